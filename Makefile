@@ -1,0 +1,41 @@
+# Everything is installed under this folder: uv in .tools, trodden and its libraries in .venv.
+UV := $(shell command -v uv || echo .tools/bin/uv)
+BIN := .venv/bin
+# uv does not see pyenv's inactive versions, so they go at the end of its search path.
+PYENV_PATH := $(shell printf ':%s' "$${PYENV_ROOT:-$$HOME/.pyenv}"/versions/3.1[2-9]*/bin)
+
+.PHONY: demo test lint install constraints
+
+demo: .venv/.installed
+	TRODDEN_HOME=.demo $(BIN)/trodden learn har_fixtures/first-visit.har
+
+install: .venv/.installed
+
+test: .venv/.installed-dev
+	@.ci/system-packages
+	$(BIN)/pytest -n 2 -q
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+constraints: | $(UV)
+	$(UV) pip compile -q --universal --python-version 3.12 --no-header --no-annotate \
+		--all-extras --group dev pyproject.toml -o constraints.txt
+
+.tools/bin/uv:
+	python3 -m venv .tools
+	.tools/bin/pip install -q --disable-pip-version-check uv
+
+$(BIN)/python: | $(UV)
+	PATH="$$PATH$(PYENV_PATH)" $(UV) venv -q --no-project --python '>=3.12' .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(UV) pip install -q --python $(BIN)/python --compile-bytecode -c constraints.txt -e .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(UV) pip install -q --python $(BIN)/python --compile-bytecode -c constraints.txt -e '.[semantic]' --group dev
+	@touch $@ .venv/.installed

@@ -1,0 +1,1 @@
+"""Typed values and errors. Nothing here touches the clock, the disk or the network."""

@@ -1,0 +1,67 @@
+"""How routes depend on each other."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from core.model.jsonpath import JsonPath, spell
+from core.model.route import Slot
+
+type EdgeType = Literal["list_detail", "pagination", "auth", "feeds"]
+type PagingStyle = Literal["offset", "page", "cursor", "link"]
+
+
+class Source(Struct, frozen=True, order=True, omit_defaults=True):
+    """A spot in an answer.
+
+    - `body`: the path leads into the JSON or, for HTML, into the data read from the page.
+    - `header`, `cookie`: the path is the one name.
+    - `link`: the links of a page, or its redirect, that fit the other route's template.
+    """
+
+    place: Literal["body", "header", "cookie", "link"]
+    path: JsonPath = ()
+
+    def __str__(self) -> str:
+        return f"{self.place} {spell(self.path)}".rstrip()
+
+
+class Binding(Struct, frozen=True, order=True):
+    source: Source
+    slot: Slot
+
+
+class Paging(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """How to ask for the next page.
+
+    - `offset`, `page`: `slot` counts items or pages, from `first`.
+    - `cursor`: `slot` takes the last value at `next`.
+    - `link`: `next` holds the whole URL; a `Link` header holds it as `rel=next`.
+    """
+
+    style: PagingStyle
+    slot: Slot | None = None
+    first: int = 0
+    next: Source | None = None
+    size: Slot | None = None
+    items: JsonPath | None = None
+    """Where the list is in the answer."""
+    continues_at: str | None = None
+    """The route that serves the later pages, where that is another one."""
+
+
+class Edge(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """`giver` answers with values that `taker` is called with. A pagination edge goes from a route to itself."""
+
+    type: EdgeType
+    giver: str = field(name="from")
+    taker: str = field(name="to")
+    bindings: tuple[Binding, ...] = ()
+    paging: Paging | None = None
+
+
+class Graph(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    edges: tuple[Edge, ...] = ()
+    """Of several edges into one route, the better one to follow comes first."""
+    plans: dict[str, tuple[str, ...]] = {}  # noqa: RUF012 - msgspec copies an empty default.
+    """For a route that needs values from others: the routes to call first, in order."""

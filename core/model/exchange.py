@@ -1,0 +1,46 @@
+"""One request and its answer, whichever way it was recorded."""
+
+from msgspec import Struct
+
+type Headers = tuple[tuple[str, str], ...]
+
+MAX_BODY_BYTES = 32 * 1024 * 1024
+MAX_NESTING = 100
+
+
+def header(headers: Headers, name: str) -> str:
+    """The first header of that lower-case name, or the empty string."""
+    return next((value for key, value in headers if key == name), "")
+
+
+class Exchange(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Whoever makes one gives it an absolute web URL, an upper-case method, lower-case header names without HTTP/2's
+    pseudo-headers, one header per `Set-Cookie`, bodies that are no longer compressed, and no lone surrogates.
+    Text bodies are UTF-8.
+    """
+
+    started: float
+    """Seconds since the epoch."""
+    method: str
+    url: str
+    request_headers: Headers = ()
+    request_body: bytes = b""
+    status: int = 0
+    """0 if no answer came."""
+    response_headers: Headers = ()
+    response_body: bytes = b""
+    truncated: bool = False
+    """The answer's body was longer than what was kept."""
+    resource_type: str = ""
+    """What the browser took it for, where the recording says: document, xhr, fetch, script, image, websocket…"""
+    page_url: str = ""
+    """The page that made the request, where the recording says."""
+    duration_ms: float = 0
+    transferred_bytes: int = 0
+
+    @property
+    def media_type(self) -> str:
+        return header(self.response_headers, "content-type").partition(";")[0].strip().lower()
+
+    def __repr__(self) -> str:
+        return f"<Exchange {self.method} {self.status}>"  # A URL or a header can hold a secret.

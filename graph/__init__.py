@@ -1,0 +1,1 @@
+"""Value flow to typed edges and plans. Pure: no clock, disk or network."""

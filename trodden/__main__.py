@@ -1,0 +1,3 @@
+from trodden.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The job queue, and the jobs that run from it."""
