@@ -8,3 +8,5 @@ class ScriptFindings(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     words: frozenset[int] = frozenset()
     """The `word_hash` of each word in the script's strings and property names."""
+    calls: frozenset[tuple[str, str]] = frozenset()
+    chunks: frozenset[str] = frozenset()
