@@ -1,0 +1,75 @@
+"""A HAR file, entry by entry."""
+
+import io
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from capture.messages import UnusableEntry, is_web_url
+from capture.readers.attachments import Attachments
+from capture.readers.har_entry import unplaced_exchange
+from capture.readers.json_cursor import JsonCursor
+from capture.readers.loose import record, records, text
+from capture.tabs import Tab, placed_by_headers
+from core.model.errors import BadInput
+from core.model.exchange import Exchange
+
+_NEXT_STEP = "Save a HAR from the browser's network panel, or flows with `mitmdump -w`."
+
+
+def read_har(source: io.BufferedReader, left_out: Counter[str], attachments: Attachments) -> Iterator[Exchange]:
+    encoding = json.detect_encoding(source.peek(4)[:4])
+    cursor = JsonCursor(io.TextIOWrapper(source, encoding, errors="replace", newline=""))
+    if cursor.peek() != "{":
+        raise BadInput(f"The file is neither HAR (a JSON object) nor a mitmproxy flow dump. {_NEXT_STEP}")
+    while cursor.peek():  # `cat` makes one stream of several files.
+        log = _Log(cursor, left_out, attachments)
+        yield from log.read()
+        if not log.has_entries:
+            raise BadInput(f"The file is JSON, but not HAR: it has no list at log.entries. {_NEXT_STEP}")
+
+
+class _Log:
+    def __init__(self, cursor: JsonCursor, left_out: Counter[str], attachments: Attachments) -> None:
+        self._cursor = cursor
+        self._left_out = left_out
+        self._attachments = attachments
+        self._tabs: defaultdict[str, Tab] = defaultdict(Tab)
+        self._last_started = 0.0
+        self.has_entries = False
+
+    def read(self, *, inside_log: bool = False) -> Iterator[Exchange]:
+        for key in self._cursor.keys():  # noqa: SIM118 - not a dict.
+            match key, self._cursor.peek():
+                case "log", "{" if not inside_log:
+                    yield from self.read(inside_log=True)
+                case "entries", "[":
+                    self.has_entries = True
+                    yield from self._entries()
+                case "pages", _:
+                    self._note_pages(self._cursor.value())
+                case _:
+                    self._cursor.value()
+
+    def _note_pages(self, pages: object) -> None:
+        """Chrome and Safari give a page's URL as its title."""
+        for page in records(pages):
+            if is_web_url(title := text(page.get("title"))):
+                self._tabs[text(page.get("id"))].url = title
+
+    def _entries(self) -> Iterator[Exchange]:
+        for entry in map(record, self._cursor.items()):
+            try:
+                exchange = unplaced_exchange(entry, self._attachments)
+            except UnusableEntry as reason:
+                self._left_out[str(reason)] += 1
+                continue
+            if not exchange.started:
+                exchange = replace(exchange, started=self._last_started)
+            self._last_started = exchange.started
+            if page := text(entry.get("pageref")):
+                yield self._tabs[page].place(exchange, text(entry.get("_frameref")))
+            else:
+                yield placed_by_headers(exchange)

@@ -1,0 +1,60 @@
+"""The ways in which HAR writers keep a body."""
+
+import base64
+import codecs
+import json
+from urllib.parse import urlencode
+
+from capture.messages import UnusableEntry, plain_body
+from capture.readers.attachments import Attachments
+from capture.readers.loose import Record, text
+
+_FORM = "application/x-www-form-urlencoded"
+_MULTIPART = "multipart/form-data; boundary=trodden-rebuilt-this-body-from-its-parameters"
+
+
+def recorded_body(content: Record, content_encoding: str, content_type: str, attachments: Attachments) -> bytes | None:
+    """The body in an entry's `content` or `postData`. None if it is in a file that is not at hand."""
+    written = text(content.get("text"))
+    if not written and (name := text(content.get("_file"))):
+        attached = attachments(name)
+        return attached and plain_body(attached, content_encoding, content_type)
+    if content.get("_isBinary") is True:
+        return plain_body(_from_hex_chunks(written), content_encoding, content_type)
+    if text(content.get("encoding")).lower() == "base64":
+        return plain_body(_from_base64(written), content_encoding, content_type)
+    return written.encode().removeprefix(codecs.BOM_UTF8)
+
+
+def body_from_params(params: list[Record], content_type: str) -> tuple[str, bytes]:
+    """The content type and body of a form of which only the fields were kept."""
+    if not content_type.lower().startswith("multipart/"):
+        fields = [(text(param.get("name")), text(param.get("value"))) for param in params]
+        return content_type or _FORM, urlencode(fields).encode()
+
+    import httpx2  # Here, because few files need it and it is slow to import.
+
+    parts = [(text(param.get("name")), _part(param)) for param in params]
+    request = httpx2.Request("POST", "http://localhost", files=parts, headers={"content-type": _MULTIPART})
+    return _MULTIPART, request.read()
+
+
+def _part(param: Record) -> tuple[str | None, bytes, str | None]:
+    content_type = text(param.get("contentType"))
+    return text(param.get("fileName")) or None, text(param.get("value")).encode(), content_type or None
+
+
+def _from_base64(written: str) -> bytes:
+    digits = "".join(written.split()).rstrip("=")
+    try:
+        return base64.b64decode(digits + "=" * (-len(digits) % 4), validate=True)
+    except ValueError:
+        return written.encode()  # Tools that redact or decode a body leave its label.
+
+
+def _from_hex_chunks(written: str) -> bytes:
+    """Polly.JS keeps the chunks as they came over the wire, in a JSON list."""
+    try:
+        return bytes.fromhex("".join(json.loads(written)))
+    except (ValueError, TypeError, RecursionError):
+        raise UnusableEntry("damaged body") from None
