@@ -1,0 +1,1 @@
+"""Calling learned routes without the browser. `execute.execute` is the way in."""

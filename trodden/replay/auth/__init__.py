@@ -1,0 +1,1 @@
+"""What a call carries from the vault, and how it gets a new login."""

@@ -1,0 +1,1 @@
+"""What calls leave behind: receipts, and the reliability of routes."""

@@ -1,0 +1,1 @@
+"""Requests and answers as they travel. Nothing here knows of routes."""
