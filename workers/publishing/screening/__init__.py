@@ -1,0 +1,1 @@
+"""A site without its user in it. Every manifest and every export starts from `shareable.shareable`."""

@@ -1,0 +1,149 @@
+"""A site as others may see it. Each route is built anew from its structure; nothing is deleted from a private one."""
+
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from core.model.privacy import Vocabulary
+from core.model.route import Route, route_id
+from core.model.secrets import Secret
+from core.model.site import SiteMap
+from core.model.templates import PLACEHOLDER
+from core.model.words import split_words
+from workers.publishing.screening.documents import SharedDocument, shared_document
+from workers.publishing.screening.edges import shared_graph
+from workers.publishing.screening.own_names import own_names
+from workers.publishing.screening.parts import Parts, protocol_members
+from workers.publishing.screening.screen import Screen
+
+
+class Notice(Struct, frozen=True):
+    """Something that the check changed. It is for the user, and is not shared."""
+
+    route: str
+    """The route's id in the workspace."""
+    change: str
+
+
+class Shareable(Struct, frozen=True, kw_only=True):
+    site_map: SiteMap
+    """Live routes only, with no private field set. `seen` is 1 for a route that was ever called."""
+    notices: tuple[Notice, ...]
+
+
+class _Withheld(Exception):
+    """No form of the route can be shared."""
+
+
+def shareable(site_map: SiteMap, vocabulary: Vocabulary, secrets: Sequence[Secret]) -> Shareable:
+    routes = [route for route in site_map.live_routes if not route.disabled and not route.withdrawn]
+    screen = Screen(vocabulary, secrets, site_map.routes)
+    screen.vouch_for(own_names(routes, screen))
+    parts = {route.id: Parts(route, screen) for route in routes}
+    copies = _copies(parts)
+    shared = _distinct(copies)
+    title = "" if screen.hits_prose(site_map.title) else site_map.title
+    ids = {local: copy.id for local, copy in copies.items() if shared[copy.id].path == copy.path}
+    return Shareable(
+        site_map=SiteMap(
+            site=site_map.site,
+            title=title,
+            routes=_with_unique_names(list(shared.values())),
+            graph=shared_graph(site_map.graph, ids, parts),
+        ),
+        notices=tuple(Notice(local, change) for local, each in parts.items() for change in each.changes),
+    )
+
+
+def _copies(parts: dict[str, Parts]) -> dict[str, Route]:
+    copies = {}
+    for local, each in parts.items():
+        try:
+            copies[local] = _copy(each)
+        except _Withheld as why:
+            each.changes = [f"The route was withheld: {why}."]
+    return copies
+
+
+def _copy(parts: Parts) -> Route:
+    route, screen = parts.route, parts.screen
+    if parts.has_private_origin():
+        raise _Withheld("the name of its host is your data")
+    path, document = parts.path(), _document(parts)
+    structure = Route(
+        id=route_id(route.site, route.method, route.origin, path, route.operation),
+        site=route.site,
+        kind=route.kind,
+        method=route.method,
+        origin=route.origin,
+        path=path,
+        operation=route.operation,
+        effect=route.effect,
+        params=(*parts.params(path), *document.lifted),
+        encoding=route.encoding,
+        content_type=parts.media_type(route.content_type),
+        document=document.text,
+        envelope=protocol_members(route.envelope),
+        credentials=tuple(parts.credentials()),
+        answers=parts.answers(),
+        provenance=route.provenance,
+        seen=min(route.seen, 1),
+    )
+    if screen.holds_secret(_recorded_text(structure)):
+        raise _Withheld("it holds a value that is sealed in the vault")
+    return replace(structure, name=_name(parts, path), description=_description(parts))
+
+
+def _recorded_text(route: Route) -> str:
+    """What is copied as it was recorded, since it has no general form."""
+    media_types = [route.content_type, *(answer.media_type for answer in route.answers.values())]
+    texts = [route.method, route.origin, route.path, route.operation or "", route.document, *media_types]
+    return "\n".join([*texts, msgspec.json.encode(route.envelope).decode()])
+
+
+def _document(parts: Parts) -> SharedDocument:
+    route = parts.route
+    if not route.document:
+        return SharedDocument()
+    document = shared_document(route.document, parts.screen, from_script=route.provenance == "script")
+    if document is None:
+        raise _Withheld("its GraphQL document cannot be told from your data")
+    if document.lifted:
+        parts.changes.append("Values inside the GraphQL document became variables.")
+    return document
+
+
+def _name(parts: Parts, path: str) -> str:
+    route = parts.route
+    if route.name and not parts.echoes(route.name) and not parts.screen.hits_prose(route.name):
+        return route.name
+    words = split_words(route.operation or f"{route.method} {PLACEHOLDER.sub('', path)}")
+    return "_".join(word for word in words if word.isascii()).lstrip("0123456789_") or "call"
+
+
+def _description(parts: Parts) -> str:
+    route = parts.route
+    if parts.echoes(route.description) or parts.screen.hits_prose(route.description):
+        parts.changes.append("The description held your data, and was dropped.")
+        return ""
+    return route.description
+
+
+def _distinct(copies: dict[str, Route]) -> dict[str, Route]:
+    """Routes that became one in generalising are shared once; one that was general already comes first."""
+    distinct = {copy.id: copy for local, copy in copies.items() if copy.id == local}
+    for _, copy in sorted(copies.items()):
+        distinct.setdefault(copy.id, copy)
+    return distinct
+
+
+def _with_unique_names(routes: list[Route]) -> tuple[Route, ...]:
+    taken: set[str] = set()
+    named = []
+    for route in sorted(routes, key=lambda route: (route.origin, route.path, route.method, route.operation or "")):
+        name = f"{route.name}_{route.id[2:8]}" if route.name in taken else route.name
+        taken.add(name)
+        named.append(replace(route, name=name))
+    return tuple(named)
