@@ -13,3 +13,8 @@ def word_hash(word: str) -> int:
 def split_words(identifier: str) -> list[str]:
     """`dagRunId`, `dag_run_id` and `DAG-run id` all give dag, run and id."""
     return [part.lower() for part in _IDENTIFIER_PART.findall(identifier)]
+
+
+def word_set(words: str) -> frozenset[str]:
+    """A word list, written as plain text."""
+    return frozenset(words.split())
