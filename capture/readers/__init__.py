@@ -75,7 +75,7 @@ def _read_zip(stream: BinaryIO, left_out: Counter[str]) -> Iterator[Exchange]:
                 with archive.open(member) as file:
                     meter = Meter(file, packed_size=lambda: member.compress_size)  # noqa: B023 - used in this turn.
                     yield from _read_plain(io.BufferedReader(meter), left_out, in_zip(archive))
-    except (NotImplementedError, UnicodeDecodeError, EOFError, OverflowError):
+    except (NotImplementedError, ValueError, EOFError, OverflowError, OSError):  # zipfile trusts its offsets.
         raise zipfile.BadZipFile from None
 
 
