@@ -1,0 +1,55 @@
+import os
+
+import pytest
+
+from core.store.workspace import open_store
+from tests.support import services
+from tests.support.cli import Trodden
+
+pytest_plugins = ["tests.support.shop"]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test has a home of its own, which does not exist yet, and none of the developer's variables."""
+    for name in [name for name in os.environ if name.startswith("TRODDEN_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("TRODDEN_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def store(home):
+    store = open_store()
+    yield store
+    store.close()
+
+
+@pytest.fixture
+def workspace(store):
+    return store.workspace()
+
+
+@pytest.fixture
+def trodden(home):
+    """The command line, in this process, on the same home as `workspace`."""
+    return Trodden()
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with services.PostgreSQL() as server:
+        yield server
+
+
+@pytest.fixture
+def redis():
+    with services.Redis() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def either_database(request, home, monkeypatch):
+    """Runs the test on both. Name it before `store` or `workspace`."""
+    if request.param == "postgresql":
+        monkeypatch.setenv("TRODDEN_DATABASE_URL", request.getfixturevalue("postgresql").new_database())
