@@ -1,0 +1,74 @@
+"""Sealed values that expire. Keys are kept as digests, so they may hold a task's words or a URL."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from sqlmodel import Field, col, delete
+
+from core.store.rows import SealedRow
+from core.store.workspace import Workspace
+
+HOUR = 3600
+DAY = 24 * HOUR
+
+
+class CacheRow(SealedRow, table=True):
+    __tablename__ = "cache"
+
+    name: str = Field(primary_key=True)
+    site: str = Field(primary_key=True)
+    key: str = Field(primary_key=True)
+    stored_at: float
+    expires_at: float = Field(index=True)
+
+
+@dataclass(frozen=True)
+class Hit[Value]:
+    value: Value
+    age_seconds: float
+
+
+@dataclass(frozen=True)
+class Cache[Value]:
+    """Declare one as a constant: `RESULTS = Cache[Result]("result", Result, DAY)`."""
+
+    name: str
+    kind: Any
+    """The values' type, as msgspec takes it."""
+    lifetime_seconds: float
+
+    def get(self, workspace: Workspace, site: str, key: str) -> Hit[Value] | None:
+        with workspace.reading() as db:
+            row = db.get(CacheRow, self._address(workspace, site, key))
+        now = time.time()
+        return Hit(workspace.unseal(row, self.kind), now - row.stored_at) if row and row.expires_at > now else None
+
+    def put(self, workspace: Workspace, site: str, key: str, value: Value) -> None:
+        now = time.time()
+        row = CacheRow(**self._address(workspace, site, key), stored_at=now, expires_at=now + self.lifetime_seconds)
+        workspace.seal(row, value)
+        with workspace.transaction() as db:
+            db.merge(row)
+
+    def drop(self, workspace: Workspace, site: str, key: str | None = None) -> None:
+        """One entry, or without a key all that this cache has for the site."""
+        address = self._address(workspace, site, key or "")
+        if key is None:
+            del address["key"]
+        with workspace.transaction() as db:
+            db.exec(delete(CacheRow).filter_by(**address))
+
+    def _address(self, workspace: Workspace, site: str, key: str) -> dict[str, str]:
+        return {"workspace": workspace.name, "name": self.name, "site": site, "key": workspace.digest(key)}
+
+
+def drop_site(workspace: Workspace, site: str) -> None:
+    """Empty every cache of the site."""
+    with workspace.transaction() as db:
+        db.exec(delete(CacheRow).filter_by(workspace=workspace.name, site=site))
+
+
+def drop_expired(workspace: Workspace) -> None:
+    with workspace.transaction() as db:
+        db.exec(delete(CacheRow).filter_by(workspace=workspace.name).where(col(CacheRow.expires_at) <= time.time()))
