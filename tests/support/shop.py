@@ -28,8 +28,7 @@ def https_shop():
 def learned_shop(shop, trodden, tmp_path):
     """The shop, with both visits learned into the test's home. Their login holds until `shop.logins.wipe()`."""
     hars = [recording_of(shop, tmp_path, visit) for visit in (FIRST_VISIT, SECOND_VISIT)]
-    learned = trodden("learn", *map(str, hars))
-    assert learned.exit_code == 0, learned.output
+    trodden("learn", *hars)
     return shop
 
 

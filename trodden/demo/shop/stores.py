@@ -9,6 +9,8 @@ from trodden.demo.shop.data import Data, Record
 from trodden.demo.shop.guards import ShopData, ShopLogins, has_token
 from trodden.demo.shop.paging import after as records_after
 
+type Info = GraphQLResolveInfo[None]
+
 router = APIRouter()
 
 SCHEMA = build_schema("""
@@ -25,16 +27,16 @@ class Resolvers:
         self._stores = data.stores
         self._authorized = authorized
 
-    def stores(self, _: GraphQLResolveInfo, first: int, after: str | None = None) -> Record:
+    def stores(self, _: Info, first: int, after: str | None = None) -> Record:
         nodes, cursor = records_after(list(self._stores.values()), after, first)
         return {"nodes": nodes, "pageInfo": {"endCursor": cursor, "hasNextPage": cursor is not None}}
 
-    def store(self, _: GraphQLResolveInfo, id: str) -> Record:
+    def store(self, _: Info, id: str) -> Record:
         if id not in self._stores:
             raise GraphQLError("There is no such store.", extensions={"code": "NOT_FOUND"})
         return self._stores[id]
 
-    def follow(self, info: GraphQLResolveInfo, id: str) -> Record:
+    def follow(self, info: Info, id: str) -> Record:
         if not self._authorized:
             raise GraphQLError("Sign in first.", extensions={"code": "UNAUTHENTICATED"})
         store = self.store(info, id)
