@@ -26,6 +26,8 @@ class Environment:
     wallet_key: str = field(default="", repr=False)
     local_only: bool = False
     background_capture: bool = True
+    browser: str = ""
+    browser_args: str = ""
 
     @classmethod
     def read(cls) -> Self:
@@ -36,6 +38,8 @@ class Environment:
             wallet_key=_variable("WALLET_KEY"),
             local_only=_switch("TRODDEN_LOCAL_ONLY", _variable("LOCAL_ONLY") or "0"),
             background_capture=_switch("TRODDEN_BG_API_CAPTURE", _variable("BG_API_CAPTURE") or "1"),
+            browser=_variable("BROWSER"),
+            browser_args=_variable("BROWSER_ARGS"),
         )
 
 

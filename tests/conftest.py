@@ -4,6 +4,7 @@ import pytest
 
 from core.store.workspace import open_store
 from tests.support import services
+from tests.support.browser import LOOPBACK_ONLY
 from tests.support.cli import Trodden
 
 pytest_plugins = ["tests.support.shop"]
@@ -15,6 +16,7 @@ def home(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith("TRODDEN_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("TRODDEN_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("TRODDEN_BROWSER_ARGS", LOOPBACK_ONLY)
     return tmp_path / "home"
 
 

@@ -1,0 +1,1 @@
+"""The installed Chromium or Chrome, driven by Playwright, with a profile that never reaches the disk."""
