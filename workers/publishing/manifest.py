@@ -50,9 +50,9 @@ class SharedRoute(_Shared, frozen=True, kw_only=True):
     encoding: Encoding | None = None
     content_type: str = ""
     document: str = ""
-    envelope: dict[str, Json] = {}  # noqa: RUF012 - msgspec copies an empty default.
+    envelope: dict[str, Json] = {}
     credentials: tuple[SharedCredential, ...] = ()
-    answers: dict[int, Answer] = {}  # noqa: RUF012
+    answers: dict[int, Answer] = {}
 
 
 class Manifest(_Shared, frozen=True, kw_only=True):

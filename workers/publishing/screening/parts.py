@@ -79,9 +79,11 @@ class Parts:
 
     def params(self, path: str) -> list[Param]:
         known = {self.renamed.get(p.name, p.name): p.schema for p in self.route.params if p.place == "path"}
+        sealed = {self.renamed.get(c.slot.name, c.slot.name) for c in self.route.credentials if c.slot.place == "path"}
         copies = [
             Param(place="path", name=name, schema=self.schema(known.get(name, STRING)), required=True)
             for name in parameter_names(path)
+            if name not in sealed
         ]
         for param in self.route.params:
             if param.place == "path":

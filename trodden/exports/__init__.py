@@ -1,0 +1,30 @@
+"""A site in the forms that people take away. Each is written from the screened site, so none holds its user's data."""
+
+import importlib
+from typing import NamedTuple
+
+from core.model.errors import BadInput
+from core.model.site import SiteMap
+
+
+class Format(NamedTuple):
+    writer: str
+    """`module:function` in this package, from a `SiteMap` to text. It is imported when it is first used."""
+    media_type: str
+    suffix: str
+
+
+FORMATS = {
+    "openapi": Format("openapi:as_json", "application/json", ".openapi.json"),
+    "openapi-yaml": Format("openapi:as_yaml", "application/yaml", ".openapi.yaml"),
+    "manifest": Format("manifest:as_json", "application/json", ".manifest.json"),
+}
+
+
+def written(screened: SiteMap, format_name: str) -> str:
+    """Pass what `workers.publishing.sources.screened_site` gives, or a site from the registry."""
+    if format_name not in FORMATS:
+        raise BadInput(f"There is no such format. Choose one of: {', '.join(FORMATS)}.")
+    module, _, function = FORMATS[format_name].writer.partition(":")
+    text: str = getattr(importlib.import_module(f"{__name__}.{module}"), function)(screened)
+    return text
