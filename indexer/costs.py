@@ -53,5 +53,6 @@ def _entry(exchange: Exchange) -> Json:
     return {
         "pageref": "page",
         "startedDateTime": _timestamp(exchange),
+        "request": {"url": exchange.url},
         "response": {"_transferSize": exchange.transferred_bytes},
     }

@@ -1,6 +1,6 @@
 """Reads an HTML page as data: its records, fields, links, forms and embedded state.
 
-`tree` copies the markup once and tells content from menus and dialogs. Each other module reads one thing from that tree.
+`tree` copies the markup once and tells content from menus and dialogs. The other modules each read one thing.
 """
 
 from indexer.pages.forms import declared_forms

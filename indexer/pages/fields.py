@@ -60,5 +60,7 @@ def _pairs(element: Element) -> Iterator[tuple[str, str]]:
         yield "heading", element.shown_text()
     elif element["itemprop"] and "itemscope" not in element.attributes:
         yield stated_name(element), element["content"] or element["datetime"] or element.shown_text()
+    elif element.tag in ("th", "button", "label"):
+        return
     elif not any(child.size for child in element.children) and (name := stated_name(element)) not in ("title", "label"):
         yield name, element.text() if name else ""

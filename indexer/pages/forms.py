@@ -30,15 +30,6 @@ def read_forms(document: Document) -> tuple[Form, ...]:
     return tuple(dict.fromkeys(filter(None, forms)))
 
 
-def hidden_values(document: Document) -> dict[str, str]:
-    """Those outside any form too: frameworks put a token there for scripts to read."""
-    values: dict[str, str] = {}
-    for element in document.elements:
-        if element["type"].lower() == "hidden" and element["name"] and len(values) < MAX_FIELDS:
-            values[element["name"]] = values.get(element["name"]) or element["value"]
-    return values
-
-
 def declared_forms(forms: Iterable[Form]) -> list[Declared]:
     """The forms that post, each with the concrete path of its action. One that gets only leads to a page."""
     return [_declared(form) for form in forms if form.method == "POST"]

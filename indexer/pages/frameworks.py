@@ -13,8 +13,8 @@ MAX_DEPTH = 40
 _FLIGHT_CHUNK = re.compile(r"self\.__next_f\.push\(")
 _FLIGHT_ROW = re.compile(rb"[0-9a-f]*:(?:T(?P<length>[0-9a-f]{1,8}),|(?P<json>[^\n]*)\n?)")
 _RENDERING_PROPS = word_set("""
-    children style dangerouslySetInnerHTML parallelRouterKey segmentPath template notFound notFoundStyles errorStyles
-    loading styles initialTree initialHead initialSeedData urlParts
+    children dangerouslySetInnerHTML errorStyles initialHead initialSeedData initialTree loading notFound notFoundStyles
+    parallelRouterKey segmentPath style styles template urlParts
 """)
 
 
@@ -64,7 +64,7 @@ def _is_plain_data(value: Json) -> bool:
 
 
 def unflattened(table: list[Json]) -> Json:
-    """Nuxt lists every value once, and writes a member as its index. An entry can refer to itself, so this is bounded."""
+    """Nuxt lists every value once, and writes a member as its index. An entry can refer to itself."""
     values_left = MAX_VALUES
 
     def value_at(index: Json, depth: int) -> Json:

@@ -26,22 +26,18 @@ def read_links(document: Document, listing_of: Mapping[Element, str]) -> tuple[L
 
 def next_url(document: Document, links: tuple[Link, ...]) -> str | None:
     turns = [link for link in links if link.paging and link.url != document.url]
-    return next((link.url for link in turns if "next" in link.rel.split() or _FORWARD.fullmatch(link.text)), None) or (
-        _after_current_number(document, turns)
-    )
+    forward = (link.url for link in turns if "next" in link.rel.split() or _FORWARD.fullmatch(link.text))
+    return next(forward, None) or _next_by_number(document.url, turns)
 
 
-def _after_current_number(document: Document, turns: list[Link]) -> str | None:
-    """A pager of bare numbers links to each page but the one that is open."""
+def _next_by_number(page_url: str, turns: list[Link]) -> str | None:
+    """In a pager of bare numbers, the open page is the one whose number is in the URL but has no link, or the first."""
     numbered = {int(link.text): link.url for link in turns if link.text.isdecimal() and len(link.text) < 7}
-    if not numbered:
-        return None
-    parts = urlsplit(document.url)
-    in_url = {int(number) for number in re.findall(r"\d{1,6}", f"{parts.path} {parts.query}")}
-    unlinked = [number - 1 for number in sorted(numbered) if number > 1 and number - 1 not in numbered]
-    current = next((number for number in unlinked if number in in_url), unlinked[0] if unlinked else None)
-    before_last = current is not None and (current + 1 < max(numbered) or current - 1 in numbered or current == 1)
-    return numbered[current + 1] if current is not None and before_last else None
+    parts = urlsplit(page_url)
+    in_url = [int(number) for number in re.findall(r"\d{1,6}", f"{parts.path} {parts.query}")]
+    after_a_link = (number for number in in_url if number not in numbered and number - 1 in numbered)
+    current = next(after_a_link, None) if 1 in numbered else 1
+    return numbered.get(current + 1) if current else None
 
 
 def _head_links(document: Document) -> Iterator[Link]:
@@ -51,6 +47,8 @@ def _head_links(document: Document) -> Iterator[Link]:
 
 
 def _links_of(document: Document, element: Element, listing_of: Mapping[Element, str]) -> Iterator[Link]:
+    if not element.attributes:
+        return
     held = [
         (document.absolute(value), False)
         for name, value in element.attributes.items()

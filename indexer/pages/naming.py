@@ -1,7 +1,7 @@
 """Names for lists and values, from what the markup calls them."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterator
 from functools import lru_cache
 
 from inflection import pluralize
@@ -14,19 +14,20 @@ MAX_NAME_WORDS = 4
 # What style sheets and their frameworks say about looks, layout and state. None of it says what a value is.
 _PRESENTATION = word_set("""
     active align alt attached auto badge bar base basic between bg big black block blue body bold border bordered
-    borderless bottom box break btn button card cards cell center centered clear clearfix col collapse cols column
-    columns compact container content contents current danger dark default disabled display divided divider element
-    ellipsis end entry even fade fill first fit fixed flex float fluid font foot footer full gap gray green grey grid
-    group half has head header hover icon info inline inner is italic item items js justify large last layout leading
-    left lg light line link links list main md media medium middle mini mobile mono module muted no none normal not
-    nowrap odd only orange outer outline overflow padded page panel pill pointer primary pull purple red relative
-    relaxed responsive right rounded row rows secondary section segment selected semibold shadow show single sm small
-    space span start stretch striped strong style styles success table tbody td text th tiny top tr trailing truncate ui
-    underline unstyled uppercase very view warning white wide widget wrap wrapper xl xs yellow
+    borderless bottom box break btn button card cards cell celled center centered clear clearfix col collapse cols
+    column columns compact container content contents current danger dark default disabled display divided divider eight
+    element eleven ellipsis end entry even fade fill first fit five fixed flex float fluid font foot footer four full
+    gap gray green grey grid group half has head header hover hoverable icon info inline inner is italic item items js
+    justify large last layout leading left lg light line link links list main md media medium middle mini mobile module
+    mono muted nine no none normal not nowrap odd one only orange outer outline overflow padded page panel pill pointer
+    primary pull purple red relative relaxed responsive right rounded row rows secondary section segment selected
+    semibold seven shadow show single six sixteen sm small sortable space span stackable start stretch striped strong
+    style styles success table tbody td ten text th three tiny top tr trailing truncate twelve two ui underline
+    unstackable unstyled uppercase very view warning white wide widget wrap wrapper xl xs yellow
 """)
 FIELD_NOUNS = word_set("""
-    address age amount author availability brand category comments company count country date description duration
-    email excerpt label location message name number owner phone price quantity rating score size sku state status stock
+    address age amount author availability brand category comments company count country date description duration email
+    excerpt label location message name number owner phone price quantity rating score size sku state status stock
     subtitle summary tag time title total type user version votes
 """)
 _NAMING_ATTRIBUTES = ("itemprop", "data-field", "data-label", "data-testid", "data-test")
@@ -72,14 +73,18 @@ def stated_name(element: Element) -> str:
 
 def list_name(holder: Element, item: Element | None) -> str:
     """`issues` for `<div id="issue-list">`, and `products` for a list of `<li class="product-card">`."""
-    near = [holder, *holder.ancestors()][:4]
-    candidates = [
+    near = [element for element in (holder, *holder.ancestors()) if element.tag != "body"][:4]
+    names = [
         *class_names(holder["id"]),
         *(class_names(item["class"]) if item else ()),
-        *(name for element in near if element.tag != "body" for name in _own_names(element)),
+        *(name for element in near for name in _collection_names(element)),
     ]
-    return pluralize(candidates[0]) if candidates else "items"
+    return pluralize(names[0]) if names else "items"
 
 
-def _own_names(element: Element) -> Iterable[str]:
-    return (*class_names(element["id"]), *reversed(class_names(element["class"])))
+def _collection_names(element: Element) -> Iterator[str]:
+    """Of what is around a list, only a plural or a name such as `issue-list` says what is in it."""
+    for spelled in (element["id"], *reversed(element["class"].split())):
+        for name in class_names(spelled):
+            if name.endswith("s") or spelled.lower().endswith(("list", "table", "grid")):
+                yield name

@@ -58,7 +58,7 @@ class Page(Struct, frozen=True, kw_only=True):
     """Data that the server embedded for scripts."""
     meta: dict[str, str]
     hidden: dict[str, str]
-    """The first value of each hidden input, by name."""
+    """Hidden inputs, and tokens in attributes and scripts, by name."""
     inline_scripts: tuple[str, ...]
     next_url: str | None
     skeleton: frozenset[int]

@@ -7,7 +7,8 @@ from urllib.parse import unquote, urlsplit
 
 from core.model.words import split_words, word_set
 from indexer.pages.fields import read_fields
-from indexer.pages.forms import hidden_values, read_forms
+from indexer.pages.forms import read_forms
+from indexer.pages.hidden import hidden_values
 from indexer.pages.links import next_url, read_links
 from indexer.pages.page import Form, Page
 from indexer.pages.records import find_listings
@@ -49,7 +50,7 @@ def read_page(html: str, url: str) -> Page:
         fields=read_fields(document, listing_of),
         state=state,
         meta=_meta(document),
-        hidden=hidden_values(document),
+        hidden=hidden_values(document, scripts),
         inline_scripts=scripts,
         next_url=next_url(document, links),
         skeleton=skeleton_of(document),

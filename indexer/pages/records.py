@@ -18,6 +18,7 @@ MAX_ROWS = 1000
 _ITEM_TAGS = frozenset({"li", "article", "tr", "div", "section", "a", "figure", "details", "form"})
 _ITEM_WORDS = word_set("item card entry result row")
 _LIST_WORDS = word_set("list grid results items cards")
+_COLUMN_WORDS = word_set("col column columns half")
 _TYPED_INTO = frozenset({"", "text", "password", "email", "url", "radio"})
 
 
@@ -29,18 +30,18 @@ class Listing(NamedTuple):
 
 def find_listings(document: Document) -> list[Listing]:
     """Lists of one name are one list if their items are of one kind, as the rows of a grid are."""
-    joined: dict[tuple[str, object], tuple[list[Element], list[str]]] = {}
+    joined: dict[tuple[str, ...], _Group] = {}
     for group in _groups_within(document.main):
-        kind = tuple(group.columns) or _kind(group.items[0])
-        joined.setdefault((list_name(group.holder, next(iter(group.items), None)), kind), ([], group.columns))[
-            0
-        ].extend(group.items)
+        name = list_name(group.holder, group.items[0] if group.items else None)
+        kind = (name, *(group.columns or [_kind(group.items[0])]))
+        joined.setdefault(kind, group._replace(items=[])).items.extend(group.items)
     listings: dict[str, Listing] = {}
-    for (name, _), (items, columns) in islice(joined.items(), MAX_LISTS):
+    for (name, *_), (_, items, columns) in islice(joined.items(), MAX_LISTS):
         kept = items[:MAX_ROWS]
         rows = _table_rows(document, kept, columns) if columns else read_rows(document, kept)
-        name = unused(name, listings)
-        listings[name] = Listing(name, items, [row for row in rows if row])
+        if rows or columns:
+            name = unused(name, listings)
+            listings[name] = Listing(name, items, rows)
     return list(listings.values())
 
 
@@ -61,7 +62,8 @@ def _groups_within(element: Element) -> list[_Group]:
     for items in _alike_children(element):
         if not _is_layout(items, [group for item in items for group in inner[item]]):
             groups.append(_Group(element, items, []))
-            inner.update(dict.fromkeys(items, []))  # noqa: RUF024 - never changed.
+            for item in items:
+                del inner[item]
     return [*groups, *(group for found in inner.values() for group in found)]
 
 
@@ -103,6 +105,8 @@ def _are_records(items: list[Element], holder: Element) -> bool:
     linked = all(any(part.tag == "a" for part in parts) for parts in sample)
     if called_items:
         return linked or bool(holder["id"] or holder["class"] or items[0]["class"] or items[0].children)
+    if len(items) == 2 and items[0].words & _COLUMN_WORDS:
+        return False
     several_values = all(sum(1 for part in parts[1:] if part.size) >= 2 for parts in sample)
     if not several_values and not (linked and len(items) > 2 and not any("button" in item.words for item in items)):
         return False

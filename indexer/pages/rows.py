@@ -20,7 +20,7 @@ _PROSE = frozenset({"p", "pre", "blockquote", "code"})
 _CONTROLS = frozenset({"button", "select", "textarea"})
 _COLLECTIONS = word_set("list tags labels categories badges")
 _EVENTS = word_set("added closed created due edited joined modified opened posted published released updated")
-_ID_NAME = re.compile(r"(?:[a-z]+[-_])?(?:id|sku|slug)")
+_ID_NAME = re.compile(r"(?!modal|dialog|target|test)(?:[a-z]+[-_])?(?:id|sku|slug)")
 
 
 class Value(NamedTuple):
@@ -39,8 +39,9 @@ def read_rows(document: Document, items: Sequence[Element]) -> list[Row]:
     keys = _keys(cells)
     main = _main_link(cells)
     return [
-        {key: text for key, text in _row(row, keys, main, document.url)} | identifiers(item)
+        dict(_row(row, keys, main, document.url)) | identifiers(item)
         for item, row in zip(items, cells, strict=True)
+        if row
     ]
 
 
@@ -70,9 +71,13 @@ def _values(document: Document, element: Element, place: tuple[str, ...], inheri
         yield Value(name if name in _EVENTS else "time", place, element["datetime"])
     elif not is_item and (pair := labelled_value(element)):
         yield Value(pair[0], place, pair[1])
-    elif not is_item and element.size and (element.tag in ("ul", "ol") or element.words & _COLLECTIONS):
+    elif not is_item and element.size and (element.tag in ("ul", "ol") or _is_tag_list(element)):
         texts = (child.shown_text() for child in element.children if child.is_content)
-        yield Value(pluralize(name or "item"), place, ", ".join(filter(None, texts)) or element.shown_text())
+        yield Value(
+            pluralize(stated_name(element) or _hinted_name(element) or name or "item"),
+            place,
+            ", ".join(filter(None, texts)) or element.shown_text(),
+        )
     elif element.size and _is_one_value(element):
         link = next(filter(None, map(document.target, element.content())), None)
         yield Value(name or _label_within(element) or ("link" if link else "text"), place, element.shown_text(), link)
@@ -105,6 +110,10 @@ def _is_one_value(element: Element) -> bool:
     if element.tag in _PROSE or all(child.tag in _PROSE for child in worded):
         return loose > 0 or element.tag not in _PROSE or len(worded) == 1
     return all(child.tag in INLINE for child in worded) and (element.tag == "a" or 2 * loose >= element.size)
+
+
+def _is_tag_list(element: Element) -> bool:
+    return bool(element.words & _COLLECTIONS) and all(child.tag in INLINE for child in element.children)
 
 
 def _hinted_name(element: Element) -> str:

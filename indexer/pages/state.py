@@ -12,11 +12,12 @@ from indexer.pages.naming import unused
 from indexer.pages.tree import Document
 
 MAX_ENTRIES = 30
+MAX_ASSIGNMENTS = 60
 
 _ASSIGNMENT = re.compile(
-    r"(?:\b(?:window|self|globalThis)(?:\.|\[['\"])(?P<global>[\w$]+)(?:['\"]\])?|^[ \t]*(?:var|let|const) (?P<top>[\w$]+))"
-    r"\s*=\s*(?P<parse>JSON\.parse)?(?=[\[{]|(?<=parse)\(|\(function\(\w)",
-    re.MULTILINE,
+    r"""\b(?:(?:window|self|globalThis)(?:\.|\[['"])(?P<global>[\w$]+)(?:['"]\])?"""
+    r"|(?:var|let|const) (?P<declared>[\w$]+))"
+    r"\s*=\s*(?P<parse>JSON\.parse)?(?=[\[{]|(?<=parse)\(|\(function\(\w)"
 )
 _PROPS_ATTRIBUTES = ("data-page", "data-props", "data-react-props")
 _DATA_WORDS = word_set("data state props store initial preloaded context page")
@@ -79,19 +80,27 @@ def _props(document: Document) -> Iterator[tuple[str, Json]]:
 
 
 def _assignments(scripts: Sequence[str]) -> Iterator[tuple[str, Json]]:
-    found = (assignment for script in scripts for assignment in _ASSIGNMENT.finditer(script))
+    found = islice((each for script in scripts for each in _ASSIGNMENT.finditer(script)), MAX_ASSIGNMENTS)
     javascript_left = MAX_JAVASCRIPT_CHARACTERS
-    for assignment in islice(found, MAX_ENTRIES):
+    for assignment in filter(_is_global, found):
+        name = _name(assignment["global"] or assignment["declared"])
         literal = bracketed(assignment.string, assignment.end()) or "[]"
         if assignment["parse"]:
             literal = f"[{literal[1:-1]}]"
         value = json_value(literal)
-        if value is None and len(literal) <= javascript_left:
+        # Settings are on every page of a site, and are not worth the second that it takes to import esprima.
+        if value is None and len(literal) <= javascript_left and _SETTINGS_WORDS.isdisjoint(name.split("_")):
             javascript_left -= len(literal)
             value = literal_value(literal)
         if assignment["parse"]:
             value = json_value(value[0]) if value and isinstance(value[0], str) else None
-        yield _name(assignment["global"] or assignment["top"]), value
+        yield name, value
+
+
+def _is_global(assignment: re.Match[str]) -> bool:
+    """A variable within a function is the script's own business."""
+    script, start = assignment.string, assignment.start()
+    return bool(assignment["global"]) or script.count("{", 0, start) == script.count("}", 0, start)
 
 
 def _name(identifier: str) -> str:

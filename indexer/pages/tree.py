@@ -1,24 +1,31 @@
 """A bounded copy of the markup, in which each element knows whether it is content."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import islice
 from urllib.parse import urldefrag, urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from core.model.urls import origin_of
-from core.model.words import split_words
+from core.model.words import split_words, word_set
 
 MAX_CHARACTERS = 8_000_000
 MAX_TAGS = 60_000
+MAX_OPEN_TAGS = 1000
 MAX_DEPTH = 100
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 INLINE = frozenset({"a", "abbr", "b", "code", "em", "i", "mark", "s", "small", "span", "strong", "sub", "sup", "u"})
 _NOT_TEXT = frozenset({"script", "style", "noscript", "svg", "template", "iframe", "canvas", "head"})
+_CLOSE_THEMSELVES = word_set("""
+    a area base br circle col dd dt embed hr img input li line link meta option p path polygon rect source td th tr use
+    wbr
+""")
+_TAG = re.compile(r"<(/?)([a-zA-Z][\w-]*)")
+_PLAIN_PATH = re.compile(r"(?:/[\w~%-][\w.~%-]*)+(?:\?[\w=&%+.-]+)?")
 _CONTROLS = frozenset({"a", "button", "label", "select", "summary"})
 _LANDMARKS = frozenset({"header", "footer", "aside", "sidebar", "masthead", "banner", "contentinfo", "complementary"})
 _SECTIONS = frozenset({"main", "article", "section", "li", "td"})
@@ -101,9 +108,10 @@ def _words(names: str) -> frozenset[str]:
 class Document:
     def __init__(self, html: str, url: str) -> None:
         self.markup = LexborHTMLParser(_within_bounds(html))
-        self.url = self._base = url
+        self.url, self._base, self._root = url, url, ""
         if base := self.markup.css_first("base[href]"):
             self._base = self.absolute(base.attrs.sget("href")) or url
+        self._root = (self.absolute("/") or "").removesuffix("/")
         self.body = _copy(self.markup.body, None, 0) if self.markup.body else Element("body", {})
         self.elements = list(self.body.walk())
         mains = [element for element in self.elements if element.tag == "main" or element["role"] == "main"]
@@ -112,6 +120,8 @@ class Document:
 
     def absolute(self, reference: str) -> str | None:
         """The web address that a reference stands for, if it is one."""
+        if self._root and _PLAIN_PATH.fullmatch(reference):  # Most links are such, and `urljoin` is slow.
+            return self._root + reference
         try:
             url = urldefrag(urljoin(self._base, reference.strip())).url
             origin_of(url)
@@ -149,10 +159,19 @@ class Document:
 
 
 def _within_bounds(html: str) -> str:
-    """Parsing takes quadratic time in the depth of the markup, so the tags are counted first."""
+    """Parsing takes quadratic time in the depth of the markup, so its tags are counted first."""
     html = html[:MAX_CHARACTERS]
-    if html.count("<") > MAX_TAGS:
-        return html[: next(islice(re.finditer("<", html), MAX_TAGS, None)).start()]
+    if html.count("<") <= MAX_OPEN_TAGS * 4:
+        return html
+    unclosed: Counter[str] = Counter()
+    depth = 0
+    for count, tag in enumerate(_TAG.finditer(html)):
+        if count == MAX_TAGS or depth > MAX_OPEN_TAGS:
+            return html[: tag.start()]
+        if (name := tag[2].lower()) not in _CLOSE_THEMSELVES:
+            step = -min(unclosed[name], 1) if tag[1] else 1
+            unclosed[name] += step
+            depth += step
     return html
 
 
