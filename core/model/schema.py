@@ -11,7 +11,7 @@ class Schema(Struct, frozen=True, kw_only=True, omit_defaults=True):
     types: frozenset[str] = frozenset()
     """JSON Schema's names: null, boolean, integer, number, string, array, object."""
     format: str | None = None
-    properties: dict[str, "Schema"] = {}  # noqa: RUF012 - msgspec copies an empty default.
+    properties: dict[str, "Schema"] = {}
     required: frozenset[str] = frozenset()
     items: "Schema | None" = None
     values: "Schema | None" = None
@@ -21,6 +21,8 @@ class Schema(Struct, frozen=True, kw_only=True, omit_defaults=True):
 UNKNOWN = Schema()
 STRING = Schema(types=frozenset({"string"}))
 INTEGER = Schema(types=frozenset({"integer"}))
+
+_TYPE_NAMES = {type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string", list: "array"}
 
 
 def json_schema(schema: Schema) -> dict[str, Json]:
@@ -39,3 +41,8 @@ def json_schema(schema: Schema) -> dict[str, Json]:
     if schema.values is not None:
         document["additionalProperties"] = json_schema(schema.values)
     return document
+
+
+def type_of(value: Json) -> str:
+    """JSON Schema's name for the value's type."""
+    return _TYPE_NAMES.get(type(value), "object")
