@@ -53,6 +53,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     publish_domain_promptlist: tuple[str, ...] = ()
     registry_url: str = ""
     registry_key: str = ""
+    trusted_publishers: tuple[Annotated[str, Meta(pattern="^[0-9a-f]{64}$")], ...] = ()
     searxng_url: str = ""
     keep_logins: bool = True
     """Whether a user name and password that were typed during a visit go into the vault."""
