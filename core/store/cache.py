@@ -45,11 +45,14 @@ class Cache[Value]:
         return Hit(workspace.unseal(row, self.kind), now - row.stored_at) if row and row.expires_at > now else None
 
     def put(self, workspace: Workspace, site: str, key: str, value: Value) -> None:
-        now = time.time()
-        row = CacheRow(**self._address(workspace, site, key), stored_at=now, expires_at=now + self.lifetime_seconds)
-        workspace.seal(row, value)
+        row = self.sealed(workspace, site, key, value)
         with workspace.transaction() as db:
             db.merge(row)
+
+    def sealed(self, workspace: Workspace, site: str, key: str, value: Value) -> CacheRow:
+        now = time.time()
+        row = CacheRow(**self._address(workspace, site, key), stored_at=now, expires_at=now + self.lifetime_seconds)
+        return workspace.seal(row, value)
 
     def drop(self, workspace: Workspace, site: str, key: str | None = None) -> None:
         """One entry, or without a key all that this cache has for the site."""

@@ -14,7 +14,7 @@ from core.model.exchange import Exchange
 from core.store import scripts
 from core.store.holders import this_process
 from core.store.rows import SealedRow, new_id
-from core.store.workspace import Workspace
+from core.store.workspace import Store, Workspace
 
 type CaptureKind = Literal["upload", "session"]
 """If its writer dies, an open upload is thrown away and an open session is indexed."""
@@ -43,7 +43,6 @@ class CaptureRow(SealedRow, table=True):
     """`open` while it is written, then `closed`, and `expired` when only its evidence is left."""
     holder: str
     parts: int = 0
-    indexed_parts: int = 0
     exchanges: int = 0
     created_at: float
     written_at: float
@@ -141,9 +140,9 @@ def load_capture(workspace: Workspace, capture_id: str) -> CaptureRow:
     raise NotFound(f"Capture {capture_id} is no longer kept. Record the visit again.")
 
 
-def open_captures(workspace: Workspace) -> list[CaptureRow]:
-    with workspace.reading() as db:
-        return list(db.exec(select(CaptureRow).filter_by(workspace=workspace.name, state="open")))
+def open_captures(store: Store) -> list[CaptureRow]:
+    with store.reading() as db:
+        return list(db.exec(select(CaptureRow).filter_by(state="open")))
 
 
 def close_capture(workspace: Workspace, capture_id: str) -> None:

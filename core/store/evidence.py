@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from sqlmodel import Field, col, select
+from sqlmodel import Field, select
 
 from core.model.evidence import Evidence
-from core.store.captures import CaptureRow
 from core.store.rows import SealedRow
 from core.store.workspace import Workspace
 
@@ -14,7 +13,7 @@ class CaptureEvidenceRow(SealedRow, table=True):
     __tablename__ = "capture_evidence"
 
     site: str = Field(primary_key=True)
-    capture_id: str = Field(primary_key=True, index=True)
+    capture_id: str = Field(primary_key=True)
 
 
 class SiteEvidenceRow(SealedRow, table=True):
@@ -30,19 +29,9 @@ def load_evidence(workspace: Workspace, site: str) -> Evidence:
     return workspace.unseal(row, Evidence) if row else Evidence()
 
 
-def captures_of(workspace: Workspace, site: str, *, with_traffic: bool = False) -> list[str]:
-    query = select(CaptureEvidenceRow.capture_id).filter_by(workspace=workspace.name, site=site)
-    if with_traffic:
-        kept = select(CaptureRow.id).filter_by(workspace=workspace.name).where(CaptureRow.state != "expired")
-        query = query.where(col(CaptureEvidenceRow.capture_id).in_(kept))
+def captures_with_evidence(workspace: Workspace, site: str) -> list[str]:
     with workspace.reading() as db:
-        return sorted(db.exec(query))
-
-
-def sites_in(workspace: Workspace, capture_id: str) -> list[str]:
-    query = select(CaptureEvidenceRow.site).filter_by(workspace=workspace.name, capture_id=capture_id)
-    with workspace.reading() as db:
-        return sorted(db.exec(query))
+        return sorted(db.exec(select(CaptureEvidenceRow.capture_id).filter_by(workspace=workspace.name, site=site)))
 
 
 def evidence_of_each(workspace: Workspace, site: str, capture_ids: list[str]) -> Iterator[Evidence]:

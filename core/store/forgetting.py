@@ -2,7 +2,7 @@
 
 from sqlmodel import col, delete
 
-from core.store import captures, evidence
+from core.store import captures, history
 from core.store.jobs import JobRow
 from core.store.schema import all_tables
 from core.store.workspace import Workspace
@@ -15,14 +15,14 @@ def forget_site(workspace: Workspace, site: str) -> dict[str, int]:
     """
     of_sites = [table for table in all_tables() if {"workspace", "site"} <= set(table.c.keys())]
     with workspace.transaction() as db:
-        capture_ids = evidence.captures_of(workspace, site)
+        capture_ids = history.captures_of(workspace, site)
         removed = {
             table.name: db.exec(delete(table).filter_by(workspace=workspace.name, site=site)).rowcount
             for table in of_sites
             if not table.info.get("outlives_site")
         }
         for capture_id in capture_ids:
-            if evidence.sites_in(workspace, capture_id):
+            if history.sites_in(workspace, capture_id):
                 captures.drop_traffic(workspace, capture_id)
             else:
                 captures.discard_capture(workspace, capture_id)

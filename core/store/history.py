@@ -30,7 +30,7 @@ class AdditionRow(SealedRow, table=True):
     __tablename__ = "addition"
 
     site: str = Field(primary_key=True)
-    capture_id: str = Field(primary_key=True)
+    capture_id: str = Field(primary_key=True, index=True)
     at: float
 
 
@@ -54,3 +54,13 @@ def additions(workspace: Workspace, site: str | None = None, limit: int = 100) -
     with workspace.reading() as db:
         rows = db.exec((query.filter_by(site=site) if site else query).limit(limit)).all()
     return [workspace.unseal(row, Addition) for row in rows]
+
+
+def captures_of(workspace: Workspace, site: str) -> list[str]:
+    with workspace.reading() as db:
+        return list(db.exec(select(AdditionRow.capture_id).filter_by(workspace=workspace.name, site=site)))
+
+
+def sites_in(workspace: Workspace, capture_id: str) -> list[str]:
+    with workspace.reading() as db:
+        return list(db.exec(select(AdditionRow.site).filter_by(workspace=workspace.name, capture_id=capture_id)))

@@ -87,9 +87,9 @@ def load_edits(workspace: Workspace, site: str) -> Edits:
     return workspace.unseal(row, Edits) if row else Edits()
 
 
-def save_edits(workspace: Workspace, site: str, edits: Edits) -> None:
-    with workspace.transaction() as db:
-        db.merge(workspace.seal(EditsRow(workspace=workspace.name, site=site), edits))
+def sealed_edits(workspace: Workspace, site: str, edits: Edits) -> EditsRow:
+    """A row to merge in the transaction that saves the edited map."""
+    return workspace.seal(EditsRow(workspace=workspace.name, site=site), edits)
 
 
 def _open(workspace: Workspace, site: str, source: str, revision: str) -> StoredSite | None:

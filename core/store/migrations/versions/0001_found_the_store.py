@@ -33,7 +33,6 @@ def upgrade() -> None:
         state=String,
         holder=String,
         parts=Integer,
-        indexed_parts=Integer,
         exchanges=Integer,
         created_at=Float,
         written_at=Float,
@@ -58,7 +57,7 @@ def upgrade() -> None:
         ("vault_audit", "at"),
         ("cache", "expires_at"),
         ("capture", "state"),
-        ("capture_evidence", "capture_id"),
+        ("addition", "capture_id"),
         ("script_use", "digest"),
         ("job", "subject"),
     ):

@@ -1,0 +1,25 @@
+"""Extracting a stored capture, without reading any script twice."""
+
+from core.model.evidence import Extraction
+from core.model.scripts import ScriptFindings
+from core.store import scripts
+from core.store.captures import CaptureRow, StoredExchanges
+from core.store.workspace import Workspace
+from indexer.extract import extract
+from indexer.scripts import READER_VERSION, read_script
+
+
+def extract_capture(workspace: Workspace, capture: CaptureRow) -> Extraction:
+    known = scripts.load_findings(workspace, capture.id, READER_VERSION)
+    fresh: dict[str, ScriptFindings] = {}
+
+    def read_once(source: bytes) -> ScriptFindings:
+        digest = scripts.digest_of(source)
+        if digest not in known:
+            known[digest] = fresh[digest] = read_script(source)
+        return known[digest]
+
+    extraction = extract(StoredExchanges(workspace, capture.id, capture.parts), read_once)
+    if fresh and extraction.sites:
+        scripts.save_findings(workspace, fresh, READER_VERSION)
+    return extraction

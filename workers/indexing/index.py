@@ -1,0 +1,89 @@
+"""The index job: one capture into the sites that it shows."""
+
+import time
+
+from msgspec.structs import replace
+
+from core.model.evidence import Evidence, Extraction
+from core.model.site import SiteMap
+from core.model.templates import match
+from core.model.triggers import CHECKPOINTS, Trigger
+from core.store import captures, history, vault
+from core.store.captures import Labels
+from core.store.preferences import load_settings
+from core.store.workspace import Workspace
+from workers.indexing.extracting import extract_capture
+from workers.indexing.merging import Draft, commit_drafts, draft_site
+from workers.indexing.queueing import Indexed, SiteChange
+from workers.queue.jobs import Job, enqueue
+
+_LOGIN_KINDS = ("username", "password")
+
+
+def index_capture(job: Job) -> Indexed:
+    workspace, trigger = job.workspace, job.payload(Trigger)
+    capture = captures.find_capture(workspace, job.subject)
+    if capture is None:  # An earlier job of the same session found nothing in it.
+        return Indexed(sites=(), used=0, left_out={})
+    labels = workspace.unseal(capture, Labels)
+    extraction = extract_capture(workspace, capture)
+
+    def draft() -> list[Draft]:
+        return [
+            draft_site(workspace, site, found={capture.id: found}, title=labels.title, growing=capture.state == "open")
+            for site, found in sorted(extraction.sites.items())
+        ]
+
+    def conclude(drafts: list[Draft]) -> Indexed:
+        logins = _keep_secrets(workspace, extraction, trigger)
+        changes = tuple(
+            replace(
+                each.change,
+                last_write=_last_write(extraction.sites[each.map.site], each.map),
+                login_kept=each.map.site in logins,
+                publish_job=enqueue(workspace, "publish", each.map.site, trigger) if trigger in CHECKPOINTS else None,
+            )
+            for each in drafts
+        )
+        for change in changes:
+            history.record_addition(workspace, _addition(change, capture, labels, trigger))
+        if capture.state == "closed" and not history.sites_in(workspace, capture.id):
+            captures.discard_capture(workspace, capture.id)
+        indexed = Indexed(sites=changes, used=extraction.used, left_out=extraction.left_out)
+        job.finish(indexed)
+        return indexed
+
+    return commit_drafts(workspace, draft, conclude)
+
+
+def _keep_secrets(workspace: Workspace, extraction: Extraction, trigger: Trigger) -> set[str]:
+    """Returns the sites for which a new password was kept."""
+    unwanted = () if load_settings(workspace).keep_logins else _LOGIN_KINDS
+    secrets = [each for each in extraction.secrets if each.site in extraction.sites and each.kind not in unwanted]
+    return {secret.site for secret in vault.keep(workspace, secrets, trigger) if secret.kind == "password"}
+
+
+def _last_write(found: Evidence, site_map: SiteMap) -> str | None:
+    writes = [route for route in site_map.live_routes if route.effect == "write" and route.seen]
+    calls = [(sample, shape) for shape in found.shapes.values() for sample in shape.samples]
+    for sample, shape in sorted(calls, key=lambda call: -call[0].started):
+        for route in writes:
+            alike = (route.method, route.origin, route.operation) == (shape.method, shape.origin, shape.operation)
+            if alike and match(route.path, "/" + "/".join(sample.segments)) is not None:
+                return route.id
+    return None
+
+
+def _addition(change: SiteChange, capture: captures.CaptureRow, labels: Labels, trigger: Trigger) -> history.Addition:
+    return history.Addition(
+        site=change.site,
+        capture_id=capture.id,
+        name=labels.name,
+        trigger=trigger,
+        at=time.time(),
+        exchanges=capture.exchanges,
+        new_routes=change.new_routes,
+        folded_routes=change.folded_routes,
+        live_routes=change.live_routes,
+        refusal=change.refusal,
+    )

@@ -1,0 +1,104 @@
+"""Changing a site: drafted outside any transaction, and committed if nobody changed the site meanwhile."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+from core.model.evidence import Evidence
+from core.model.site import Edits, SiteMap
+from core.store import cache, evidence, sites
+from core.store.rows import SealedRow
+from core.store.workspace import Workspace
+from graph.build import build_graph
+from indexer.evidence import join
+from indexer.merge import merge
+from workers.indexing.queueing import SiteChange
+
+_OTHER_EVIDENCE = cache.Cache[Evidence]("other evidence", Evidence, cache.HOUR)
+"""By a growing capture's id, the join of the site's other captures. Any other change to the site drops it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    revision: str | None
+    """The site's, when it was read."""
+    map: SiteMap
+    change: SiteChange
+    rows: Sequence[SealedRow]
+
+
+def draft_site(
+    workspace: Workspace,
+    site: str,
+    *,
+    found: Mapping[str, Evidence] | None = None,
+    correct: Callable[[Edits], Edits] | None = None,
+    title: str = "",
+    growing: bool = False,
+) -> Draft:
+    """`found` is evidence by capture id, and replaces what those captures gave before."""
+    stored = sites.load_site(workspace, site, "learned")
+    before = stored.map if stored else SiteMap(site=site)
+    edits = sites.load_edits(workspace, site)
+    rows: list[SealedRow] = []
+    if correct:
+        edits = correct(edits)
+        rows.append(sites.sealed_edits(workspace, site, edits))
+    joined = others = _evidence_without(workspace, site, sorted(found or ()))
+    if found:
+        joined = reduce(join, found.values(), others)
+        rows += evidence.sealed_evidence(workspace, site, joined, found)
+        if growing:
+            rows.append(_OTHER_EVIDENCE.sealed(workspace, site, " ".join(sorted(found)), others))
+    merged = merge(site, joined, edits, before.routes)
+    revision = stored.revision if stored else None
+    if merged.refusal:
+        return Draft(revision=revision, map=before, change=_compare(before, before, merged.refusal), rows=())
+    after = SiteMap(
+        site=site,
+        title=title or before.title,
+        routes=merged.routes,
+        graph=build_graph(merged),
+        lazy_chunks=merged.lazy_chunks,
+    )
+    return Draft(revision=revision, map=after, change=_compare(before, after), rows=rows)
+
+
+def commit_drafts[Result](
+    workspace: Workspace, draft: Callable[[], list[Draft]], alongside: Callable[[list[Draft]], Result]
+) -> Result:
+    """Draft until the drafts can be committed. `alongside` runs in the same transaction."""
+    while True:
+        drafts = draft()
+        with workspace.transaction() as db:
+            if any(sites.revision_of(workspace, each.map.site) != each.revision for each in drafts):
+                continue
+            for each in drafts:
+                if not each.change.refusal:
+                    cache.drop_site(workspace, each.map.site)
+                    sites.save_site(workspace, each.map)
+                    for row in each.rows:
+                        db.merge(row)
+            return alongside(drafts)
+
+
+def _evidence_without(workspace: Workspace, site: str, capture_ids: list[str]) -> Evidence:
+    joined_so_far = evidence.captures_with_evidence(workspace, site)
+    others = [other for other in joined_so_far if other not in capture_ids]
+    if others == joined_so_far:
+        return evidence.load_evidence(workspace, site)
+    if hit := _OTHER_EVIDENCE.get(workspace, site, " ".join(capture_ids)):
+        return hit.value
+    return reduce(join, evidence.evidence_of_each(workspace, site, others), Evidence())
+
+
+def _compare(before: SiteMap, after: SiteMap, refusal: str | None = None) -> SiteChange:
+    was_live, is_live = ({route.id: route for route in each.live_routes} for each in (before, after))
+    return SiteChange(
+        site=after.site,
+        live_routes=len(is_live),
+        new_routes=tuple(id_ for id_ in is_live if id_ not in was_live),
+        folded_routes=tuple(id_ for id_ in was_live if id_ not in is_live),
+        changed_routes=tuple(id_ for id_, route in is_live.items() if was_live.get(id_, route) != route),
+        refusal=refusal,
+    )

@@ -1,0 +1,35 @@
+"""The re-index job: one site, from what today's indexer finds in the captures that were kept."""
+
+from core.model.errors import NotFound
+from core.model.evidence import Evidence
+from core.store import captures, evidence
+from core.store.workspace import Workspace
+from workers.indexing.extracting import extract_capture
+from workers.indexing.merging import Draft, commit_drafts, draft_site
+from workers.indexing.queueing import SiteChange
+from workers.queue.jobs import Job
+
+
+def reindex_site(job: Job) -> SiteChange:
+    """The vault is left alone, so that a secret which a person removed stays removed."""
+    workspace, site = job.workspace, job.subject
+    found = {
+        capture_id: extracted
+        for capture_id in evidence.captures_with_evidence(workspace, site)
+        if (extracted := _extract_again(workspace, site, capture_id)) is not None
+    }
+
+    def conclude(drafts: list[Draft]) -> SiteChange:
+        job.finish(drafts[0].change)
+        return drafts[0].change
+
+    return commit_drafts(workspace, lambda: [draft_site(workspace, site, found=found)], conclude)
+
+
+def _extract_again(workspace: Workspace, site: str, capture_id: str) -> Evidence | None:
+    """None leaves the capture's evidence as it is: its traffic is gone, or a session is still adding to it."""
+    try:
+        capture = captures.load_capture(workspace, capture_id)
+        return extract_capture(workspace, capture).sites.get(site) if capture.state == "closed" else None
+    except NotFound:
+        return None

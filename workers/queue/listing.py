@@ -1,0 +1,79 @@
+"""Looking at jobs, and retrying them."""
+
+import time
+from typing import Literal
+
+from msgspec import Struct
+from sqlmodel import col, func, select
+
+from core.model.errors import Conflict, NotFound
+from core.model.jsonpath import Json
+from core.store.jobs import JobRow
+from core.store.workspace import Workspace
+from workers.queue.jobs import Contents
+from workers.queue.kinds import KINDS
+from workers.queue.waking import wake
+
+type State = Literal["queued", "running", "done", "parked"]
+
+
+class JobView(Struct, frozen=True, kw_only=True):
+    id: str
+    kind: str
+    queue: str
+    subject: str
+    state: str
+    attempts: int
+    error: str | None
+    created_at: float
+    finished_at: float | None
+    next_attempt_at: float | None
+    result: Json = None
+    """Only `explain_job` gives it."""
+
+
+def list_jobs(workspace: Workspace, state: State | None = None, limit: int = 50) -> list[JobView]:
+    """Newest first."""
+    query = select(JobRow).filter_by(workspace=workspace.name).order_by(col(JobRow.created_at).desc())
+    with workspace.reading() as db:
+        return [_view(row) for row in db.exec((query.filter_by(state=state) if state else query).limit(limit))]
+
+
+def count_jobs(workspace: Workspace) -> dict[str, int]:
+    """By state."""
+    query = select(JobRow.state, func.count()).filter_by(workspace=workspace.name).group_by(JobRow.state)
+    with workspace.reading() as db:
+        return dict(db.exec(query).all())
+
+
+def explain_job(workspace: Workspace, job_id: str) -> JobView:
+    row = load_job(workspace, job_id)
+    return _view(row, workspace.unseal(row, Contents).result if row.state == "done" else None)
+
+
+def retry_job(workspace: Workspace, job_id: str) -> JobView:
+    """Give a job that failed all its attempts again, from now."""
+    with workspace.transaction():
+        row = load_job(workspace, job_id)
+        if row.state in ("running", "done"):
+            raise Conflict(f"Job {job_id} is {row.state}. Only one that is parked or waiting can be retried.")
+        row.state, row.attempts, row.error, row.due_at, row.finished_at = "queued", 0, "", time.time(), None
+    wake(workspace.environment, KINDS[row.kind].queue)
+    return _view(row)
+
+
+def load_job(workspace: Workspace, job_id: str) -> JobRow:
+    with workspace.reading() as db:
+        row = db.get(JobRow, {"workspace": workspace.name, "id": job_id})
+    if row is None:
+        raise NotFound("There is no such job. `trodden jobs` lists them.")
+    return row
+
+
+def _view(row: JobRow, result: Json = None) -> JobView:
+    return JobView(
+        **row.model_dump(include={"id", "kind", "queue", "subject", "state", "attempts", "created_at", "finished_at"}),
+        error=row.error or None,
+        next_attempt_at=row.due_at if row.state == "queued" else None,
+        result=result,
+    )

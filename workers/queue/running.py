@@ -1,0 +1,76 @@
+"""Running jobs. A command, the daemon's threads and Celery's workers all come here."""
+
+import pkgutil
+import time
+from contextlib import suppress
+from typing import Any, overload
+
+import msgspec
+from sqlalchemy import ColumnElement
+from sqlmodel import col
+
+from core import logs
+from core.model.errors import BadInput, NotAllowed, TroddenError
+from core.store.errors import Damaged
+from core.store.jobs import JobRow
+from core.store.workspace import Store, Workspace
+from workers.queue import leases
+from workers.queue.jobs import Contents, Job, LeaseLost
+from workers.queue.kinds import KINDS
+from workers.queue.listing import load_job
+
+_HOPELESS = (BadInput, NotAllowed, Damaged)
+_LONGEST_PAUSE_SECONDS = 0.25
+
+
+class JobFailed(TroddenError):
+    code = "job_failed"
+
+
+class StillRunning(TroddenError):
+    """The caller's time is up. The job goes on."""
+
+    code = "job_timeout"
+    http_status = 504
+
+
+def run_next(store: Store, *conditions: ColumnElement[bool]) -> bool:
+    """Run the oldest job that is due and meets the conditions. False if there is none."""
+    job = leases.claim(store, *conditions)
+    if job:
+        with leases.renewing(job), suppress(LeaseLost):
+            _run(job)
+    return job is not None
+
+
+@overload
+def result_of[Result](workspace: Workspace, job_id: str, kind: type[Result], *, seconds: float = ...) -> Result: ...
+@overload
+def result_of(workspace: Workspace, job_id: str, kind: Any, *, seconds: float = ...) -> Any: ...
+def result_of(workspace: Workspace, job_id: str, kind: Any, *, seconds: float = 1800) -> Any:
+    """Wait for the job. With no broker it runs in this thread, unless another has taken it."""
+    started = time.monotonic()
+    while (row := load_job(workspace, job_id)).state != "done":
+        if row.error and row.state != "running" and (row.state == "parked" or row.due_at > time.time()):
+            raise JobFailed(f"The {row.kind} job failed: {row.error.rstrip('.')}. See `trodden jobs {job_id}`.")
+        if not workspace.environment.broker_url and run_next(workspace.store, col(JobRow.id) == job_id):
+            continue
+        if (waited := time.monotonic() - started) > seconds:
+            raise StillRunning(f"The {row.kind} job is still {row.state}. Follow it with `trodden jobs {job_id}`.")
+        time.sleep(min(0.01 + waited / 10, _LONGEST_PAUSE_SECONDS))
+        leases.end_leases_of_the_dead(workspace.store)
+    return msgspec.convert(workspace.unseal(row, Contents).result, kind)
+
+
+def _run(job: Job) -> None:
+    started = time.monotonic()
+    about: dict[str, logs.Field] = {"job": job.id, "kind": job.kind, "subject": job.subject, "attempt": job.attempt}
+    try:
+        job.finish(pkgutil.resolve_name(KINDS[job.kind].function)(job))
+    except LeaseLost:
+        logs.event("job lost its lease", **about)
+    except Exception as error:
+        logs.failure("job failed", error, **about)
+        leases.give_back(job, logs.explain(error), may_retry=not isinstance(error, _HOPELESS))
+    else:
+        logs.event("job done", **about, milliseconds=round((time.monotonic() - started) * 1000))
