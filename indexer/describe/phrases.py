@@ -1,0 +1,125 @@
+"""What a route does, as a verb and the thing that it acts on."""
+
+import re
+from typing import NamedTuple
+
+from inflection import pluralize
+
+from core.model.route import ANY_METHOD, Route
+from core.model.words import split_words, word_set
+from indexer.describe.answers import content_of
+from indexer.describe.paths import Step, Words, is_plural, joined, singular, steps_of, thing_named_by
+from indexer.verbs import ASKING, CHANGING, NOUNS_TOO
+
+_PLAIN_VERBS = {
+    **dict.fromkeys(("fetch", "load", "read", "retrieve", "show", "view", "describe"), "get"),
+    **dict.fromkeys(("browse", "paginate"), "list"),
+    **dict.fromkeys(("filter", "find", "query"), "search"),
+    **{"new": "create", "destroy": "delete"},
+}
+_METHOD_VERBS = {"PUT": "update", "PATCH": "update", "DELETE": "delete", ANY_METHOD: "call"}
+_ONE_THING = word_set("analytics contents details metrics news options preferences settings statistics stats")
+_OPERATION_KINDS = word_set("query mutation subscription root")
+_ACCOUNT_ACTIONS = {
+    "sign_out": re.compile(r"(log|sign) ?(out|off)"),
+    "sign_up": re.compile(r"sign ?up|register"),
+    "sign_in": re.compile(r"(log|sign) ?(in|on)|authenticate"),
+}
+
+
+class Phrase(NamedTuple):
+    verb: str
+    thing: Words = ()
+    owners: tuple[Words, ...] = ()
+    """What the thing belongs to, nearest last: the `item` in `/items/{id}/reviews`."""
+    sections: Words = ()
+    """The rest of the path's words: the `admin` in `/admin/users`."""
+
+
+def phrase_for(route: Route) -> Phrase:
+    if route.operation:
+        words = split_words(route.operation)
+        steps = [Step(tuple(word for word in words if word not in _OPERATION_KINDS) or tuple(words))]
+    else:
+        steps = steps_of(route.path)
+    if account_action := _account_action(route, steps):
+        return account_action
+    verb, steps = _stated_verb(route, steps)
+    if not steps:
+        return Phrase(verb) if verb else Phrase(_implied_verb(route, Step(())), ("home",))
+    last = steps[-1]
+    verb = verb or _implied_verb(route, last)
+    owners = [step.thing for step in steps[:-1] if step.keys and step.thing]
+    sections = tuple(word for step in steps[:-1] if not step.keys for word in step.words)
+    if _is_aspect(last):
+        owners.append(thing_named_by(last.keys[-1]))
+    return Phrase(verb, _thing(route, verb, last), tuple(owners), sections)
+
+
+def _account_action(route: Route, steps: list[Step]) -> Phrase | None:
+    said = " ".join(steps[-1].words) if steps and not steps[-1].keys else ""
+    action = next((name for name, spelling in _ACCOUNT_ACTIONS.items() if spelling.fullmatch(said)), None)
+    if route.effect == "read":
+        return Phrase("get", tuple(action.split("_"))) if action else None
+    sends = {credential.kind for credential in route.credentials} | {param.name for param in route.params}
+    if action is None and route.method == "POST" and re.search(r"auth|session|token|refresh|jwt", said):
+        action = "sign_in" if "password" in sends else "refresh_token" if "refresh_token" in sends else None
+    return Phrase(action) if action else None
+
+
+def _stated_verb(route: Route, steps: list[Step]) -> tuple[str, list[Step]]:
+    """The verb in the last literal, as in `/items/{id}/archive` or `item.get`, and the steps without it."""
+    if not steps or not steps[-1].words:
+        return "", steps
+    *before, (words, keys) = steps
+    if route.effect == "read":
+        verbs = ASKING
+    else:
+        verbs = CHANGING | NOUNS_TOO | {"new"} if route.method in ("POST", "GET", ANY_METHOD) else CHANGING
+    if words[0] in verbs and (words[0] not in NOUNS_TOO or words[-1] not in CHANGING):
+        verb, rest = words[0], words[1:]
+    elif words[-1] in verbs:
+        verb, rest = words[-1], words[:-1]
+    else:
+        return "", steps
+    if rest and rest != ("by",):
+        before.append(Step(rest, keys))
+    elif before and before[-1].words in (("action",), ("actions",)) and not before[-1].keys:
+        before.pop()
+    elif before and keys:
+        before[-1] = Step(before[-1].words, before[-1].keys or keys)
+    return _PLAIN_VERBS.get(verb, verb), before
+
+
+def _implied_verb(route: Route, last: Step) -> str:
+    if route.kind == "socket":
+        return "watch"
+    if route.effect == "read":
+        return "list" if _lists(route, last) else "get"
+    if route.method in _METHOD_VERBS:
+        return _METHOD_VERBS[route.method]
+    if route.method == "GET" or route.operation:
+        return "call"
+    return "update" if last.keys else "create" if is_plural(last.words) else "submit"
+
+
+def _lists(route: Route, last: Step) -> bool:
+    if last.keys and (route.kind == "page" or not content_of(route).is_list):
+        return False
+    return is_plural(last.words) and (last.words[-1] not in _ONE_THING or content_of(route).is_list)
+
+
+def _is_aspect(step: Step) -> bool:
+    """`/calendar/{dag_id}` is not one of many calendars, but the calendar of a dag."""
+    named = thing_named_by(step.keys[-1]) if step.keys and step.keys[-1].lower().endswith("id") else ()
+    return bool(named and step.words) and not is_plural(step.words) and joined(named, step.words) != step.words
+
+
+def _thing(route: Route, verb: str, last: Step) -> Words:
+    if not last.words:
+        return last.thing or ("item",)
+    if verb in ("list", "search", "count"):
+        plural = is_plural(last.words) or route.operation or len(last.words) > 1
+        return last.words if plural else (pluralize(last.words[0]),)
+    makes_one = verb in ("create", "add") and not route.operation
+    return last.thing if (last.keys or makes_one) and last.words[-1] not in _ONE_THING else last.words
