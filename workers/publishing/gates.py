@@ -6,13 +6,12 @@ from typing import Literal
 from msgspec import Struct
 
 from core.model.addresses import is_private_by_name
-from core.model.triggers import CHECKPOINTS, Trigger
+from core.model.publishing import Occasion, Outcome
+from core.model.triggers import CHECKPOINTS
 from core.model.urls import host_of
 from core.settings import Settings
 
-type Occasion = Trigger | Literal["publish"]
 type ReviewState = Literal["unreviewed", "approved", "refused"]
-type Outcome = Literal["stopped", "ask", "private", "held", "public", "failed", "withdrawn"]
 
 
 class Verdict(Struct, frozen=True):
@@ -52,7 +51,7 @@ def contribution_gate(settings: Settings, site: str, review: ReviewState) -> Ver
     if review == "approved":
         return Verdict("public", "You approved this manifest.", f"trodden unpublish {site}")
     if review == "refused":
-        return Verdict("held", "You refused it at its last review.", f"trodden review {site}")
+        return Verdict("held", "You refused or withdrew it.", f"trodden publish --skill {site}")
     if not settings.auto_review:
         return Verdict("held", "auto_review is off, and this manifest is unreviewed.", f"trodden review {site}")
     return Verdict("public", "Both gates passed, and auto_review is on.", f"trodden unpublish {site}")

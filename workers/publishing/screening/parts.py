@@ -1,10 +1,8 @@
 """The parts of one route, each copied without what is the user's."""
 
-import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from core.model.jsonpath import Json
 from core.model.route import WHOLE_BODY, Answer, Credential, Param, Route, Slot
 from core.model.schema import STRING, UNKNOWN, Schema
 from core.model.secrets import pointer_to
@@ -12,10 +10,7 @@ from core.model.templates import PLACEHOLDER, parameter_names
 from core.model.urls import host_of
 from workers.publishing.screening.own_names import is_uniform
 from workers.publishing.screening.screen import Screen, spans, stems
-
-MEDIA_TYPE = re.compile(r"[\w.+-]{1,64}/[\w.+-]{1,128}", re.ASCII)
-SCHEME_PREFIX = re.compile(r"(?:[A-Za-z][A-Za-z-]{0,19}[ =:]){1,2}")
-_PERSISTED_QUERY_IDS = ("doc_id", "documentId", "queryId")
+from workers.publishing.validity import MEDIA_TYPE, SCHEME_PREFIX
 
 
 @dataclass
@@ -154,15 +149,6 @@ class Parts:
             pointer = pointer_to(self.route.site, self.route.origin, credential.kind, slot.name)
             copies.append(Credential(slot, credential.kind, pointer, credential.prefix if keeps_prefix else ""))
         return copies
-
-
-def protocol_members(envelope: dict[str, Json]) -> dict[str, Json]:
-    """Of a message's other members, those that are the protocol's: its version, and a persisted query's id."""
-    kept = {name: envelope[name] for name in ("jsonrpc", *_PERSISTED_QUERY_IDS) if isinstance(envelope.get(name), str)}
-    match envelope:
-        case {"extensions": {"persistedQuery": {"version": int(version), "sha256Hash": str(digest)}}}:
-            kept["extensions"] = {"persistedQuery": {"version": version, "sha256Hash": digest}}
-    return kept
 
 
 def _fresh_name(taken: set[str]) -> str:

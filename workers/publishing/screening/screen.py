@@ -9,6 +9,7 @@ import inflection
 from core.model.privacy import Vocabulary
 from core.model.route import Route
 from core.model.secrets import Secret
+from core.model.site import SiteMap
 from core.model.words import split_words, word_hash
 from workers.publishing.screening.plain_words import is_plain, is_plain_word
 
@@ -22,13 +23,13 @@ _SEPARATORS = (" ", "_", "-", ".", "/", "")
 class Screen:
     """Values are matched as whole tokens: `ann` is found in `ann.json` and `for ann`, but not in `channel`."""
 
-    def __init__(self, vocabulary: Vocabulary, secrets: Sequence[Secret], routes: Iterable[Route]) -> None:
+    def __init__(self, vocabulary: Vocabulary, secrets: Sequence[Secret], site_map: SiteMap) -> None:
         self._vocabulary = vocabulary
-        self._sealed = {secret.value.casefold() for secret in secrets if _is_distinctive(secret)}
-        kept = [secret for secret in secrets if not is_plain(secret.value)]
+        self._sealed = {secret.value.casefold() for secret in secrets if self._is_distinctive(secret)}
+        kept = [secret for secret in secrets if secret.site == site_map.site and not is_plain(secret.value)]
         self._cookies = {secret.value.casefold() for secret in kept if secret.kind == "cookie"}
         self._logins = {secret.value.casefold() for secret in kept if secret.kind != "cookie"}
-        self._identifiers = {value.casefold() for route in routes for value in _path_values(route)}
+        self._identifiers = {value.casefold() for route in site_map.routes for value in _path_values(route)}
         self._own_names: set[str] = set()
         self._own_words: set[str] = set()
 
@@ -79,6 +80,15 @@ class Screen:
         tokens = list(_TOKEN.finditer(text))
         return any(self.is_data(text[tokens[first].start() : tokens[last].end()]) for first, last in spans(len(tokens)))
 
+    def _is_distinctive(self, secret: Secret) -> bool:
+        """A user name, a word, or a cookie that holds a preference or an address may well be part of an honest name."""
+        value = unquote(secret.value)
+        is_word = value.isalpha() and len(value) < 16 and (is_plain_word(value.casefold()) or self.is_sites_word(value))
+        if secret.kind == "username" or len(value) < 8 or is_word:
+            return False
+        is_address = value.startswith(("/", "http://", "https://"))
+        return secret.kind != "cookie" or (not is_address and (len(value) >= 20 or any(map(str.isdigit, value))))
+
     def _is_own_word(self, word: str) -> bool:
         """With a field called `ferryId`, `ferries` is the site's word."""
         return word not in self._identifiers and (word in self._own_words or _singular(word) in self._own_words)
@@ -100,13 +110,6 @@ def _singular(word: str) -> str:
 
 def _spellings(words: Sequence[str]) -> set[str]:
     return {separator.join(words) for separator in _SEPARATORS}
-
-
-def _is_distinctive(secret: Secret) -> bool:
-    """A user name, or a cookie that holds a preference such as `dark_mode`, may well be part of an honest name."""
-    if secret.kind == "cookie":
-        return len(secret.value) >= 20 or (len(secret.value) >= 8 and any(map(str.isdigit, secret.value)))
-    return secret.kind != "username" and len(secret.value) >= 8 and not is_plain_word(secret.value.casefold())
 
 
 def _path_values(route: Route) -> Iterator[str]:

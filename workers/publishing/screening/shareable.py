@@ -15,8 +15,9 @@ from core.model.words import split_words
 from workers.publishing.screening.documents import SharedDocument, shared_document
 from workers.publishing.screening.edges import shared_graph
 from workers.publishing.screening.own_names import own_names
-from workers.publishing.screening.parts import Parts, protocol_members
+from workers.publishing.screening.parts import Parts
 from workers.publishing.screening.screen import Screen
+from workers.publishing.validity import fault_in, protocol_members
 
 
 class Notice(Struct, frozen=True):
@@ -39,7 +40,7 @@ class _Withheld(Exception):
 
 def shareable(site_map: SiteMap, vocabulary: Vocabulary, secrets: Sequence[Secret]) -> Shareable:
     routes = [route for route in site_map.live_routes if not route.disabled and not route.withdrawn]
-    screen = Screen(vocabulary, secrets, site_map.routes)
+    screen = Screen(vocabulary, secrets, site_map)
     screen.vouch_for(own_names(routes, screen))
     parts = {route.id: Parts(route, screen) for route in routes}
     copies = _copies(parts)
@@ -93,13 +94,16 @@ def _copy(parts: Parts) -> Route:
     )
     if screen.holds_secret(_recorded_text(structure)):
         raise _Withheld("it holds a value that is sealed in the vault")
-    return replace(structure, name=_name(parts, path), description=_description(parts))
+    copy = replace(structure, name=_name(parts, path), description=_description(parts))
+    if fault := fault_in(copy):
+        raise _Withheld(fault)
+    return copy
 
 
 def _recorded_text(route: Route) -> str:
     """What is copied as it was recorded, since it has no general form."""
     media_types = [route.content_type, *(answer.media_type for answer in route.answers.values())]
-    texts = [route.method, route.origin, route.path, route.operation or "", route.document, *media_types]
+    texts = [route.method, route.path, route.operation or "", route.document, *media_types]
     return "\n".join([*texts, msgspec.json.encode(route.envelope).decode()])
 
 
