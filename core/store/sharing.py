@@ -1,5 +1,7 @@
 """A workspace's side of sharing: its reviews, its decisions, what it sent, and where a pulled site came from."""
 
+import time
+
 from msgspec import Struct
 from msgspec.structs import replace
 from sqlmodel import Field, delete, select
@@ -24,7 +26,7 @@ class DeliveryRow(SealedRow, table=True):
     __table_args__ = OUTLIVES_SITE
 
     site: str = Field(primary_key=True)
-    registry: str = Field(primary_key=True)
+    destination: str = Field(primary_key=True)
 
 
 class Review(Struct, frozen=True):
@@ -76,6 +78,10 @@ def note_published(workspace: Workspace, site: str, registry: str, published: Pu
         change_sharing(workspace, site, published={name: each for name, each in latest.items() if each})
 
 
+def note_refusal(workspace: Workspace, site: str) -> None:
+    change_sharing(workspace, site, review=Review(digest="", approved=False, at=time.time()))
+
+
 def record_decision(workspace: Workspace, decision: Decision) -> Decision:
     with workspace.transaction():
         decisions = (decision, *load_sharing(workspace, decision.site).decisions)
@@ -95,9 +101,9 @@ def deliveries(workspace: Workspace, site: str) -> list[Delivery]:
 
 def keep_delivery(workspace: Workspace, site: str, registry: str, delivery: Delivery) -> None:
     with workspace.transaction() as db:
-        db.merge(workspace.seal(DeliveryRow(workspace=workspace.name, site=site, registry=registry), delivery))
+        db.merge(workspace.seal(DeliveryRow(workspace=workspace.name, site=site, destination=registry), delivery))
 
 
 def drop_delivery(workspace: Workspace, site: str, registry: str) -> None:
     with workspace.transaction() as db:
-        db.exec(delete(DeliveryRow).filter_by(workspace=workspace.name, site=site, registry=registry))
+        db.exec(delete(DeliveryRow).filter_by(workspace=workspace.name, site=site, destination=registry))

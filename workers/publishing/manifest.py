@@ -67,6 +67,9 @@ class Manifest(_Shared, frozen=True, kw_only=True):
     def canonical(self) -> bytes:
         return msgspec.json.encode(self, order="sorted")
 
+    def readable(self) -> str:
+        return msgspec.json.format(self.canonical(), indent=2).decode()
+
     def digest(self) -> str:
         return digest_of(self.canonical())
 

@@ -56,7 +56,7 @@ def unpublish(workspace: Workspace, host_or_url: str) -> Decision:
     was_local = shelf.take_down(workspace.store, workspace=workspace.name, site=site) > 0
     if not remotes and not was_local:
         raise NotFound(f"{site} is not published. `trodden sites` lists what was learned.")
-    sharing.change_sharing(workspace, site, review=sharing.Review("", approved=False, at=time.time()))
+    sharing.note_refusal(workspace, site)
     sharing.note_published(workspace, site, LOCAL_REGISTRY, None)
     failures = [failure for remote in remotes if (failure := _withdraw(workspace, site, remote))]
     if failures:

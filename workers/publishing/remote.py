@@ -12,7 +12,8 @@ from core.model.urls import origin_of
 from core.settings import Environment, Settings
 
 API_PATH = "/api/v1/registry"
-MAX_MESSAGE_BYTES = 16 * 1024 * 1024
+MAX_STATEMENT_MEGABYTES = 16
+_MAX_ANSWER_BYTES = (MAX_STATEMENT_MEGABYTES + 1) * 2**20
 _TIMEOUT_SECONDS = 30.0
 _LONGEST_QUOTE = 300
 
@@ -91,7 +92,7 @@ class Remote:
             with httpx2.stream(method, url, params=query, content=body, headers=headers, timeout=self.timeout) as reply:
                 for chunk in reply.iter_raw():
                     answer += chunk
-                    if len(answer) > MAX_MESSAGE_BYTES:
+                    if len(answer) > _MAX_ANSWER_BYTES:
                         raise RegistryRefused(f"{self.name} answered with more than a manifest may hold.")
                 return reply.status_code, bytes(answer)
         except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:

@@ -19,6 +19,7 @@ class Parts:
 
     route: Route
     screen: Screen
+    page_sizes: set[Slot] = field(default_factory=set)
     changes: list[str] = field(default_factory=list)
     """What was done, as sentences that repeat no value."""
     left: set[str] = field(default_factory=set)
@@ -92,10 +93,20 @@ class Parts:
                     name=param.name,
                     schema=self.schema(param.schema),
                     required=param.required,
+                    default=param.default if self._is_constant(param) else None,
                     json_encoded=param.json_encoded,
                 )
             )
         return copies
+
+    def _is_constant(self, param: Param) -> bool:
+        """A generated client needs a page size, `X-Api-Version: v2` and `grant_type=password`. No manifest has them."""
+        value = param.default
+        if not isinstance(value, str):
+            return isinstance(value, int) and Slot(param.place, param.name) in self.page_sizes
+        signs_in = any(credential.kind in ("password", "refresh_token") for credential in self.route.credentials)
+        is_protocol = param.place == "header" or signs_in
+        return is_protocol and self.screen.is_structure(value) and not self.screen.hits_name(value)
 
     def schema(self, schema: Schema) -> Schema:
         keys = self._data_keys(schema)

@@ -30,7 +30,7 @@ class Notice(Struct, frozen=True):
 
 class Shareable(Struct, frozen=True, kw_only=True):
     site_map: SiteMap
-    """Live routes only, with no private field set. `seen` is 1 for a route that was ever called."""
+    """Live routes only, with nothing private in them. `seen` is 1 for a route that was ever called."""
     notices: tuple[Notice, ...]
 
 
@@ -43,6 +43,9 @@ def shareable(site_map: SiteMap, vocabulary: Vocabulary, secrets: Sequence[Secre
     screen = Screen(vocabulary, secrets, site_map)
     screen.vouch_for(own_names(routes, screen))
     parts = {route.id: Parts(route, screen) for route in routes}
+    for edge in site_map.graph.edges:
+        if edge.paging and edge.paging.size and edge.taker in parts:
+            parts[edge.taker].page_sizes.add(edge.paging.size)
     copies = _copies(parts)
     shared = _distinct(copies)
     title = "" if screen.hits_prose(site_map.title) else site_map.title

@@ -8,7 +8,7 @@ down_revision = "0002"
 
 
 def upgrade() -> None:
-    for table, keys in (("sharing", ["site"]), ("delivery", ["site", "registry"])):
+    for table, keys in (("sharing", ["site"]), ("delivery", ["site", "destination"])):
         key_columns = (Column(key, String, primary_key=True) for key in ("workspace", *keys))
         op.create_table(table, *key_columns, Column("sealed", LargeBinary, nullable=False))
     op.create_table(
