@@ -13,9 +13,9 @@ CHANGING = word_set("""
 """These ask for a change wherever they lead a phrase."""
 
 NOUNS_TOO = word_set("""
-    archive block book bookmark change checkout clone close comment commit copy deploy drop import interrupt like lock
-    mark merge order patch pin place post push refresh refund reply run schedule set share stage star start stop switch
-    sync transfer trigger turn update vote watch
+    archive block book bookmark change checkout clone close comment commit copy deploy drop favorite favourite import
+    interrupt like lock mark merge order patch pin place post push refresh refund reply run schedule set share stage
+    star start stop switch sync transfer trigger turn update vote watch
 """)
 """These ask for a change in "order a pizza", but not in "order history"."""
 

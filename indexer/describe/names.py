@@ -38,16 +38,16 @@ def _precedence(route: Route) -> tuple[bool | int | str, ...]:
 def _candidates(route: Route, phrase: Phrase) -> Iterator[str]:
     with_owner = joined(phrase.owners[-1], phrase.thing) if phrase.owners else phrase.thing
     plain = with_owner if len(with_owner) <= _WORDS_OF_A_PLAIN_THING else phrase.thing
-    if len(phrase.thing) == 1 and not phrase.owners and route.method != "GET":
-        plain = joined(phrase.sections[-1:], plain) if phrase.verb == "submit" else plain
+    if phrase.key:
+        plain = with_owner = (*phrase.thing, "by", *phrase.key)
     whole = joined(phrase.sections, reduce(joined, (*phrase.owners, phrase.thing)))
     kind = ("page",) if route.kind == "page" else ()
     keys = [("by", *split_words(name)) for name in parameter_names(route.path)[-1:] if route.path.endswith("}")]
     things = [
         (*plain, *kind) if phrase.thing in (("home",), ("sign", "in"), ("sign", "up")) else plain,
         with_owner,
-        joined(phrase.sections[-1:], with_owner),
         (*plain, *kind),
+        (*phrase.sections[-1:], *with_owner) if set(phrase.sections[-1:]).isdisjoint(with_owner) else plain,
         whole,
         *((*plain, *key) for key in keys),
         (*plain, *mount_point(route.path)[-1:]),

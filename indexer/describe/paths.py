@@ -13,7 +13,7 @@ from indexer.names import ID_WORDS
 type Words = tuple[str, ...]
 
 _MOUNT_POINT = re.compile(r"api|apis|ajax|rest|rpc|trpc|ui|web|wp-json|json|index|v\d[\w.]*|[\W\d_]*", re.IGNORECASE)
-_EXTENSION = re.compile(r"\.(?:json|xml|html?|php|aspx?|ashx|jsp|do|action|cgi)$")
+_ENDING = re.compile(r"\.(?:json|xml|html?|php|aspx?|ashx|jsp|do|action|cgi)$|[-_]v\d+$")
 _NAMES_NO_THING = ID_WORDS | word_set("arg index param segment value")
 
 
@@ -34,7 +34,7 @@ def steps_of(template: str) -> list[Step]:
     for segment in template.split("/"):
         if parameter := PLACEHOLDER.search(segment):
             steps[-1] = steps[-1]._replace(keys=(*steps[-1].keys, parameter[1]))
-        elif not _MOUNT_POINT.fullmatch(literal := _EXTENSION.sub("", unquote(segment))):
+        elif not _MOUNT_POINT.fullmatch(literal := _ENDING.sub("", unquote(segment))):
             steps.append(Step(tuple(split_words(literal))))
     return [step for step in steps if step.words or step.keys]
 

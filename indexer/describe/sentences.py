@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from core.model.route import WHOLE_BODY, Route
 from core.model.words import split_words, word_set
 from indexer.describe.answers import content_of
-from indexer.describe.paths import Words, is_plural, joined, singular
+from indexer.describe.paths import Words, is_plural, steps_of, thing_named_by
 from indexer.describe.phrases import Phrase
 from indexer.names import names_a_cursor, secret_kind
 from indexer.pages.naming import FIELD_NOUNS
@@ -27,46 +27,52 @@ def description(route: Route, phrase: Phrase) -> str:
     if phrase.verb in _ACCOUNT_SENTENCES:
         return _ACCOUNT_SENTENCES[phrase.verb]
     if route.kind == "socket":
-        return f"A live stream of {_spoken(phrase.thing)}{_of_owner(phrase)}."
+        return f"A live stream of {_subject(phrase)}."
     sentence = _what_it_gives(route, phrase) if route.effect == "read" else _what_it_does(route, phrase)
     return sentence[0].upper() + sentence[1:]
 
 
 def _what_it_gives(route: Route, phrase: Phrase) -> str:
     content = content_of(route)
-    fields = _listed(_most_telling(content.record.properties))
-    picks_one = phrase.verb == "get" and route.path.rstrip("/").endswith("}") and not is_plural(phrase.thing)
-    thing = _spoken(_in_section(phrase)) or "results"
-    opening = {"get": "one" if picks_one else "the", "list": "the", "count": "the number of"}.get(
-        phrase.verb, phrase.verb
-    )
-    sentence = f"{opening} {thing}{_of_owner(phrase)}"
-    if fields and phrase.verb in ("list", "search"):
-        sentence += f", each with its {fields}" if content.is_list else f", with {fields}"
-    elif fields:
-        sentence += f", with its {fields}" if picks_one and not content.is_list else f", with {fields}"
+    picks_one = _picks_one(route, phrase)
+    opening = {"get": "one" if picks_one else "the", "list": "the", "count": "the number of"}
+    sentence = f"{opening.get(phrase.verb, phrase.verb)} {_subject(phrase) or 'results'}"
+    if phrase.thing in (("home",), ("sign", "in"), ("sign", "up")):
+        sentence = f"the {'-'.join(phrase.thing)} {'page' if route.kind == 'page' else 'details'}"
+    if fields := _listed(_most_telling(content.record.properties)):
+        each = content.is_list and phrase.verb in ("list", "search")
+        its = "its " if each or (picks_one and not content.is_list) else ""
+        sentence += f", {'each ' if each else ''}with {its}{fields}"
     filters = _listed(_most_telling(_inputs(route)), "or") if phrase.verb in ("list", "search", "count") else ""
     return f"{sentence}. Filter by {filters}." if filters else f"{sentence}."
 
 
 def _what_it_does(route: Route, phrase: Phrase) -> str:
-    thing = _spoken(_in_section(phrase))
-    takes_one = (
-        phrase.verb in ("create", "add") or (route.path.endswith("}") or not phrase.owners) and "{" in route.path
-    )
-    article = "the" if is_plural(phrase.thing) or not takes_one else "an" if thing[:1] in "aeio" else "a"
-    action = f"{phrase.verb} {article} {thing}{_of_owner(phrase)}" if thing else phrase.verb
+    creates = phrase.verb in ("create", "add")
+    subject = _subject(phrase, "for" if creates else "of")
+    takes_one = creates or _picks_one(route, phrase) or ("{" in route.path and not phrase.owners)
+    article = "the" if is_plural(phrase.thing) or not takes_one else _article(subject)
+    action = f"{phrase.verb} {article} {subject}" if subject else phrase.verb
     inputs = _listed(_most_telling(_inputs(route)))
     return f"{action}. Takes {inputs}." if inputs else f"{action}."
 
 
-def _in_section(phrase: Phrase) -> Words:
-    """`/assets/events` are asset events."""
-    return joined(singular(phrase.sections[-1:]), phrase.thing) if phrase.thing else ()
+def _picks_one(route: Route, phrase: Phrase) -> bool:
+    steps = steps_of(route.path)
+    is_keyed = bool(steps and steps[-1].keys) and thing_named_by(steps[-1].keys[0]) not in phrase.owners
+    return is_keyed and not is_plural(phrase.thing)
 
 
-def _of_owner(phrase: Phrase) -> str:
-    return f" of one {_spoken(phrase.owners[-1])}" if phrase.owners else ""
+def _subject(phrase: Phrase, preposition: str = "of") -> str:
+    """`runs of a dag`, not `dag runs of a dag`."""
+    thing, owner = _spoken(phrase.thing), _spoken(phrase.owners[-1]) if phrase.owners else ""
+    if owner:
+        thing = f"{thing.removeprefix(f'{owner} ')} {preposition} {_article(owner)} {owner}"
+    return f"{thing} by {_spoken(phrase.key)}" if phrase.key else thing
+
+
+def _article(noun: str) -> str:
+    return "an" if noun.startswith(("a", "e", "i", "o")) else "a"
 
 
 def _inputs(route: Route) -> list[str]:

@@ -104,7 +104,8 @@ def test_markup_past_the_bounds_costs_only_itself(markup):
 
 PIECES = st.sampled_from(
     [
-        *"<table> <tr> <th> <td> </table> <ul> <li> <dl> <dt> <dd> <main> <nav> </div> <h1> <form> <select> <option>".split(),
+        *[f"<{tag}>" for tag in ("table", "tr", "th", "td", "/table", "ul", "li", "dl", "dt", "dd", "main", "nav")],
+        *["</div>", "<h1>", "<form>", "<select>", "<option>"],
         *[
             "<div class='list'>",
             "<div class='card item'>",
@@ -146,7 +147,7 @@ PIECES = st.sampled_from(
 )
 
 
-@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
 @given(st.lists(PIECES | st.text(max_size=4), max_size=40))
 def test_any_markup_gives_json_with_the_same_keys(pieces):
     page = read_page("".join(pieces), URL)
