@@ -79,10 +79,14 @@ def checked_changes(changes: Mapping[str, Json]) -> dict[str, Json]:
     return checked
 
 
+def no_such_setting() -> BadInput:
+    return BadInput(f"There is no such setting. Choose one of: {', '.join(Settings().shown())}.")
+
+
 def _checked(name: str, value: Json) -> Json:
     setting = next((each for each in msgspec.structs.fields(Settings) if each.name == name), None)
     if setting is None:
-        raise BadInput(f"There is no such setting. Choose one of: {', '.join(Settings().shown())}.")
+        raise no_such_setting()
     if setting.type is bool:
         return _switch(name, value)
     if isinstance(value, str):

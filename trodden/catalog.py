@@ -9,7 +9,7 @@ from msgspec import Struct
 from core.model.errors import BadInput, NotFound
 from core.model.route import Effect, Kind, Route
 from core.model.urls import host_of, site_of
-from core.store.sites import Source, StoredSite, load_sites
+from core.store.sites import Source, StoredSite, load_sites, site_names
 from core.store.workspace import Workspace
 
 
@@ -71,10 +71,11 @@ def list_routes(workspace: Workspace, site: str | None = None, *, with_folded: b
     routes: dict[str, Route] = {}
     for stored in _sites_named(workspace, site) if site else load_sites(workspace):
         routes |= {route.id: route for route in stored.map.routes if route.id not in routes}
-    return sorted(
-        (route for route in routes.values() if route.live or with_folded),
-        key=lambda route: (route.site, route.origin, route.path, route.operation or "", route.method),
-    )
+    return in_order(route for route in routes.values() if route.live or with_folded)
+
+
+def in_order(routes: Iterable[Route]) -> list[Route]:
+    return sorted(routes, key=lambda route: (route.site, route.origin, route.path, route.operation or "", route.method))
 
 
 def find_site(workspace: Workspace, host_or_url: str) -> StoredSite:
@@ -104,6 +105,13 @@ def capability_id(located: Located) -> str:
     return _capability_prefix(located.site) + located.route.name
 
 
+def unknown_site(workspace: Workspace, site: str) -> NotFound:
+    known = site_names(workspace)
+    same_host = [other for other in known if host_of(other) == host_of(site)]
+    hint = f"Did you mean {same_host[0]}? " if same_host else _suggestion(site, known)
+    return NotFound(f"Nothing is known of {site}. {hint}`trodden sites` lists the sites, and `trodden learn` adds one.")
+
+
 def _capability_prefix(stored: StoredSite) -> str:
     host = stored.map.site.replace(".", "_").replace(":", "_")
     return f"{'learned' if stored.source == 'learned' else 'public'}.{host}."
@@ -113,10 +121,7 @@ def _sites_named(workspace: Workspace, host_or_url: str) -> list[StoredSite]:
     site = site_of(host_or_url)
     if found := load_sites(workspace, site):
         return found
-    known = [stored.map.site for stored in load_sites(workspace)]
-    same_host = [other for other in known if host_of(other) == host_of(site)]
-    hint = f"Did you mean {same_host[0]}? " if same_host else _suggestion(site, known)
-    raise NotFound(f"Nothing is known of {site}. {hint}`trodden sites` lists the sites, and `trodden learn` adds one.")
+    raise unknown_site(workspace, site)
 
 
 def _suggestion(name: str, known: Iterable[str]) -> str:

@@ -29,7 +29,6 @@ class Labels(Struct, frozen=True, kw_only=True, omit_defaults=True):
     name: str = ""
     """The file's name, or the session's."""
     title: str = ""
-    goal: str = ""
 
 
 class CaptureRow(SealedRow, table=True):
@@ -73,20 +72,20 @@ class CaptureWriter:
         self.parts = 0
         self._kind = kind
         self._labels = labels or Labels()
-        self._waiting: list[Exchange] = []
-        self._waiting_bytes = 0
+        self.waiting: list[Exchange] = []
+        self._bytes_waiting = 0
 
     def add(self, exchange: Exchange) -> None:
-        self._waiting.append(exchange)
-        self._waiting_bytes += len(exchange.request_body) + len(exchange.response_body) + _BYTES_BESIDE_BODIES
-        if self._waiting_bytes >= PART_BYTES:
+        self.waiting.append(exchange)
+        self._bytes_waiting += len(exchange.request_body) + len(exchange.response_body) + _BYTES_BESIDE_BODIES
+        if self._bytes_waiting >= PART_BYTES:
             self.flush()
 
     def flush(self) -> None:
-        if not self._waiting:
+        if not self.waiting:
             return
         workspace = self.workspace
-        entries, bodies = _without_scripts(self._waiting)
+        entries, bodies = _without_scripts(self.waiting)
         part = workspace.seal(PartRow(workspace=workspace.name, capture_id=self.id, number=self.parts), entries)
         with workspace.transaction() as db:
             capture = load_capture(workspace, self.id) if self.parts else self._new_row()
@@ -96,7 +95,7 @@ class CaptureWriter:
             db.add_all((capture, part))
             scripts.keep_bodies(workspace, self.id, bodies)
         self.parts += 1
-        self._waiting, self._waiting_bytes = [], 0
+        self.waiting, self._bytes_waiting = [], 0
 
     def _new_row(self) -> CaptureRow:
         now = time.time()

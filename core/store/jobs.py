@@ -5,6 +5,8 @@ from sqlmodel import Field
 
 from core.store.rows import SealedRow
 
+UNFINISHED = ("queued", "running")
+
 
 class JobRow(SealedRow, table=True):
     """The seal holds the job's payload and its result."""

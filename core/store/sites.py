@@ -60,6 +60,15 @@ def load_sites(workspace: Workspace, site: str | None = None) -> list[StoredSite
     return [stored for head in heads if (stored := _open(workspace, *head))]
 
 
+def site_names(workspace: Workspace, source: Source | None = None) -> list[str]:
+    """Nothing is unsealed for this."""
+    if not workspace.store.exists:
+        return []
+    query = select(SiteRow.site).filter_by(workspace=workspace.name).distinct()
+    with workspace.reading() as db:
+        return sorted(db.exec(query.filter_by(source=source) if source else query))
+
+
 def save_site(workspace: Workspace, site_map: SiteMap, source: Source = "learned") -> None:
     """A pulled site that was trusted stays so."""
     address = {"workspace": workspace.name, "site": site_map.site, "source": source}

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from sqlmodel import Field, col, delete, select
 
+from core.model.errors import NotFound
 from core.model.secrets import Secret
 from core.store.rows import SealedRow, WorkspaceRow, new_id
 from core.store.workspace import Workspace
@@ -95,6 +96,13 @@ def remove(workspace: Workspace, secrets: Collection[Secret], purpose: str) -> N
     with workspace.transaction() as db:
         db.exec(delete(SecretRow).filter_by(workspace=workspace.name).where(col(SecretRow.pointer).in_(pointers)))
         _audit(workspace, secrets, "removed", purpose)
+
+
+def remove_pointer(workspace: Workspace, pointer: str, purpose: str) -> None:
+    secret = find(workspace, pointer)
+    if secret is None:
+        raise NotFound("The vault has nothing under that pointer. `trodden vault` lists them.")
+    remove(workspace, [secret], purpose)
 
 
 def entries(workspace: Workspace, site: str | None = None) -> list[VaultEntry]:

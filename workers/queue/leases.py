@@ -11,7 +11,7 @@ from sqlmodel import col, select, update
 
 from core.store.errors import Damaged, StoreUnavailable
 from core.store.holders import has_died, this_process
-from core.store.jobs import JobRow
+from core.store.jobs import UNFINISHED, JobRow
 from core.store.workspace import Store, Workspace
 from workers.queue.jobs import Contents, Job, LeaseLost
 
@@ -28,7 +28,7 @@ def due_jobs(store: Store, *conditions: ColumnElement[bool], limit: int = 1) -> 
         col(other.state) == "running",
         col(other.due_at) > now,
     )
-    query = select(JobRow).where(col(JobRow.state).in_(("queued", "running")), JobRow.due_at <= now, ~twin_is_running)
+    query = select(JobRow).where(col(JobRow.state).in_(UNFINISHED), JobRow.due_at <= now, ~twin_is_running)
     with store.reading() as db:
         return list(db.exec(query.where(*conditions).order_by(col(JobRow.created_at)).limit(limit)))
 

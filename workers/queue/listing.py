@@ -1,18 +1,16 @@
-"""Looking at jobs, and retrying them."""
+"""Looking at jobs."""
 
-import time
+from collections.abc import Collection
 from typing import Literal
 
 from msgspec import Struct
-from sqlmodel import col, func, select
+from sqlmodel import col, delete, func, select
 
-from core.model.errors import Conflict, NotFound
+from core.model.errors import NotFound
 from core.model.jsonpath import Json
-from core.store.jobs import JobRow
+from core.store.jobs import UNFINISHED, JobRow
 from core.store.workspace import Workspace
 from workers.queue.jobs import Contents
-from workers.queue.kinds import KINDS
-from workers.queue.waking import wake
 
 type State = Literal["queued", "running", "done", "parked"]
 
@@ -51,15 +49,16 @@ def explain_job(workspace: Workspace, job_id: str) -> JobView:
     return _view(row, workspace.unseal(row, Contents).result if row.state == "done" else None)
 
 
-def retry_job(workspace: Workspace, job_id: str) -> JobView:
-    """Give a job that failed all its attempts again, from now."""
-    with workspace.transaction():
-        row = load_job(workspace, job_id)
-        if row.state in ("running", "done"):
-            raise Conflict(f"Job {job_id} is {row.state}. Only one that is parked or waiting can be retried.")
-        row.state, row.attempts, row.error, row.due_at, row.finished_at = "queued", 0, "", time.time(), None
-    wake(workspace.environment, KINDS[row.kind].queue)
-    return _view(row)
+def unfinished_jobs(workspace: Workspace, kind: str) -> dict[str, str]:
+    """By subject, the ids of those that are queued or running."""
+    query = select(JobRow.subject, JobRow.id).filter_by(workspace=workspace.name, kind=kind)
+    with workspace.reading() as db:
+        return dict(sorted(db.exec(query.where(col(JobRow.state).in_(UNFINISHED)))))
+
+
+def remove_jobs(workspace: Workspace, job_ids: Collection[str]) -> None:
+    with workspace.transaction() as db:
+        db.exec(delete(JobRow).filter_by(workspace=workspace.name).where(col(JobRow.id).in_(job_ids)))
 
 
 def load_job(workspace: Workspace, job_id: str) -> JobRow:

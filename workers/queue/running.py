@@ -10,14 +10,15 @@ from sqlalchemy import ColumnElement
 from sqlmodel import col
 
 from core import logs
-from core.model.errors import BadInput, NotAllowed, TroddenError
+from core.model.errors import BadInput, Conflict, NotAllowed, TroddenError
 from core.store.errors import Damaged
 from core.store.jobs import JobRow
 from core.store.workspace import Store, Workspace
 from workers.queue import leases
 from workers.queue.jobs import Contents, Job, LeaseLost
 from workers.queue.kinds import KINDS
-from workers.queue.listing import load_job
+from workers.queue.listing import JobView, explain_job, load_job
+from workers.queue.waking import wake
 
 _HOPELESS = (BadInput, NotAllowed, Damaged)
 _LONGEST_PAUSE_SECONDS = 0.25
@@ -60,6 +61,20 @@ def result_of(workspace: Workspace, job_id: str, kind: Any, *, seconds: float = 
         time.sleep(min(0.01 + waited / 10, _LONGEST_PAUSE_SECONDS))
         leases.end_leases_of_the_dead(workspace.store)
     return msgspec.convert(workspace.unseal(row, Contents).result, kind)
+
+
+def retry(workspace: Workspace, job_id: str) -> JobView:
+    """Give a job all its attempts again. With no broker the first is made now, in this thread."""
+    with workspace.transaction():
+        row = load_job(workspace, job_id)
+        if row.state in ("running", "done"):
+            raise Conflict(f"Job {job_id} is {row.state}. Only one that is parked or waiting can be retried.")
+        row.state, row.attempts, row.error, row.due_at, row.finished_at = "queued", 0, "", time.time(), None
+    if workspace.environment.broker_url:
+        wake(workspace.environment, KINDS[row.kind].queue)
+    else:
+        run_next(workspace.store, col(JobRow.id) == job_id)
+    return explain_job(workspace, job_id)
 
 
 def _run(job: Job) -> None:
