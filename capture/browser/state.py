@@ -12,35 +12,35 @@ from core.store.workspace import Workspace
 
 
 def restore_state(context: BrowserContext, workspace: Workspace, site: str) -> None:
-    """Add the site's state to what the context holds. A cookie that the vault has seen since then takes precedence."""
+    """Add the site's state to what the context holds. The vault adds later cookies, and those of hosts that it calls."""
     saved, saved_at = browser_states.load(workspace, site)
     if saved:
         held = context.storage_state()
         origins = {origin["origin"]: origin for origin in (*saved["origins"], *held["origins"])}
         context.set_storage_state({"cookies": saved["cookies"] + held["cookies"], "origins": list(origins.values())})
-    later = [secret for secret in vault.of_site(workspace, site) if secret.cookie and secret.seen_at > saved_at]
-    for secret in later:
-        if secret.cookie:
+    used = []
+    for secret in vault.of_site(workspace, site):
+        if secret.cookie and (secret.seen_at > saved_at or not _is_own(secret.cookie.domain, site)):
             with suppress(Error):  # One that Chromium finds invalid must not cost the others.
                 context.add_cookies([_browser_cookie(secret, secret.cookie)])  # type: ignore[list-item]
-    vault.note_use(workspace, later, "browser")
+                used.append(secret)
+    vault.note_use(workspace, used, "browser")
 
 
 def save_state(context: BrowserContext, workspace: Workspace, sites: Iterable[str]) -> None:
-    """Each site keeps what is its own, and the cookies of hosts that its pages are known to call."""
+    """Each site keeps only what is its own."""
     state = context.storage_state()
     for site in sites:
-        called = {secret.cookie.domain for secret in vault.of_site(workspace, site) if secret.cookie}
         own: StorageState = {
-            "cookies": [cookie for cookie in state["cookies"] if _belongs(cookie, host_of(site), called)],
+            "cookies": [cookie for cookie in state["cookies"] if _is_own(cookie["domain"], site)],
             "origins": [origin for origin in state["origins"] if site_of(origin["origin"]) == site],
         }
         browser_states.save(workspace, site, own)
 
 
-def _belongs(cookie: StorageStateCookie, host: str, called: set[str]) -> bool:
-    domain = cookie["domain"].removeprefix(".")
-    return domain in called or f".{host}".endswith(f".{domain}") or domain.endswith(f".{host}")
+def _is_own(cookie_domain: str, site: str) -> bool:
+    domain, host = cookie_domain.removeprefix("."), host_of(site)
+    return f".{host}".endswith(f".{domain}") or domain.endswith(f".{host}")
 
 
 def _browser_cookie(secret: Secret, rules: CookieRules) -> StorageStateCookie:

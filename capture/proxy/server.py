@@ -1,0 +1,81 @@
+"""A mitmproxy in a thread of this process. It keeps global state, so a process runs one at most."""
+
+import asyncio
+import logging
+import ssl
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
+
+from mitmproxy import ctx, http, options
+from mitmproxy.addons import core, disable_h2c, next_layer, proxyserver, tlsconfig
+from mitmproxy.master import Master
+
+from capture.proxy.authority import Authority
+from core.model.errors import BadInput
+
+
+class _KeepNothing:
+    """mitmproxy would hold back each body until it is whole, and keep every message of a socket."""
+
+    def requestheaders(self, flow: http.HTTPFlow) -> None:
+        if not flow.response:
+            flow.request.stream = flow.request.stream or True
+
+    def responseheaders(self, flow: http.HTTPFlow) -> None:
+        if flow.response:
+            flow.response.stream = flow.response.stream or True
+
+    def websocket_message(self, flow: http.HTTPFlow) -> None:
+        if flow.websocket:
+            del flow.websocket.messages[:-1]
+
+
+class _Started:
+    def __init__(self) -> None:
+        self.outcome: Future[tuple[Master, int]] = Future()
+
+    def running(self) -> None:
+        if addresses := ctx.master.addons.get("proxyserver").listen_addrs():
+            self.outcome.set_result((ctx.master, addresses[0][1]))
+        else:
+            ctx.master.shutdown()
+
+
+@contextmanager
+def running_proxy(
+    authority: Authority, addons: Sequence[object], *, host: str = "127.0.0.1", port: int = 0
+) -> Iterator[str]:
+    """Gives the proxy's URL."""
+    logging.disable()  # mitmproxy's log lines and tracebacks quote traffic, and some go to the root logger.
+    trusted = ssl.get_default_verify_paths()  # The system's authorities, or those in SSL_CERT_FILE.
+    settings = options.Options(
+        listen_host=host,
+        listen_port=port,
+        confdir=str(authority.folder),
+        ssl_verify_upstream_trusted_ca=trusted.cafile,
+        ssl_verify_upstream_trusted_confdir=trusted.capath if trusted.cafile else None,
+    )
+    started = _Started()
+    thread = threading.Thread(target=asyncio.run, args=(_serve(settings, addons, started),), name="proxy", daemon=True)
+    thread.start()
+    master, port = started.outcome.result()
+    try:
+        yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    finally:
+        master.shutdown()
+        thread.join(timeout=5)
+
+
+async def _serve(settings: options.Options, addons: Sequence[object], started: _Started) -> None:
+    problem = f"Cannot listen on {settings.listen_host}, port {settings.listen_port}. Try --port 0 for a free one."
+    try:
+        master = Master(settings)
+        master.addons.add(core.Core(), disable_h2c.DisableH2C(), proxyserver.Proxyserver(), next_layer.NextLayer())
+        master.addons.add(tlsconfig.TlsConfig(), *addons, _KeepNothing(), started)
+        await master.run()
+    except Exception:
+        problem = f"The proxy did not start. Remove {settings.confdir} to make a new certificate authority."
+    if not started.outcome.done():
+        started.outcome.set_exception(BadInput(problem))

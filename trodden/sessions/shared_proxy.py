@@ -1,0 +1,34 @@
+"""A proxy that listens beyond loopback. Each connection's key selects the workspace that it records into."""
+
+import time
+from collections.abc import Callable
+
+from mitmproxy import http
+
+from capture.proxy.addon import RecordingAddon
+from capture.proxy.authority import Authority
+from capture.proxy.server import running_proxy
+from capture.recorder import Recorder
+from core.store.keys import workspace_of_key
+from core.store.workspace import Store
+from trodden.sessions.learner import Learner
+from trodden.sessions.protocol import Checkpoint, Plan
+from trodden.sessions.signals import first_signal
+from trodden.sessions.walls import AddressWall, KeyWall
+
+
+def run_shared_proxy(store: Store, plan: Plan, on_ready: Callable[[str], None]) -> dict[str, Checkpoint]:
+    """Serve until a signal comes. It has no control socket, since no one workspace may end it for the others."""
+    keys = KeyWall(lambda key: workspace_of_key(store, key))
+    with first_signal() as signalled, Learner(store, "proxy", plan.sites) as learner:
+
+        def recorder_for(flow: http.HTTPFlow) -> Recorder | None:
+            workspace = keys.workspace_of(flow)
+            return learner.of(workspace).recorder if workspace else None
+
+        addons = [keys, RecordingAddon(recorder_for), *([AddressWall()] if plan.public_only else [])]
+        with running_proxy(Authority.of(store.environment.home), addons, host=plan.host, port=plan.port) as url:
+            on_ready(url)
+            while not signalled:
+                time.sleep(0.25)
+        return learner.finish(signalled[0])
