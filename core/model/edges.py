@@ -63,5 +63,5 @@ class Edge(Struct, frozen=True, kw_only=True, omit_defaults=True):
 class Graph(Struct, frozen=True, kw_only=True, omit_defaults=True):
     edges: tuple[Edge, ...] = ()
     """Of several edges into one route, the better one to follow comes first."""
-    plans: dict[str, tuple[str, ...]] = {}  # noqa: RUF012 - msgspec copies an empty default.
+    plans: dict[str, tuple[str, ...]] = {}
     """For a route that needs values from others: the routes to call first, in order."""

@@ -93,10 +93,10 @@ class Route(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The request body's media type, as recorded."""
     document: str = ""
     """A GraphQL operation's text, with its fragments. A GraphQL `GET` carries it, and its variables, in the query."""
-    envelope: dict[str, Json] = {}  # noqa: RUF012 - msgspec copies an empty default.
+    envelope: dict[str, Json] = {}
     """The other members of a GraphQL or JSON-RPC message, such as `extensions` or `jsonrpc`."""
     credentials: tuple[Credential, ...] = ()
-    answers: dict[int, Answer] = {}  # noqa: RUF012
+    answers: dict[int, Answer] = {}
     """By status."""
 
     provenance: Provenance = "traffic"

@@ -38,5 +38,5 @@ class Pin(Struct, frozen=True, order=True):
 
 
 class Edits(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    routes: dict[str, RouteEdit] = {}  # noqa: RUF012 - msgspec copies an empty default.
+    routes: dict[str, RouteEdit] = {}
     pins: tuple[Pin, ...] = ()

@@ -9,7 +9,7 @@ _WEB_SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
 
 
 def origin_of(url: str) -> str:
-    """`https://shop.example:8443`, without a default port or user name. Raises ValueError for any other than a web URL."""
+    """`https://shop.example:8443`, without a default port or user name. Raises ValueError unless a web URL."""
     parts = urlsplit(url)
     scheme = _WEB_SCHEMES.get(parts.scheme)
     if scheme is None or not parts.hostname:

@@ -1,0 +1,37 @@
+"""Which route hands out the credential that others carry."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
+from core.model.edges import Binding, Edge, Source
+from core.model.evidence import Flow, Trait
+from core.model.route import Route
+
+
+def is_credential(flow: Flow, routes: Mapping[str, Route]) -> bool:
+    """A form's token, read from the page that shows the form, feeds that form and authenticates nobody."""
+    carried = (credential for credential in routes[flow.taker].credentials if credential.slot == flow.slot)
+    return any(credential.kind != "csrf" or routes[flow.giver].kind != "page" for credential in carried)
+
+
+def auth_edges(
+    routes: Mapping[str, Route], flows: Iterable[Flow], traits: Mapping[str, frozenset[Trait]]
+) -> Iterator[Edge]:
+    # One route's token serves every route that carries the same credential, the never-called ones too.
+    sources: dict[str, set[tuple[str, Source]]] = defaultdict(set)
+    for flow in flows:
+        if is_credential(flow, routes):
+            pointer = next(each.pointer for each in routes[flow.taker].credentials if each.slot == flow.slot)
+            sources[pointer].add((flow.giver, flow.source))
+    sign_ins = [id_ for id_ in routes if "signs_in" in traits.get(id_, ())]
+
+    for taker in routes.values():
+        bindings: dict[str, set[Binding]] = defaultdict(set)
+        for credential in taker.credentials:
+            # Signing in may bless the cookie that the browser already has, so no new value need be seen.
+            by_cookie = ((giver, Source("cookie", (credential.slot.name,))) for giver in sign_ins)
+            for giver, source in by_cookie if credential.kind == "cookie" else sources[credential.pointer]:
+                if giver != taker.id and not (credential.kind == "cookie" and taker.id in sign_ins):
+                    bindings[giver].add(Binding(source, credential.slot))
+        for giver in sorted(bindings):
+            yield Edge(type="auth", giver=giver, taker=taker.id, bindings=tuple(sorted(bindings[giver])))

@@ -1,0 +1,146 @@
+"""How a list goes on: by cursor, by link, or by counting pages or items."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from core.model.edges import Binding, Edge, Paging, PagingStyle, Source
+from core.model.evidence import Flow, Merge
+from core.model.jsonpath import EACH_ITEM, JsonPath, last_key, values_at
+from core.model.route import Route, Slot
+from core.model.schema import Schema
+from core.model.words import split_words, word_set
+
+_CURSORS = word_set(
+    "after afterid before beforeid bookmark continuation continuationtoken continue cursor endingbefore lastid"
+    " marker maxid next nextcursor nextpagetoken nexttoken pagecursor pagetoken scrollid sinceid startcursor"
+    " startingafter startkey"
+)
+_PAGES = word_set("currentpage p page paged pageindex pageno pagenum pagenumber pg")
+_OFFSETS = word_set("firstresult from offset pageoffset skip start startat startindex")
+_SIZES = word_set("count first hitsperpage limit maxresults pagelimit pagesize perpage rows size take top")
+_NEXT_CURSORS = _CURSORS - {"before", "startcursor"} | {"endcursor", "nextpage"}
+_NEXT_LINKS = word_set("href next nextlink nextpage nextpageurl nexturl odatanextlink")
+_DEEPEST = 4
+
+
+def paging_edges(routes: Mapping[str, Route], flows: Iterable[Flow], merge: Merge) -> Iterator[Edge]:
+    cursor_flows: dict[str, list[Flow]] = defaultdict(list)
+    for flow in flows:
+        if _called(flow.slot) in _CURSORS or _plain(last_key(flow.source.path)) in _NEXT_CURSORS:
+            cursor_flows[flow.giver].append(flow)
+    for route in routes.values():
+        answer = route.success
+        if answer is None or route.effect != "read" or (not route.seen and route.provenance != "spec"):
+            continue
+        slots = list(_slots(route))
+        items = _items(answer.schema)
+        paging = (
+            _by_seen_cursor(route, cursor_flows[route.id])
+            or _by_count(route, slots, merge.pager_params.get(route.id, frozenset()), has_list=items is not None)
+            or _by_named_cursor(slots, answer.schema)
+            or _by_link(route, answer.schema, has_header="link_header" in merge.traits.get(route.id, ()))
+        )
+        if paging is not None:
+            style, slot, first, source, continues_at = paging
+            size = next((each for each in slots if _called(each) in _SIZES), None)
+            yield Edge(
+                type="pagination",
+                giver=route.id,
+                taker=route.id,
+                bindings=(Binding(source, slot),) if source and slot else (),
+                paging=Paging(
+                    style=style, slot=slot, first=first, next=source, size=size, items=items, continues_at=continues_at
+                ),
+            )
+
+
+type _Found = tuple[PagingStyle, Slot | None, int, Source | None, str | None] | None
+
+
+def _by_seen_cursor(route: Route, flows: Sequence[Flow]) -> _Found:
+    """A value of one answer asked for the next, of the same route or of one that serves the later pages."""
+
+    def is_handed_on(flow: Flow) -> bool:
+        return EACH_ITEM not in flow.source.path and _plain(last_key(flow.source.path)) in _NEXT_CURSORS
+
+    usable = [
+        flow
+        for flow in flows
+        if flow.slot.place != "path"
+        and _called(flow.slot) not in _PAGES | _OFFSETS
+        and (flow.taker == route.id or is_handed_on(flow))
+    ]
+    best = min(
+        usable, key=lambda flow: (flow.taker != route.id, not is_handed_on(flow), len(flow.source.path)), default=None
+    )
+    return best and ("cursor", best.slot, 0, best.source, None if best.taker == route.id else best.taker)
+
+
+def _by_count(route: Route, slots: Sequence[Slot], pager_params: frozenset[str], *, has_list: bool) -> _Found:
+    for slot in slots if has_list or route.kind == "page" else ():
+        numbers = _numbers(route, slot)
+        if numbers is None:
+            continue
+        name = _called(slot)
+        if name in _PAGES or (slot.name in pager_params and name not in _OFFSETS and numbers):
+            return "page", slot, 0 if 0 in numbers else 1, None, None
+        if name in _OFFSETS and max(numbers, default=0) < 1_000_000:  # A larger `from` or `start` is a time.
+            return "offset", slot, 1 if min(numbers, default=0) == 1 else 0, None, None
+    return None
+
+
+def _by_named_cursor(slots: Sequence[Slot], schema: Schema) -> _Found:
+    """The recording stopped at the first page, but the request and the answer both have a cursor."""
+    slot = next((each for each in slots if _called(each) in _CURSORS - {"before"}), None)
+    path = next((path for path, _ in _fields(schema) if _plain(path[-1]) in _NEXT_CURSORS), None)
+    return ("cursor", slot, 0, Source("body", path), None) if slot and path else None
+
+
+def _by_link(route: Route, schema: Schema, *, has_header: bool) -> _Found:
+    if has_header:
+        return "link", None, 0, Source("header", ("link",)), None
+    for path, field in _fields(schema):
+        says_next = any("next" in step.lower() for step in path[-2:]) and _plain(path[-1]) in _NEXT_LINKS
+        if says_next and field.format == "uri":
+            return "link", None, 0, Source("body", path), None
+    return None
+
+
+def _slots(route: Route) -> Iterator[Slot]:
+    for param in route.params:
+        if param.place != "header":
+            yield Slot(param.place, param.name)
+            yield from (Slot(param.place, param.name, path) for path, _ in _fields(param.schema))
+
+
+def _numbers(route: Route, slot: Slot) -> set[int] | None:
+    """The slot's recorded values; None unless they are whole numbers."""
+    recorded = (values_at(example.get(slot.place, {}), (slot.name, *slot.inner)) for example in route.examples)
+    texts = {str(value) for value in itertools.chain.from_iterable(recorded) if value not in (None, "")}
+    return {int(text) for text in texts} if all(text.isdecimal() and len(text) < 19 for text in texts) else None
+
+
+def _fields(schema: Schema) -> Iterator[tuple[JsonPath, Schema]]:
+    """Those outside any list, the shallowest first."""
+    level: list[tuple[JsonPath, Schema]] = [((), schema)]
+    for _ in range(_DEEPEST):
+        level = [((*path, key), child) for path, parent in level for key, child in parent.properties.items()]
+        yield from level
+
+
+def _items(schema: Schema) -> JsonPath | None:
+    """The list that is paged: the one with the richest rows."""
+    lists = [(path, each) for path, each in (((), schema), *_fields(schema)) if "array" in each.types]
+    best = max(lists, key=lambda found: len(found[1].items.properties) + 1 if found[1].items else 0, default=None)
+    return best and best[0]
+
+
+def _called(slot: Slot) -> str:
+    """`page[number]` and `{"page": {"number": 2}}` are both `pagenumber`."""
+    *outer, name = (_plain(step) for step in (slot.name, *slot.inner))
+    return f"page{name}" if outer[-1:] == ["page"] and name in ("number", "size") else name
+
+
+def _plain(name: str) -> str:
+    return "".join(split_words(name))

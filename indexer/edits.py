@@ -1,0 +1,57 @@
+"""A person's corrections, which outrank the evidence."""
+
+from urllib.parse import unquote
+
+from msgspec.structs import asdict, replace
+
+from core.model.errors import BadInput
+from core.model.route import Route
+from core.model.site import Edits, Pin
+from core.model.templates import PLACEHOLDER, encode_segment, match, parameter_names
+from indexer.calls import recorded_paths
+
+
+def with_edit(route: Route, edits: Edits) -> Route:
+    edit = edits.routes.get(route.id)
+    return replace(route, **{key: value for key, value in asdict(edit).items() if value is not None}) if edit else route
+
+
+def pin(edits: Edits, route: Route, template: str) -> Edits:
+    """Give the route's calls, and all others that fit, this template."""
+    path = _tidied(template)
+    paths = recorded_paths(route)
+    if not paths:
+        raise BadInput("That route was never called, so it has no calls to give another template.")
+    if all(match(path, each) is None for each in paths):
+        raise BadInput(f"None of the route's recorded calls fits that template. It is now {route.path}.")
+    # The new pin takes over from any that held the same calls.
+    others = (
+        each
+        for each in edits.pins
+        if (each.method, each.origin) != (route.method, route.origin)
+        or (each.path.rstrip("/") != route.path.rstrip("/") and match(path, each.path) is None)
+    )
+    return replace(edits, pins=tuple(sorted({*others, Pin(route.method, route.origin, path)})))
+
+
+def unfold(edits: Edits, route: Route) -> Edits:
+    """Bring a folded route back to life, with its own template."""
+    if route.live:
+        raise BadInput("That route is not folded. `trodden routes --all` lists those that are.")
+    return replace(edits, pins=tuple(sorted({*edits.pins, Pin(route.method, route.origin, route.path)})))
+
+
+def _tidied(template: str) -> str:
+    pieces = template.strip().strip("/").split("/")
+    names = parameter_names(template)
+    is_sound = all(PLACEHOLDER.fullmatch(piece) or set(piece).isdisjoint("{}?#") for piece in pieces)
+    if (
+        "://" in template
+        or not is_sound
+        or not all(name.isidentifier() for name in names)
+        or len(set(names)) < len(names)
+    ):
+        raise BadInput("A template is a path whose parameters are whole segments with distinct names: /users/{name}.")
+    if template.count("+}") > 1:
+        raise BadInput("Only one parameter of a template may hold slashes.")
+    return "/" + "/".join(piece if PLACEHOLDER.fullmatch(piece) else encode_segment(unquote(piece)) for piece in pieces)

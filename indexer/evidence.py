@@ -1,0 +1,105 @@
+"""Joining evidence. Each field joins by union, intersection or a fixed choice, so order and repeats do not matter."""
+
+import heapq
+from collections.abc import Callable, Iterable, Mapping
+
+import msgspec
+from msgspec.structs import replace
+
+from core.model.evidence import Evidence, Sample, Shape
+from core.model.privacy import Vocabulary
+from core.model.route import Answer, Inputs
+from indexer import schemas
+from indexer.scripts import join_findings
+
+MAX_SAMPLES = 6
+MAX_PAGE_URLS = 3
+MAX_PAGE_WORDS = 60
+
+_canonical = msgspec.msgpack.Encoder(order="deterministic").encode
+
+
+def join(one: Evidence, other: Evidence) -> Evidence:
+    documented = {_canonical(route): route for route in (*one.documented, *other.documented)}
+    return Evidence(
+        shapes=join_by_key(one.shapes, other.shapes, join_shapes),
+        flows=one.flows | other.flows,
+        scripts=join_findings((one.scripts, other.scripts)),
+        script_urls=one.script_urls | other.script_urls,
+        page_origins=one.page_origins | other.page_origins,
+        documented=tuple(documented[key] for key in sorted(documented)),
+        vocabulary=Vocabulary(
+            data=one.vocabulary.data | other.vocabulary.data,
+            site=one.vocabulary.site | other.vocabulary.site,
+        ),
+        dismissed=one.dismissed | other.dismissed,
+    )
+
+
+def join_shapes(one: Shape, other: Shape) -> Shape:
+    """Also joins the shapes of one route, in which case the segments are the first one's."""
+    if one == other:
+        return one
+    if bool(one.calls) != bool(other.calls):
+        return one if one.calls else other  # A form that was sent says all that the blank one did.
+    return replace(
+        one,
+        kind=min(one.kind, other.kind),
+        trailing_slash=one.trailing_slash and other.trailing_slash,
+        calls=one.calls | other.calls,
+        samples=choose_samples((*one.samples, *other.samples)),
+        clues=one.clues | other.clues,
+        traits=one.traits | other.traits,
+        message=max(one.message, other.message, key=lambda each: (len(each.document), _canonical(each))),
+        inputs=join_by_key(one.inputs, other.inputs, schemas.join),
+        constants=_shared(one.constants, other.constants),
+        json_encoded=one.json_encoded | other.json_encoded,
+        credentials=one.credentials | other.credentials,
+        pager_params=one.pager_params | other.pager_params,
+        answers=join_by_key(one.answers, other.answers, join_answers),
+        skeleton=max(one.skeleton, other.skeleton, key=lambda each: (len(each), sorted(each))),
+        page_urls=lowest(one.page_urls | other.page_urls, MAX_PAGE_URLS),
+        page_words=lowest(one.page_words | other.page_words, MAX_PAGE_WORDS),
+        browser_cost=max(filter(None, (one.browser_cost, other.browser_cost)), default=None),
+    )
+
+
+def join_answers(one: Answer, other: Answer) -> Answer:
+    return Answer(max(one.media_type, other.media_type), schemas.join(one.schema, other.schema))
+
+
+def choose_samples(samples: Iterable[Sample]) -> tuple[Sample, ...]:
+    """A few chosen by hash, and last of all the latest that succeeded."""
+    unique: dict[int, Sample] = {}
+    for sample in samples:
+        twin = unique.setdefault(sample.fingerprint, sample)
+        if twin != sample:
+            unique[sample.fingerprint] = min(twin, sample, key=_canonical)
+
+    def recency(sample: Sample) -> tuple[bool, float, int]:
+        return sample.succeeded, sample.started, sample.fingerprint
+
+    chosen = {
+        *heapq.nsmallest(MAX_SAMPLES, unique),
+        *(s.fingerprint for s in heapq.nlargest(1, unique.values(), recency)),
+    }
+    return tuple(sorted((unique[fingerprint] for fingerprint in chosen), key=recency))
+
+
+def join_by_key[K: (str, int), V](one: Mapping[K, V], other: Mapping[K, V], join: Callable[[V, V], V]) -> dict[K, V]:
+    joined = {**one, **other} | {key: join(one[key], other[key]) for key in one.keys() & other.keys()}
+    return {key: joined[key] for key in sorted(joined)}
+
+
+def lowest[T: (str, int)](values: Iterable[T], count: int) -> frozenset[T]:
+    """A bounded subset that does not depend on the order in which its members came."""
+    distinct = frozenset(values)
+    return distinct if len(distinct) <= count else frozenset(sorted(distinct)[:count])
+
+
+def _shared(one: Inputs, other: Inputs) -> Inputs:
+    shared = {
+        place: {name: value for name, value in values.items() if other.get(place, {}).get(name) == value}
+        for place, values in one.items()
+    }
+    return {place: values for place, values in shared.items() if values}

@@ -1,0 +1,152 @@
+"""For each slot of a call: where did its value come from?"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from core.model.evidence import Clue, ClueKind
+from core.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key
+from core.model.route import Slot
+from core.model.words import split_words
+from indexer.extract.handouts import DISTINCTIVE_LENGTH, Handout, Handouts
+from indexer.extract.links import link_value
+from indexer.extract.observed import Observed, is_mask
+from indexer.names import names_a_cursor, names_an_id, stems, subject_words
+from indexer.pages import Page
+from indexer.spelling import id_kind, is_api_prefix, string_format
+
+type Taken = tuple[Handout, Slot]
+
+_PATH_WORDS = frozenset({"path", "file", "filename", "dir", "key", "id", "ref", "branch", "name", "slug"})
+_OTHER_GIVERS = 1
+_LONGEST_VALUE = 4096
+
+
+def sent_values(observed: Observed) -> Iterator[str]:
+    """All that the call may have been handed."""
+    segments = observed.call.segments
+    yield from observed.runs().values()
+    yield from (link_value(segments[: position + 1]) for position in range(len(segments)))
+    for slot, value in observed.call.slots():
+        if type(value) in (str, int) and len(text := str(value)) <= _LONGEST_VALUE:
+            yield text.rpartition(" ")[2] if slot.place == "header" else text
+
+
+def echoes(observed: Observed, path: JsonPath, values: Sequence[Json]) -> Iterator[Clue]:
+    """Where an id in the call's own answer or body repeats a piece of its path."""
+    name = last_key(path)
+    is_reference = EACH_ITEM in path
+    if (
+        len(path) > 3
+        or not names_an_id(name)
+        or (is_reference and not (subject_words([name]) and len(set(values)) == 1))
+    ):
+        return
+    texts = {str(value).strip("/") for value in values}
+    for (position, span), text in observed.runs().items():
+        if text in texts:
+            yield from _clues(position, span, "echo", name)
+
+
+def body_echoes(observed: Observed) -> Iterator[Clue]:
+    for name, value in observed.call.inputs["body"].items():
+        if type(value) in (str, int):
+            yield from echoes(observed, (name,), [value])
+
+
+def title_echoes(observed: Observed, page: Page) -> Iterator[Clue]:
+    """A page's title names what it shows letter for letter, whereas it spells the site's own words as prose."""
+    shown = set(re.split(r"[\s/:,|·()\"']+", page.title))
+    headings = [split_words(heading) for heading in (*page.headings[:3], *re.split(r" [-|·\u2013\u2014] ", page.title))]
+    for position, text in enumerate(observed.call.segments):
+        is_slug = len(words := split_words(text)) > 2 and words in headings
+        if is_slug or (text in shown and not text.istitle()):
+            yield Clue(position, "echo", "slug" if is_slug else "")
+
+
+def path_clues(observed: Observed, handouts: Handouts) -> Iterator[Clue]:
+    for (position, span), text in observed.runs().items():
+        for handout in handouts.before(observed, text):
+            if handout.source.place != "body":
+                continue
+            if handout.is_id and _speaks_of(handout, _before(observed, position)):
+                yield from _clues(position, span, "named", handout.name)
+            elif (handout.is_id or _is_distinctive(text)) and not text.isdigit():
+                yield from _clues(position, span, "flow", handout.name if handout.is_id else "")
+
+
+def taken(observed: Observed, handouts: Handouts, is_site_word: Callable[[str], bool]) -> Iterator[Taken]:
+    """The flows into a call, but for its credentials."""
+    segments = observed.call.segments
+    for (position, _), text in observed.runs().items():
+        words = _before(observed, position)
+        givers = _likely(handouts.before(observed, text), text, words, is_site_word)
+        yield from ((handout, Slot("path", str(position))) for handout in givers)
+    for position in range(len(segments)):
+        givers = handouts.before(observed, link_value(segments[: position + 1]))
+        yield from ((handout, Slot("path", str(position))) for handout in givers)
+    for slot, value in observed.call.slots():
+        if type(value) in (str, int) and slot.place != "cookie":
+            words = [slot.name, *slot.inner]
+            words += [] if subject_words(words) else [observed.subject()]
+            givers = _likely(handouts.before(observed, str(value)), str(value), words, is_site_word)
+            yield from ((handout, slot) for handout in nearest_first(givers, observed))
+
+
+def nearest_first(givers: list[Handout], taker: Observed) -> list[Handout]:
+    """A hidden field comes from the page that showed the form, though other pages may hold the same value."""
+    on_screen = [
+        each
+        for each in givers
+        if each.giver.kind == "page" and each.giver.screen_url == taker.screen_url and not each.identifies
+    ]
+    return sorted(on_screen, key=lambda each: each.source.path[:1] != ("hidden",))[:1] or givers
+
+
+def _likely(givers: list[Handout], text: str, words: list[str], is_site_word: Callable[[str], bool]) -> list[Handout]:
+    """Small numbers and common words collide, so they need support from names."""
+
+    def supported(handout: Handout) -> bool:
+        if words and names_a_cursor(words[-1]) and (names_a_cursor(handout.name) or not text.isdigit()):
+            return True
+        if string_format(text) == "date-time":
+            return False
+        if _is_distinctive(text) or (handout.source.path[:1] == ("hidden",) and handout.name in words):
+            return True
+        return _speaks_of(handout, words) or (handout.identifies and not text.isdigit() and not is_site_word(text))
+
+    # An answer that repeats what it was asked is no source.
+    fresh = [each for each in givers if supported(each) and not _was_asked(each, text)]
+    hidden = [each for each in fresh if each.source.path[:1] == ("hidden",)]
+    cursors = [each for each in fresh if words and names_a_cursor(words[-1])]
+    return cursors or [each for each in fresh if each.identifies] + hidden or fresh[:_OTHER_GIVERS]
+
+
+def _was_asked(handout: Handout, text: str) -> bool:
+    call = handout.giver.call
+    return text in call.segments or (not handout.identifies and any(value == text for _, value in call.slots()))
+
+
+def _speaks_of(handout: Handout, words: list[str]) -> bool:
+    subject = subject_words(words)
+    return handout.is_id and not set(subject[-2:]).isdisjoint(handout.subject())
+
+
+def _before(observed: Observed, position: int) -> list[str]:
+    """The segment that says what kind of thing follows it."""
+    before = observed.masked[position - 1] if position else "{}"
+    return [] if is_mask(before) or is_api_prefix(before) else [before]
+
+
+def _is_distinctive(text: str) -> bool:
+    if text.lstrip("-").isdigit():
+        return len(text) > 4
+    return id_kind(text) is not None or (len(text) >= DISTINCTIVE_LENGTH and not text.isalpha())
+
+
+def _clues(position: int, span: int, kind: ClueKind, name: str) -> Iterator[Clue]:
+    words = stems(name)
+    if span == 2 and (not words or words[-1] not in _PATH_WORDS or words[0] == "full"):
+        # `full_name: "ann/notes"` is two parameters written together, not one that may hold any number of slashes.
+        yield from (Clue(position, kind, "owner"), Clue(position + 1, kind, "name"))
+    else:
+        yield Clue(position, kind, name, span)

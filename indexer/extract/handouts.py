@@ -1,0 +1,108 @@
+"""The values that a site handed out, and where. Only those that some request sent are indexed, which bounds memory."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from core.model.edges import Source
+from core.model.jsonpath import EACH_ITEM, EACH_KEY, WILDCARDS, Json, JsonPath, last_key
+from indexer.extract.observed import Observed
+from indexer.names import names_a_cursor, names_an_id, secret_kind, subject_words
+
+MAX_HANDOUTS_PER_VALUE = 60
+DISTINCTIVE_LENGTH = 8
+
+
+class Handout(NamedTuple):
+    giver: Observed
+    source: Source
+    identifies: bool
+    """The giver lists objects, and the value is what tells one of them from the rest."""
+
+    @property
+    def name(self) -> str:
+        return last_key(self.source.path)
+
+    @property
+    def is_id(self) -> bool:
+        return self.identifies or names_an_id(self.name)
+
+    def subject(self) -> list[str]:
+        """What kind of thing the value belongs to: `dag` for `dags[].id`, and `user` for `[].id` of `/users`."""
+        keys = [step for step in self.source.path if step not in WILDCARDS]
+        return subject_words(keys[-3:]) + (subject_words([self.giver.subject()]) if len(keys) < 3 else [])
+
+
+class Issued(NamedTuple):
+    at: float
+    value: str
+
+
+class Handouts:
+    def __init__(self) -> None:
+        self._by_value: dict[str, dict[tuple[str, Source], Handout]] = {}
+        self._keys: dict[str, dict[Source, Issued]] = defaultdict(dict)
+
+    def want(self, values: Iterable[str]) -> None:
+        for value in values:
+            if value and value not in self._by_value:
+                self._by_value[value] = {}
+
+    def is_wanted(self, value: str) -> bool:
+        return value in self._by_value
+
+    def add(self, value: str, handout: Handout) -> None:
+        known = self._by_value.get(value)
+        if known is None:
+            return
+        spot = (handout.giver.key, handout.source)
+        earlier = known.get(spot)
+        if handout.giver.order < earlier.giver.order if earlier else len(known) < MAX_HANDOUTS_PER_VALUE:
+            known[spot] = handout
+
+    def add_column(self, giver: Observed, path: JsonPath, values: Sequence[Json]) -> None:
+        if len(values) == 1 and secret_kind(last_key(path)) in ("token", "refresh_token", "csrf"):
+            source, issued = Source("body", path), Issued(giver.call.started, str(values[0]))
+            self._keys[giver.key][source] = max(issued, self._keys[giver.key].get(source, issued))
+        wanted = self._by_value.keys() & map(str, values)
+        if not wanted:
+            return
+        handout = Handout(giver, Source("body", path), _identifies(path, values, giver.subject()))
+        name = handout.name
+        # Short values are everywhere, so they count only under a name that says what they are for.
+        is_named = handout.is_id or names_a_cursor(name) or secret_kind(name) or path[:1] == ("hidden",)
+        for value in wanted:
+            if is_named or len(value) >= DISTINCTIVE_LENGTH:
+                self.add(value, handout)
+
+    def before(self, taker: Observed, value: str) -> list[Handout]:
+        """Where the value came from, earliest first."""
+        earlier = (each for each in self._by_value.get(value, {}).values() if each.giver.order < taker.order)
+        return sorted(earlier, key=lambda each: (each.giver.order, each.source))
+
+    def issues_keys(self, giver: Observed) -> bool:
+        return giver.kind == "api" and giver.key in self._keys
+
+    def latest_like(self, handout: Handout) -> Issued | None:
+        """The newest token from the same spot, which the recording may have ended too soon to use."""
+        return self._keys.get(handout.giver.key, {}).get(handout.source)
+
+
+def _identifies(path: JsonPath, values: Sequence[Json], giver_subject: str) -> bool:
+    """Whether the column is the rows' own id: of `runs[]`, the `id` or `run_id`, but not the `dag_id` or `owner.id`."""
+    lists = [index for index, step in enumerate(path) if step in WILDCARDS]
+    if not lists:
+        return False
+    if lists[-1] == len(path) - 1:
+        if path[-1] == EACH_KEY or len(lists) == 1:
+            return path[-1] == EACH_KEY or (path[-1] == EACH_ITEM and isinstance(values[0], str))
+        lists.pop()  # An id may itself be a list, such as `assets[].key.path[]`.
+    elif 2 * len(set(values)) < len(values) and len(lists) == 1:
+        return False
+    list_path, field_path = path[: lists[-1]], [step for step in path[lists[-1] :] if step not in WILDCARDS]
+    if not field_path or not names_an_id(field_path[-1]):
+        return False
+    said = subject_words(field_path)
+    listed = subject_words([last_key(list_path)]) or subject_words([giver_subject])
+    all_differ = len(set(values)) == len(values) > 1
+    return not said or said[-1] in listed[-1:] or (all_differ and set(said) <= set(listed))

@@ -1,0 +1,111 @@
+"""What the links of a site's pages say about its paths."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from urllib.parse import parse_qsl, urlsplit
+
+from core.model.edges import Source
+from core.model.evidence import Clue, ClueKind
+from core.model.words import split_words
+from indexer.calls import split_path
+from indexer.extract.handouts import Handout, Handouts
+from indexer.extract.observed import Observed
+from indexer.pages import Link, Page
+
+type Segments = tuple[str, ...]
+
+MAX_MARKS = 200_000
+
+
+def link_value(segments: Segments) -> str:
+    """How a path is filed among the handouts."""
+    return "\0/" + "/".join(segments)
+
+
+class LinkMarks:
+    """Segments of linked paths that are data or are navigation, each filed under the path up to it."""
+
+    def __init__(self) -> None:
+        self._marks: dict[tuple[str, Segments], set[ClueKind]] = defaultdict(set)
+
+    def read(self, giver: Observed, page: Page, handouts: Handouts) -> None:
+        origin = giver.call.origin
+        listings: dict[str, dict[Segments, str]] = defaultdict(dict)
+        for link in page.links:
+            if not link.url.startswith(f"{origin}/") or link.paging:
+                continue
+            segments = split_path(urlsplit(link.url).path)
+            if link.listing:
+                listings[link.listing][segments] = listings[link.listing].get(segments) or link.text
+            elif link.navigation and segments and _is_labelled(link, segments[-1]):
+                self._mark(origin, segments, "menu")
+        for name, texts in listings.items():
+            for segments in _varying(texts):
+                self._mark(origin, segments, "link")
+            for segments in _main_links(texts):
+                handouts.add(link_value(segments), Handout(giver, Source("link", (name,)), identifies=True))
+
+    def clues(self, origin: str, segments: Segments) -> Iterator[Clue]:
+        for position in range(len(segments)) if self._marks else ():
+            for kind in self._marks.get((origin, segments[: position + 1]), ()):
+                yield Clue(position, kind)
+
+    def _mark(self, origin: str, segments: Segments, kind: ClueKind) -> None:
+        if len(self._marks) < MAX_MARKS:
+            self._marks[origin, segments].add(kind)
+
+
+def pager_params(page: Page, url: str) -> frozenset[str]:
+    """The query parameters in which the page's paging links differ from the page itself."""
+    here = urlsplit(url)
+    links = [urlsplit(link.url) for link in page.links if link.paging]
+    pairs = {pair for link in links if link.path == here.path for pair in parse_qsl(link.query)}
+    values: dict[str, set[str]] = defaultdict(set)
+    for name, value in pairs - set(parse_qsl(here.query)):
+        values[name].add(value)
+    counters = {name for name, moved in values.items() if len(moved) > 1}
+    return frozenset(counters or values)
+
+
+def _is_labelled(link: Link, segment: str) -> bool:
+    """`Pull Requests` for `pulls`. A breadcrumb repeats a name letter for letter, so it is no label."""
+    label, words = split_words(link.text), split_words(segment)
+    return link.text != segment and bool(label and words) and any(each[:4] == words[0][:4] for each in label)
+
+
+def _varying(texts: dict[Segments, str]) -> Iterator[Segments]:
+    """Paths up to each segment that the row spells out, as `ann / notes` does for `/ann/notes`."""
+    for segments, text in texts.items():
+        shown = {piece.strip() for piece in text.split("/")} | {text}
+        for position, segment in enumerate(segments):
+            if segment in shown:
+                yield segments[: position + 1]
+    for column in _columns(texts):
+        for position in range(len(column[0])):
+            values = {segments[position] for segments in column}
+            if (len(values) > 1 and all(_is_spelled_from(texts[each], each[position]) for each in column)) or len(
+                values
+            ) == len(column) > 2:
+                yield from (segments[: position + 1] for segments in column)
+
+
+def _is_spelled_from(text: str, segment: str) -> bool:
+    words = split_words(segment)
+    return len(words) > 1 and words == split_words(text)
+
+
+def _columns(paths: Iterable[Segments]) -> list[list[Segments]]:
+    """Paths that differ in their last segment alone."""
+    columns: dict[Segments, list[Segments]] = defaultdict(list)
+    for segments in filter(None, paths):
+        columns[segments[:-1]].append(segments)
+    return list(columns.values())
+
+
+def _main_links(texts: dict[Segments, str]) -> list[Segments]:
+    """The links to the listed things themselves: the most numerous kind, rather than those to authors or labels."""
+    by_length: dict[int, list[Segments]] = defaultdict(list)
+    for segments, text in texts.items():
+        if text:
+            by_length[len(segments)].append(segments)
+    return max(by_length.values(), key=lambda paths: sum(len(texts[each]) for each in paths), default=[])

@@ -1,0 +1,188 @@
+"""One site's part of a capture, on its way to becoming evidence."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+from urllib.parse import unquote, urljoin, urlsplit
+
+from core.model.declared import Declared
+from core.model.edges import Source
+from core.model.evidence import Evidence, Flow
+from core.model.exchange import Exchange, header
+from core.model.route import Answer
+from core.model.scripts import ScriptFindings
+from core.model.secrets import Secret
+from core.model.urls import origin_of
+from core.model.words import word_hash
+from indexer import schemas
+from indexer.calls import NOT_JSON, call_hash, calls_in, split_path
+from indexer.effects import judge
+from indexer.extract import flows
+from indexer.extract.answers import content_of
+from indexer.extract.cookies import Jar, cookies_set_by
+from indexer.extract.credentials import Sealer
+from indexer.extract.handouts import Handout, Handouts
+from indexer.extract.links import LinkMarks, link_value, pager_params
+from indexer.extract.observed import Observed
+from indexer.extract.screens import Screens
+from indexer.extract.shapes import form_shapes, mask_crowds, shapes_of
+from indexer.extract.words import WordCollector
+from indexer.pages import Page, declared_forms
+from indexer.scripts import join_findings
+from indexer.specs import declared_by_document
+from indexer.triage import Role
+
+MAX_FORMS = 2000
+MAX_INLINE_SCRIPTS = 200
+
+
+class Outcome(NamedTuple):
+    site: str
+    evidence: Evidence
+    secrets: list[Secret]
+
+
+class Visit:
+    def __init__(self, site: str, read_script: Callable[[bytes], ScriptFindings]) -> None:
+        self.awaited: dict[int, list[Observed]] = {}
+        self._site, self._read_script = site, read_script
+        self._handouts, self._links, self._jar = Handouts(), LinkMarks(), Jar(site)
+        self._screens, self._words = Screens(), WordCollector()
+        self._scripts: dict[str, ScriptFindings] = {}
+        self._inline_scripts: dict[str, ScriptFindings] = {}
+        self._script_count = 0
+        self._forms: dict[tuple[str, str], Declared] = {}
+        self._documented: list[Declared] = []
+        self._dismissed: set[int] = set()
+        self._segments: set[str] = set()
+
+    def note_request(self, number: int, exchange: Exchange, role: Role) -> None:
+        self._screens.note_request(exchange)
+        for cookie in cookies_set_by(exchange, self._site):
+            self._jar.keep(cookie)
+        if role == "script":
+            self._note_script(exchange)
+        if role == "script" or role == "left_out":
+            segments = split_path(urlsplit(exchange.url).path)
+            self._dismissed.add(call_hash(exchange.method, origin_of(exchange.url), segments))
+            return
+        screen = exchange.url if role == "page" else header(exchange.request_headers, "referer") or exchange.page_url
+        self.awaited[number] = [
+            Observed(call, role, exchange.status, (exchange.started, number), exchange.page_url, screen)
+            for call in calls_in(exchange)
+        ]
+        for observed in self.awaited[number]:
+            self._handouts.want(flows.sent_values(observed))
+            self._segments.update(observed.call.segments[1:])
+            if role == "page" and judge(exchange) == "write":
+                observed.kind = "api"  # A link that changes something is no page to read.
+
+    def note_answer(self, number: int, exchange: Exchange) -> None:
+        calls = self.awaited[number]
+        data, page = content_of(exchange)
+        is_batch = len(calls) > 1 and isinstance(data, list) and len(data) == len(calls)
+        for observed, answer in zip(calls, data if is_batch else [data] * len(calls), strict=True):
+            observed.answer = Answer(exchange.media_type)
+            if answer is not NOT_JSON:
+                self._note_data(observed, answer)
+            self._note_headers(observed, exchange)
+        if page is not None:
+            self._note_page(calls[0], page, exchange.url)
+        elif calls[0].kind == "page":
+            calls[0].holds_data = False
+        elif data is not NOT_JSON:
+            self._documented += declared_by_document(exchange.url, data)
+
+    def conclude(self, left_out: Counter[str]) -> Outcome | None:
+        calls = sorted((each for batch in self.awaited.values() for each in batch), key=lambda each: each.order)
+        sealer = Sealer(self._site, self._handouts, self._jar)
+        sealer.seal(calls)
+        taken = list(sealer.flows)
+        for observed in calls:
+            observed.clues.update(flows.path_clues(observed, self._handouts))
+            observed.clues.update(self._links.clues(observed.call.origin, observed.call.segments))
+            observed.clues.update(flows.body_echoes(observed))
+            taken += ((observed, each) for each in flows.taken(observed, self._handouts, self._words.may_be_the_sites))
+            self._words.add_data(value for slot, value in observed.call.slots() if slot.place != "header")
+        self._words.add_data(sealer.values)
+
+        routes = self._keep_routes(calls, {handout.giver for _, (handout, _) in sealer.flows}, left_out)
+        if not routes:
+            if self._script_count:
+                left_out["scripts of pages that called no API"] += self._script_count
+            return None
+        mask_crowds(routes)
+        kept = set(routes)
+        evidence = Evidence(
+            shapes=form_shapes(self._forms.values(), self._links, sealer.values) | shapes_of(routes, self._screens),
+            flows=frozenset(
+                Flow(handout.giver.key, handout.source, taker.key, slot, handout.identifies)
+                for taker, (handout, slot) in taken
+                if taker in kept and handout.giver in kept
+            ),
+            scripts=join_findings((*self._scripts.values(), *self._inline_scripts.values())),
+            script_urls=frozenset(self._scripts),
+            page_origins=frozenset(origin_of(each.call.origin) for each in calls if each.kind == "page"),
+            documented=tuple(self._documented),
+            vocabulary=self._words.vocabulary(self._segments),
+            dismissed=frozenset(self._dismissed),
+        )
+        return Outcome(self._site, evidence, sealer.secrets())
+
+    def _keep_routes(self, calls: list[Observed], give_tokens: set[Observed], left_out: Counter[str]) -> list[Observed]:
+        """A page is a route if its data is in its markup, or if a token has to be read from it."""
+        routes = []
+        for observed in calls:
+            call = observed.call
+            if observed.kind != "page" or (observed.status < 300 and (observed.holds_data or observed in give_tokens)):
+                routes.append(observed)
+            else:
+                self._dismissed.add(call_hash(call.method, call.origin, call.segments))
+                left_out["pages with no data in them"] += 1
+        return routes
+
+    def _note_script(self, exchange: Exchange) -> None:
+        self._script_count += 1
+        if exchange.response_body:
+            findings = self._scripts[exchange.url.partition("?")[0]] = self._read_script(exchange.response_body)
+            self._words.add_script(findings)
+
+    def _note_data(self, observed: Observed, data: object) -> None:
+        schema = schemas.infer([data], self._is_data_key)
+        observed.answer = Answer(observed.answer.media_type, schema)
+        for path, values in schemas.columns([data], schema):
+            self._words.add_data(values)
+            if observed.succeeded:
+                self._handouts.add_column(observed, path, values)
+                observed.clues.update(flows.echoes(observed, path, values))
+
+    def _is_data_key(self, key: str) -> bool:
+        """A key that turns up in a path, and that no script knows, is an id."""
+        return key in self._segments and not self._words.may_be_the_sites(key)
+
+    def _note_headers(self, observed: Observed, exchange: Exchange) -> None:
+        for cookie in cookies_set_by(exchange, self._site):
+            self._handouts.add(unquote(cookie.value), Handout(observed, Source("cookie", (cookie.name,)), False))
+        for name, value in exchange.response_headers:
+            if name == "link" and "next" in value:
+                observed.traits.add("link_header")
+            elif name == "location" and exchange.status == 201:
+                made = split_path(urlsplit(urljoin(exchange.url, value)).path)
+                self._handouts.add(link_value(made), Handout(observed, Source("link"), False))
+            elif len(value) >= 8 and (name.startswith("x-") or "token" in name or name in ("authorization", "etag")):
+                self._handouts.add(value.rpartition(" ")[2], Handout(observed, Source("header", (name,)), False))
+
+    def _note_page(self, observed: Observed, page: Page, url: str) -> None:
+        observed.holds_data, observed.skeleton = page.has_data, page.skeleton
+        self._words.add_site(map(word_hash, page.site_words))
+        for script in page.inline_scripts:
+            if script not in self._inline_scripts and len(self._inline_scripts) < MAX_INLINE_SCRIPTS:
+                self._inline_scripts[script] = self._read_script(script.encode(errors="replace"))
+        if not observed.succeeded:
+            return
+        self._screens.note_page(url, page)
+        self._links.read(observed, page, self._handouts)
+        observed.pager_params = pager_params(page, url)
+        observed.clues.update(flows.title_echoes(observed, page))
+        for form in declared_forms(page.forms)[: MAX_FORMS - len(self._forms)]:
+            self._forms.setdefault((form.origin, form.path), form)

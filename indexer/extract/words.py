@@ -1,0 +1,42 @@
+"""Gathering a capture's vocabulary: which words are data, and which are the site's own."""
+
+from collections.abc import Iterable
+
+from core.model.jsonpath import Json
+from core.model.privacy import Vocabulary
+from core.model.scripts import ScriptFindings
+from core.model.words import word_hash
+from indexer.evidence import lowest
+
+MAX_DATA_WORDS = 200_000
+_LONGEST_TOKEN = 120
+ENOUGH_SCRIPT_WORDS = 150
+"""With fewer, the capture has missed the site's scripts, and a word's absence from them says nothing."""
+
+
+class WordCollector:
+    def __init__(self) -> None:
+        self._data: set[int] = set()
+        self._scripts: set[int] = set()
+        self._pages: set[int] = set()
+
+    def add_data(self, values: Iterable[Json]) -> None:
+        self._data.update(
+            map(word_hash, {value for value in values if type(value) is str and len(value) <= _LONGEST_TOKEN})
+        )
+
+    def add_script(self, findings: ScriptFindings) -> None:
+        self._scripts |= findings.words
+
+    def add_site(self, hashes: Iterable[int]) -> None:
+        self._pages.update(hashes)
+
+    def may_be_the_sites(self, word: str) -> bool:
+        return len(self._scripts) < ENOUGH_SCRIPT_WORDS or word_hash(word) in self._scripts
+
+    def vocabulary(self, segments: Iterable[str]) -> Vocabulary:
+        """A huge capture keeps a sample of its data, but always those values that are in a path."""
+        in_paths = self._data.intersection(map(word_hash, segments))
+        return Vocabulary(
+            data=lowest(self._data, MAX_DATA_WORDS) | in_paths, site=frozenset(self._scripts | self._pages)
+        )

@@ -1,0 +1,81 @@
+"""Evidence to routes. The live routes are a function of the evidence and the edits, and no route is ever lost."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from core.model.declared import Declared, SeenCall
+from core.model.evidence import Evidence, Flow, Merge, Shape
+from core.model.route import Route, Slot, route_id
+from core.model.site import Edits
+from indexer.calls import encoded_path
+from indexer.describe import describe
+from indexer.edits import with_edit
+from indexer.merge.folding import Uncovered, carried_over
+from indexer.merge.seen import Placed, seen_route
+from indexer.merge.unseen import enriched, unseen_routes
+from indexer.scripts import declared_routes, lazy_chunks
+from indexer.templating import Words, templates_for
+
+
+def merge(site: str, evidence: Evidence, edits: Edits, previous: Sequence[Route]) -> Merge:
+    shapes = [evidence.shapes[key] for key in sorted(evidence.shapes)]
+    declared = _declared(evidence, shapes)
+    templates = templates_for(shapes, declared, edits.pins, Words(evidence.vocabulary, evidence.scripts.words))
+    groups: dict[str, list[Placed]] = defaultdict(list)
+    for shape in shapes:
+        template = templates[shape.key]
+        groups[route_id(site, shape.method, shape.origin, template.path, shape.operation)].append(
+            Placed(shape, template)
+        )
+
+    from_shapes = enriched([seen_route(site, id_, group) for id_, group in groups.items()], declared)
+    routes = [*from_shapes, *unseen_routes(site, declared, from_shapes)]
+    routes.sort(key=lambda route: (not route.seen, route.origin, route.path, route.operation or "", route.method))
+    # Edits come first too, so that a route is described by the effect that a person gave it, and keeps their name.
+    live = describe([with_edit(route, edits) for route in routes])
+    try:
+        kept = carried_over(previous, live, evidence.dismissed)
+    except Uncovered as lost:
+        return Merge(routes=tuple(previous), refusal=str(lost))
+    return Merge(
+        routes=tuple(with_edit(route, edits) for route in (*live, *kept)),
+        flows=frozenset(_between_routes(evidence.flows, groups)),
+        traits={id_: frozenset().union(*(each.shape.traits for each in group)) for id_, group in groups.items()},
+        pager_params={
+            id_: frozenset().union(*(each.shape.pager_params for each in group)) for id_, group in groups.items()
+        },
+        lazy_chunks=tuple(lazy_chunks(evidence.scripts, evidence.script_urls)),
+    )
+
+
+def _declared(evidence: Evidence, shapes: list[Shape]) -> list[Declared]:
+    seen = sorted(
+        {
+            SeenCall(
+                shape.method,
+                shape.origin,
+                encoded_path(sample.segments) + "/" * shape.trailing_slash,
+                shape.operation or "",
+            )
+            for shape in shapes
+            if shape.kind == "api"
+            for sample in shape.samples[-1:]
+        }
+    )
+    page_origin = min(evidence.page_origins or {shape.origin for shape in shapes}, default=None)
+    return [*evidence.documented, *(declared_routes(evidence.scripts, seen, page_origin) if page_origin else ())]
+
+
+def _between_routes(flows: frozenset[Flow], groups: Mapping[str, list[Placed]]) -> Iterator[Flow]:
+    """Flows between shapes, as flows between routes. One into a segment that stayed literal was a coincidence."""
+    placed = {each.shape.key: (id_, each.template) for id_, group in groups.items() for each in group}
+    for flow in flows:
+        (giver, _), (taker, template), slot = placed[flow.giver], placed[flow.taker], flow.slot
+        if slot.place == "path":
+            name = template.parameter_at(int(slot.name))
+            if name is None:
+                continue
+            slot = Slot("path", name)
+        yield replace(flow, giver=giver, taker=taker, slot=slot)

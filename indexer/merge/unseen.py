@@ -1,0 +1,135 @@
+"""What the site declares: routes that were never called, and more about those that were."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from core.model.declared import Declared
+from core.model.route import ANY_METHOD, Param, Route, route_id
+from core.model.schema import STRING
+from core.model.templates import PLACEHOLDER, anonymous, match, parameter_names
+from core.model.words import split_words
+from indexer.calls import recorded_paths
+from indexer.effects import judge_route
+from indexer.templating.naming import parameter_name
+
+_SOURCES = {"script": "The site's scripts call it.", "spec": "The site's own API document lists it."}
+
+
+def enriched(routes: Sequence[Route], declared: Iterable[Declared]) -> list[Route]:
+    """Seen routes with the parameters that no call used, and with the text of a query that was sent by its hash."""
+    twins: dict[tuple[str, ...], list[Declared]] = defaultdict(list)
+    for each in declared:
+        twins[each.method, *_spot(each)].append(each)
+    return [_enriched(route, twins[route.method, *_spot(route)]) for route in routes]
+
+
+def unseen_routes(site: str, declared: Sequence[Declared], known: Sequence[Route]) -> Iterator[Route]:
+    offered = [each for each in declared if each.kind == "api"]
+    taken = {(method, *_spot(route)) for route in known for method in (route.method, ANY_METHOD)}
+    taken |= {(each.method, *_spot(each)) for each in _already_called(offered, known)}
+    taken |= {(ANY_METHOD, *_spot(each)) for each in offered if each.method != ANY_METHOD}
+    for each in offered:
+        if (identity := (each.method, *_spot(each))) not in taken:
+            taken.add(identity)
+            yield _route(site, each, known)
+
+
+def _spot(route: Route | Declared) -> tuple[str, str, str]:
+    return route.origin, anonymous(route.path).replace("{+}", "{}").rstrip("/"), route.operation or ""
+
+
+def _already_called(declared: Sequence[Declared], known: Sequence[Route]) -> Iterator[Declared]:
+    """Templates that best fit a recorded call, which has been given another: they are that route, or too generic."""
+    templated = [each for each in declared if not each.operation]
+    for route in known:
+        for path in recorded_paths(route)[-1:] if not route.operation else ():
+            fitting = (
+                each
+                for each in templated
+                if each.method in (route.method, ANY_METHOD)
+                and each.origin == route.origin
+                and path.startswith(each.path.partition("{")[0].rstrip("/"))
+                and match(each.path, path) is not None
+            )
+            best = min(fitting, key=lambda each: each.path.count("{"), default=None)
+            if best is not None and best.provenance == "script":
+                yield best
+
+
+def _enriched(route: Route, twins: Sequence[Declared]) -> Route:
+    for twin in twins:
+        slots = (*route.params, *(credential.slot for credential in route.credentials))
+        known = {(slot.place, slot.name) for slot in slots}
+        unused = (each for each in twin.params if (each.place, each.name) not in known)
+        usable = (each for each in unused if each.place == "query" or (each.place == "body" and route.encoding))
+        route = replace(
+            route,
+            params=(*route.params, *(replace(each, required=False) for each in usable)),
+            description=route.description or twin.description,
+        )
+        if twin.document and not route.document:
+            route = replace(route, document=twin.document)
+            route = replace(route, effect=judge_route(route).effect)
+    return route
+
+
+def _route(site: str, declared: Declared, known: Sequence[Route]) -> Route:
+    path = _with_names(declared.path)
+    route = Route(
+        id=route_id(site, declared.method, declared.origin, path, declared.operation),
+        site=site,
+        name=declared.name,
+        description=declared.description,
+        method=declared.method,
+        origin=declared.origin,
+        path=path,
+        operation=declared.operation,
+        params=(
+            *(Param(place="path", name=name, schema=STRING, required=True) for name in parameter_names(path)),
+            *(param for param in declared.params if param.place != "path"),
+        ),
+        encoding=declared.encoding,
+        document=declared.document,
+        answers={200: declared.answer} if declared.answer else {},
+        provenance=declared.provenance,
+    )
+    judgement = judge_route(route)
+    route = replace(route, effect=judgement.effect, reasons=(_SOURCES[declared.provenance], judgement.reason))
+    return _like_its_neighbour(route, known)
+
+
+def _with_names(template: str) -> str:
+    pieces: list[str] = []
+    for piece in template.split("/"):
+        if placeholder := PLACEHOLDER.fullmatch(piece):
+            hint = "_".join(split_words(placeholder.group(1))) if placeholder.group(1).isascii() else ""
+            name = parameter_name(hint if len(hint) > 2 else "id", pieces, parameter_names("/".join(pieces)))
+            piece = f"{{{name}{placeholder.group(2)}}}"
+        pieces.append(piece)
+    return "/".join(pieces)
+
+
+def _like_its_neighbour(route: Route, known: Sequence[Route]) -> Route:
+    """A route that was never called signs in as the nearest one that was."""
+    segments = route.path.split("/")
+
+    def nearness(other: Route) -> tuple[bool, bool, int]:
+        shared = next(
+            (n for n, (a, b) in enumerate(zip(segments, other.path.split("/"), strict=False)) if a != b), len(segments)
+        )
+        return bool(other.credentials), (other.method == "GET") == (route.method == "GET"), shared
+
+    neighbours = (each for each in known if each.seen and each.origin == route.origin and each.kind == "api")
+    neighbour = max(neighbours, key=nearness, default=None)
+    if neighbour is None:
+        return route
+    return replace(
+        route,
+        credentials=tuple(each for each in neighbour.credentials if each.slot.place in ("header", "cookie", "query")),
+        params=(
+            *route.params,
+            *(each for each in neighbour.params if each.place == "header" and each.default is not None),
+        ),
+    )

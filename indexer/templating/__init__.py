@@ -1,0 +1,64 @@
+"""Shapes to path templates.
+
+The paths of an origin form a tree. At each branching, `verdicts` says which of the words that follow are values.
+Those become one parameter, their subtrees are laid over each other, and the walk goes on. So what one call shows about
+a segment holds for every call that passes through it.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from core.model.declared import Declared
+from core.model.evidence import Shape
+from core.model.site import Pin
+from core.model.templates import match
+from indexer.calls import encoded_path
+from indexer.templating.naming import Template, pinned_template, template_of
+from indexer.templating.spans import advance
+from indexer.templating.verdicts import Words, values_among
+from indexer.templating.walkers import Branching, Guide, Walker, guides_for
+
+__all__ = ["Template", "Words", "templates_for"]
+
+
+def templates_for(
+    shapes: Collection[Shape], declared: Sequence[Declared], pins: Sequence[Pin], words: Words
+) -> dict[str, Template]:
+    """By shape key."""
+    pinned = {shape.key: pinned_template(pin, shape) for shape in shapes if (pin := _pin_for(shape, pins))}
+    by_origin: dict[str, list[Walker]] = defaultdict(list)
+    for shape in shapes:
+        by_origin[shape.origin].append(Walker(shape))
+    learned = {
+        walker.shape.key: template_of(walker)
+        for origin, walkers in by_origin.items()
+        for walker in _walk(walkers, guides_for(declared, origin), words)
+    }
+    return learned | pinned
+
+
+def _walk(walkers: list[Walker], guides: list[Guide], words: Words) -> Iterator[Walker]:
+    pending = [(walkers, guides)]
+    while pending:
+        walkers, guides = pending.pop()
+        yield from (walker for walker in walkers if not walker.rest)
+        branching = Branching.of((walker for walker in walkers if walker.rest), guides)
+        values = values_among(branching, words)
+        for word, group in branching.groups.items():
+            if word not in values:
+                pending.append(([walker.past_literal() for walker in group], branching.guides_past(word)))
+        if values:
+            pending.append((advance(branching, values, words), branching.guides_past(None)))
+
+
+def _pin_for(shape: Shape, pins: Iterable[Pin]) -> Pin | None:
+    """The most literal of those that fit."""
+    paths = [encoded_path(sample.segments) for sample in shape.samples]
+    fitting = (
+        pin
+        for pin in pins
+        if (pin.method, pin.origin) == (shape.method, shape.origin)
+        and paths
+        and all(match(pin.path, path) is not None for path in paths)
+    )
+    return min(fitting, key=lambda pin: (pin.path.count("{"), pin.path), default=None)

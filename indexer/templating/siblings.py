@@ -1,0 +1,78 @@
+"""Comparing the calls beneath two words at one branching."""
+
+from collections.abc import Iterable, Sequence, Set
+
+from core.model.evidence import Shape
+from core.model.schema import UNKNOWN, Schema
+from indexer import schemas
+from indexer.templating.walkers import Walker, is_placeholder
+
+ALIKE = 0.75
+UNLIKE = 0.4
+_SMALLEST_SKELETON = 8
+_MOST_COMPARED = 200
+
+
+def answer_alike(ones: Sequence[Walker], others: Sequence[Walker]) -> bool | None:
+    """Whether calls that differ only at this segment are answered alike. None where no pair tells."""
+    verdicts = {
+        _compare(one.shape, other.shape)
+        for one in ones[:_MOST_COMPARED]
+        for other in others[:_MOST_COMPARED]
+        if _same_but_here(one, other)
+    }
+    return False if False in verdicts else True if True in verdicts else None
+
+
+def fits_beneath(word: str, group: Sequence[Walker], known: Sequence[Walker], is_the_sites: bool) -> bool:
+    """Whether a word with no evidence of its own is one more value of the parameter that its siblings fill."""
+    alike = answer_alike(group, known)
+    beneath = {walker.rest[1] for walker in known if len(walker.rest) > 1 and not is_placeholder(walker.rest[1])}
+    shares_a_branch = any(walker.rest[1] in beneath for walker in group if len(walker.rest) > 1)
+    if not any(character.isalnum() for character in word.replace("%", "")):
+        return shares_a_branch or alike is True  # A wildcard, such as `~` or `-`.
+    if is_the_sites or alike is False:
+        return False
+    return alike is True or shares_a_branch or (_only_failed(group) and not word.isalpha())
+
+
+def _only_failed(group: Iterable[Walker]) -> bool:
+    return all(walker.shape.answers.keys() == {404} for walker in group)
+
+
+def _same_but_here(one: Walker, other: Walker) -> bool:
+    return (
+        (one.shape.method, one.shape.operation) == (other.shape.method, other.shape.operation)
+        and len(one.rest) == len(other.rest)
+        and all(
+            a == b or is_placeholder(a) or is_placeholder(b) for a, b in zip(one.rest[1:], other.rest[1:], strict=True)
+        )
+    )
+
+
+def _compare(one: Shape, other: Shape) -> bool | None:
+    if one.skeleton and other.skeleton:
+        # One template can have two layouts, so unlike pages do not disprove it.
+        big_enough = min(len(one.skeleton), len(other.skeleton)) >= _SMALLEST_SKELETON
+        return (big_enough and _overlap(one.skeleton, other.skeleton) >= ALIKE) or None
+    if _overlap(_body_fields(one), _body_fields(other)) < UNLIKE:
+        return False
+    mine, theirs = _answer(one), _answer(other)
+    if not (schemas.says_something(mine) and schemas.says_something(theirs)):
+        return None
+    if _overlap(schemas.outline(mine, 1), schemas.outline(theirs, 1)) < UNLIKE:
+        return False
+    overlap = _overlap(schemas.outline(mine), schemas.outline(theirs))
+    return True if overlap >= ALIKE else None
+
+
+def _answer(shape: Shape) -> Schema:
+    return next((answer.schema for status, answer in shape.answers.items() if 200 <= status < 300), UNKNOWN)
+
+
+def _body_fields(shape: Shape) -> Set[str]:
+    return shape.inputs["body"].properties.keys()
+
+
+def _overlap[T](one: Set[T], other: Set[T]) -> float:
+    return len(one & other) / len(one | other) if one or other else 1.0

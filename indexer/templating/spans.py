@@ -1,0 +1,91 @@
+"""How many segments a parameter takes. A file's path is one value, though it holds slashes."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from urllib.parse import unquote
+
+from core.model.words import split_words, word_set
+from indexer.templating.verdicts import Words
+from indexer.templating.walkers import Branching, Parameter, Walker, is_placeholder
+
+_MEANINGLESS_NAMES = word_set("param params value val arg args data item obj options props this")
+
+
+def advance(branching: Branching, values: Mapping[str, str], words: Words) -> list[Walker]:
+    """The walkers whose next segment is a value, each moved past it."""
+    walkers = list(branching.walkers(values))
+    lengths = [_proven_length(walker, branching, words) for walker in walkers]
+    spans = max(lengths) > 1 or any(guide.rest[0].endswith("+}") for guide in branching.declared_placeholders)
+    if spans:
+        endings = _endings(walkers, lengths, branching, words)
+        lengths = [_up_to_ending(walker, length, endings) for walker, length in zip(walkers, lengths, strict=True)]
+    holds_slashes = spans or any("/" in unquote(word) for word in values)
+    name = _name(walkers, branching)
+    return [
+        walker.past(
+            Parameter(walker.position, walker.position + length, spans and holds_slashes, name, values[walker.rest[0]])
+        )
+        for walker, length in zip(walkers, lengths, strict=True)
+    ]
+
+
+def _proven_length(walker: Walker, branching: Branching, words: Words) -> int:
+    handed_out = max((clue.span for clue in walker.clues), default=1)
+    return max(handed_out, _page_path_length(walker), _overflow(walker, branching, words))
+
+
+def _page_path_length(walker: Walker) -> int:
+    """Three listed words in a row after a fixed one, or a run that ends in a file name, are a tree being browsed."""
+    if walker.shape.kind != "page" or not walker.position or walker.follows_parameter:
+        return 1
+    listed = {clue.position for clue in walker.shape.clues if clue.kind in ("link", "echo")}
+    run = range(walker.position, len(walker.shape.segments))
+    is_tree = len(run) >= 3 and sum(position in listed for position in run) >= len(run) - 1
+    return len(run) if is_tree and not any(map(is_placeholder, walker.rest[1:])) else 1
+
+
+def _overflow(walker: Walker, branching: Branching, words: Words) -> int:
+    """A script's template ends in a parameter, and the call goes on with words that no script knows."""
+    guides = branching.declared_placeholders
+    if any(guide.fits(walker) for guide in guides) or len(walker.rest) < 2 or not words.is_foreign(walker.rest[-1]):
+        return 1
+    ends_here = any(len(guide.rest) == 1 for guide in guides)
+    goes_on = any(guide.rest[1:2] and guide.rest[1] in (walker.rest[1], "{}") for guide in guides)
+    return len(walker.rest) if ends_here and not goes_on and not is_placeholder(walker.rest[-1]) else 1
+
+
+def _endings(walkers: list[Walker], lengths: list[int], branching: Branching, words: Words) -> set[str]:
+    """The fixed words that may follow the value, such as `checkpoints` after a file's path."""
+    declared = {guide.rest[1] for guide in branching.declared_placeholders if len(guide.rest) > 1}
+    after_proven = {
+        walker.rest[length]
+        for walker, length in zip(walkers, lengths, strict=True)
+        if 1 < length < len(walker.rest) and not _is_data(walker, walker.position + length, words)
+    }
+    return {word for word in declared | after_proven if not is_placeholder(word)}
+
+
+def _is_data(walker: Walker, position: int, words: Words) -> bool:
+    word = walker.shape.segments[position]
+    has_clues = any(clue.position <= position < clue.position + clue.span for clue in walker.shape.clues)
+    return "." in word or words.is_foreign(word) or (has_clues and not words.is_the_sites(word))
+
+
+def _up_to_ending(walker: Walker, proven: int, endings: set[str]) -> int:
+    return next(
+        (length for length in range(proven, len(walker.rest)) if walker.rest[length] in endings), len(walker.rest)
+    )
+
+
+def _name(walkers: list[Walker], branching: Branching) -> str:
+    """The site's own name for it, or else that of the field that held its values."""
+    declared = (guide.name for guide in branching.declared_placeholders if len(guide.name) > 2)
+    fields = (clue.name for walker in walkers for clue in walker.clues if clue.kind != "flow")
+    others = (clue.name for walker in walkers for clue in walker.clues)
+    return _commonest(declared) or _commonest(fields) or _commonest(others)
+
+
+def _commonest(names: Iterable[str]) -> str:
+    counts = Counter("_".join(split_words(name)) for name in names if name.isascii())
+    meaningful = (name for name in counts if name[:1].isalpha() and name not in _MEANINGLESS_NAMES)
+    return min(meaningful, key=lambda name: (-counts[name], name), default="")

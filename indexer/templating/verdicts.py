@@ -1,0 +1,126 @@
+"""Which of the words at a branching are values, and why: value flow first, then scripts, siblings and spelling."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from core.model.privacy import Vocabulary
+from core.model.words import split_words, word_hash, word_set
+from indexer.spelling import is_api_prefix, is_free_text
+from indexer.templating.siblings import answer_alike, fits_beneath
+from indexer.templating.walkers import Branching, Walker, is_placeholder
+
+_GENERIC_NAMES = word_set("action api collection endpoint entity method model path resource route service uri url")
+_PRONOUNS = word_set("all current latest me mine my new self")
+_ENOUGH_SCRIPT_WORDS = 150
+
+_CLUE_REASONS = {
+    "named": "an earlier answer gave it as the id of such a thing",
+    "flow": "an earlier answer handed it out",
+    "echo": "the call's own answer or body repeats it as an id",
+    "link": "it is what differs between the links of a list",
+}
+
+
+class Words(NamedTuple):
+    vocabulary: Vocabulary
+    of_scripts: frozenset[int]
+
+    @property
+    def know_the_scripts(self) -> bool:
+        return len(self.of_scripts) >= _ENOUGH_SCRIPT_WORDS
+
+    def is_the_sites(self, word: str) -> bool:
+        return word_hash(unquote(word)) in self.vocabulary.site or word in _PRONOUNS
+
+    def is_foreign(self, word: str) -> bool:
+        """The site's scripts were recorded, and the word is in none of them."""
+        return self.know_the_scripts and not self.is_the_sites(word)
+
+
+def values_among(branching: Branching, words: Words) -> dict[str, str]:
+    """The words that are values, each with the reason."""
+    values = {word: reason for word in branching.groups if (reason := _own_evidence(word, branching, words))}
+    open_words = [word for word in branching.groups if word not in values and not _is_fixed(word, branching)]
+    values |= _alike_siblings([word for word in open_words if not words.is_the_sites(word)], branching)
+    known = list(branching.walkers(values))
+    for word in open_words:
+        if known and word not in values and fits_beneath(word, branching.groups[word], known, words.is_the_sites(word)):
+            values[word] = "its siblings are values, and it is used as they are"
+    return values
+
+
+def _own_evidence(word: str, branching: Branching, words: Words) -> str | None:
+    group = branching.groups[word]
+    kinds = {clue.kind for walker in group for clue in walker.clues}
+    if is_placeholder(word):
+        return _first_reason(kinds - {"flow"} if word == "{number}" else kinds) or f"it is spelled as a {word[1:-1]}"
+    if _is_fixed(word, branching):
+        return None
+    if reason := _first_reason(_trusted(kinds, word, group, words)):
+        return reason
+    if _scripts_leave_it_open(word, branching, words):
+        return "the site's own template has a parameter there"
+    return "it is free text" if is_free_text(unquote(word)) and not _is_at_the_root(group[0]) else None
+
+
+def _first_reason(kinds: Iterable[str]) -> str | None:
+    return next((reason for kind, reason in _CLUE_REASONS.items() if kind in kinds), None)
+
+
+def _is_fixed(word: str, branching: Branching) -> bool:
+    group = branching.groups[word]
+    kinds = {clue.kind for walker in group for clue in walker.clues}
+    is_a_prefix = is_api_prefix(word) and _is_at_the_root(group[0]) and not word.isdigit()
+    return word in branching.declared_words or is_a_prefix or ("menu" in kinds and "echo" not in kinds)
+
+
+def _trusted(kinds: set[str], word: str, group: list[Walker], words: Words) -> set[str]:
+    """A common word collides with data by chance: a menu's `orders`, or a `status` whose name is "status"."""
+    is_a_page = any(walker.shape.kind == "page" for walker in group)
+    has_digits = any(character.isdigit() for character in word)
+    if _is_at_the_root(group[0]) and not is_a_page and not has_digits:
+        return kinds & {"link"} if not words.is_foreign(word) else kinds & {"link", "echo"}
+    if words.is_the_sites(word):
+        return kinds & {"named", "echo", "link"}
+    is_distinctive = words.know_the_scripts or not word.isalpha()
+    return kinds if is_distinctive else kinds - {"flow"}
+
+
+def _scripts_leave_it_open(word: str, branching: Branching, words: Words) -> bool:
+    group = branching.groups[word]
+    fitting = [guide for guide in branching.declared_placeholders if any(guide.fits(walker) for walker in group)]
+    if any(guide.route.provenance == "spec" for guide in fitting):
+        return True
+    if branching.declared_placeholders and not _is_at_the_root(group[0]) and words.is_foreign(word):
+        return True
+    # `/api/${resource}/${id}` stands for many routes, and says nothing about any of them.
+    specific = [guide for guide in fitting if _GENERIC_NAMES.isdisjoint(split_words(guide.name)[-1:])]
+    return bool(specific) and not _is_at_the_root(group[0]) and not _has_unlike_sibling(word, branching)
+
+
+def _has_unlike_sibling(word: str, branching: Branching) -> bool:
+    others = [other for other in branching.groups if other != word and other not in branching.declared_words]
+    return any(answer_alike(branching.groups[word], branching.groups[other]) is False for other in others[:20])
+
+
+def _alike_siblings(candidates: list[str], branching: Branching) -> dict[str, str]:
+    reason = "paths that differ only there are answered alike"
+    found: dict[str, str] = {}
+    models: list[str] = []
+    for word in candidates:
+        group = branching.groups[word]
+        if _is_at_the_root(group[0]) and all(walker.shape.kind != "page" for walker in group):
+            continue
+        if twin := next((model for model in models if answer_alike(group, branching.groups[model])), None):
+            found |= {word: reason, twin: reason}
+        elif len(models) < 50:
+            models.append(word)
+    return found
+
+
+def _is_at_the_root(walker: Walker) -> bool:
+    """Where the names of resources stand: first in the path, or after `api` or a version."""
+    return not walker.position or (
+        not walker.follows_parameter and is_api_prefix(walker.shape.segments[walker.position - 1])
+    )

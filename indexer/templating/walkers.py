@@ -1,0 +1,111 @@
+"""The state of the walk down the tree of paths."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+from urllib.parse import unquote
+
+from core.model.declared import Declared
+from core.model.evidence import Clue, Shape
+from core.model.route import ANY_METHOD
+from core.model.templates import PLACEHOLDER, encode_segment
+
+
+class Parameter(NamedTuple):
+    start: int
+    end: int
+    spans: bool
+    name: str
+    """Empty where nothing names it."""
+    reason: str
+
+
+class Walker(NamedTuple):
+    """A shape, and how far along its path the walk has come."""
+
+    shape: Shape
+    position: int = 0
+    parameters: tuple[Parameter, ...] = ()
+
+    @property
+    def rest(self) -> tuple[str, ...]:
+        return self.shape.segments[self.position :]
+
+    @property
+    def clues(self) -> list[Clue]:
+        return [clue for clue in self.shape.clues if clue.position == self.position]
+
+    @property
+    def follows_parameter(self) -> bool:
+        return bool(self.parameters) and self.parameters[-1].end == self.position
+
+    def past_literal(self) -> Self:
+        return self._replace(position=self.position + 1)
+
+    def past(self, parameter: Parameter) -> Self:
+        return self._replace(position=parameter.end, parameters=(*self.parameters, parameter))
+
+
+class Guide(NamedTuple):
+    """What remains of a declared template that has fitted the path so far."""
+
+    route: Declared
+    rest: tuple[str, ...]
+
+    def fits(self, walker: Walker, span: int = 1) -> bool:
+        """Whether it is the template of that very call, with its next placeholder taking so many segments."""
+        rest = walker.rest[span:]
+        return (
+            self.route.method in (walker.shape.method, ANY_METHOD)
+            and len(self.rest) - 1 == len(rest)
+            and all(is_placeholder(mine) or mine == theirs for mine, theirs in zip(self.rest[1:], rest, strict=True))
+        )
+
+    @property
+    def name(self) -> str:
+        return self.rest[0].strip("{+}")
+
+
+@dataclass(frozen=True)
+class Branching:
+    """The walkers at one point of the tree, by the segment that comes next."""
+
+    groups: dict[str, list[Walker]]
+    guides: list[Guide]
+
+    @classmethod
+    def of(cls, walkers: Iterable[Walker], guides: list[Guide]) -> Self:
+        groups: dict[str, list[Walker]] = defaultdict(list)
+        for walker in walkers:
+            groups[walker.rest[0]].append(walker)
+        return cls(dict(sorted(groups.items())), [guide for guide in guides if guide.rest])
+
+    @cached_property
+    def declared_words(self) -> set[str]:
+        return {guide.rest[0] for guide in self.guides if not is_placeholder(guide.rest[0])}
+
+    @cached_property
+    def declared_placeholders(self) -> list[Guide]:
+        return [guide for guide in self.guides if is_placeholder(guide.rest[0])]
+
+    def walkers(self, words: Iterable[str]) -> Iterator[Walker]:
+        return (walker for word in words for walker in self.groups[word])
+
+    def guides_past(self, word: str | None) -> list[Guide]:
+        """Past that word, or past a parameter."""
+        guides = self.declared_placeholders if word is None else (each for each in self.guides if each.rest[0] == word)
+        return [Guide(guide.route, guide.rest[1:]) for guide in guides]
+
+
+def guides_for(declared: Iterable[Declared], origin: str) -> list[Guide]:
+    return [
+        Guide(route, tuple(text if is_placeholder(text) else encode_segment(unquote(text)) for text in segments))
+        for route in declared
+        if route.origin == origin and route.kind == "api" and (segments := route.path.strip("/").split("/")) != [""]
+    ]
+
+
+def is_placeholder(segment: str) -> bool:
+    return PLACEHOLDER.fullmatch(segment) is not None
