@@ -24,10 +24,13 @@ class Environment:
     database_url: str = field(default="", repr=False)
     broker_url: str = field(default="", repr=False)
     wallet_key: str = field(default="", repr=False)
+    new_wallet_key: str = field(default="", repr=False)
     local_only: bool = False
     background_capture: bool = True
     browser: str = ""
     browser_args: str = ""
+    model: str = ""
+    """A folder with the `semantic` extra's model, or `off`."""
 
     @classmethod
     def read(cls) -> Self:
@@ -36,10 +39,12 @@ class Environment:
             database_url=_variable("DATABASE_URL"),
             broker_url=_variable("BROKER_URL"),
             wallet_key=_variable("WALLET_KEY"),
+            new_wallet_key=_variable("NEW_WALLET_KEY"),
             local_only=_switch("TRODDEN_LOCAL_ONLY", _variable("LOCAL_ONLY") or "0"),
             background_capture=_switch("TRODDEN_BG_API_CAPTURE", _variable("BG_API_CAPTURE") or "1"),
             browser=_variable("BROWSER"),
             browser_args=_variable("BROWSER_ARGS"),
+            model=_variable("MODEL"),
         )
 
 

@@ -17,6 +17,7 @@ def home(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("TRODDEN_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("TRODDEN_BROWSER_ARGS", LOOPBACK_ONLY)
+    monkeypatch.setenv("TRODDEN_MODEL", "off")
     return tmp_path / "home"
 
 
