@@ -12,7 +12,7 @@ from core.store.workspace import Workspace
 
 
 def restore_state(context: BrowserContext, workspace: Workspace, site: str) -> None:
-    """Add the site's state to what the context holds. The vault adds later cookies, and those of hosts that it calls."""
+    """Add the site's state to what the context holds. The vault adds later cookies, and those of other hosts."""
     saved, saved_at = browser_states.load(workspace, site)
     if saved:
         held = context.storage_state()

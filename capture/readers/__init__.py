@@ -48,7 +48,7 @@ def _read(stream: BinaryIO, left_out: Counter[str], attachments: Attachments) ->
     if seekable := stream.seekable():
         check_size(_remaining(stream))
     meter = Meter(stream)
-    source = io.BufferedReader(meter)
+    source: io.BufferedReader = io.BufferedReader(meter)
     head = source.peek(4)
     if head.startswith(b"PK\x03\x04"):
         return _read_zip(stream if seekable else _in_memory(source), left_out)

@@ -46,6 +46,6 @@ def _remarks(site: SiteReport) -> list[str]:
         remarks.append(f"The site was left as it was: {site.refusal}")
     if site.login_kept:
         remarks.append("The login was sealed in the vault. To keep none: trodden config set keep_logins false")
-    if decided := site.publication:
-        remarks.append(f"Publishing: {decided.outcome}. {decided.reason} To change that: {decided.command}")
+    if site.decision or site.publish_error:
+        remarks.append(str(site.decision or site.publish_error))
     return remarks

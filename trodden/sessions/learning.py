@@ -10,10 +10,11 @@ from msgspec.structs import replace
 
 from capture.recorder import Recorder
 from core.model.errors import TroddenError
+from core.model.publishing import Decision
 from core.model.triggers import Trigger
 from core.store.sites import load_site
 from core.store.workspace import Workspace
-from trodden.sessions.protocol import Checkpoint, LearnedRoute, Publication, SiteReport
+from trodden.sessions.protocol import Checkpoint, LearnedRoute, SiteReport
 from workers.indexing.queueing import Indexed, SiteChange, queue_index
 from workers.queue.listing import load_job
 from workers.queue.running import result_of
@@ -100,22 +101,21 @@ class Learning:
                 self._on_routes(change.site, self._new_routes(change))
 
     def _report(self, change: SiteChange) -> SiteReport:
-        return SiteReport(
+        report = SiteReport(
             site=change.site,
             routes=change.live_routes,
             new_routes=self._new_routes(change),
             login_kept=change.login_kept,
             refusal=change.refusal,
-            publication=self._publication(change.site, change.publish_job) if change.publish_job else None,
         )
+        if change.publish_job is None:
+            return report
+        try:
+            return replace(report, decision=result_of(self._workspace, change.publish_job, Decision))
+        except TroddenError as error:  # What was learned is kept, whatever became of publishing it.
+            return replace(report, publish_error=str(error))
 
     def _new_routes(self, change: SiteChange) -> tuple[LearnedRoute, ...]:
         stored = load_site(self._workspace, change.site, "learned")
         routes = [route for route in (stored.map.live_routes if stored else ()) if route.id in change.new_routes]
         return tuple(LearnedRoute(route.id, route.name, route.method, route.path, route.seen) for route in routes)
-
-    def _publication(self, site: str, job: str) -> Publication:
-        try:
-            return result_of(self._workspace, job, Publication)
-        except TroddenError as error:  # What was learned is kept, whatever became of publishing it.
-            return Publication("failed", str(error), f"trodden publish --skill {site}")

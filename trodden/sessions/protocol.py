@@ -7,6 +7,7 @@ from msgspec import Raw, Struct
 
 from capture.browser.installed import BrowserFailed
 from core.model.errors import BadInput, Conflict, NotAllowed, NotFound, TroddenError
+from core.model.publishing import Decision
 
 IDLE_SECONDS = 15 * 60
 
@@ -98,12 +99,6 @@ class LearnedRoute(Struct, frozen=True):
     seen: int
 
 
-class Publication(Struct, frozen=True):
-    outcome: str
-    reason: str
-    command: str
-
-
 class SiteReport(Struct, frozen=True, kw_only=True):
     site: str
     routes: int
@@ -111,7 +106,9 @@ class SiteReport(Struct, frozen=True, kw_only=True):
     """Since the session's last checkpoint."""
     login_kept: bool = False
     refusal: str | None = None
-    publication: Publication | None = None
+    decision: Decision | None = None
+    """What the gates made of it, at a checkpoint."""
+    publish_error: str | None = None
 
 
 class Checkpoint(Struct, frozen=True, kw_only=True):

@@ -8,13 +8,13 @@ from mitmproxy import http
 from capture.proxy.addon import RecordingAddon
 from capture.proxy.authority import Authority
 from capture.proxy.server import running_proxy
+from capture.proxy.walls import AddressWall, KeyWall
 from capture.recorder import Recorder
 from core.store.keys import workspace_of_key
 from core.store.workspace import Store
 from trodden.sessions.learner import Learner
 from trodden.sessions.protocol import Checkpoint, Plan
 from trodden.sessions.signals import first_signal
-from trodden.sessions.walls import AddressWall, KeyWall
 
 
 def run_shared_proxy(store: Store, plan: Plan, on_ready: Callable[[str], None]) -> dict[str, Checkpoint]:

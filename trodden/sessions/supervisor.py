@@ -9,6 +9,7 @@ from capture.browser.launch import open_browser
 from capture.proxy.addon import RecordingAddon
 from capture.proxy.authority import Authority
 from capture.proxy.server import running_proxy
+from capture.proxy.walls import AddressWall
 from core.model.errors import BadInput, TroddenError
 from core.model.triggers import Trigger
 from core.store.workspace import Store
@@ -19,7 +20,6 @@ from trodden.sessions.learner import Learner
 from trodden.sessions.learning import OnRoutes
 from trodden.sessions.protocol import Checkpoint, Close, Command, Go, PageCommand, Plan, SessionInfo, Sync, explained
 from trodden.sessions.signals import first_signal
-from trodden.sessions.walls import AddressWall
 
 _TURN_SECONDS = 0.25
 

@@ -9,7 +9,7 @@ from mitmproxy import connection, http
 from mitmproxy.addons.proxyauth import parse_http_basic_auth
 from mitmproxy.proxy.server_hooks import ServerConnectionHookData
 
-from trodden.replay.wire.addresses import is_public
+from core.model.addresses import is_public
 
 
 class KeyWall:
