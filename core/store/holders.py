@@ -2,19 +2,26 @@
 
 import os
 import socket
+from pathlib import Path
 
 
 def this_process() -> str:
-    return f"{socket.gethostname()}:{os.getpid()}"
+    return f"{_this_machine()}:{os.getpid()}"
 
 
 def has_died(holder: str) -> bool:
     """False where that cannot be told, as for a process on another machine."""
     host, _, pid = holder.rpartition(":")
-    if host != socket.gethostname():
+    if host != _this_machine():
         return False
     try:
         os.kill(int(pid), 0)
     except OSError as error:
         return isinstance(error, ProcessLookupError)
     return False
+
+
+def _this_machine() -> str:
+    """Containers can share a host name, and still not see each other's processes."""
+    namespace = Path("/proc/self/ns/pid")
+    return f"{socket.gethostname()}/{namespace.stat().st_ino if namespace.exists() else 0}"

@@ -11,7 +11,7 @@ from core.store.errors import StoreUnavailable
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 
-_ALEMBIC_VERSION = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
+VERSION_TABLE = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
 
 
 def revisions() -> list[str]:
@@ -26,9 +26,9 @@ def all_tables() -> list[Table]:
 
 
 def stored_revision(connection: Connection) -> str | None:
-    if not inspect(connection).has_table(_ALEMBIC_VERSION.name):
+    if not inspect(connection).has_table(VERSION_TABLE.name):
         return None
-    revision: str | None = connection.scalar(select(_ALEMBIC_VERSION))
+    revision: str | None = connection.scalar(select(VERSION_TABLE))
     if revision not in revisions():
         raise StoreUnavailable("This store was written by a newer trodden. Upgrade trodden; nothing was changed.")
     return revision
@@ -38,8 +38,8 @@ def bring_up_to_date(connection: Connection) -> None:
     revision = stored_revision(connection)
     if revision is None:
         SQLModel.metadata.create_all(connection, all_tables(), checkfirst=False)
-        _ALEMBIC_VERSION.create(connection)
-        connection.execute(_ALEMBIC_VERSION.insert().values(version_num=revisions()[-1]))
+        VERSION_TABLE.create(connection)
+        connection.execute(VERSION_TABLE.insert().values(version_num=revisions()[-1]))
     elif revision != revisions()[-1]:
         migrate(connection)
 

@@ -4,6 +4,7 @@ import base64
 import os
 import secrets
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +19,7 @@ from core.settings import Environment
 from core.store.errors import WrongWallet
 
 WALLET_FILE = "wallet.key"
+NEXT_WALLET_FILE = "wallet.next"
 _KEY_BYTES = 32
 
 
@@ -70,9 +72,12 @@ class Wallet:
 
 def configured_wallet(environment: Environment) -> Wallet | None:
     if environment.wallet_key:
-        return Wallet.parse(environment.wallet_key, "TRODDEN_WALLET_KEY")
-    file = environment.home / WALLET_FILE
-    return Wallet.parse(file.read_text(errors="replace"), str(file)) if file.exists() else None
+        return Wallet.parse(environment.wallet_key, key_source(environment))
+    return _read(environment.home / WALLET_FILE)
+
+
+def key_source(environment: Environment) -> str:
+    return "TRODDEN_WALLET_KEY" if environment.wallet_key else str(environment.home / WALLET_FILE)
 
 
 def sealing_public_key(db: Session) -> str | None:
@@ -89,12 +94,25 @@ def adopt_wallet(db: Session, environment: Environment) -> None:
 
 
 def checked_wallet(db: Session, environment: Environment) -> Wallet:
+    public_key = sealing_public_key(db)
+    finish_rotation(environment, public_key)
     wallet = configured_wallet(environment)
-    if wallet and wallet.public_key == sealing_public_key(db):
+    if wallet and wallet.public_key == public_key:
         return wallet
-    source = "TRODDEN_WALLET_KEY" if environment.wallet_key else str(environment.home / WALLET_FILE)
     fault = "is not the key that sealed this store" if wallet else "is missing, and this store is sealed with it"
     raise WrongWallet(
-        f"The wallet key {source} {fault}. Put the right key there or in TRODDEN_WALLET_KEY, "
+        f"The wallet key {key_source(environment)} {fault}. Put the right key there or in TRODDEN_WALLET_KEY, "
         "or start afresh in another TRODDEN_HOME. Nothing was changed."
     )
+
+
+def finish_rotation(environment: Environment, public_key: str | None) -> None:
+    """The new key is saved before a rotation commits and moved into place after, so a crash between loses nothing."""
+    file = environment.home / NEXT_WALLET_FILE
+    with suppress(FileNotFoundError):  # Another process has just done it.
+        if (wallet := _read(file)) and wallet.public_key == public_key:
+            file.replace(environment.home / WALLET_FILE)
+
+
+def _read(file: Path) -> Wallet | None:
+    return Wallet.parse(file.read_text(encoding="utf-8-sig", errors="replace"), str(file)) if file.exists() else None

@@ -16,7 +16,7 @@ from sqlmodel import Field, Session, SQLModel, select
 from core.settings import Environment
 from core.store import schema
 from core.store.database import Database, database_url
-from core.store.errors import StoreUnavailable, WrongWallet
+from core.store.errors import Damaged, StoreUnavailable, WrongWallet
 from core.store.rows import SealedRow, WorkspaceRow
 from core.store.sealing import Cipher, pack, unpack
 from core.store.wallet import Wallet, adopt_wallet, checked_wallet, sealing_public_key
@@ -75,21 +75,29 @@ class Store:
     @contextmanager
     def transaction(self, lock: str = "") -> Iterator[Session]:
         """Keep it short: compute before it, and never wait for the network in it."""
-        public_key = self.wallet.public_key
+        self.open()
         with self.database.transaction(lock) as db:
-            if db.info.get("wallet") != public_key and sealing_public_key(db) != public_key:
-                raise WrongWallet("The wallet key was rotated while this process ran. Start it again with the new key.")
-            db.info["wallet"] = public_key
+            self.check_wallet(db)
             yield db
+
+    def check_wallet(self, db: Session) -> None:
+        """Once for each session, so that nothing is sealed with a key that was rotated away."""
+        if "wallet" not in db.info and sealing_public_key(db) != self.wallet.public_key:
+            raise WrongWallet("The wallet key was rotated while this process ran. Start it again with the new key.")
+        db.info["wallet"] = True
+
+    def make_room(self) -> None:
+        """Create the SQLite file and its folder, for their owner alone."""
+        if not self.exists:
+            self._sqlite_file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._sqlite_file.touch(mode=0o600)
 
     @property
     def _sqlite_file(self) -> Path:
         return Path(self.database.engine.url.database or "")
 
     def _prepare(self) -> Wallet:
-        if not self.exists:
-            self._sqlite_file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._sqlite_file.touch(mode=0o600)
+        self.make_room()
         with self.database.reading() as db:
             if schema.stored_revision(db.connection()) == schema.revisions()[-1] and sealing_public_key(db):
                 return checked_wallet(db, self.environment)
@@ -124,7 +132,12 @@ class Workspace:
     @overload
     def unseal(self, row: SealedRow, kind: Any) -> Any: ...
     def unseal(self, row: SealedRow, kind: Any) -> Any:
-        return unpack(self.cipher.decrypt(_table_of(row), vars(row)), kind)
+        try:
+            return unpack(self.cipher.decrypt(_table_of(row), vars(row)), kind)
+        except Damaged:
+            with self.reading() as db:
+                self.store.check_wallet(db)
+            raise
 
     def digest(self, text: str) -> str:
         """Stands for private text in a column that is not sealed. It changes when the key is rotated."""

@@ -74,11 +74,15 @@ SECTIONS = {
     "Run": {
         "serve": Listing("serving", "Start the daemon: REST, MCP and the dashboard."),
         "worker": Listing("worker", "Start a Celery worker."),
+        "beat": Listing("worker", "Start the Celery beat, which has the workers sweep."),
         "mcp": Listing("mcp", "Serve MCP on standard input and output."),
         "keys": Listing("keys", "Create, list and revoke the daemon's keys."),
         "setup": Listing("setup", "Check this machine, and install the Agent Skill."),
         "health": Listing("health", "Say what is broken, and how to mend it."),
         "demo": Listing("demo", "Learn a sample shop, and call it."),
+        "backup": Listing("safekeeping", "Write the whole store to one file, still sealed."),
+        "restore": Listing("safekeeping", "Fill an empty store from a backup."),
+        "rekey": Listing("safekeeping", "Replace the wallet key, and seal everything again."),
     },
 }
 COMMANDS = {name: listing for section in SECTIONS.values() for name, listing in section.items()}
