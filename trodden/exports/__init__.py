@@ -1,6 +1,6 @@
 """A site in the forms that people take away. Each is written from the screened site, so none holds its user's data."""
 
-import importlib
+import pkgutil
 from typing import NamedTuple
 
 from core.model.errors import BadInput
@@ -18,6 +18,9 @@ FORMATS = {
     "openapi": Format("openapi:as_json", "application/json", ".openapi.json"),
     "openapi-yaml": Format("openapi:as_yaml", "application/yaml", ".openapi.yaml"),
     "manifest": Format("manifest:as_json", "application/json", ".manifest.json"),
+    "python": Format("python.module:as_module", "text/x-python", "_client.py"),
+    "skill": Format("skill:as_skill", "text/markdown", ".SKILL.md"),
+    "harness": Format("harness:as_harness", "application/yaml", ".harness.yaml"),
 }
 
 
@@ -25,6 +28,5 @@ def written(screened: SiteMap, format_name: str) -> str:
     """Pass what `workers.publishing.sources.screened_site` gives, or a site from the registry."""
     if format_name not in FORMATS:
         raise BadInput(f"There is no such format. Choose one of: {', '.join(FORMATS)}.")
-    module, _, function = FORMATS[format_name].writer.partition(":")
-    text: str = getattr(importlib.import_module(f"{__name__}.{module}"), function)(screened)
+    text: str = pkgutil.resolve_name(f"{__name__}.{FORMATS[format_name].writer}")(screened)
     return text
