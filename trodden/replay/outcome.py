@@ -1,5 +1,6 @@
 """How a call ended."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -86,7 +87,7 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     missing: tuple[Missing, ...] = ()
     request: Preview | None = None
     """Set for `dry_run` and `approval_required`."""
-    assumed: dict[str, Json] = {}  # noqa: RUF012 - msgspec copies an empty default.
+    assumed: dict[str, Json] = {}
     """Inputs that were recorded or looked up, not given. Null for a recorded filter that was left out."""
     verified: bool = False
     """The answer was checked against a learned one, and fitted."""
@@ -107,7 +108,14 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
 class Halt(Exception):
     """Ends a call early. `execute` turns it into an outcome."""
 
-    def __init__(self, code: Code, message: str, *, missing: tuple[Missing, ...] = ()) -> None:
+    def __init__(
+        self, code: Code, message: str, *, missing: tuple[Missing, ...] = (), retry_after: float | None = None
+    ) -> None:
         super().__init__(message)
-        self.problem = Problem(code, message)
+        self.problem = Problem(code, message, retry_after)
         self.missing = missing
+
+
+def input_required(missing: Sequence[Missing], reason: str = "") -> Halt:
+    names = ", ".join(each.name for each in missing)
+    return Halt("input_required", f"{reason}Call again with a value for {names}.", missing=tuple(missing))

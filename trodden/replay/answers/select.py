@@ -16,7 +16,7 @@ _COMMA_OUTSIDE_BRACES = re.compile(r",(?![^{]*\})")
 def read_paths(texts: Iterable[str]) -> dict[str, tuple[str, ...]]:
     """Each single path, with its keys. Lists need no `[]`: a key is looked for in each of their items."""
     paths = {}
-    for text in (part.strip() for text in texts for part in _COMMA_OUTSIDE_BRACES.split(text)):
+    for text in (part.strip() for each in texts for part in _COMMA_OUTSIDE_BRACES.split(each)):
         found = _PATH.fullmatch(text)
         if not text or not found:
             raise BadInput("A path to select looks like total, items[].name or items[].{id,name}.")

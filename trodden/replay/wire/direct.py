@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 import httpcore2
 import httpx2
 
+from core.model.addresses import is_private_by_name
 from core.model.exchange import MAX_BODY_BYTES
-from trodden.replay.wire.addresses import is_private_by_name
 from trodden.replay.wire.messages import AnswerLost, NotSent, Request, Response
 from trodden.replay.wire.sockets import DEADLINE, Dialler
 

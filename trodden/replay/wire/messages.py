@@ -5,7 +5,7 @@ from typing import Protocol
 import httpx2
 from msgspec import Struct
 
-from core.model.exchange import Headers, header
+from core.model.exchange import Exchange, Headers, header
 from trodden.replay.outcome import Halt
 
 
@@ -45,6 +45,17 @@ class Response(Struct, frozen=True, kw_only=True):
     def next_link(self) -> str | None:
         return httpx2.Response(200, headers=self._only("link")).links.get("next", {}).get("url")
 
+    def as_exchange(self, *, at: float = 0, body: bytes = b"") -> Exchange:
+        """For the indexer's readers, so that an answer is read as it was when the route was learned."""
+        return Exchange(
+            started=at,
+            method="GET",
+            url=self.url,
+            status=self.status,
+            response_headers=self.headers,
+            response_body=body,
+        )
+
     def _only(self, name: str) -> list[tuple[bytes, bytes]]:
         return [(key.encode(), value.encode()) for key, value in self.headers if key == name]
 
@@ -54,6 +65,15 @@ class Response(Struct, frozen=True, kw_only=True):
 
 class NotSent(Halt):
     """The request certainly did not reach the site."""
+
+
+class PrivateAddress(NotSent):
+    def __init__(self) -> None:
+        super().__init__(
+            "private_address",
+            "The request leads to a private, loopback or link-local address. "
+            "A pulled site must be trusted first, and a daemon's operator must allow such addresses.",
+        )
 
 
 class AnswerLost(Halt):

@@ -9,7 +9,8 @@ from typing import Any
 
 import httpcore2
 
-from trodden.replay.wire.addresses import is_public, refusal
+from core.model.addresses import is_public
+from trodden.replay.wire.messages import PrivateAddress
 
 # A connection outlives its request, so it looks up the deadline of whichever one is using it.
 DEADLINE: ContextVar[float] = ContextVar("deadline")
@@ -62,7 +63,7 @@ class Dialler(httpcore2.SyncBackend):
     ) -> httpcore2.NetworkStream:
         addresses = _resolve(host, port)
         if self._public_only and not all(map(is_public, addresses)):
-            raise refusal()
+            raise PrivateAddress
         for tried, address in enumerate(addresses):
             try:
                 return TimedStream(super().connect_tcp(address, port, _time_left() / (len(addresses) - tried)))
