@@ -18,7 +18,7 @@ _NAMES_NO_THING = ID_WORDS | word_set("arg index param segment value")
 
 
 class Step(NamedTuple):
-    """A literal segment and the parameters after it. A template that starts with parameters has a step without words."""
+    """A literal segment and the parameters after it. Parameters that start a template make a step without words."""
 
     words: Words
     keys: tuple[str, ...] = ()

@@ -16,7 +16,8 @@ _PLAIN_VERBS = {
     **dict.fromkeys(("fetch", "load", "read", "retrieve", "show", "view", "describe"), "get"),
     **dict.fromkeys(("browse", "paginate"), "list"),
     **dict.fromkeys(("filter", "find", "query"), "search"),
-    **{"new": "create", "destroy": "delete"},
+    "new": "create",
+    "destroy": "delete",
 }
 _METHOD_VERBS = {"PUT": "update", "PATCH": "update", "DELETE": "delete", ANY_METHOD: "call"}
 _ONE_THING = word_set(

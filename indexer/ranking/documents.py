@@ -1,0 +1,50 @@
+"""A route as text to search."""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+
+from core.model.route import Route
+from core.model.schema import UNKNOWN, Schema
+from core.model.templates import PLACEHOLDER
+from core.model.words import split_words
+from indexer.ranking.terms import terms_of
+
+MAX_ANSWER_FIELDS = 150
+
+FIELD_WEIGHTS = {"name": 3.0, "address": 1.5, "description": 0.7, "parameters": 0.3, "answer": 0.6, "page": 0.4}
+
+
+def fields_of(route: Route) -> dict[str, set[str]]:
+    """The terms of each field."""
+    texts = {
+        "name": [route.name],
+        "address": [route.operation or PLACEHOLDER.sub("", route.path)],
+        "description": [route.description],
+        "parameters": [param.name for param in route.params if param.place != "header"],
+        "answer": answer_fields(route),
+        "page": route.page_words,
+    }
+    return {field: {term for text in parts for term in terms_of(text)} for field, parts in texts.items()}
+
+
+def summary_of(route: Route) -> str:
+    """What a model is given to read."""
+    return f"{' '.join(split_words(route.name))}. {route.description}"
+
+
+def answer_fields(route: Route) -> list[str]:
+    """The names in the answer, those near the top first."""
+    schema = route.success.schema if route.success else UNKNOWN
+    roots = (
+        [schema.properties.get(part, UNKNOWN) for part in ("records", "fields")] if route.kind == "page" else [schema]
+    )
+    return list(islice(_names_within(roots), MAX_ANSWER_FIELDS))
+
+
+def _names_within(roots: list[Schema]) -> Iterator[str]:
+    pending = deque(roots)
+    while pending:
+        schema = pending.popleft()
+        yield from schema.properties
+        pending += (*schema.properties.values(), *filter(None, (schema.items, schema.values)))
