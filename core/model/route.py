@@ -121,6 +121,11 @@ class Route(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.folded_into is None
 
     @property
+    def listed(self) -> bool:
+        """One that was never called, and that the site no longer names, is hidden like a folded one."""
+        return self.live and bool(self.seen or not self.withdrawn)
+
+    @property
     def signature(self) -> str:
         return f"{self.method} {self.path}" + (f"#{self.operation}" if self.operation else "")
 

@@ -19,6 +19,10 @@ class SiteMap(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def live_routes(self) -> list[Route]:
         return [route for route in self.routes if route.live]
 
+    @property
+    def listed_routes(self) -> list[Route]:
+        return [route for route in self.routes if route.listed]
+
 
 class RouteEdit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """None leaves a field as it was learned."""
