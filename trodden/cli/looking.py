@@ -7,7 +7,7 @@ import click
 from core.store.workspace import Workspace, open_workspace
 from trodden import catalog, diagrams
 from trodden.cli.output import json_option, note, print_json, print_table, say
-from trodden.cli.route_sheet import print_route, spell_edge
+from trodden.cli.route_sheet import edge_rows, print_route
 from trodden.cli.wording import counted, local_time, print_routes
 from trodden.details import edge_details, route_details
 from workers.upkeep import catch_up
@@ -59,15 +59,20 @@ def routes(site: str | None, with_folded: bool, as_json: bool) -> None:
 
 @click.command()
 @click.argument("route")
+@click.option("--curl", is_flag=True, help="Print it as a curl line, with placeholders for secrets.")
 @json_option
-def show(route: str, as_json: bool) -> None:
+def show(route: str, curl: bool, as_json: bool) -> None:
     """Show a route's parameters, schema, evidence and edges. ROUTE is an id or SITE/NAME.
 
     \b
       trodden show shop.example/get_order
     """
     located = catalog.find_route(_workspace(), route)
-    if as_json:
+    if curl:
+        from trodden.exports.curl import as_curl  # Here, because it brings in an HTTP library.
+
+        (print_json if as_json else say)(as_curl(located.site.map, located.route))
+    elif as_json:
         print_json(route_details(located))
     else:
         print_route(located)
@@ -84,11 +89,9 @@ def graph(site: str, language: str | None, as_json: bool) -> None:
         diagram = diagrams.mermaid(site_map) if language == "mermaid" else diagrams.dot(site_map)
         (print_json if as_json else say)(diagram)
     elif as_json:
-        print_json({"nodes": [route.id for route in site_map.live_routes], "edges": edge_details(site_map.graph.edges)})
+        print_json({"nodes": [route.id for route in site_map.listed_routes], "edges": edge_details(site_map.graph.edges)})
     elif site_map.graph.edges:
-        names = {route.id: route.name for route in site_map.routes}
-        rows = [(e.type, names[e.giver], names[e.taker], spell_edge(e)) for e in site_map.graph.edges]
-        print_table(["Type", "From", "To", "Values"], sorted(rows))
+        print_table(["Type", "From", "To", "Values"], edge_rows(site_map, site_map.graph.edges))
     else:
         note("No route of this site was seen to depend on another.")
 
