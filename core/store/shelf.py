@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
-from sqlalchemy.orm import class_mapper, defer
 from sqlmodel import Field, SQLModel, col, delete, select
 
-from core.model.errors import Conflict
+from core.model.errors import Conflict, NotFound
 from core.model.publishing import Signed, Statement
 from core.store.holders import has_died, this_process
 from core.store.rows import SealedRow
@@ -47,6 +47,19 @@ class ExposureRow(SQLModel, table=True):
     holder: str = Field(primary_key=True)
 
 
+class Version(NamedTuple):
+    """A `VersionRow` without its manifest."""
+
+    workspace: str
+    host: str
+    publisher: str
+    version: int
+    site: str
+    digest: str
+    signed_at: float
+    reviewed_at: float | None
+
+
 def shelve(workspace: Workspace, signed: Signed, *, over_http: bool) -> int:
     """Returns its version. The same manifest again makes no new one, and a withdrawal removes all before it."""
     statement = signed.statement
@@ -57,7 +70,8 @@ def shelve(workspace: Workspace, signed: Signed, *, over_http: bool) -> int:
         version = _version_after(last, statement)
         row = VersionRow(
             workspace=workspace.name,
-            **publishers,
+            host=statement.site,
+            publisher=statement.publisher,
             version=version,
             site="" if over_http else statement.site,
             digest=statement.digest or "",
@@ -81,23 +95,25 @@ def _version_after(last: VersionRow | None, statement: Statement) -> int:
     return last.version if is_same or not statement.digest else last.version + 1
 
 
-def visible_versions(store: Store, viewer: str | None, **equal: str) -> list[VersionRow]:
-    """Oldest first, without their manifests. `viewer` is a workspace, or None for a caller without a key."""
+def visible_versions(store: Store, viewer: str | None, **equal: str) -> list[Version]:
+    """Oldest first. `viewer` is a workspace, or None for a caller without a key."""
     if not store.exists:
         return []
-    unopened = defer(class_mapper(VersionRow).attrs.sealed.class_attribute)
-    query = select(VersionRow).options(unopened).filter_by(**equal).where(VersionRow.digest != "")
+    columns = [getattr(VersionRow, name) for name in Version._fields]
+    query = select(*columns).filter_by(**equal).where(VersionRow.digest != "").order_by(VersionRow.version)
     if is_exposed(store):
         query = query.where(col(VersionRow.exposed) | (col(VersionRow.workspace) == viewer))
     with store.reading() as db:
-        return list(db.exec(query.order_by(col(VersionRow.version))))
+        return [Version(*row) for row in db.exec(query)]
 
 
-def open_version(store: Store, row: VersionRow) -> Signed | None:
-    """None if it was withdrawn meanwhile."""
+def open_version(store: Store, version: Version) -> Signed:
+    query = select(VersionRow).filter_by(host=version.host, publisher=version.publisher, digest=version.digest)
     with store.reading() as db:
-        whole = db.get(VersionRow, row.model_dump(include={"workspace", "host", "publisher", "version"}))
-    return store.workspace(row.workspace).unseal(whole, Signed) if whole and whole.digest else None
+        row = db.exec(query.filter_by(version=version.version)).first()
+    if row is None:
+        raise NotFound(f"That version of {version.host} has just been withdrawn.")
+    return store.workspace(row.workspace).unseal(row, Signed)
 
 
 def take_down(store: Store, **equal: str) -> int:

@@ -6,6 +6,7 @@ import click
 
 from core.model.errors import BadInput
 from core.store.workspace import open_workspace
+from trodden.catalog import find_site
 from trodden.cli import output
 from trodden.cli.notices import note_changes
 from trodden.exports import FORMATS, written
@@ -25,7 +26,8 @@ def export(site: str, format_name: str, file: Path | None, as_json: bool) -> Non
     """
     if format_name == "openapi" and file and file.suffix.lower() in (".yaml", ".yml"):
         format_name = "openapi-yaml"
-    screened = screened_site(open_workspace(), site)
+    workspace = open_workspace()
+    screened = screened_site(workspace, find_site(workspace, site).map.site)
     text = written(screened.site_map, format_name)
     note_changes(screened.notices)
     routes = len(screened.site_map.routes)

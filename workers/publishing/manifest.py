@@ -7,10 +7,10 @@ import msgspec
 from msgspec import Struct
 
 from core.model.edges import Graph
-from core.model.jsonpath import Json
-from core.model.route import Answer, Effect, Encoding, Kind, Place, Route, Slot
+from core.model.jsonpath import Json, last_key
+from core.model.route import Answer, Credential, Effect, Encoding, Kind, Place, Route, Slot
 from core.model.schema import UNKNOWN, Schema
-from core.model.secrets import SecretKind
+from core.model.secrets import SecretKind, pointer_to
 from core.model.site import SiteMap
 
 
@@ -32,6 +32,11 @@ class SharedCredential(_Shared, frozen=True, kw_only=True):
     slot: Slot
     kind: SecretKind
     prefix: str = ""
+
+    def in_our_vault(self, site: str, origin: str) -> Credential:
+        """The pointer is always made here, so a manifest can name no secret of another origin."""
+        pointer = pointer_to(site, origin, self.kind, last_key((self.slot.name, *self.slot.inner)))
+        return Credential(self.slot, self.kind, pointer, self.prefix)
 
 
 class SharedRoute(_Shared, frozen=True, kw_only=True):
@@ -65,13 +70,17 @@ class Manifest(_Shared, frozen=True, kw_only=True):
     graph: Graph = Graph()
 
     def canonical(self) -> bytes:
-        return msgspec.json.encode(self, order="sorted")
+        return canonical_json(self)
 
     def readable(self) -> str:
         return msgspec.json.format(self.canonical(), indent=2).decode()
 
     def digest(self) -> str:
         return digest_of(self.canonical())
+
+
+def canonical_json(value: object) -> bytes:
+    return msgspec.json.encode(msgspec.to_builtins(value, str_keys=True, order="sorted"))
 
 
 def digest_of(content: bytes) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from core.model.jsonpath import Json
-from core.model.route import Route, route_id
+from core.model.route import Route, Slot, route_id
 from core.model.schema import Schema
 from core.model.templates import PLACEHOLDER, parameter_names
 from core.model.urls import origin_of
@@ -52,8 +52,8 @@ def _checks(route: Route) -> Iterator[tuple[object, str]]:
     yield route.id == route_id(route.site, route.method, route.origin, route.path, route.operation), "its id is wrong"
     yield _NAME.fullmatch(route.name), "its name is not an identifier"
     yield is_prose(route.description) and is_prose(route.operation or ""), "its text is too long, or is not text"
-    slots = [(each.place, each.name) for each in (*route.params, *(secret.slot for secret in route.credentials))]
-    yield all(_is_slot(place, name, route.path) for place, name in slots), "it has an input that cannot be sent"
+    slots = [*(Slot(param.place, param.name) for param in route.params), *(each.slot for each in route.credentials)]
+    yield all(_is_slot(slot.place, slot.name, route.path) for slot in slots), "it has an input that cannot be sent"
     yield all(not c.prefix or SCHEME_PREFIX.fullmatch(c.prefix) for c in route.credentials), "a prefix is not a scheme"
     media_types = filter(None, (route.content_type, *(answer.media_type for answer in route.answers.values())))
     yield all(map(MEDIA_TYPE.fullmatch, media_types)), "a media type is not one"

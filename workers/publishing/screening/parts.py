@@ -5,9 +5,9 @@ from urllib.parse import unquote
 
 from core.model.route import WHOLE_BODY, Answer, Credential, Param, Route, Slot
 from core.model.schema import STRING, UNKNOWN, Schema
-from core.model.secrets import pointer_to
 from core.model.templates import PLACEHOLDER, parameter_names
 from core.model.urls import host_of
+from workers.publishing.manifest import SharedCredential
 from workers.publishing.screening.own_names import is_uniform
 from workers.publishing.screening.screen import Screen, spans, stems
 from workers.publishing.validity import MEDIA_TYPE, SCHEME_PREFIX
@@ -157,8 +157,8 @@ class Parts:
                 self.leave(credential.slot.name, "A credential whose name is your data was withheld.")
                 continue
             keeps_prefix = SCHEME_PREFIX.fullmatch(credential.prefix) and not self.screen.hits_name(credential.prefix)
-            pointer = pointer_to(self.route.site, self.route.origin, credential.kind, slot.name)
-            copies.append(Credential(slot, credential.kind, pointer, credential.prefix if keeps_prefix else ""))
+            shared = SharedCredential(slot=slot, kind=credential.kind, prefix=credential.prefix if keeps_prefix else "")
+            copies.append(shared.in_our_vault(self.route.site, self.route.origin))
         return copies
 
 
