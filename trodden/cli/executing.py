@@ -27,6 +27,7 @@ from trodden.replay.terms import DEFAULT_MAX_PAGES, DEFAULT_TIMEOUT, Terms
 
 _EXIT_CODES = {"succeeded": 0, "dry_run": 0, "input_required": 2, "approval_required": 2}
 _WHY_PAGING_STOPPED = {
+    "end": "That is all of them.",
     "bound": "There are more; raise --max-pages.",
     "loop": "Then the site repeated a page.",
     "error": "Then a page failed.",
@@ -147,7 +148,7 @@ def _notes(outcome: Outcome) -> Iterator[str]:
     yield from (f"Drift: {change}." for change in outcome.drift)
     yield from (f"Nothing matches {path}." for path in outcome.select_missing)
     if outcome.pages:
-        yield f"Pages: {outcome.pages.fetched}. {_WHY_PAGING_STOPPED.get(outcome.pages.stopped, 'That is all of them.')}"
+        yield f"Pages: {outcome.pages.fetched}. {_WHY_PAGING_STOPPED[outcome.pages.stopped]}"
     if outcome.error:
         flag = " Add --approve." if outcome.status == "approval_required" else ""
         yield f"{outcome.status.replace('_', ' ').capitalize()}: {outcome.error.message}{flag}"

@@ -9,7 +9,7 @@ from core.store.workspace import Workspace
 from trodden.replay.answers.reading import Reading
 from trodden.replay.asking.fields import Given, is_within, key_of, missing_at, whole
 from trodden.replay.asking.settling import holds, last_recorded, put, settle, values_in
-from trodden.replay.asking.ties import Supply
+from trodden.replay.asking.ties import Supply, only_reads
 from trodden.replay.auth.sign_in import SignIn
 from trodden.replay.courier import Courier
 from trodden.replay.outcome import Problem, input_required
@@ -111,7 +111,7 @@ class Caller:
         if settled.missing:
             return None
         reading = self.read(giver, settled.values, inherited)
-        return None if reading.problem else reading
+        return reading if _code(reading) in (None, "schema_mismatch" if for_secret else None) else None
 
     def _stale_slots(self, route: Route, values: Inputs, given: Given) -> set[Slot]:
         secret_slots = {credential.slot for credential in route.credentials if credential.slot.place != "cookie"}
@@ -130,7 +130,7 @@ class Caller:
         alike = (
             other
             for other in self.courier.site.live_routes
-            if other.effect == "read" and other.seen and other.kind != "socket" and other.success
+            if only_reads(other) and other.seen and other.success
             if pointers <= {credential.pointer for credential in other.credentials}
         )
         for probe in sorted(alike, key=_surest_probe_first):

@@ -50,7 +50,7 @@ class Courier:
         if request.repeatable and pause is not None and pause < min(LONGEST_PAUSE_SECONDS, self.line.seconds_left):
             time.sleep(pause)
             reading = self._answer(route, request, None)
-        if reading.problem is None:
+        if reading.problem is None or reading.problem.code == "schema_mismatch":
             self._take_secrets(route, reading)
         return reading
 
@@ -103,5 +103,5 @@ class Courier:
 
     @cached_property
     def _login_urls(self) -> set[str]:
-        logins = (route for route in self.site.routes if route.effect == "write" and "password" in secret_kinds(route))
+        logins = (route for route in self.site.routes if "password" in secret_kinds(route))
         return {route.origin + route.path.rstrip("/") for route in logins if not route.operation and route.path != "/"}

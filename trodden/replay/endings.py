@@ -27,7 +27,7 @@ def status_for(problem: Problem, reading: Reading | None, *, dispatched: bool) -
 
 def told(problem: Problem, site: StoredSite, route: Route, keyring: Keyring, sign_in: SignIn) -> Problem:
     """The problem, with the way to a login where one is wanted. Many sites answer a stranger with a 403."""
-    maybe_signed_out = problem.code == "forbidden" and Ties(site.map, route).needs_login and not sign_in.renewed
+    maybe_signed_out = problem.code == "forbidden" and Ties(site.map, route).may_need_login and not sign_in.renewed
     if problem.code != "login_required" and not maybe_signed_out:
         return problem
     if not site.trusted:

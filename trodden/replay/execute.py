@@ -17,6 +17,7 @@ from trodden.replay.answers.reading import Reading
 from trodden.replay.answers.select import read_paths, select
 from trodden.replay.asking.fields import Given, field_at
 from trodden.replay.asking.settling import Settled
+from trodden.replay.asking.ties import only_reads
 from trodden.replay.auth.keyring import Keyring
 from trodden.replay.caller import Caller
 from trodden.replay.courier import Courier
@@ -98,14 +99,14 @@ class Call:
             if terms.dry_run:
                 return None
             raise Halt("approval_required", "This changes something on the site. Check the request, then approve it.")
-        if route.effect == "read":
+        if only_reads(route):
             return self._read()
         self._reading = self._caller.write(route, self._settled.values, self.filling.given, self._dispatch)
         return self._reading.problem
 
     def _check_way_is_clear(self) -> None:
         route = self._route
-        if not self._terms.sender.may_use_vault and self._site.trusted and self._courier.ties(route).needs_login:
+        if not self._terms.sender.may_use_vault and self._site.trusted and self._courier.ties(route).surely_needs_login:
             raise Halt("login_required", "The route needs a login.")
         wait = standings.of_route(self._workspace, route.site, route.id).retry_at - time.time()
         if wait > 0:

@@ -140,8 +140,7 @@ class Filling:
         )
 
     def _recorded_choices(self, slot: Slot) -> tuple[Choice, ...]:
-        """For a write, what was once sent is no suggestion."""
-        recorded = recorded_values(self._route, slot) if self._route.effect == "read" else []
+        recorded = recorded_values(self._route, slot)
         return tuple(Choice(value, label) for label, value in {as_text(each): each for each in recorded}.items())
 
     def _order(self, slot: Slot) -> tuple[int, Slot]:

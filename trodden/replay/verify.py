@@ -11,6 +11,7 @@ from core.store.sites import StoredSite
 from core.store.workspace import Workspace
 from trodden.catalog import Located, in_order
 from trodden.replay.asking.settling import as_given
+from trodden.replay.asking.ties import only_reads
 from trodden.replay.execute import execute_exactly
 from trodden.replay.outcome import Outcome, Problem
 from trodden.replay.terms import Terms
@@ -39,8 +40,7 @@ def verify(workspace: Workspace, site: StoredSite, terms: Terms | None = None) -
 def is_verifiable(route: Route) -> bool:
     """A route that only ever failed in the recordings has nothing to live up to."""
     was_seen = route.seen > 0 or route.provenance == "registry"
-    callable_read = route.effect == "read" and route.kind != "socket" and not route.disabled and not route.withdrawn
-    return was_seen and callable_read and route.success is not None
+    return was_seen and only_reads(route) and not route.disabled and not route.withdrawn and route.success is not None
 
 
 def _verdict(workspace: Workspace, located: Located, terms: Terms) -> Verdict:

@@ -11,6 +11,7 @@ from trodden.replay.answers import refusals
 from trodden.replay.answers.complaints import NO_SUCH_THING, complaint, is_hollow
 from trodden.replay.answers.fit import compare
 from trodden.replay.answers.reading import Reading
+from trodden.replay.asking.ties import only_reads
 from trodden.replay.outcome import Problem
 
 _MISMATCH = Problem(
@@ -24,7 +25,7 @@ _PAGE_CONTENT = ("records", "fields")
 def judge(route: Route, reading: Reading, login_urls: Collection[str]) -> None:
     """Sets the reading's problem, or else its drift and whether it was verified."""
     response = reading.response
-    moved_on = route.effect == "write" and reading.trail[0].status in {301, 302, 303}
+    moved_on = not only_reads(route) and reading.trail[0].status in {301, 302, 303}
     if moved_on:
         reading.problem = refusals.LOGIN_PAGE if refusals.is_login_page(reading, login_urls) else None
         reading.verified = not reading.problem and reading.trail[0].status in route.answers
@@ -39,7 +40,7 @@ def judge(route: Route, reading: Reading, login_urls: Collection[str]) -> None:
 
 
 def _wants_login(route: Route, reading: Reading, login_urls: Collection[str]) -> bool:
-    if reading.problem is None and (route.origin + route.path.rstrip("/") in login_urls and route.effect == "read"):
+    if reading.problem is None and (route.origin + route.path.rstrip("/") in login_urls and only_reads(route)):
         return False
     if refusals.is_login_page(reading, login_urls):
         return True
@@ -53,7 +54,7 @@ def _misfit(route: Route, reading: Reading) -> Problem | None:
     strayed = len(reading.trail) > 1 and match(route.path, urlsplit(response.url).path) is None
     if strayed and reading.page and not any(300 <= status < 400 for status in route.answers):
         return refusals.ELSEWHERE
-    if route.effect == "write" and reading.page and _always_moved_on(route):
+    if not only_reads(route) and reading.page and _always_moved_on(route):
         return _FORM_AGAIN
     if reading.page:
         return _page_misfit(route, reading)
@@ -91,7 +92,7 @@ def _page_misfit(route: Route, reading: Reading) -> Problem | None:
         return None
     if any(_NOT_FOUND_TITLE.search(text) for text in (page.title, *page.headings[:1])):
         return NO_SUCH_THING
-    if route.kind == "page" and not page.has_data:
+    if expected and not page.has_data:
         return _MISMATCH
     # A list with nothing in it leaves no trace, but the site's menus are still round it.
     if expected and route.kind == "page" and not any(link.navigation for link in page.links):

@@ -14,6 +14,7 @@ from core.model.route import ANY_METHOD, WHOLE_BODY, Inputs, Place, Route
 from core.model.templates import fill
 from core.model.urls import origin_of
 from trodden.replay.asking.checking import as_text, is_upload
+from trodden.replay.asking.ties import only_reads
 from trodden.replay.wire.messages import Request
 
 USER_AGENT = f"trodden/{version('trodden')}"
@@ -35,7 +36,7 @@ def encode(route: Route, values: Inputs) -> Request:
         content_type, body = _body(route, values)
     url = route.origin + _path(route, values) + (f"?{urlencode(query, quote_via=quote)}" if query else "")
     headers = _headers(route, method, values) | ({"content-type": content_type} if content_type else {})
-    return Request(method=method, url=url, headers=tuple(headers.items()), body=body, repeatable=route.effect == "read")
+    return Request(method=method, url=url, headers=tuple(headers.items()), body=body, repeatable=only_reads(route))
 
 
 def _method(route: Route, values: Inputs) -> str:

@@ -2,7 +2,8 @@
 
 - What never varied keeps its recorded value, but a list starts at its first page.
 - A read takes a knob, such as a page size or a sort order, from the last recorded call. It leaves out a list's filters.
-- Anything else that every recorded call had is missing. So is the object that a write acts on.
+- Anything else that every recorded call had is missing. So are the object that a write acts on, and the data of a
+  write that was seen only once.
 """
 
 from collections.abc import Iterator
@@ -127,7 +128,7 @@ class _Settler:
         paging = self.ties.paging
         if is_read and paging and slot == paging.slot:
             return paging.first if paging.style in {"offset", "page"} else self._blank(slot)
-        if constant is not _ABSENT and was_kept(constant) and (is_read or not self._names_an_object(slot)):
+        if constant is not _ABSENT and was_kept(constant) and (is_read or self._is_settled(slot, constant)):
             return self._assume(slot, constant)
         if schema.types == {"null"}:
             return None
@@ -142,6 +143,11 @@ class _Settler:
                 return _ABSENT
         self.settled.missing.append(slot)
         return _ABSENT
+
+    def _is_settled(self, slot: Slot, constant: Json) -> bool:
+        """Whether a write may repeat the value. One call cannot tell a constant from what was typed that day."""
+        says_nothing = slot.place == "header" or isinstance(constant, bool) or constant in _BLANKS
+        return not self._names_an_object(slot) and (self.route.seen != 1 or says_nothing or slot in self.ties.fetched)
 
     def _assume(self, slot: Slot, value: Json) -> Json:
         matters = self.route.effect == "write" or not _words(slot) & _KNOB_WORDS

@@ -48,7 +48,7 @@ class Ties:
 
     @cached_property
     def logins(self) -> list[Route]:
-        """The writes that hand out this one's login. One that takes a password comes last."""
+        """The routes that hand out this one's login. One that takes a password comes last."""
         supplies = [supply for edge, supply in self._supplies if edge.type == "auth" and self._issues(supply)]
         givers = {supply.giver.id: supply.giver for supply in supplies}
         return sorted(givers.values(), key=lambda giver: ("password" in secret_kinds(giver), not signs_in(giver)))
@@ -96,8 +96,15 @@ class Ties:
         return list(found.values())
 
     @property
-    def needs_login(self) -> bool:
-        return bool(self.logins or secret_kinds(self.route) - {"cookie", "csrf"})
+    def may_need_login(self) -> bool:
+        return bool(secret_kinds(self.route) - {"csrf"})
+
+    @property
+    def surely_needs_login(self) -> bool:
+        """A browser sends its session to public routes too, so for a read a cookie alone shows nothing."""
+        was_refused = not self.route.answers.keys().isdisjoint((401, 403))
+        by_cookie = bool(self.logins) and (self.route.effect == "write" or was_refused)
+        return by_cookie or bool(secret_kinds(self.route) - {"cookie", "csrf"})
 
     def _issues(self, supply: Supply) -> bool:
         """It will run without approval, so it must take a login, or else take no data and answer with a token."""
@@ -112,12 +119,7 @@ class Ties:
         supplies = []
         for edge, supply in self._supplies:
             bindings = tuple(binding for binding in supply.bindings if self._is_listed(edge, binding) == lists)
-            if (
-                bindings
-                and supply.giver.effect == "read"
-                and supply.giver.kind != "socket"
-                and not signs_in(supply.giver)
-            ):
+            if bindings and only_reads(supply.giver):
                 supplies.append(Supply(supply.giver, bindings))
         return supplies
 
@@ -145,6 +147,11 @@ class Ties:
 
 def secret_kinds(route: Route) -> set[str]:
     return {credential.kind for credential in route.credentials}
+
+
+def only_reads(route: Route) -> bool:
+    """Whether replay may call it of its own accord, and again. Signing in needs no approval, but is no such read."""
+    return route.effect == "read" and route.kind != "socket" and not signs_in(route)
 
 
 def signs_in(route: Route) -> bool:

@@ -9,12 +9,12 @@ _SECURE_WITHOUT_TLS = frozenset({"localhost", "127.0.0.1", "::1"})
 
 
 def cookies_for(url: str, secrets: Iterable[Secret], now: float) -> list[Secret]:
-    """Those that a browser would send, the most specific path first."""
+    """Those that a browser would send, but one of each name: a recording does not always show a cookie's scope."""
     parts = urlsplit(url)
     host, path = parts.hostname or "", parts.path or "/"
     secure = parts.scheme == "https" or host in _SECURE_WITHOUT_TLS
     sendable = [
-        (len(rules.path), secret)
+        ((len(rules.path), secret.seen_at), secret)
         for secret in secrets
         if (rules := secret.cookie)
         and (host == rules.domain or (not rules.host_only and _is_under(host, rules.domain)))
@@ -22,7 +22,7 @@ def cookies_for(url: str, secrets: Iterable[Secret], now: float) -> list[Secret]
         and (secure or not rules.secure)
         and (rules.expires is None or rules.expires > now)
     ]
-    return [secret for _, secret in sorted(sendable, key=lambda each: -each[0])]
+    return list({secret.name: secret for _, secret in sorted(sendable, key=lambda each: each[0])}.values())
 
 
 def _is_under(host: str, domain: str) -> bool:
