@@ -4,7 +4,9 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from core.model.edges import Binding, Edge, Paging, PagingStyle, Source
+from msgspec.structs import replace
+
+from core.model.edges import CURSOR_WITH_SUFFIX, Binding, Edge, Paging, Source
 from core.model.evidence import Flow, Merge
 from core.model.jsonpath import EACH_ITEM, JsonPath, last_key, values_at
 from core.model.route import Route, Slot
@@ -42,23 +44,13 @@ def paging_edges(routes: Mapping[str, Route], flows: Iterable[Flow], merge: Merg
             or _by_link(route, answer.schema, has_header="link_header" in merge.traits.get(route.id, ()))
         )
         if paging is not None:
-            style, slot, first, source, continues_at = paging
             size = next((each for each in slots if _called(each) in _SIZES), None)
-            yield Edge(
-                type="pagination",
-                giver=route.id,
-                taker=route.id,
-                bindings=(Binding(source, slot),) if source and slot else (),
-                paging=Paging(
-                    style=style, slot=slot, first=first, next=source, size=size, items=items, continues_at=continues_at
-                ),
-            )
+            bindings = (Binding(paging.next, paging.slot),) if paging.next and paging.slot else ()
+            paging = replace(paging, size=size, items=items)
+            yield Edge(type="pagination", giver=route.id, taker=route.id, bindings=bindings, paging=paging)
 
 
-type _Found = tuple[PagingStyle, Slot | None, int, Source | None, str | None] | None
-
-
-def _by_seen_cursor(route: Route, flows: Sequence[Flow]) -> _Found:
+def _by_seen_cursor(route: Route, flows: Sequence[Flow]) -> Paging | None:
     """A value of one answer asked for the next, of the same route or of one that serves the later pages."""
 
     def is_handed_on(flow: Flow) -> bool:
@@ -74,36 +66,41 @@ def _by_seen_cursor(route: Route, flows: Sequence[Flow]) -> _Found:
     best = min(
         usable, key=lambda flow: (flow.taker != route.id, not is_handed_on(flow), len(flow.source.path)), default=None
     )
-    return best and ("cursor", best.slot, 0, best.source, None if best.taker == route.id else best.taker)
+    if best is None:
+        return None
+    decorated = filter(None, map(CURSOR_WITH_SUFFIX.fullmatch, _recorded(route, best.slot)))
+    suffix = next((each["suffix"] for each in decorated if EACH_ITEM in best.source.path), "")
+    continues_at = None if best.taker == route.id else best.taker
+    return Paging(style="cursor", slot=best.slot, next=best.source, suffix=suffix, continues_at=continues_at)
 
 
-def _by_count(route: Route, slots: Sequence[Slot], pager_params: frozenset[str], *, has_list: bool) -> _Found:
+def _by_count(route: Route, slots: Sequence[Slot], pager_params: frozenset[str], *, has_list: bool) -> Paging | None:
     for slot in slots if has_list or route.kind == "page" else ():
         numbers = _numbers(route, slot)
         if numbers is None:
             continue
         name = _called(slot)
         if name in _PAGES or (slot.name in pager_params and name not in _OFFSETS and numbers):
-            return "page", slot, 0 if 0 in numbers else 1, None, None
+            return Paging(style="page", slot=slot, first=0 if 0 in numbers else 1)
         if name in _OFFSETS and max(numbers, default=0) < 1_000_000:  # A larger `from` or `start` is a time.
-            return "offset", slot, 1 if min(numbers, default=0) == 1 else 0, None, None
+            return Paging(style="offset", slot=slot, first=1 if min(numbers, default=0) == 1 else 0)
     return None
 
 
-def _by_named_cursor(slots: Sequence[Slot], schema: Schema) -> _Found:
+def _by_named_cursor(slots: Sequence[Slot], schema: Schema) -> Paging | None:
     """The recording stopped at the first page, but the request and the answer both have a cursor."""
     slot = next((each for each in slots if _called(each) in _CURSORS - {"before"}), None)
     path = next((path for path, _ in _fields(schema) if _plain(path[-1]) in _NEXT_CURSORS), None)
-    return ("cursor", slot, 0, Source("body", path), None) if slot and path else None
+    return Paging(style="cursor", slot=slot, next=Source("body", path)) if slot and path else None
 
 
-def _by_link(route: Route, schema: Schema, *, has_header: bool) -> _Found:
+def _by_link(route: Route, schema: Schema, *, has_header: bool) -> Paging | None:
     if has_header:
-        return "link", None, 0, Source("header", ("link",)), None
+        return Paging(style="link", next=Source("header", ("link",)))
     for path, field in _fields(schema):
         says_next = any("next" in step.lower() for step in path[-2:]) and _plain(path[-1]) in _NEXT_LINKS
         if says_next and field.format == "uri":
-            return "link", None, 0, Source("body", path), None
+            return Paging(style="link", next=Source("body", path))
     return None
 
 
@@ -114,10 +111,14 @@ def _slots(route: Route) -> Iterator[Slot]:
             yield from (Slot(param.place, param.name, path) for path, _ in _fields(param.schema))
 
 
+def _recorded(route: Route, slot: Slot) -> list[str]:
+    found = (values_at(example.get(slot.place, {}), (slot.name, *slot.inner)) for example in route.examples)
+    return [str(value) for value in itertools.chain.from_iterable(found) if value not in (None, "")]
+
+
 def _numbers(route: Route, slot: Slot) -> set[int] | None:
     """The slot's recorded values; None unless they are whole numbers."""
-    recorded = (values_at(example.get(slot.place, {}), (slot.name, *slot.inner)) for example in route.examples)
-    texts = {str(value) for value in itertools.chain.from_iterable(recorded) if value not in (None, "")}
+    texts = _recorded(route, slot)
     return {int(text) for text in texts} if all(text.isdecimal() and len(text) < 19 for text in texts) else None
 
 

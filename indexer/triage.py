@@ -120,27 +120,24 @@ def _signed_in(exchange: Exchange) -> bool:
 def _is_script(exchange: Exchange, url: SplitResult) -> bool:
     if exchange.resource_type == "script":
         return True
-    if "json" in exchange.media_type:
-        return False
+    is_named_so = url.path.endswith((".js", ".mjs"))
     if "javascript" in exchange.media_type or "ecmascript" in exchange.media_type:
-        return url.path.endswith((".js", ".mjs")) or not _is_json(exchange)
-    return url.path.endswith((".js", ".mjs"))
+        return is_named_so or not _is_json(exchange)
+    return is_named_so and "json" not in exchange.media_type and not _is_fetched(exchange)
 
 
 def _is_static(exchange: Exchange, url: SplitResult) -> bool:
     if exchange.resource_type in _STATIC_RESOURCES or _STATIC_MEDIA.match(exchange.media_type):
         return True
-    path = url.path.lower()
-    if _STATIC_FILE.search(path) and not (_is_json(exchange) or (is_html(exchange) and exchange.status == 200)):
+    *folders, file = url.path.lower().split("/")
+    is_about_the_file = exchange.status < 400 and (_is_json(exchange) or is_html(exchange))
+    if _STATIC_FILE.search(file) and not is_about_the_file:
         return True
-    *folders, file = path.split("/")
-    if "api" in folders or exchange.resource_type == "document" or (_signed_in(exchange) and "." in file):
+    if "api" in folders or _is_navigation(exchange):
         return False
     if not _TRANSLATION_FOLDERS.isdisjoint(folders) or re.search(r"(^|&)lng=", url.query):
         return True
-    if not file.endswith((".json", ".map", ".html", ".txt", ".md")) or (
-        is_html(exchange) and not _is_fetched(exchange)
-    ):
+    if not file.endswith((".json", ".map", ".html", ".txt", ".md", ".js")):
         return False
     # File servers say these of a file on disk; an application seldom does.
     from_disk = all(header(exchange.response_headers, name) for name in ("last-modified", "etag"))
@@ -154,7 +151,9 @@ def _is_fetched(exchange: Exchange) -> bool:
 def _is_navigation(exchange: Exchange) -> bool:
     if _is_fetched(exchange) or _is_json(exchange):
         return False
-    return is_html(exchange) or exchange.resource_type == "document" or 300 <= exchange.status < 400
+    if 300 <= exchange.status < 400:
+        return "/api/" not in urlsplit(exchange.url).path
+    return is_html(exchange) or exchange.resource_type == "document"
 
 
 def _holds_data(exchange: Exchange) -> bool:

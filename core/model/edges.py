@@ -1,5 +1,6 @@
 """How routes depend on each other."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct, field
@@ -9,6 +10,8 @@ from core.model.route import Slot
 
 type EdgeType = Literal["list_detail", "pagination", "auth", "feeds"]
 type PagingStyle = Literal["offset", "page", "cursor", "link"]
+
+CURSOR_WITH_SUFFIX = re.compile(r"(?P<value>[\w-]{8,})(?P<suffix>[~^!:,+]\w{0,3})")
 
 
 class Source(Struct, frozen=True, order=True, omit_defaults=True):
@@ -35,7 +38,7 @@ class Paging(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """How to ask for the next page.
 
     - `offset`, `page`: `slot` counts items or pages, from `first`.
-    - `cursor`: `slot` takes the last value at `next`.
+    - `cursor`: `slot` takes the last value at `next`, followed by `suffix`.
     - `link`: `next` holds the whole URL; a `Link` header holds it as `rel=next`.
     """
 
@@ -43,6 +46,7 @@ class Paging(Struct, frozen=True, kw_only=True, omit_defaults=True):
     slot: Slot | None = None
     first: int = 0
     next: Source | None = None
+    suffix: str = ""
     size: Slot | None = None
     items: JsonPath | None = None
     """Where the list is in the answer."""

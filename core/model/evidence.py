@@ -97,8 +97,8 @@ def shape_key(method: str, origin: str, segments: tuple[str, ...], operation: st
 class Flow(Struct, frozen=True, order=True, array_like=True):
     """A value that one answer handed out, and that a later request sent.
 
-    In evidence, `giver` and `taker` are shape keys and a path slot is named by its position. In a `Merge` they are
-    route ids and parameter names.
+    In evidence, `giver` and `taker` are shape keys and a path slot is named by its position, with the number of
+    segments as its `inner`. In a `Merge` they are route ids and parameter names.
     """
 
     giver: str

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from core.model.edges import CURSOR_WITH_SUFFIX
 from core.model.evidence import Clue, ClueKind
 from core.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key
 from core.model.route import Slot
@@ -17,6 +18,7 @@ from indexer.spelling import id_kind, is_api_prefix, string_format
 type Taken = tuple[Handout, Slot]
 
 _PATH_WORDS = frozenset({"path", "file", "filename", "dir", "key", "id", "ref", "branch", "name", "slug"})
+_TITLE_SEPARATOR = re.compile(r" [-|·\u2013\u2014] ")
 _OTHER_GIVERS = 1
 _LONGEST_VALUE = 4096
 
@@ -26,9 +28,16 @@ def sent_values(observed: Observed) -> Iterator[str]:
     segments = observed.call.segments
     yield from observed.runs().values()
     yield from (link_value(segments[: position + 1]) for position in range(len(segments)))
+    yield from (text for _, text in _slot_values(observed))
+
+
+def _slot_values(observed: Observed) -> Iterator[tuple[Slot, str]]:
+    """Without what the client put around them: a header's scheme, or the `~1` after a commit that pages a log."""
     for slot, value in observed.call.slots():
         if type(value) in (str, int) and len(text := str(value)) <= _LONGEST_VALUE:
-            yield text.rpartition(" ")[2] if slot.place == "header" else text
+            yield slot, text.rpartition(" ")[2] if slot.place == "header" else text
+            if names_a_cursor(slot.name) and (decorated := CURSOR_WITH_SUFFIX.fullmatch(text)):
+                yield slot, decorated["value"]
 
 
 def echoes(observed: Observed, path: JsonPath, values: Sequence[Json]) -> Iterator[Clue]:
@@ -56,17 +65,26 @@ def body_echoes(observed: Observed) -> Iterator[Clue]:
 def title_echoes(observed: Observed, page: Page) -> Iterator[Clue]:
     """A page's title names what it shows letter for letter, whereas it spells the site's own words as prose."""
     shown = set(re.split(r"[\s/:,|·()\"']+", page.title))
-    headings = [split_words(heading) for heading in (*page.headings[:3], *re.split(r" [-|·\u2013\u2014] ", page.title))]
-    for position, text in enumerate(observed.call.segments):
-        is_slug = len(words := split_words(text)) > 2 and words in headings
-        if is_slug or (text in shown and not text.istitle()):
-            yield Clue(position, "echo", "slug" if is_slug else "")
+    headings = [*page.headings[:3], *_TITLE_SEPARATOR.split(page.title)]
+    slugs = {heading.replace(" ", mark) for heading in headings for mark in "-_" if " " in heading}
+    slugs |= {"-".join(words) for words in map(split_words, headings) if len(words) > 2}
+    for position, text in _last_of_each(observed).items():
+        if text in slugs:
+            yield Clue(position, "echo", "slug")
+        elif text in shown and not text.istitle() and split_words(text):
+            yield Clue(position, "echo")
+
+
+def _last_of_each(observed: Observed) -> dict[int, str]:
+    """Of two segments that are spelled alike, as in `/src/main/src`, the later is the value."""
+    return {position: text for text, position in {text: n for n, text in enumerate(observed.call.segments)}.items()}
 
 
 def path_clues(observed: Observed, handouts: Handouts) -> Iterator[Clue]:
+    last_ones = _last_of_each(observed)
     for (position, span), text in observed.runs().items():
         for handout in handouts.before(observed, text):
-            if handout.source.place != "body":
+            if handout.source.place != "body" or (span == 1 and position not in last_ones):
                 continue
             if handout.is_id and _speaks_of(handout, _before(observed, position)):
                 yield from _clues(position, span, "named", handout.name)
@@ -77,19 +95,18 @@ def path_clues(observed: Observed, handouts: Handouts) -> Iterator[Clue]:
 def taken(observed: Observed, handouts: Handouts, is_site_word: Callable[[str], bool]) -> Iterator[Taken]:
     """The flows into a call, but for its credentials."""
     segments = observed.call.segments
-    for (position, _), text in observed.runs().items():
+    for (position, span), text in observed.runs().items():
         words = _before(observed, position)
         givers = _likely(handouts.before(observed, text), text, words, is_site_word)
-        yield from ((handout, Slot("path", str(position))) for handout in givers)
+        yield from ((handout, Slot("path", str(position), (str(span),))) for handout in givers)
     for position in range(len(segments)):
         givers = handouts.before(observed, link_value(segments[: position + 1]))
         yield from ((handout, Slot("path", str(position))) for handout in givers)
-    for slot, value in observed.call.slots():
-        if type(value) in (str, int) and slot.place != "cookie":
-            words = [slot.name, *slot.inner]
-            words += [] if subject_words(words) else [observed.subject()]
-            givers = _likely(handouts.before(observed, str(value)), str(value), words, is_site_word)
-            yield from ((handout, slot) for handout in nearest_first(givers, observed))
+    for slot, text in _slot_values(observed):
+        words = [slot.name, *slot.inner]
+        words += [] if subject_words(words) or names_a_cursor(words[-1]) else [observed.subject()]
+        givers = _likely(handouts.before(observed, text), text, words, is_site_word)
+        yield from ((handout, slot) for handout in nearest_first(givers, observed))
 
 
 def nearest_first(givers: list[Handout], taker: Observed) -> list[Handout]:
@@ -115,15 +132,20 @@ def _likely(givers: list[Handout], text: str, words: list[str], is_site_word: Ca
         return _speaks_of(handout, words) or (handout.identifies and not text.isdigit() and not is_site_word(text))
 
     # An answer that repeats what it was asked is no source.
-    fresh = [each for each in givers if supported(each) and not _was_asked(each, text)]
+    fresh = [_as_used(each, words) for each in givers if supported(each) and not _was_asked(each, text)]
     hidden = [each for each in fresh if each.source.path[:1] == ("hidden",)]
     cursors = [each for each in fresh if words and names_a_cursor(words[-1])]
     return cursors or [each for each in fresh if each.identifies] + hidden or fresh[:_OTHER_GIVERS]
 
 
+def _as_used(handout: Handout, words: list[str]) -> Handout:
+    """Where rows have an id, their name or path identifies them only to a route that asks for such a thing."""
+    return handout._replace(identifies=False) if handout.beside_an_id and not _speaks_of(handout, words) else handout
+
+
 def _was_asked(handout: Handout, text: str) -> bool:
     call = handout.giver.call
-    return text in call.segments or (not handout.identifies and any(value == text for _, value in call.slots()))
+    return text in call.segments or any(value == text for _, value in call.slots())
 
 
 def _speaks_of(handout: Handout, words: list[str]) -> bool:
@@ -134,6 +156,8 @@ def _speaks_of(handout: Handout, words: list[str]) -> bool:
 def _before(observed: Observed, position: int) -> list[str]:
     """The segment that says what kind of thing follows it."""
     before = observed.masked[position - 1] if position else "{}"
+    if position > 1 and not is_mask(before) and not subject_words([before]):
+        before = observed.masked[position - 2]  # As in `/users/by-name/ann`.
     return [] if is_mask(before) or is_api_prefix(before) else [before]
 
 

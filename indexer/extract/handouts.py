@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from core.model.edges import Source
 from core.model.jsonpath import EACH_ITEM, EACH_KEY, WILDCARDS, Json, JsonPath, last_key
+from core.model.schema import UNKNOWN, Schema
+from core.model.words import split_words
 from indexer.extract.observed import Observed
 from indexer.names import names_a_cursor, names_an_id, secret_kind, subject_words
 
@@ -18,6 +20,8 @@ class Handout(NamedTuple):
     source: Source
     identifies: bool
     """The giver lists objects, and the value is what tells one of them from the rest."""
+    beside_an_id: bool = False
+    """Those objects also have a field that is called just `id`."""
 
     @property
     def name(self) -> str:
@@ -67,7 +71,9 @@ class Handouts:
         wanted = self._by_value.keys() & map(str, values)
         if not wanted:
             return
-        handout = Handout(giver, Source("body", path), _identifies(path, values, giver.subject()))
+        row = _row_schema(giver.answer.schema, path)
+        beside_an_id = "id" in row.properties and path[-1] != "id"
+        handout = Handout(giver, Source("body", path), _identifies(path, values, row, giver.subject()), beside_an_id)
         name = handout.name
         # Short values are everywhere, so they count only under a name that says what they are for.
         is_named = handout.is_id or names_a_cursor(name) or secret_kind(name) or path[:1] == ("hidden",)
@@ -88,14 +94,26 @@ class Handouts:
         return self._keys.get(handout.giver.key, {}).get(handout.source)
 
 
-def _identifies(path: JsonPath, values: Sequence[Json], giver_subject: str) -> bool:
+def _row_schema(schema: Schema, path: JsonPath) -> Schema:
+    """That of the objects in the last list on the path."""
+    row = UNKNOWN
+    for step in path:
+        child = schema.items if step == EACH_ITEM else schema.properties.get(step, schema.values)
+        schema = child or UNKNOWN
+        if step in WILDCARDS and schema.properties:
+            row = schema
+    return row
+
+
+def _identifies(path: JsonPath, values: Sequence[Json], row: Schema, giver_subject: str) -> bool:
     """Whether the column is the rows' own id: of `runs[]`, the `id` or `run_id`, but not the `dag_id` or `owner.id`."""
     lists = [index for index, step in enumerate(path) if step in WILDCARDS]
     if not lists:
         return False
     if lists[-1] == len(path) - 1:
         if path[-1] == EACH_KEY or len(lists) == 1:
-            return path[-1] == EACH_KEY or (path[-1] == EACH_ITEM and isinstance(values[0], str))
+            is_one_id = split_words(last_key(path))[-1:] in (["path"], ["key"])
+            return path[-1] == EACH_KEY or (path[-1] == EACH_ITEM and isinstance(values[0], str) and not is_one_id)
         lists.pop()  # An id may itself be a list, such as `assets[].key.path[]`.
     elif 2 * len(set(values)) < len(values) and len(lists) == 1:
         return False
@@ -105,4 +123,6 @@ def _identifies(path: JsonPath, values: Sequence[Json], giver_subject: str) -> b
     said = subject_words(field_path)
     listed = subject_words([last_key(list_path)]) or subject_words([giver_subject])
     all_differ = len(set(values)) == len(values) > 1
+    if len(field_path) == 2 and all_differ and not any(map(names_an_id, row.properties)):
+        return True  # The row only wraps the object, as in `hits[].product.sku`.
     return not said or said[-1] in listed[-1:] or (all_differ and set(said) <= set(listed))

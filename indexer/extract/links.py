@@ -76,10 +76,11 @@ def _is_labelled(link: Link, segment: str) -> bool:
 def _varying(texts: dict[Segments, str]) -> Iterator[Segments]:
     """Paths up to each segment that the row spells out, as `ann / notes` does for `/ann/notes`."""
     for segments, text in texts.items():
-        shown = {piece.strip() for piece in text.split("/")} | {text}
-        for position, segment in enumerate(segments):
-            if segment in shown:
-                yield segments[: position + 1]
+        shown = {piece.strip() for piece in text.split("/")}
+        for length in range(len(segments), 0, -1):
+            if segments[length - 1] not in shown:
+                break
+            yield segments[:length]
     for column in _columns(texts):
         for position in range(len(column[0])):
             values = {segments[position] for segments in column}

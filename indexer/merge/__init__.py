@@ -22,7 +22,7 @@ from indexer.templating import Words, templates_for
 def merge(site: str, evidence: Evidence, edits: Edits, previous: Sequence[Route]) -> Merge:
     shapes = [evidence.shapes[key] for key in sorted(evidence.shapes)]
     declared = _declared(evidence, shapes)
-    templates = templates_for(shapes, declared, edits.pins, Words(evidence.vocabulary, evidence.scripts.words))
+    templates = templates_for(shapes, declared, edits.pins, Words.of(evidence))
     groups: dict[str, list[Placed]] = defaultdict(list)
     for shape in shapes:
         template = templates[shape.key]
@@ -74,7 +74,7 @@ def _between_routes(flows: frozenset[Flow], groups: Mapping[str, list[Placed]]) 
     for flow in flows:
         (giver, _), (taker, template), slot = placed[flow.giver], placed[flow.taker], flow.slot
         if slot.place == "path":
-            name = template.parameter_at(int(slot.name))
+            name = template.parameter_at(int(slot.name), *map(int, slot.inner))
             if name is None:
                 continue
             slot = Slot("path", name)

@@ -18,8 +18,11 @@ class Template(NamedTuple):
     """Without a trailing slash."""
     parameters: tuple[Parameter, ...]
 
-    def parameter_at(self, position: int) -> str | None:
-        return next((each.name for each in self.parameters if each.start <= position < each.end), None)
+    def parameter_at(self, position: int, length: int | None = None) -> str | None:
+        """The parameter that covers the segment or, given a length, exactly those segments."""
+        covering = (each for each in self.parameters if each.start <= position < each.end)
+        exact = (each for each in covering if length is None or (each.start, each.end) == (position, position + length))
+        return next((each.name for each in exact), None)
 
 
 def template_of(walker: Walker) -> Template:

@@ -38,9 +38,10 @@ def _page_path_length(walker: Walker) -> int:
     """Three listed words in a row after a fixed one, or a run that ends in a file name, are a tree being browsed."""
     if walker.shape.kind != "page" or not walker.position or walker.follows_parameter:
         return 1
-    listed = {clue.position for clue in walker.shape.clues if clue.kind in ("link", "echo")}
+    listed = {clue.position for clue in walker.shape.clues if clue.kind != "menu"}
+    labelled = {clue.position for clue in walker.shape.clues if clue.kind == "menu"}
     run = range(walker.position, len(walker.shape.segments))
-    is_tree = len(run) >= 3 and sum(position in listed for position in run) >= len(run) - 1
+    is_tree = len(run) >= 3 and sum(position in listed for position in run) >= len(run) - 1 and labelled.isdisjoint(run)
     return len(run) if is_tree and not any(map(is_placeholder, walker.rest[1:])) else 1
 
 

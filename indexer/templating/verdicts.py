@@ -1,9 +1,10 @@
 """Which of the words at a branching are values, and why: value flow first, then scripts, siblings and spelling."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 from urllib.parse import unquote
 
+from core.model.evidence import Evidence
 from core.model.privacy import Vocabulary
 from core.model.words import split_words, word_hash, word_set
 from indexer.spelling import is_api_prefix, is_free_text
@@ -25,6 +26,18 @@ _CLUE_REASONS = {
 class Words(NamedTuple):
     vocabulary: Vocabulary
     of_scripts: frozenset[int]
+    proven: frozenset[tuple[str, ...]]
+    """Pairs of segments, of which the second is known to be a value somewhere on the site."""
+
+    @classmethod
+    def of(cls, evidence: Evidence) -> Self:
+        proven = (
+            shape.segments[clue.position - 1 : clue.position + 1]
+            for shape in evidence.shapes.values()
+            for clue in shape.clues
+            if clue.position and clue.kind in ("link", "echo")
+        )
+        return cls(evidence.vocabulary, evidence.scripts.words, frozenset(proven))
 
     @property
     def know_the_scripts(self) -> bool:
@@ -81,6 +94,8 @@ def _trusted(kinds: set[str], word: str, group: list[Walker], words: Words) -> s
     has_digits = any(character.isdigit() for character in word)
     if _is_at_the_root(group[0]) and not is_a_page and not has_digits:
         return kinds & {"link"} if not words.is_foreign(word) else kinds & {"link", "echo"}
+    if any(walker.shape.segments[walker.position - 1 : walker.position + 1] in words.proven for walker in group):
+        return kinds
     if words.is_the_sites(word):
         return kinds & {"named", "echo", "link"}
     is_distinctive = words.know_the_scripts or not word.isalpha()
