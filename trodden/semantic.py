@@ -32,12 +32,12 @@ class Model:
     def __init__(self, folder: Path) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Unless told before it starts, the runtime reports to its makers.
         from onnxruntime import InferenceSession, SessionOptions
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
         self.name = f"{folder} {(folder / WEIGHTS).stat().st_size}"
-        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MAX_TOKENS)
+        tokenizer = Tokenizer.from_file(folder / TOKENIZER)
+        tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
+        self._tokenizer = tokenizer.compile()
         options = SessionOptions()
         options.intra_op_num_threads = 1
         self._session = InferenceSession(folder / WEIGHTS, options, providers=["CPUExecutionProvider"])

@@ -93,7 +93,7 @@ def _in_section(section: Step, thing: Words) -> Words:
 def _account_action(route: Route, steps: list[Step]) -> Phrase | None:
     said = " ".join(steps[-1].words) if steps and not steps[-1].keys else ""
     action = next((name for name, spelling in _ACCOUNT_ACTIONS.items() if spelling.fullmatch(said)), None)
-    if route.effect == "read" and action != "sign_out":
+    if route.method == "GET" and action != "sign_out":
         return Phrase("get", tuple(action.split("_"))) if action else None
     sends = {credential.kind for credential in route.credentials} | {param.name for param in route.params}
     if action is None and route.method == "POST" and re.search(r"auth|session|token|refresh|jwt", said):

@@ -38,7 +38,7 @@ def read_intent(text: str) -> Intent:
 def _wish(words: list[str]) -> Wish:
     start = next((position for position, word in enumerate(words) if word not in _POLITENESS), 0)
     verb, following = [*words[start:], ""][:2]
-    if verb in CHANGING or words_of(f"{verb} {following}")[:1] in (["login"], ["logout"]):
+    if verb in CHANGING or words_of(f"{verb} {following}")[:1] == ["logout"]:
         return "change"
     if verb in NOUNS_TOO:
         return "change" if following in _DETERMINERS else "either"
