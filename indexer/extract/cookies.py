@@ -1,14 +1,17 @@
 """The cookie jar as the browser had it at the end of the capture."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from http.cookiejar import parse_ns_headers  # type: ignore[attr-defined]
 from urllib.parse import urlsplit
 
+from msgspec.structs import replace
+
 from core.model.exchange import Exchange
 from core.model.secrets import CookieRules, Secret
 from core.model.urls import host_of, origin_of
-from indexer.extract.observed import Observed
+from indexer.calls import Call
 from indexer.names import secret_kind
 from indexer.spelling import looks_random
 
@@ -24,7 +27,7 @@ def cookies_set_by(exchange: Exchange, site: str) -> Iterator[Secret]:
     ):
         attributes = {key.lower(): each for key, each in pairs}
         domain = (attributes.get("domain") or host).lstrip(".").lower()
-        if value is None or not f".{host}".endswith(f".{domain}"):
+        if value is None or not _within(host, domain):
             continue
         lifetime = attributes.get("max-age") or ""
         rules = CookieRules(
@@ -45,21 +48,22 @@ def cookies_set_by(exchange: Exchange, site: str) -> Iterator[Secret]:
 class Jar:
     def __init__(self, site: str) -> None:
         self._site = site
-        self._by_name: dict[str, dict[str, Secret]] = {}
+        self._latest: dict[str, Secret] = {}
+        self._set: dict[str, dict[str, Secret]] = defaultdict(dict)
 
-    def keep(self, cookie: Secret) -> None:
-        scopes = self._by_name.setdefault(cookie.name, {})
-        if cookie.seen_at >= scopes.setdefault(cookie.pointer, cookie).seen_at:
-            scopes[cookie.pointer] = cookie
+    def note_set(self, cookie: Secret) -> None:
+        self._set[cookie.name][cookie.value] = cookie
+        self._keep(cookie)
 
-    def sent(self, observed: Observed, name: str, value: str) -> Secret:
-        """The cookie that a call carried. One that was set before the recording began is taken to be the host's own."""
-        call, host = observed.call, host_of(observed.call.origin)
-        for known in self._by_name.get(name, {}).values():
-            if known.cookie and f".{host}".endswith(f".{known.cookie.domain}"):
-                return known
-        rules = CookieRules(domain=host, secure=call.origin.startswith("https"))
-        return Secret(
+    def note_sent(self, call: Call, name: str, value: str) -> Secret:
+        """The cookie that a call carried. If no answer set it, a script did, or an answer before the recording."""
+        host = host_of(call.origin)
+        if known := self._set[name].get(value):
+            return known
+        namesakes = (each.cookie for each in self._set[name].values() if each.cookie)
+        assumed = CookieRules(domain=host, secure=call.origin.startswith("https"))
+        rules = next((replace(each, expires=None) for each in namesakes if _within(host, each.domain)), assumed)
+        cookie = Secret(
             site=self._site,
             origin=call.origin,
             kind="cookie",
@@ -68,9 +72,19 @@ class Jar:
             seen_at=call.started,
             cookie=rules,
         )
+        self._keep(cookie)
+        return cookie
 
     def cookies(self) -> list[Secret]:
-        return [cookie for scopes in self._by_name.values() for cookie in scopes.values()]
+        return list(self._latest.values())
+
+    def _keep(self, cookie: Secret) -> None:
+        if cookie.seen_at >= self._latest.setdefault(cookie.pointer, cookie).seen_at:
+            self._latest[cookie.pointer] = cookie
+
+
+def _within(host: str, domain: str) -> bool:
+    return f".{host}".endswith(f".{domain}")
 
 
 def holds_a_session(cookie: Secret) -> bool:

@@ -65,18 +65,14 @@ class Sealer:
         return [*self._jar.cookies(), *self._latest.values()]
 
     def _note_cookies(self, calls: Sequence[Observed]) -> None:
-        unexplained = []
         for observed in calls:
             for name, value in observed.call.inputs.pop("cookie").items():
-                cookie = self._jar.sent(observed, name, value)
-                unexplained.append(cookie)
+                cookie = self._jar.note_sent(observed.call, name, value)
                 is_session = holds_a_session(cookie)
                 if is_session:
                     observed.credentials.add(Credential(Slot("cookie", name), "cookie", cookie.pointer))
                 if (is_session or secret_kind(name)) and looks_random(value):
                     self.values[unquote(value)] = "token" if is_session else "csrf"
-        for cookie in unexplained:
-            self._jar.keep(cookie)
 
     def _by_name(self, observed: Observed, shared_headers: set[str]) -> Iterator[Carried]:
         texts = [(slot, value) for slot, value in observed.call.slots() if isinstance(value, str) and value]

@@ -59,7 +59,7 @@ class Visit:
     def note_request(self, number: int, exchange: Exchange, role: Role) -> None:
         self._screens.note_request(exchange)
         for cookie in cookies_set_by(exchange, self._site):
-            self._jar.keep(cookie)
+            self._jar.note_set(cookie)
         if role == "script":
             self._note_script(exchange)
         if role == "script" or role == "left_out":
