@@ -1,6 +1,7 @@
 """What can be set: the environment of a process, and the settings of a workspace."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,8 @@ from core.model.errors import BadInput
 from core.model.jsonpath import Json
 from core.model.urls import origin_of, site_of
 
+_LIST_ITEM = re.compile(r"""\[[\da-fA-F:]+\](?::\d+)?|[^\s,;'"\[\]]+""")
+"""Quotes and brackets only separate, but for those of an IPv6 address."""
 _SWITCH_WORDS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
@@ -95,7 +98,7 @@ def _checked(name: str, value: Json) -> Json:
     if setting.type is bool:
         return _switch(name, value)
     if isinstance(value, str):
-        value = value.replace(",", " ").split() if isinstance(setting.default, tuple) else value.strip()
+        value = _LIST_ITEM.findall(value) if isinstance(setting.default, tuple) else value.strip()
     try:
         value = msgspec.convert(value, setting.type, strict=False)
     except msgspec.ValidationError as error:

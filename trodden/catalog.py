@@ -57,8 +57,8 @@ def list_sites(workspace: Workspace) -> list[SiteSummary]:
             title=stored.map.title,
             source=stored.source,
             trusted=stored.trusted,
-            routes=len(stored.map.live_routes),
-            seen_routes=sum(route.seen > 0 for route in stored.map.live_routes),
+            routes=len(stored.map.listed_routes),
+            seen_routes=sum(route.seen > 0 for route in stored.map.listed_routes),
             edges=len(stored.map.graph.edges),
             updated_at=stored.updated_at,
         )
@@ -71,7 +71,7 @@ def list_routes(workspace: Workspace, site: str | None = None, *, with_folded: b
     routes: dict[str, Route] = {}
     for stored in _sites_named(workspace, site) if site else load_sites(workspace):
         routes |= {route.id: route for route in stored.map.routes if route.id not in routes}
-    return in_order(route for route in routes.values() if route.live or with_folded)
+    return in_order(route for route in routes.values() if route.listed or with_folded)
 
 
 def in_order(routes: Iterable[Route]) -> list[Route]:
@@ -92,7 +92,7 @@ def find_route(workspace: Workspace, reference: str) -> Located:
         name = name.rpartition(".")[2]
     found = [Located(each, route) for each in candidates for route in each.map.routes if name in (route.id, route.name)]
     if not found:
-        names = (route.name for stored in candidates for route in stored.map.live_routes)
+        names = (route.name for stored in candidates for route in stored.map.listed_routes)
         raise NotFound(f"There is no such route. {_suggestion(name, names)}`trodden routes` lists them.")
     if len({each.route.site for each in found}) > 1:
         choices = ", ".join(sorted({f"{each.route.site}/{name}" for each in found}))

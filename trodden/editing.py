@@ -47,8 +47,9 @@ def edit_route(
         if unfold:
             edits = template_edits.unfold(edits, route)
         if template is not None:
-            edits = template_edits.pin(edits, route, template)
-            target = route_id(route.site, route.method, route.origin, template, route.operation)
+            earlier, edits = edits.pins, template_edits.pin(edits, route, template)
+            for pin in set(edits.pins).difference(earlier):
+                target = route_id(route.site, pin.method, pin.origin, pin.path, route.operation)
         return _with_edit(edits, target, edit)
 
     def conclude(drafts: list[Draft]) -> Edited:

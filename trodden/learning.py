@@ -146,7 +146,7 @@ def outcome_of(workspace: Workspace, submission: Submission, *, seconds: float =
         remove_jobs(workspace, submission.jobs)
         raise _nothing_learned(left_out)
     sites = dict.fromkeys(change.site for change in changes)
-    routes = {route.id: route for site in sites for route in find_site(workspace, site).map.live_routes}
+    routes = {route.id: route for site in sites for route in find_site(workspace, site).map.listed_routes}
     goal = _goal_route(submission.goal, changes, routes)
     return Learned(
         sites=[_learned_site([change for change in changes if change.site == site], routes) for site in sites],
@@ -191,7 +191,11 @@ def _learned_site(changes: Sequence[SiteChange], live: dict[str, Route]) -> Lear
 
 
 def _goal_route(goal: str, changes: Sequence[SiteChange], live: dict[str, Route]) -> Route | None:
-    return next((live[change.last_write] for change in reversed(changes) if change.last_write in live), None)
+    if not goal.strip():
+        return next((live[change.last_write] for change in reversed(changes) if change.last_write in live), None)
+    from indexer.ranking import RouteIndex, read_intent  # Here, because most runs have no goal.
+
+    return next((match.route for match in RouteIndex(live.values()).rank(read_intent(goal)) if match.fits), None)
 
 
 def _nothing_learned(left_out: Counter[str]) -> NothingLearned:

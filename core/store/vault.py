@@ -106,6 +106,8 @@ def remove_pointer(workspace: Workspace, pointer: str, purpose: str) -> None:
 
 
 def entries(workspace: Workspace, site: str | None = None) -> list[VaultEntry]:
+    if not workspace.store.exists:
+        return []
     return [
         VaultEntry(s.pointer, s.site, s.origin, s.kind, s.name, s.seen_at, s.cookie.expires if s.cookie else None)
         for s in of_site(workspace, site)

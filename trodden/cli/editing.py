@@ -17,7 +17,7 @@ from trodden.cli.wording import counted, print_routes
 @click.option("--effect", type=click.Choice(["read", "write"]), help="A write runs only with approval.")
 @click.option("--disable/--enable", "disabled", default=None, help="A disabled route is never chosen for a task.")
 @click.option("--template", metavar="PATH", help="Pin a path template. It takes every call that fits it.")
-@click.option("--unfold", is_flag=True, help="Undo the fold that made this route, or that took it in.")
+@click.option("--unfold", is_flag=True, help="Bring a folded route back, with its own template.")
 @json_option
 def edit(
     route: str,

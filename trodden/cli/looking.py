@@ -89,7 +89,9 @@ def graph(site: str, language: str | None, as_json: bool) -> None:
         diagram = diagrams.mermaid(site_map) if language == "mermaid" else diagrams.dot(site_map)
         (print_json if as_json else say)(diagram)
     elif as_json:
-        print_json({"nodes": [route.id for route in site_map.listed_routes], "edges": edge_details(site_map.graph.edges)})
+        print_json(
+            {"nodes": [route.id for route in site_map.listed_routes], "edges": edge_details(site_map.graph.edges)}
+        )
     elif site_map.graph.edges:
         print_table(["Type", "From", "To", "Values"], edge_rows(site_map, site_map.graph.edges))
     else:

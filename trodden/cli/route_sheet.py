@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from core.model.edges import Edge
 from core.model.route import Param, Route
 from core.model.schema import Schema
+from core.model.site import SiteMap
 from trodden.catalog import Located
 from trodden.cli.output import say
 from trodden.cli.wording import counted
@@ -29,10 +30,21 @@ def print_route(located: Located) -> None:
         fields = [(name, _type_of(schema), need) for name, schema, need in _fields(answer.schema, "")]
         _section(f"Answer {status} {answer.media_type}".rstrip(), fields or [(_type_of(answer.schema),)])
     _section("Evidence", ((reason,) for reason in route.reasons))
-    _section("Edges", (_edge_row(edge, route, names) for edge in edges_of(located)))
+    _section("Edges", edge_rows(located.site.map, edges_of(located), arrow="to "))
 
 
-def spell_edge(edge: Edge) -> str:
+def edge_rows(site_map: SiteMap, edges: Iterable[Edge], arrow: str = "") -> Iterator[Row]:
+    """A credential goes to most of a site's routes, so its edges share one row."""
+    names = {route.id: route.name for route in site_map.routes}
+    takers: dict[Row, list[str]] = {}
+    for edge in edges:
+        takers.setdefault((edge.type, names[edge.giver], _spell_values(edge)), []).append(names[edge.taker])
+    for (kind, giver, values), each in sorted(takers.items()):
+        for taker in [counted(len(each), "route")] if kind == "auth" and len(each) > 2 else sorted(each):
+            yield kind, giver, arrow + taker, values
+
+
+def _spell_values(edge: Edge) -> str:
     flows = [f"{binding.source} -> {binding.slot}" for binding in edge.bindings]
     if paging := edge.paging:
         moves = flows or [str(spot) for spot in (paging.slot or paging.next,) if spot]
@@ -80,13 +92,6 @@ def _type_of(schema: Schema) -> str:
         return f"string ({schema.format})" if kind == "string" and schema.format else kind
 
     return " | ".join(map(spelled, sorted(schema.types, key=lambda kind: (kind == "null", kind)))) or "any"
-
-
-def _edge_row(edge: Edge, route: Route, names: dict[str, str]) -> Row:
-    if edge.giver == edge.taker:
-        return edge.type, "to itself", spell_edge(edge)
-    other = f"to {names[edge.taker]}" if edge.giver == route.id else f"from {names[edge.giver]}"
-    return edge.type, other, spell_edge(edge)
 
 
 def _section(title: str, rows: Iterable[Row]) -> None:

@@ -93,7 +93,7 @@ def _evidence_without(workspace: Workspace, site: str, capture_ids: list[str]) -
 
 
 def _compare(before: SiteMap, after: SiteMap, refusal: str | None = None) -> SiteChange:
-    was_live, is_live = ({route.id: route for route in each.live_routes} for each in (before, after))
+    was_live, is_live = ({route.id: route for route in each.listed_routes} for each in (before, after))
     return SiteChange(
         site=after.site,
         live_routes=len(is_live),

@@ -32,6 +32,8 @@ class JobView(Struct, frozen=True, kw_only=True):
 
 def list_jobs(workspace: Workspace, state: State | None = None, limit: int = 50) -> list[JobView]:
     """Newest first."""
+    if not workspace.store.exists:
+        return []
     query = select(JobRow).filter_by(workspace=workspace.name).order_by(col(JobRow.created_at).desc())
     with workspace.reading() as db:
         return [_view(row) for row in db.exec((query.filter_by(state=state) if state else query).limit(limit))]

@@ -1,0 +1,20 @@
+"""Looking into a store as a whole."""
+
+from sqlalchemy import select
+
+from core.store.schema import all_tables
+from trodden.catalog import list_routes
+
+
+def rows_by_table(store):
+    with store.database.reading() as db:
+        found = {table.name: db.connection().execute(select(table)).all() for table in all_tables()}
+    return {name: rows for name, rows in found.items() if rows}
+
+
+def paths(workspace, site=None):
+    return [route.path for route in list_routes(workspace, site)]
+
+
+def bytes_under(folder):
+    return b"".join(file.read_bytes() for file in folder.rglob("*") if file.is_file())
