@@ -108,6 +108,11 @@ def test_edges_become_links():
     assert following["parameters"] == {"query.after": "$response.body#/next"}
 
 
+def test_json_that_was_labelled_as_text_is_json():
+    written = document(route("POST /ports", encoding="json", content_type="text/plain"))
+    assert list(written["paths"]["/ports"]["post"]["requestBody"]["content"]) == ["application/json"]
+
+
 def test_a_page_answers_with_text():
     page = route("GET /ports", kind="page", answers={200: Answer("text/html", shape({"title": "x"}))})
     content = document(page)["paths"]["/ports"]["get"]["responses"]["200"]["content"]["text/html"]

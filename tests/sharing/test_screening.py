@@ -60,6 +60,8 @@ def test_another_visit_leaves_the_digest_as_it_was():
         ({"vesselName": "x", "harbourCode": "y"}, "vesselName"),
         ({"total": 1, "sailings": []}, "sailings"),
         ([{"berth": 1, "vessel": "x"}], "berth"),
+        ({"id": 1, "deck_plan": {}}, "Deck Plan"),
+        ([{"Vessel Name": "x", "Home Port": "y"}], "unrelated"),
     ],
 )
 def test_an_honest_field_stays_though_it_was_also_a_value_and_there_are_no_scripts(answer, value):
@@ -78,13 +80,14 @@ def test_an_honest_field_stays_though_it_was_also_a_value_and_there_are_no_scrip
         {"total": 3, "Ingrid": {"id": 1}},
         {"total": 3, "ingrid.halvorsen@example.org": {"id": 1}},
         {"by_name": {"marisol_quintero": 1}},
+        {"by_name": {"Tobenna Okonkwo": 1}},
     ],
 )
 def test_keys_that_are_data_become_a_map(answer):
     screened = screen(route("GET /api/ports", answer), data=["ingrid", "marisol", "Marisol Quintero"])
     assert not any(name in text_of(screened) for name in ("ingrid", "tobenna", "marisol"))
     assert '"values"' in text_of(screened)
-    assert [notice.change for notice in screened.notices][0] == "Keys that are your data became a map."
+    assert screened.notices[0].change == "Keys that are your data became a map."
 
 
 def test_a_key_that_picked_out_an_object_is_data_wherever_it_stands():
@@ -157,7 +160,10 @@ def test_a_hit_in_a_description_drops_it(said):
         secrets=[("password", "Hunter-2-Hunter")],
         title=said,
     )
-    assert (only(screened).description, screened.site_map.title) == ("", "")
+    assert (only(screened).description, screened.site_map.title) == (
+        only(screen(route("GET /api/trips"))).description,
+        "",
+    )
     assert "description" in screened.notices[0].change
 
 

@@ -18,6 +18,7 @@ from workers.publishing.manifest import Manifest, SharedRoute, digest_of
 from workers.publishing.validity import HOST_AND_PORT, fault_in, is_prose
 
 MAX_ROUTES = 20_000
+_LONGEST_NAME = 200
 
 
 class BadManifest(BadInput):
@@ -81,6 +82,8 @@ def _faults(manifest: Manifest, routes: tuple[Route, ...]) -> Iterator[str]:
     if not is_prose(manifest.title):
         yield "its title is too long, or is not text"
     yield from (f"of route {number}, {fault}" for number, route in enumerate(routes, 1) if (fault := fault_in(route)))
+    if not all(route.name.isidentifier() and len(route.name) <= _LONGEST_NAME for route in routes):
+        yield "a route's name is not an identifier"
     ids = {route.id for route in routes}
     if not len(ids) == len({route.name for route in routes}) == len(routes):
         yield "two routes have one id or name"

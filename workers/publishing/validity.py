@@ -15,7 +15,6 @@ SCHEME_PREFIX = re.compile(r"(?:[A-Za-z][A-Za-z-]{0,19}[ =:]){1,2}")
 HOST_AND_PORT = re.compile(r"(?:[\w-][\w.-]{0,252}|\[[0-9a-f:.]{2,45}\])(?::\d{1,5})?")
 
 _METHOD = re.compile(r"\*|[A-Z][A-Z_-]{0,31}")
-_NAME = re.compile(r"[^\W\d]\w{0,199}")
 _PATH_TEXT = re.compile(r"/(?!/)[^\x00-\x20\x7f?#\\{}]{0,4000}")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]{1,200}", re.ASCII)
 _COOKIE_NAME = re.compile(r"[^\x00-\x20\x7f;=]{1,400}")
@@ -36,6 +35,10 @@ def is_prose(text: str) -> bool:
     return len(text) <= _LONGEST_PROSE and not _CONTROL_CHARACTER.search(text)
 
 
+def slots_of(route: Route) -> list[Slot]:
+    return [*(Slot(param.place, param.name) for param in route.params), *(each.slot for each in route.credentials)]
+
+
 def protocol_members(envelope: dict[str, Json]) -> dict[str, Json]:
     """Of a message's other members, those that are the protocol's: its version, and a persisted query's id."""
     kept = {name: envelope[name] for name in ("jsonrpc", *_PERSISTED_QUERY_IDS) if isinstance(envelope.get(name), str)}
@@ -50,10 +53,8 @@ def _checks(route: Route) -> Iterator[tuple[object, str]]:
     yield _is_origin(route.origin), "its origin is not a web origin"
     yield _is_template(route.path), "its path is not a template"
     yield route.id == route_id(route.site, route.method, route.origin, route.path, route.operation), "its id is wrong"
-    yield _NAME.fullmatch(route.name), "its name is not an identifier"
     yield is_prose(route.description) and is_prose(route.operation or ""), "its text is too long, or is not text"
-    slots = [*(Slot(param.place, param.name) for param in route.params), *(each.slot for each in route.credentials)]
-    yield all(_is_slot(slot.place, slot.name, route.path) for slot in slots), "it has an input that cannot be sent"
+    yield all(_is_slot(slot, route.path) for slot in slots_of(route)), "it has an input that cannot be sent"
     yield all(not c.prefix or SCHEME_PREFIX.fullmatch(c.prefix) for c in route.credentials), "a prefix is not a scheme"
     media_types = filter(None, (route.content_type, *(answer.media_type for answer in route.answers.values())))
     yield all(map(MEDIA_TYPE.fullmatch, media_types)), "a media type is not one"
@@ -78,7 +79,8 @@ def _is_template(path: str) -> bool:
     return has_names and not climbs and _PATH_TEXT.fullmatch(filled) is not None
 
 
-def _is_slot(place: str, name: str, path: str) -> bool:
+def _is_slot(slot: Slot, path: str) -> bool:
+    place, name = slot.place, slot.name
     if place == "header":
         return _HEADER_NAME.fullmatch(name) is not None and name.lower() not in _SET_BY_THE_CLIENT
     if place == "cookie":

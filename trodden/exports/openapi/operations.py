@@ -75,6 +75,10 @@ def _request_body(route: Route) -> dict[str, Json] | None:
     if schema is None:
         return None
     media_type = route.content_type or _MEDIA_TYPES.get(route.encoding or "", "application/json")
+    if route.encoding not in _MEDIA_TYPES and not media_type.endswith("json"):
+        # `fetch` labels JSON as text unless it is told otherwise, and no generator would write JSON under that label.
+        said = {"description": f"The site's own pages label it {media_type}."}
+        return said | {"required": True, "content": {"application/json": {"schema": schema}}}
     return {"required": True, "content": {media_type: {"schema": schema}}}
 
 

@@ -1,7 +1,8 @@
 """GraphQL documents, in which a page may have written its user's values inline."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import graphql
@@ -29,9 +30,8 @@ class SharedDocument:
 
 def shared_document(text: str, screen: Screen, *, from_script: bool) -> SharedDocument | None:
     """The document without comments or inline values. None if it cannot be read, or an alias is the user's data."""
-    try:
-        tree = graphql.parse(text, no_location=True)
-    except (graphql.GraphQLError, RecursionError):
+    tree = _parsed(text)
+    if tree is None:
         return None
 
     def is_constant(literal: _Literal, argument: str) -> bool:
@@ -53,6 +53,26 @@ def shared_document(text: str, screen: Screen, *, from_script: bool) -> SharedDo
             for name, kind in lifter.variables.items()
         ],
     )
+
+
+def selected_fields(text: str) -> Iterator[str]:
+    """The fields of the site's schema that the document asks for."""
+    tree = _parsed(text)
+    waiting: list[ast.Node] = list(tree.definitions) if tree else []
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.FieldNode):
+            yield node.name.value
+        if selection_set := getattr(node, "selection_set", None):
+            waiting += selection_set.selections
+
+
+@lru_cache(maxsize=512)
+def _parsed(text: str) -> ast.DocumentNode | None:
+    try:
+        return graphql.parse(text, no_location=True)
+    except (graphql.GraphQLError, RecursionError):
+        return None
 
 
 class _Lifter(graphql.Visitor):

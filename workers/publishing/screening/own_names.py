@@ -9,7 +9,9 @@ from collections.abc import Iterator, Sequence
 
 from core.model.route import Route
 from core.model.schema import Schema
+from workers.publishing.screening.documents import selected_fields
 from workers.publishing.screening.screen import Screen
+from workers.publishing.validity import slots_of
 
 _IDENTIFIER = re.compile(r"[^\W\d]\w*")
 _CAMEL_CASE = re.compile(r"[a-z]+(?:[A-Z][a-z]+)+")
@@ -20,11 +22,17 @@ _BEFORE_A_COLLECTION = re.compile(r"|api|rest|v\d+|\{.*\}")
 def own_names(routes: Sequence[Route], screen: Screen) -> set[str]:
     names: set[str] = set()
     for route in routes:
-        names.update(_collection_name(route), filter(None, [route.operation]))
+        names.update(_collection_name(route), _written_by_code(route))
         names.update(_record_fields({p.name: p.schema for p in route.params if p.place != "path"}, screen))
         for schema in (*(param.schema for param in route.params), *(a.schema for a in route.answers.values())):
             names.update(_field_names(schema, screen, in_list=False))
     return names
+
+
+def _written_by_code(route: Route) -> Iterator[str]:
+    yield from (slot.name for slot in slots_of(route) if slot.place == "header")
+    yield from filter(None, [route.operation])
+    yield from selected_fields(route.document)
 
 
 def is_uniform(schema: Schema) -> bool:
@@ -38,6 +46,8 @@ def _field_names(schema: Schema, screen: Screen, *, in_list: bool) -> Iterator[s
     in_code_style = len(fields) > 1 and all(_CAMEL_CASE.fullmatch(name) or screen.is_structure(name) for name in fields)
     if repeats or in_code_style or not is_uniform(schema):
         yield from _record_fields(fields, screen)
+    if repeats:
+        yield from (name for name in fields if " " in name and not screen.hits_name(name))
     for child in (*fields.values(), *filter(None, [schema.values])):
         yield from _field_names(child, screen, in_list=False)
     if schema.items:

@@ -70,8 +70,7 @@ class Parts:
         return private
 
     def _is_private_segment(self, text: str) -> bool:
-        is_a_title = " " in text and not self.screen.is_structure(text)
-        return is_a_title or self.screen.hits_name(text)
+        return self.screen.is_a_title(text) or self.screen.hits_name(text)
 
     def params(self, path: str) -> list[Param]:
         known = {self.renamed.get(p.name, p.name): p.schema for p in self.route.params if p.place == "path"}
@@ -129,7 +128,7 @@ class Parts:
     def _data_keys(self, schema: Schema) -> set[str]:
         """Where `ann` is a key among others with values like its own, those are data too, seen elsewhere or not."""
         hits = set(filter(self.screen.hits_name, schema.properties))
-        if hits and is_uniform(schema):
+        if (hits or any(map(self.screen.is_a_title, schema.properties))) and is_uniform(schema):
             hits.update(name for name in schema.properties if not self.screen.is_structure(name))
         return hits
 

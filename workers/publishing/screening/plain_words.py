@@ -2,7 +2,8 @@
 
 import inflection
 
-from core.model.words import split_words
+from core.model.words import split_words, word_set
+from indexer import verbs
 
 _GRAMMAR = """
     about after all also and any are before between but can each for from given has have how into its many more most
@@ -10,11 +11,8 @@ _GRAMMAR = """
     under was what when where which who with within without yes
 """
 _ACTIONS = """
-    accept add apply approve archive assign call cancel change check clear close confirm connect copy create delete
-    disable download edit enable execute expand export fetch filter find follow get give head hide import include
-    invite list load login logout lookup move open patch pause post preview publish put read refresh register reject
-    remove rename replace reset resolve restore resume retry return run save search select send set share show sign
-    sort start stop submit subscribe sync take toggle update upload validate verify view watch write
+    archive call change close connect copy expand give head hide import include login logout open patch post refresh
+    resolve return run set share sign sort start stop sync take update watch
 """
 _THINGS = """
     access account action activity address admin agent alert alias amount answer api app application article asset
@@ -40,17 +38,18 @@ _QUALITIES = """
     expired failed first full hidden last latest local main max min modified next pending prev previous private public
     published raw recent required running short started success updated valid visible
 """
-_WORDS = frozenset(f"{_GRAMMAR} {_ACTIONS} {_THINGS} {_QUALITIES}".split())
-_WITH_PLURALS = _WORDS | {inflection.pluralize(word) for word in _THINGS.split() + _ACTIONS.split()}
+_VERBS = word_set(_ACTIONS) | verbs.CHANGING | verbs.ASKING
+_COUNTABLE = word_set(_THINGS) | _VERBS
+_WORDS = word_set(_GRAMMAR + _QUALITIES) | _COUNTABLE | set(map(inflection.pluralize, _COUNTABLE))
 _TOO_SHORT_TO_TELL = 2
 
 
 def is_plain_word(word: str) -> bool:
-    return word in _WITH_PLURALS or (len(word) <= _TOO_SHORT_TO_TELL and word.isascii())
+    return word in _WORDS or (len(word) <= _TOO_SHORT_TO_TELL and word.isascii())
 
 
 def is_plain(text: str) -> bool:
     """`created_at` and `userId` are plain. A generated id, which falls into many short pieces, is not."""
     words = split_words(text)
-    pieces = sum(word not in _WITH_PLURALS for word in words)
+    pieces = sum(word not in _WORDS for word in words)
     return pieces <= _TOO_SHORT_TO_TELL and all(map(is_plain_word, words))

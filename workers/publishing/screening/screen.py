@@ -1,7 +1,7 @@
 """The last check: does this text hold a sealed value, or a data value of the site's captures?"""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from urllib.parse import unquote
 
 import inflection
@@ -36,7 +36,7 @@ class Screen:
     def vouch_for(self, names: Iterable[str]) -> None:
         """Take these names for structure, but for any that signed in or picked out an object."""
         for name in names:
-            if name.casefold() not in self._identifiers and name.casefold() not in self._logins:
+            if name.casefold() not in self._identifiers and not self._is_login(name):
                 self._own_names.add(name.casefold())
                 self._own_words |= stems(name)
 
@@ -57,28 +57,37 @@ class Screen:
 
     def is_data(self, text: str) -> bool:
         """The text is, as a whole, a value of the user's."""
-        folded = text.casefold()
-        if folded in self._logins:
+        if self._is_login(text):
             return True
+        folded = text.casefold()
         seen = self._vocabulary.is_private(text) or folded in self._cookies or folded in self._identifiers
         return seen and not self._is_own_word(folded) and not self.is_structure(text)
 
     def hits_name(self, name: str) -> bool:
         """For a key, a parameter or a path segment. `ann_lee` is also a hit where the value was `Ann Lee`."""
-        return self._hits_as_written(name) or any(map(self.is_data, _spellings(split_words(name))))
+        is_private = self._is_login if self.is_structure(name) else self.is_data
+        return self._hits_as_written(name, is_private) or any(map(is_private, _spellings(split_words(name))))
+
+    def is_a_title(self, name: str) -> bool:
+        """Code seldom puts a space in a name, and people do. That is data, though no capture held it as a value."""
+        return " " in name and not self.is_structure(name)
 
     def hits_prose(self, text: str) -> bool:
         """For a route's name or description, in which a value may have been taken apart into words."""
         words = split_words(text)
         runs = (words[first : last + 1] for first, last in spans(len(words)))
         foreign = (run for run in runs if not all(is_plain_word(word) or self._is_own_word(word) for word in run))
-        return self._hits_as_written(text) or any(self.is_data(each) for run in foreign for each in _spellings(run))
+        spelled = (spelling for run in foreign for spelling in _spellings(run))
+        return self._hits_as_written(text, self.is_data) or any(map(self.is_data, spelled))
 
-    def _hits_as_written(self, text: str) -> bool:
-        if self.holds_secret(text) or _EMAIL_ADDRESS.search(text) or self.is_data(text):
+    def _hits_as_written(self, text: str, is_private: Callable[[str], bool]) -> bool:
+        if self.holds_secret(text) or _EMAIL_ADDRESS.search(text) or is_private(text):
             return True
         tokens = list(_TOKEN.finditer(text))
-        return any(self.is_data(text[tokens[first].start() : tokens[last].end()]) for first, last in spans(len(tokens)))
+        return any(is_private(text[tokens[first].start() : tokens[last].end()]) for first, last in spans(len(tokens)))
+
+    def _is_login(self, text: str) -> bool:
+        return text.casefold() in self._logins
 
     def _is_distinctive(self, secret: Secret) -> bool:
         """A user name, a word, or a cookie that holds a preference or an address may well be part of an honest name."""

@@ -1,6 +1,6 @@
 """A site as others may see it. Each route is built anew from its structure; nothing is deleted from a private one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 from msgspec import Struct
@@ -10,8 +10,7 @@ from core.model.privacy import Vocabulary
 from core.model.route import Route, route_id
 from core.model.secrets import Secret
 from core.model.site import SiteMap
-from core.model.templates import PLACEHOLDER
-from core.model.words import split_words
+from indexer.describe import describe
 from workers.publishing.screening.documents import SharedDocument, shared_document
 from workers.publishing.screening.edges import shared_graph
 from workers.publishing.screening.own_names import own_names
@@ -47,14 +46,17 @@ def shareable(site_map: SiteMap, vocabulary: Vocabulary, secrets: Sequence[Secre
         if edge.paging and edge.paging.size and edge.taker in parts:
             parts[edge.taker].page_sizes.add(edge.paging.size)
     copies = _copies(parts)
-    shared = _distinct(copies)
+    shared = {route.id: route for route in describe(sorted(_distinct(copies), key=_position))}
     title = "" if screen.hits_prose(site_map.title) else site_map.title
     ids = {local: copy.id for local, copy in copies.items() if shared[copy.id].path == copy.path}
+    for local, shared_id in ids.items():
+        if parts[local].route.description not in ("", shared[shared_id].description) and not parts[local].changes:
+            parts[local].changes.append("A description that held your data was dropped.")
     return Shareable(
         site_map=SiteMap(
             site=site_map.site,
             title=title,
-            routes=_with_unique_names(list(shared.values())),
+            routes=tuple(shared.values()),
             graph=shared_graph(site_map.graph, ids, parts),
         ),
         notices=tuple(Notice(local, change) for local, each in parts.items() for change in each.changes),
@@ -97,7 +99,7 @@ def _copy(parts: Parts) -> Route:
     )
     if screen.holds_secret(_recorded_text(structure)):
         raise _Withheld("it holds a value that is sealed in the vault")
-    copy = replace(structure, name=_name(parts, path), description=_description(parts))
+    copy = replace(structure, name=_cleared(route.name, parts), description=_cleared(route.description, parts))
     if fault := fault_in(copy):
         raise _Withheld(fault)
     return copy
@@ -122,35 +124,18 @@ def _document(parts: Parts) -> SharedDocument:
     return document
 
 
-def _name(parts: Parts, path: str) -> str:
-    route = parts.route
-    if route.name and not parts.echoes(route.name) and not parts.screen.hits_prose(route.name):
-        return route.name
-    words = split_words(route.operation or f"{route.method} {PLACEHOLDER.sub('', path)}")
-    return "_".join(word for word in words if word.isascii()).lstrip("0123456789_") or "call"
+def _cleared(prose: str, parts: Parts) -> str:
+    """A name or description that goes is written anew, from what is shared."""
+    return "" if parts.echoes(prose) or parts.screen.hits_prose(prose) else prose
 
 
-def _description(parts: Parts) -> str:
-    route = parts.route
-    if parts.echoes(route.description) or parts.screen.hits_prose(route.description):
-        parts.changes.append("The description held your data, and was dropped.")
-        return ""
-    return route.description
-
-
-def _distinct(copies: dict[str, Route]) -> dict[str, Route]:
+def _distinct(copies: dict[str, Route]) -> Iterable[Route]:
     """Routes that became one in generalising are shared once; one that was general already comes first."""
     distinct = {copy.id: copy for local, copy in copies.items() if copy.id == local}
     for _, copy in sorted(copies.items()):
         distinct.setdefault(copy.id, copy)
-    return distinct
+    return distinct.values()
 
 
-def _with_unique_names(routes: list[Route]) -> tuple[Route, ...]:
-    taken: set[str] = set()
-    named = []
-    for route in sorted(routes, key=lambda route: (route.origin, route.path, route.method, route.operation or "")):
-        name = f"{route.name}_{route.id[2:8]}" if route.name in taken else route.name
-        taken.add(name)
-        named.append(replace(route, name=name))
-    return tuple(named)
+def _position(route: Route) -> tuple[str, ...]:
+    return route.origin, route.path, route.method, route.operation or ""
