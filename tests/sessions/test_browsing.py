@@ -19,7 +19,8 @@ PRODUCTS = "GET /api/products"
 FORM = """<title>Order</title><form action="/thanks" onsubmit="return confirm('Sure?')">
     <select name="size"><option>Small<option>Large</select><input type="checkbox" name="gift">
     <input type="password" id="pin"><button name="go" value="1">Order</button></form>
-    <p id="visits"></p><script>visits.append(`Visit ${localStorage.visits = Number(localStorage.visits ?? 0) + 1}`)</script>"""
+    <p id="visits"></p>
+    <script>visits.append(`Visit ${localStorage.visits = Number(localStorage.visits ?? 0) + 1}`)</script>"""
 
 
 @pytest.fixture(autouse=True)

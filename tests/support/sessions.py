@@ -26,7 +26,8 @@ def running(command, announcement):
         try:
             said = ""
             while not (found := re.search(announcement, said)):
-                assert (line := process.stdout.readline()), said
+                line = process.stdout.readline()
+                assert line, said
                 said += line
             process.announced = found
             yield process
