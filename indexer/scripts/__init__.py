@@ -1,47 +1,29 @@
-"""Reading a site's scripts for the routes that they call."""
+"""Reading a site's scripts for the routes that they call.
 
-import re
-from collections.abc import Collection, Iterable
-from urllib.parse import urljoin
+`javascript` works out what an expression may be without running it. With that, `reading` reduces one script to its
+findings. `linking` sets the findings of all scripts against the traffic, which shows which of them are real.
+"""
 
-from core.model.declared import Declared, SeenCall
+from collections.abc import Iterable
+
 from core.model.scripts import ScriptFindings
-from core.model.templates import match
+from indexer.scripts.linking.chunks import lazy_chunks
+from indexer.scripts.linking.routes import declared_routes
 from indexer.scripts.words import words_of
 
-READER_VERSION = 1
+__all__ = ["READER_VERSION", "declared_routes", "join_findings", "lazy_chunks", "read_script"]
 
-_CALL = re.compile(rb"""(?:\.|method:["'`])(GET|POST|PUT|PATCH|DELETE)(?:\(|["'`],url:)["'`](/[\w/{}.-]+)["'`]""")
-_IMPORT = re.compile(rb"""import\(["'`](\./[\w.-]+\.js)["'`]\)""")
+READER_VERSION = 2
 
 
 def read_script(source: bytes) -> ScriptFindings:
-    return ScriptFindings(
-        words=words_of(source),
-        calls=frozenset((method.decode(), path.decode()) for method, path in _CALL.findall(source)),
-        chunks=frozenset(name.decode() for name in _IMPORT.findall(source)),
-    )
+    # Only a script that is not cached yet is worth the parsers' import time.
+    from indexer.scripts.reading.script import read_pieces
+
+    return join_findings([ScriptFindings(words=words_of(source)), *read_pieces(source)])
 
 
 def join_findings(findings: Iterable[ScriptFindings]) -> ScriptFindings:
     parts = list(findings)
-    return ScriptFindings(
-        words=frozenset().union(*(part.words for part in parts)),
-        calls=frozenset().union(*(part.calls for part in parts)),
-        chunks=frozenset().union(*(part.chunks for part in parts)),
-    )
-
-
-def declared_routes(findings: ScriptFindings, seen: Collection[SeenCall], page_origin: str) -> list[Declared]:
-    def support(prefix: str) -> int:
-        return sum(match(prefix + path, call.path) is not None for _, path in findings.calls for call in seen)
-
-    prefix = max(("", "/api"), key=support)
-    return [
-        Declared(provenance="script", method=method, origin=page_origin, path=prefix + path)
-        for method, path in sorted(findings.calls)
-    ]
-
-
-def lazy_chunks(findings: ScriptFindings, script_urls: Collection[str]) -> list[str]:
-    return sorted({urljoin(min(script_urls), name) for name in findings.chunks} - {*script_urls}) if script_urls else []
+    fields = ScriptFindings.__struct_fields__
+    return ScriptFindings(**{name: frozenset().union(*(getattr(part, name) for part in parts)) for name in fields})

@@ -1,0 +1,92 @@
+"""The routes that a site's scripts declare."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from core.model.declared import Declared, SeenCall
+from core.model.route import ANY_METHOD, WHOLE_BODY, Param, Place
+from core.model.schema import Schema
+from core.model.scripts import Call, ScriptFindings
+from core.model.templates import PLACEHOLDER, anonymous, parameter_names
+from core.model.words import word_hash
+from indexer.scripts.linking.clients import placed_calls
+from indexer.scripts.linking.imports import linked_calls
+from indexer.scripts.linking.operations import declared_operations
+from indexer.scripts.linking.prefixes import Prefix, literals_of
+
+_API_ROOT = re.compile(r"api|rest|v\d[\w.]*")
+_EXTENSION = re.compile(r"\.(m?js|css|json|html?|wasm|map|svg|png|jpe?g|gif|webp|ico|woff2?|ttf|md|txt|mp[34])$")
+
+
+def declared_routes(findings: ScriptFindings, seen: Collection[SeenCall], page_origin: str) -> list[Declared]:
+    """Those that were called too. The result does not depend on the order of anything."""
+    operations = list(declared_operations(findings, seen))
+    endpoints = {each.path for each in operations}
+    pages = [
+        Declared(provenance="script", kind="page", method="GET", origin=page_origin, path=path)
+        for path in sorted(findings.pages)
+    ]
+    return [
+        *(route for route in _api_routes(findings, seen, page_origin) if route.path not in endpoints),
+        *operations,
+        *pages,
+    ]
+
+
+def _api_routes(findings: ScriptFindings, seen: Collection[SeenCall], page_origin: str) -> Iterator[Declared]:
+    extensions = {found[1] for call in seen if (found := _EXTENSION.search(call.path))} & {"json", "html"}
+    spelled: dict[Prefix, str] = {}
+    routes: dict[tuple[str, str, str], list[tuple[str, Call]]] = defaultdict(list)
+    for prefix, call in placed_calls(linked_calls(findings), seen, page_origin):
+        is_file = (found := _EXTENSION.search(call.address.path)) and found[1] not in extensions
+        if is_file or all(map(_API_ROOT.fullmatch, literals_of(call.address.path))):
+            continue
+        if prefix not in spelled:
+            spelled[prefix] = _template(prefix, findings, seen)
+        path = f"{spelled[prefix]}/{call.address.path.lstrip('/')}"
+        routes[prefix.origin, anonymous(path).replace("{+}", "{}").rstrip("/"), call.method].append((path, call))
+    with_a_method = {(origin, shape) for origin, shape, method in routes if method != ANY_METHOD}
+    for (origin, shape, method), calls in sorted(routes.items()):
+        if method != ANY_METHOD or (origin, shape) not in with_a_method:
+            yield _declared(origin, method, calls)
+
+
+def _template(prefix: Prefix, findings: ScriptFindings, seen: Collection[SeenCall]) -> str:
+    """A prefix comes from traffic, so it can hold an account's id or name. Those are no words of the scripts."""
+    template = path = ""
+    for segment in prefix.segments:
+        path += f"/{segment}"
+        is_root = segment.isalpha() and all(call.path.startswith(path) for call in seen if call.origin == prefix.origin)
+        is_literal = is_root or word_hash(segment) in findings.words or _API_ROOT.fullmatch(segment)
+        template += f"/{segment}" if is_literal else "/{}"
+    return template
+
+
+def _declared(origin: str, method: str, found: list[tuple[str, Call]]) -> Declared:
+    """One route from all the places that call it."""
+    path = min((path for path, _ in found), key=lambda each: (-each.count("+}"), parameter_names(each).count(""), each))
+    calls = [call for _, call in found]
+    types: dict[tuple[Place, str], set[str]] = defaultdict(set)
+    for field in (field for call in calls for field in call.fields):
+        types[field.place, field.name].add(field.type)
+    if sum(place == "body" for place, _ in types) > 1:
+        types.pop(("body", WHOLE_BODY), None)
+    return Declared(
+        provenance="script",
+        method=method,
+        origin=origin,
+        path=_with_distinct_names(path),
+        params=tuple(
+            Param(place=place, name=name, schema=Schema(types=frozenset(() if "" in each else each)))
+            for (place, name), each in sorted(types.items())
+        ),
+        encoding=min((call.encoding for call in calls if call.encoding), default=None),
+        name=min((call.name for call in calls if call.name), key=lambda name: (len(name), name), default=""),
+    )
+
+
+def _with_distinct_names(path: str) -> str:
+    """In `/teams/{id}/users/{id}`, neither name says which is which."""
+    names = parameter_names(path)
+    return PLACEHOLDER.sub(lambda found: found[0] if names.count(found[1]) == 1 else f"{{{found[2]}}}", path)

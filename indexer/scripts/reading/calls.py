@@ -1,0 +1,139 @@
+"""From a survey's requests to the calls and exports that are kept."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+
+from tree_sitter import Node
+
+from core.model.route import ANY_METHOD
+from core.model.scripts import Address, Call, Export
+from core.model.templates import PLACEHOLDER, anonymous
+from indexer.scripts.javascript.evaluator import Evaluator
+from indexer.scripts.javascript.objects import member
+from indexer.scripts.javascript.source import size
+from indexer.scripts.javascript.values import Function, Hole, Instance, Record, Text, Value, as_text, only
+from indexer.scripts.reading.addresses import address_of, literal_segments
+from indexer.scripts.reading.context import is_awaited, telling_name
+from indexer.scripts.reading.requests import Request
+from indexer.scripts.reading.survey import Survey
+from indexer.scripts.reading.tables import MAX_TABLE_ENTRIES, urls_in
+
+MAX_EXPORT_NESTING = 4
+MAX_URL_FUNCTION_BYTES = 400
+
+type _Found = dict[Node, list[tuple[Request, Address]]]
+
+
+def calls_of(js: Evaluator, survey: Survey) -> list[Call]:
+    found: _Found = {node: _general_alternatives(requests) for node, requests in survey.requests.items()}
+    calls = []
+    for node, request, address in _without_echoes(found):
+        if literal_segments(address) or (address.base and "#" in address.base[-1] and request.sign != "none"):
+            with js.source.attempt():
+                is_echo = request.through and any(_same(address, inner) for _, inner in found.get(request.through, ()))
+                call = Call(
+                    client=request.client,
+                    address=address,
+                    method=request.method,
+                    sign="transport" if request.has_base and request.sign == "verb" else request.sign,
+                    awaited=is_awaited(js.source, node),
+                    fields=tuple(sorted(request.fields)),
+                    encoding=request.encoding,
+                    name="" if is_echo else telling_name(js.source, node),
+                )
+                calls.append(call)
+    return calls
+
+
+def _general_alternatives(requests: list[Request]) -> list[tuple[Request, Address]]:
+    """Of `/users/${id || "me"}`, only `/users/{id}` is a route."""
+    pairs = [(request, address) for request in requests if (address := address_of(request.url))]
+    return [
+        (request, address)
+        for request, address in pairs
+        if not any(request.method == other.method and _is_instance(address, general) for other, general in pairs[:16])
+    ]
+
+
+def _same(one: Address, other: Address) -> bool:
+    return anonymous(one.path) == anonymous(other.path)
+
+
+def _is_instance(address: Address, general: Address) -> bool:
+    own, theirs = (anonymous(each.path).split("/") for each in (address, general))
+    fits = len(own) == len(theirs) and all(b in (a, "{}") for a, b in zip(own, theirs, strict=True))
+    return fits and (own != theirs or (not address.base and "" in general.base)) and bool(literal_segments(general))
+
+
+def _without_echoes(found: _Found) -> Iterator[tuple[Node, Request, Address]]:
+    """A function's parameter is either an id or a part of the route, and its callers show which.
+
+    `/users/${id}` stands though one caller asks for "me". `/api/${what}` gives way to what its callers make of it.
+    """
+    callers: dict[Node, list[tuple[Request, Address]]] = defaultdict(list)
+    for request, address in (pair for pairs in found.values() for pair in pairs):
+        if request.through:
+            callers[request.through].append((request, address))
+    generic = {node for node, made in callers.items() if _gives_way(found.get(node, []), made)}
+    for node, pairs in found.items():
+        for request, address in pairs if node not in generic else ():
+            inner = [each for _, each in found.get(request.through, ())] if request.through else []
+            if request.through in generic:
+                if request.method != ANY_METHOD and not any(_same(address, each) for each in inner if _is_open(each)):
+                    yield node, request, address
+            elif not any(_is_instance(address, each) for each in inner):
+                yield node, request, address
+
+
+def _is_open(address: Address) -> bool:
+    return len(literal_segments(address)) < 3 and bool(PLACEHOLDER.search(address.path))
+
+
+def _gives_way(own: list[tuple[Request, Address]], made: list[tuple[Request, Address]]) -> bool:
+    shapes = {anonymous(address.path) for _, address in own}
+    changed = [address for _, address in made if anonymous(address.path) not in shapes]
+    if any(not any(_is_instance(address, general) for _, general in own) for address in changed):
+        return True
+    return len(set(changed)) > max(1, len(made) - len(changed))
+
+
+def exports_of(js: Evaluator, survey: Survey) -> list[Export]:
+    exports: list[Export] = []
+    for reference, node in js.exports.items():
+        with js.source.attempt():
+            for value in js.of(node)[:2]:
+                exports += _exported_clients(js, survey, reference, value)
+                exports += _exported_urls(js, reference, value, MAX_EXPORT_NESTING)
+    return exports
+
+
+def _exported_clients(js: Evaluator, survey: Survey, reference: str, value: Value) -> Iterator[Export]:
+    if isinstance(value, Hole):
+        addresses = (address_of(as_text(base)) for base in value.base[:1])
+        yield from (Export(reference, address, is_client=True) for address in addresses if address)
+        return
+    is_object = isinstance(value, Record | Instance)
+    for function in only(Function, member(js, value, "get") if is_object else (value,)):
+        for request in (
+            each for call in survey.wrappers.get(function.node, ())[:1] for each in survey.requests[call][-1:]
+        ):
+            given = [index for index, piece in enumerate(request.url.parts) if isinstance(piece, Hole) and piece.owner]
+            before, after = (
+                (request.url.parts[: given[0]], request.url.parts[given[0] + 1 :]) if given else ((), ("/",))
+            )
+            address = address_of(Text(before))
+            if address and "/" not in Text(after).known:
+                yield Export(reference, address, is_client=True, method="" if is_object else request.method)
+
+
+def _exported_urls(js: Evaluator, reference: str, value: Value, depth: int) -> Iterator[Export]:
+    if isinstance(value, Record) and depth:
+        for key, (node, _) in islice(value.fields.items(), MAX_TABLE_ENTRIES):
+            if js.source.data.find(b"/", node.start_byte, node.end_byte) >= 0:
+                for inner in js.field(value, key)[:1]:
+                    yield from _exported_urls(js, f"{reference}.{key}", inner, depth - 1)
+    elif isinstance(value, Text) or (isinstance(value, Function) and size(value.node) <= MAX_URL_FUNCTION_BYTES):
+        for text in only(Text, urls_in(js, (value,)))[-1:]:
+            if "/" in text.known and (address := address_of(text)) and literal_segments(address):
+                yield Export(reference + "()" * isinstance(value, Function), address)
