@@ -23,19 +23,18 @@ _CHILD_KILOBYTES = 600_000
 
 def run_worker(store: Store, queues: Sequence[Queue], concurrency: int) -> None:
     app = _with_logging(celery_app(store.environment.broker_url))
-    store.open()
-    wake_for_due_jobs(store, queues)
-    store.close()  # Connections must not be inherited by the children.
 
     def work(queue: Queue) -> None:
         # One job for each message, so that a worker which is told to stop ends after the job at hand.
         if run_next(store, col(JobRow.queue) == queue):
-            wake_for_due_jobs(store, [queue], most=1)
+            _wake_for_due_jobs(store, [queue], most=1)
 
     def sweep_and_wake() -> None:
         sweep(store)
-        wake_for_due_jobs(store, QUEUES)
+        _wake_for_due_jobs(store, QUEUES)
 
+    sweep_and_wake()
+    store.close()  # Connections must not be inherited by the children.
     app.task(work, name=WORK_TASK)
     app.task(sweep_and_wake, name=SWEEP_TASK)
     signals.worker_ready.connect(lambda **_: logs.event("worker ready", queues=",".join(queues)), weak=False)
@@ -51,7 +50,7 @@ def run_beat(broker_url: str) -> None:
     app.Beat(scheduler="celery.beat:Scheduler", quiet=True).run()  # This scheduler keeps no file.
 
 
-def wake_for_due_jobs(store: Store, queues: Sequence[Queue], most: int = _MOST_WAKE_UPS) -> None:
+def _wake_for_due_jobs(store: Store, queues: Sequence[Queue], most: int = _MOST_WAKE_UPS) -> None:
     for queue in queues:
         for _ in due_jobs(store, col(JobRow.queue) == queue, limit=most):
             wake(store.environment, queue)
