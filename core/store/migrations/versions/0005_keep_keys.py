@@ -13,6 +13,8 @@ def upgrade() -> None:
         Column("workspace", String, primary_key=True),
         Column("id", String, primary_key=True),
         Column("digest", String, nullable=False),
+        Column("label", String, nullable=False),
+        Column("rights", String, nullable=False),
         Column("created_at", Float, nullable=False),
     )
     op.create_index("ix_api_key_digest", "api_key", ["digest"], unique=True)

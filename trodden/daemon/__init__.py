@@ -1,0 +1,1 @@
+"""The daemon: REST over the same functions as the command line, behind its walls."""

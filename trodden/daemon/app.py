@@ -1,0 +1,66 @@
+"""Putting the daemon together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache, partial
+from importlib.metadata import version
+
+from anyio import to_thread
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from core.store.workspace import Store
+from trodden.daemon.authentication import callers_workspace
+from trodden.daemon.document import openapi_document
+from trodden.daemon.errors import refusal
+from trodden.daemon.options import Options
+from trodden.daemon.routes import capabilities, health, jobs, learning, sessions, settings
+from trodden.daemon.walls import Walls
+from trodden.registry.router import registry_router
+from workers.embedded import EmbeddedWorkers
+
+REQUESTS_AT_ONCE = 256
+"""Each has a thread, which mostly waits for a site."""
+
+
+def routers(store: Store, options: Options) -> list[APIRouter]:
+    return [
+        learning.router,
+        capabilities.router,
+        sessions.router,
+        jobs.router,
+        settings.router,
+        health.router,
+        registry_router(store, callers_workspace, beyond_loopback=options.beyond_loopback),
+    ]
+
+
+def create_app(store: Store, options: Options) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        to_thread.current_default_thread_limiter().total_tokens = REQUESTS_AT_ONCE
+        with EmbeddedWorkers(store):  # Their first sweep indexes what killed sessions left.
+            yield
+
+    app = FastAPI(
+        title="trodden",
+        version=version("trodden"),
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers={HTTPException: _refuse, RequestValidationError: _refuse},
+    )
+    app.state.store, app.state.options = store, options
+    app.add_middleware(Walls, store=store, options=options)
+    for router in routers(store, options):
+        app.include_router(router)
+    app.openapi = cache(partial(openapi_document, app))  # type: ignore[method-assign]
+    return app
+
+
+async def _refuse(_: Request, error: Exception) -> Response:
+    return refusal(error)

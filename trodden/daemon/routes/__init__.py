@@ -1,0 +1,1 @@
+"""One router for each subject. A route parses, calls one function and answers with a struct."""

@@ -1,0 +1,102 @@
+"""Headless browser sessions, as `trodden go` and its fellows drive them."""
+
+from typing import Annotated
+
+from fastapi import Depends
+from msgspec import Meta, Struct
+
+from trodden.daemon.authentication import Calling
+from trodden.daemon.routing import Router
+from trodden.sessions import client
+from trodden.sessions.address import SessionAddress
+from trodden.sessions.protocol import Checkpoint, PageView, SessionInfo
+
+router = Router(prefix="/api/v1/sessions", tags=["sessions"])
+
+
+class Destination(Struct, frozen=True, forbid_unknown_fields=True):
+    url: Annotated[str, Meta(max_length=8000)]
+
+
+class Target(Struct, frozen=True, forbid_unknown_fields=True):
+    """A reference from `snap`, or a CSS selector."""
+
+    target: str
+
+
+class FormTarget(Struct, frozen=True, forbid_unknown_fields=True):
+    """Without a target, the form that was last filled."""
+
+    target: str = ""
+
+
+class Entry(Target, frozen=True):
+    """The value may be a `vault://` pointer."""
+
+    value: str
+
+
+class Sessions(Struct, frozen=True):
+    sessions: list[SessionInfo]
+
+
+async def _address(principal: Calling, name: str) -> SessionAddress:
+    principal.require_browser()
+    return SessionAddress(principal.workspace.environment, principal.workspace.name, name)
+
+
+_Session = Annotated[SessionAddress, Depends(_address)]
+
+
+@router.get("")
+def list_sessions(principal: Calling) -> Sessions:
+    return Sessions(client.sessions(SessionAddress(principal.workspace.environment, principal.workspace.name)))
+
+
+@router.post("/{name}/go")
+def go(principal: Calling, session: _Session, body: Destination) -> PageView:
+    """Open the page, and record its site. The first call starts the session."""
+    return client.go(session, body.url, public_only=principal.reach.public_only)
+
+
+@router.get("/{name}/snap")
+def snap(session: _Session) -> PageView:
+    """An outline of the page, with references to its elements."""
+    return client.snap(session)
+
+
+@router.get("/{name}/text")
+def text(session: _Session) -> PageView:
+    return client.text(session)
+
+
+@router.get("/{name}/markdown")
+def markdown(session: _Session) -> PageView:
+    return client.markdown(session)
+
+
+@router.post("/{name}/click")
+def click(session: _Session, body: Target) -> PageView:
+    return client.click(session, body.target)
+
+
+@router.post("/{name}/fill")
+def fill(session: _Session, body: Entry) -> PageView:
+    return client.fill(session, body.target, body.value)
+
+
+@router.post("/{name}/submit")
+def submit(session: _Session, body: FormTarget) -> PageView:
+    return client.submit(session, body.target)
+
+
+@router.post("/{name}/sync")
+def sync(session: _Session) -> Checkpoint:
+    """Index what was recorded, and take it to the publish gates."""
+    return client.sync(session)
+
+
+@router.post("/{name}/close")
+def close(session: _Session) -> Checkpoint:
+    """As `sync`, and the session ends."""
+    return client.close(session)

@@ -1,0 +1,113 @@
+"""Each site as a set of tools: those that this daemon's registry offers to all, and a workspace's own."""
+
+import re
+
+from msgspec import Struct
+
+from core.model.errors import NotFound
+from core.model.jsonpath import Json
+from core.model.schema import json_schema
+from core.model.urls import site_of
+from core.store.sites import StoredSite, load_sites
+from core.store.workspace import Store, Workspace
+from trodden.capabilities import offered_by, title_of
+from trodden.catalog import Located, capability_id, find_route
+from trodden.ranking import rank_routes
+from trodden.registry.local import LocalRegistry
+from trodden.replay.asking.needs import input_schema
+
+
+class Tool(Struct, frozen=True, kw_only=True, rename="camel"):
+    name: str
+    capability_id: str
+    title: str
+    description: str
+    input_schema: dict[str, Json]
+    result_schema: dict[str, Json]
+    read_only: bool
+    version: str
+    public: bool
+    browserless: bool
+
+
+def visible_sites(store: Store, viewer: str | None, site: str | None = None) -> list[StoredSite]:
+    """One version of each: the viewer's own before the registry's. None stands for a caller without a key."""
+    own = load_sites(store.workspace(viewer), site) if viewer else []
+    best = {each.map.site: each for each in reversed([*own, *published_sites(store, viewer, site)])}
+    return [best[name] for name in sorted(best)]
+
+
+def published_sites(store: Store, viewer: str | None, site: str | None = None) -> list[StoredSite]:
+    """They can be called without being pulled, as a stranger's word."""
+    return [
+        StoredSite(
+            map=holding.shown(),
+            source="pulled",
+            revision=holding.listing.digest,
+            trusted=False,
+            updated_at=holding.listing.signed_at,
+        )
+        for holding in LocalRegistry(store, viewer).holdings(site)
+    ]
+
+
+def visible_site(store: Store, viewer: str | None, host: str) -> StoredSite:
+    if found := visible_sites(store, viewer, site_of(host)):
+        return found[0]
+    raise NotFound("This daemon offers no such site. GET /api/v1/sites lists them.")
+
+
+def locate(workspace: Workspace, reference: str) -> Located:
+    """The workspace's own route, or else one that the registry offers."""
+    try:
+        return find_route(workspace, reference)
+    except NotFound:
+        sites = published_sites(workspace.store, workspace.name) if reference.startswith("public.") else []
+        for each in (each for site in sites for each in offered_by(site)):
+            if capability_id(each) == reference:
+                return each
+        raise
+
+
+def search_routes(workspace: Workspace, intent: str, url: str | None = None, *, limit: int = 10) -> list[Located]:
+    """Those that fit, best first: the workspace's own, then the registry's."""
+    own = [match.route for match in rank_routes(workspace, intent, url, limit=limit).matches if match.fits]
+    found = {route.id: find_route(workspace, f"{route.site}/{route.id}") for route in own}
+    registry, site = LocalRegistry(workspace.store, workspace.name), site_of(url) if url else None
+    for match in registry.search(intent, site, limit=limit):
+        versions = published_sites(workspace.store, workspace.name, match.site)
+        for each in (each for version in versions for each in offered_by(version) if each.route.id == match.id):
+            found.setdefault(match.id, each)
+    return list(found.values())[:limit]
+
+
+def tools_of(site: StoredSite) -> list[Tool]:
+    return [_tool(each) for each in offered_by(site) if not each.route.disabled]
+
+
+def find_tool(site: StoredSite, name: str) -> Located:
+    """By its whole name, or by the part after the host. A folded route stays callable."""
+    for route in sorted(site.map.routes, key=lambda route: not route.live):
+        if name.removeprefix("my__") in (tool_name(site, route.name), route.name, route.id):
+            return Located(site, route)
+    raise NotFound("The site has no such tool. GET /api/v1/sites/HOST lists them.")
+
+
+def tool_name(site: StoredSite, route_name: str) -> str:
+    return f"{re.sub(r'[^a-z0-9]', '_', site.map.site)}__{route_name}"
+
+
+def _tool(located: Located) -> Tool:
+    site, route = located
+    return Tool(
+        name=tool_name(site, route.name),
+        capability_id=capability_id(located),
+        title=title_of(route),
+        description=route.description,
+        input_schema=input_schema(site.map, route),
+        result_schema=json_schema(route.success.schema) if route.success else {},
+        read_only=route.effect == "read",
+        version=site.revision,
+        public=site.source == "pulled",
+        browserless=True,
+    )
