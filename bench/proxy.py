@@ -103,9 +103,7 @@ def fast_enough(app: App, folder: Path) -> bool:
             with proxy(app, folder / proxy.__name__) as url:
                 times[proxy.__name__] += load_times(app.origin, url)
     baseline, measured = median(times["plain"]), median(times["ours"])
-    print(
-        f"{app.name}: {measured * 1000:.0f} ms a page, {baseline * 1000:.0f} ms with mitmdump: {measured / baseline:.2f}"
-    )
+    print(f"{app.name}: {measured * 1000:.0f} ms, {baseline * 1000:.0f} ms with mitmdump: {measured / baseline:.2f}")
     return measured <= SLOWEST_RATIO * baseline
 
 

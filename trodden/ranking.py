@@ -13,7 +13,7 @@ from core.store.sites import StoredSite, load_sites
 from core.store.workspace import Workspace
 from indexer.ranking import Fit, Intent, Match, RouteIndex, best_of, judge_fit, read_intent
 from indexer.ranking.directory import Directory
-from indexer.ranking.documents import summary_of
+from indexer.ranking.documents import summary_of, wordings_of
 from trodden.catalog import summarize
 from trodden.semantic import Model, Vectors, load_model
 
@@ -43,7 +43,7 @@ def rank_routes(workspace: Workspace, intent: str, url: str | None = None, *, li
     known = _known.setdefault(workspace, _KnownSites())
     sites = known.at(workspace, site_of(url)) if url else known.likely_for(workspace, wanted)
     model = load_model(workspace.environment) if sites else ""
-    meaning = (model, model.embed(intent)) if isinstance(model, Model) else None
+    meaning = (model, model.mean_of(wordings_of(wanted))) if isinstance(model, Model) else None
     page = url if url and "://" in url else f"//{url or ''}"
     matches = best_of((match for site in sites for match in site.rank(workspace, wanted, page, meaning, limit)), limit)
     return Ranking(matches=matches, fit=judge_fit(matches), note=model if isinstance(model, str) else "")

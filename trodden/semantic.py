@@ -52,6 +52,11 @@ class Model:
         mean = self._session.run(None, inputs)[0][0].mean(axis=0)
         return numpy.asarray(mean / numpy.linalg.norm(mean), numpy.float32)
 
+    def mean_of(self, texts: Sequence[str]) -> Vectors:
+        import numpy
+
+        return numpy.asarray(numpy.mean([self.embed(text) for text in dict.fromkeys(texts)], axis=0), numpy.float32)
+
     def site_vectors(self, workspace: Workspace, site: str, texts: Sequence[str]) -> Vectors:
         """A row for each text. They are kept sealed, and only a text that is new to the site is embedded."""
         import numpy

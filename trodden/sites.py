@@ -1,11 +1,13 @@
 """Each site as a set of tools: those that this daemon's registry offers to all, and a workspace's own."""
 
 import re
+from contextlib import suppress
 
 from msgspec import Struct
 
 from core.model.errors import NotFound
 from core.model.jsonpath import Json
+from core.model.route import Route
 from core.model.schema import json_schema
 from core.model.urls import site_of
 from core.store.sites import StoredSite, load_sites
@@ -57,32 +59,33 @@ def visible_site(store: Store, viewer: str | None, host: str) -> StoredSite:
     raise NotFound("This daemon offers no such site. GET /api/v1/sites lists them.")
 
 
-def locate(workspace: Workspace, reference: str) -> Located:
+def locate(workspace: Workspace, reference: str, *, site: str | None = None) -> Located:
     """The workspace's own route, or else one that the registry offers."""
-    try:
-        return find_route(workspace, reference)
-    except NotFound:
-        sites = published_sites(workspace.store, workspace.name) if reference.startswith("public.") else []
-        for each in (each for site in sites for each in offered_by(site)):
-            if capability_id(each) == reference:
+    with suppress(NotFound):
+        return find_route(workspace, f"{site}/{reference}" if site else reference)
+    for version in published_sites(workspace.store, workspace.name, site):
+        for each in offered_by(version):
+            if reference in (each.route.id, capability_id(each)):
                 return each
-        raise
+    raise NotFound("There is no such capability. GET /api/v1/learned lists those of this workspace.")
 
 
 def search_routes(workspace: Workspace, intent: str, url: str | None = None, *, limit: int = 10) -> list[Located]:
     """Those that fit, best first: the workspace's own, then the registry's."""
     own = [match.route for match in rank_routes(workspace, intent, url, limit=limit).matches if match.fits]
-    found = {route.id: find_route(workspace, f"{route.site}/{route.id}") for route in own}
+    found = {route.id: locate(workspace, route.id, site=route.site) for route in own}
     registry, site = LocalRegistry(workspace.store, workspace.name), site_of(url) if url else None
     for match in registry.search(intent, site, limit=limit):
-        versions = published_sites(workspace.store, workspace.name, match.site)
-        for each in (each for version in versions for each in offered_by(version) if each.route.id == match.id):
-            found.setdefault(match.id, each)
+        found.setdefault(match.id, locate(workspace, match.id, site=match.site))
     return list(found.values())[:limit]
 
 
 def tools_of(site: StoredSite) -> list[Tool]:
-    return [_tool(each) for each in offered_by(site) if not each.route.disabled]
+    return [_tool(Located(site, route)) for route in callable_routes(site)]
+
+
+def callable_routes(site: StoredSite) -> list[Route]:
+    return [route for _, route in offered_by(site) if not route.disabled]
 
 
 def find_tool(site: StoredSite, name: str) -> Located:

@@ -7,10 +7,10 @@ from core.model.schema import UNKNOWN, Schema
 from core.model.words import split_words, word_set
 
 _ENVELOPE_WORDS = word_set("""
-    cursor errors extensions has jsonrpc limit links meta next offset ok page pages pagination per prev previous success
+    cursor extensions has jsonrpc limit links meta next offset ok page pages pagination per prev previous success
     total typename
 """)
-_ENVELOPE_FIELDS = word_set("code count id message size status")
+_ENVELOPE_FIELDS = word_set("code count error errors id message size status")
 
 
 class Content(NamedTuple):
@@ -28,10 +28,9 @@ def _unwrapped(schema: Schema) -> Content:
     if "array" in schema.types or schema.values is not None:
         item = schema.items or schema.values or UNKNOWN
         return Content(item.properties.get("node", item), is_list=True)
-    payload = [child for name, child in schema.properties.items() if not _is_envelope(name)]
-    if len(payload) == 1 and not payload[0].types.isdisjoint(("array", "object")):
-        return _unwrapped(payload[0])
-    return Content(schema)
+    payload = {name: child for name, child in schema.properties.items() if not _is_envelope(name)}
+    nested = [child for child in payload.values() if not child.types.isdisjoint(("array", "object"))]
+    return _unwrapped(nested[0]) if len(payload) == len(nested) == 1 else Content(schema)
 
 
 def _is_envelope(name: str) -> bool:

@@ -12,10 +12,12 @@ from indexer.describe.paths import Step, Words, is_plural, joined, singular, ste
 from indexer.names import ID_WORDS
 from indexer.verbs import ASKING, CHANGING, NOUNS_TOO
 
+_STREAMING = word_set("socket sse stream subscribe watch websocket ws")
 _PLAIN_VERBS = {
     **dict.fromkeys(("fetch", "load", "read", "retrieve", "show", "view", "describe"), "get"),
     **dict.fromkeys(("browse", "paginate"), "list"),
     **dict.fromkeys(("filter", "find", "query"), "search"),
+    **dict.fromkeys(_STREAMING - {"subscribe"}, "watch"),
     "new": "create",
     "destroy": "delete",
 }
@@ -77,7 +79,7 @@ def _without_qualifier(route: Route, steps: list[Step]) -> tuple[list[Step], Wor
     if route.effect == "read" and last.words in (("new",), ("edit",)):
         return [*before[:-1], Step((*last.words, *collection.thing, "form"))], ()
     if is_plural(collection.words) and not collection.keys and last.keys and not is_plural(last.words):
-        key = tuple(word for word in last.words if word != "by")
+        key = tuple(word for word in last.words if word not in ("by", "for", "to"))
         picks_one = len(key) == 1 and (key[0] in ID_WORDS or not content_of(route).is_list)
         return [*before[:-1], Step(collection.words, last.keys if picks_one else ())], key
     return steps, ()
@@ -106,7 +108,9 @@ def _stated_verb(route: Route, steps: list[Step]) -> tuple[str, list[Step]]:
     if not steps or not steps[-1].words:
         return "", steps
     *before, (words, keys) = steps
-    if route.effect == "read":
+    if route.kind == "socket":
+        verbs = _STREAMING
+    elif route.effect == "read":
         verbs = ASKING
     else:
         verbs = CHANGING | NOUNS_TOO | {"new"} if route.method in ("POST", "GET", ANY_METHOD) else CHANGING

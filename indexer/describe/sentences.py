@@ -1,6 +1,7 @@
 """One or two sentences on what a route gives or does."""
 
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from core.model.route import WHOLE_BODY, Route
 from core.model.words import split_words, word_set
@@ -20,14 +21,14 @@ _ACCOUNT_SENTENCES = {
 }
 _TELLING_FIRST = ("name", "title", "price", "status", "state")
 _NOT_WORTH_SAYING = word_set("column heading href id ids image link links text typename uri url uuid")
-_NOT_A_FILTER = word_set("callback format limit offset order per size skip sort")
+_NOT_A_FILTER = word_set("callback filter filters format limit offset order per size skip sort")
 
 
 def description(route: Route, phrase: Phrase) -> str:
     if phrase.verb in _ACCOUNT_SENTENCES:
         return _ACCOUNT_SENTENCES[phrase.verb]
     if route.kind == "socket":
-        return f"A live stream of {_subject(phrase)}."
+        return f"A live stream of {_subject(phrase) or 'messages'}."
     sentence = _what_it_gives(route, phrase) if route.effect == "read" else _what_it_does(route, phrase)
     return sentence[0].upper() + sentence[1:]
 
@@ -39,11 +40,13 @@ def _what_it_gives(route: Route, phrase: Phrase) -> str:
     sentence = f"{opening.get(phrase.verb, phrase.verb)} {_subject(phrase) or 'results'}"
     if phrase.thing in (("home",), ("sign", "in"), ("sign", "up")):
         sentence = f"the {'-'.join(phrase.thing)} {'page' if route.kind == 'page' else 'details'}"
-    if fields := _listed(_most_telling(content.record.properties)):
+    if fields := _listed(_most_telling(content.record.properties, phrase.thing)):
         each = content.is_list and phrase.verb in ("list", "search")
         its = "its " if each or (picks_one and not content.is_list) else ""
         sentence += f", {'each ' if each else ''}with {its}{fields}"
-    filters = _listed(_most_telling(_inputs(route)), "or") if phrase.verb in ("list", "search", "count") else ""
+    filters = (
+        _listed(_most_telling(_inputs(route), phrase.thing), "or") if phrase.verb in ("list", "search", "count") else ""
+    )
     return f"{sentence}. Filter by {filters}." if filters else f"{sentence}."
 
 
@@ -76,18 +79,22 @@ def _article(noun: str) -> str:
 
 
 def _inputs(route: Route) -> list[str]:
-    names = (param.name for param in route.params if param.place in ("query", "body") and param.name != WHOLE_BODY)
+    places = ("body",) if route.operation else ("query", "body")
+    names = (param.name for param in route.params if param.place in places and param.name != WHOLE_BODY)
     if route.effect == "write":
         return list(names)
     chosen = (name for name in names if not names_a_cursor(name) and _NOT_A_FILTER.isdisjoint(split_words(name)))
     return ["keyword" if name in ("q", "s") else name for name in chosen]
 
 
-def _most_telling(names: Iterable[str]) -> list[str]:
-    spelled = {tuple(split_words(name)) for name in names if not secret_kind(name)}
+def _most_telling(names: Iterable[str], said: Words = ()) -> list[str]:
+    """Without those that repeat what was said. A union such as `userOrError` goes by its first member."""
+    spelled = {
+        tuple(takewhile(lambda word: word != "or", split_words(name))) for name in names if not secret_kind(name)
+    }
     worthy = (
         words
-        for words in spelled
+        for words in spelled - {said}
         if 0 < len(words) <= 3 and words[-1] not in _NOT_WORTH_SAYING and len(words[-1]) > 1 and not words[-1].isdigit()
     )
     return [_spoken(words) for words in sorted(worthy, key=_telling_order)[:MAX_FIELDS]]

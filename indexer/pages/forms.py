@@ -55,7 +55,7 @@ def _declared(form: Form) -> Declared:
 def _form(document: Document, element: Element) -> Form | None:
     reference = element["action"] or element["hx-post"]
     action = document.absolute(reference or document.url)
-    if action is None:
+    if action is None or (element.hidden and not reference):  # A script says where a dialog's form goes.
         return None
     return Form(
         method="POST" if element["method"].lower() == "post" or element["hx-post"] else "GET",

@@ -54,5 +54,5 @@ class Bm25:
         return strengths
 
     def _rarity(self, holders: float) -> float:
-        """A term that no document has may be a value, such as a name, so it counts for no more than a common one."""
-        return math.log(1 + (self._count + 1) / (holders + 1 if holders else (self._count + 1) / 4))
+        """A term that no document has may only be a value, such as a name, so it does not count as the rarest."""
+        return math.log(1 + (self._count + 1) / ((holders or max(1, self._count / 10)) + 1))

@@ -8,11 +8,12 @@ from core.model.route import Route
 from core.model.schema import UNKNOWN, Schema
 from core.model.templates import PLACEHOLDER
 from core.model.words import split_words
-from indexer.ranking.terms import terms_of
+from indexer.ranking.intents import Intent
+from indexer.ranking.terms import terms_of, words_of
 
 MAX_ANSWER_FIELDS = 150
 
-FIELD_WEIGHTS = {"name": 3.0, "address": 1.5, "description": 0.7, "parameters": 0.3, "answer": 0.6, "page": 0.4}
+FIELD_WEIGHTS = {"name": 3.0, "address": 1.5, "description": 0.7, "parameters": 0.3, "answer": 0.6, "page": 0.6}
 
 
 def fields_of(route: Route) -> dict[str, set[str]]:
@@ -31,6 +32,11 @@ def fields_of(route: Route) -> dict[str, set[str]]:
 def summary_of(route: Route) -> str:
     """What a model is given to read."""
     return f"{' '.join(split_words(route.name))}. {route.description}"
+
+
+def wordings_of(intent: Intent) -> list[str]:
+    """What a model is given to compare with it: the sentence, and its key words, which read more like a name."""
+    return [intent.text, " ".join(words_of(intent.text)) or intent.text]
 
 
 def answer_fields(route: Route) -> list[str]:

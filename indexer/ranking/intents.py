@@ -1,5 +1,6 @@
 """What a task's wording says, apart from its subject."""
 
+import re
 from typing import Literal, NamedTuple
 
 from core.model.errors import BadInput, TooLarge
@@ -12,7 +13,8 @@ MAX_INTENT_CHARACTERS = 1000
 
 _POLITENESS = word_set("can could d go help i kindly let lets me need now please s to us want would you")
 _DETERMINERS = word_set("a all an another every it me my new off on our that the them these this those")
-_ONE = word_set("one this that single")
+_ONE = word_set("details one single that this")
+_VALUE = re.compile(r"""["\u201c][^"\u201d]*["\u201d]|(?<!\w)'[^']*'|(?<=\s)[A-Z]\S*|(?<!\S)\S*[\d_@]\S*""")
 
 type Wish = Literal["read", "change", "either"]
 
@@ -20,6 +22,8 @@ type Wish = Literal["read", "change", "either"]
 class Intent(NamedTuple):
     text: str
     terms: tuple[str, ...]
+    values: frozenset[str]
+    """The terms that are written like data: quoted, capitalised, or with digits. No route need have them."""
     wish: Wish
     """`either` where the first word may be a verb or a noun: "order status", "order pizza"."""
     wants_list: bool | None
@@ -32,7 +36,10 @@ def read_intent(text: str) -> Intent:
     words = split_words(text)
     if not words:
         raise BadInput('The intent has no words. Say what you want, such as "open orders".')
-    return Intent(text, tuple(dict.fromkeys(terms_of(text))), _wish(words), _wants_list(words))
+    terms = tuple(dict.fromkeys(terms_of(text)))
+    plain = terms_of(_VALUE.sub(" ", text))
+    values = frozenset(terms).difference(plain) if plain else frozenset()
+    return Intent(text, terms, values, _wish(words), _wants_list(words))
 
 
 def _wish(words: list[str]) -> Wish:
@@ -46,12 +53,10 @@ def _wish(words: list[str]) -> Wish:
 
 
 def _wants_list(words: list[str]) -> bool | None:
-    """The first noun decides: "the reviews of one item" are a list, and "one item's reviews" are taken for one."""
+    """The first word that tells decides: "the reviews of one item" are a list, and "one item's reviews" are not."""
     for word in words:
-        if word in ("list", "all", "which", "every"):
-            return True
         if word in _ONE:
             return False
-        if words_of(word) and singular(word) != word:
+        if word in ("list", "all", "which", "every") or (words_of(word) and singular(word) != word):
             return True
     return None

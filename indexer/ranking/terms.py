@@ -14,8 +14,8 @@ STOP_WORDS = word_set("""
     when where which who whose why will with would you your
 """)
 _PHRASES = {
-    re.compile(r"\b(?:log|sign)[ _-]?(?:in|on)\b"): "login",
-    re.compile(r"\b(?:log|sign)[ _-]?(?:out|off)\b"): "logout",
+    re.compile(r"\b(?:log|logged|sign|signed) ?(?:in|on)\b"): "login",
+    re.compile(r"\b(?:log|sign) ?(?:out|off)\b"): "logout",
     re.compile(r"\b(?:how many|number of)\b"): "count",
 }
 _SAME_VERB = {
@@ -31,7 +31,8 @@ def words_of(text: str) -> list[str]:
     spaced = " ".join(split_words(text))
     for phrase, word in _PHRASES.items():
         spaced = phrase.sub(word, spaced)
-    return [_SAME_VERB.get(word, word) for word in spaced.split() if word not in STOP_WORDS and not word.isdigit()]
+    said = (word for word in spaced.split() if word not in STOP_WORDS and not word.isdigit())
+    return [_SAME_VERB.get(word, word) for word in said if len(word) > 1 or not word.isascii()]
 
 
 @lru_cache(maxsize=65_536)

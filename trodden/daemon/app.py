@@ -15,7 +15,18 @@ from trodden.daemon.authentication import callers_workspace
 from trodden.daemon.document import openapi_document
 from trodden.daemon.errors import refusal
 from trodden.daemon.options import Options
-from trodden.daemon.routes import capabilities, health, jobs, learning, sessions, settings
+from trodden.daemon.routes import (
+    accounts,
+    capabilities,
+    contract,
+    health,
+    jobs,
+    learning,
+    runs,
+    sessions,
+    settings,
+    sites,
+)
 from trodden.daemon.walls import Walls
 from trodden.registry.router import registry_router
 from workers.embedded import EmbeddedWorkers
@@ -26,11 +37,15 @@ REQUESTS_AT_ONCE = 256
 
 def routers(store: Store, options: Options) -> list[APIRouter]:
     return [
+        runs.router,
         learning.router,
         capabilities.router,
+        sites.router,
+        accounts.router,
         sessions.router,
         jobs.router,
         settings.router,
+        contract.router,
         health.router,
         registry_router(store, callers_workspace, beyond_loopback=options.beyond_loopback),
     ]

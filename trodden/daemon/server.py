@@ -1,5 +1,6 @@
 """Listening, and stopping cleanly."""
 
+import asyncio
 import signal
 import socket
 
@@ -9,6 +10,7 @@ from core.model.errors import BadInput
 from core.store.workspace import Store
 from trodden.daemon.app import create_app
 from trodden.daemon.options import Options
+from trodden.runs.attempts import wind_down
 
 GRACE_SECONDS = 15
 
@@ -32,6 +34,9 @@ class Daemon(uvicorn.Server):
             timeout_graceful_shutdown=GRACE_SECONDS + 1,
         )
         super().__init__(config)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await asyncio.gather(super().shutdown(sockets), asyncio.to_thread(wind_down, self.store, GRACE_SECONDS))
 
     def run_until_signalled(self) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises it again at the end, which would kill us.

@@ -33,7 +33,7 @@ def _with_givers(site: SiteMap, access: Access, route: Route) -> list[Route]:
     routes = [route]
     for taker in routes:
         ties = Ties(site, taker)
-        givers = [need.handout.giver for need in access.needs(taker) if need.handout]
+        givers = [access.routes[need.handout.giver] for need in access.needs(taker) if need.handout]
         givers += [access.login] if access.login and ties.needs_login else []
         givers += [supply.giver for supply in ties.listings] if taker is route else []
         routes += {giver.id: giver for giver in givers if giver not in routes}.values()
@@ -63,7 +63,7 @@ def _operation(ties: Ties, access: Access) -> dict[str, Json]:
             document=route.document,
         ),
         slots=slots,
-        bindings=[*map(_binding, needs), *listed],
+        bindings=[*(_binding(need, access) for need in needs), *listed],
         paging=_paging(ties.paging) if ties.paging else None,
         guards=_filled(
             effect=route.effect,
@@ -74,11 +74,16 @@ def _operation(ties: Ties, access: Access) -> dict[str, Json]:
     )
 
 
-def _binding(need: Need) -> dict[str, Json]:
+def _binding(need: Need, access: Access) -> dict[str, Json]:
     if need.handout is None:
         return {"to": str(need.slot), "value": f"{need.prefix}{{{{{need.kind}}}}}"}
     giver, source = need.handout
-    return {"to": str(need.slot), "from": giver.name, "source": str(source), **_filled(prefix=need.prefix)}
+    return {
+        "to": str(need.slot),
+        "from": access.routes[giver].name,
+        "source": str(source),
+        **_filled(prefix=need.prefix),
+    }
 
 
 def _paging(paging: Paging) -> dict[str, Json]:

@@ -22,6 +22,7 @@ from trodden.replay.wire.direct import DirectSender
 
 MOST_TRIED = 200
 _SECONDS_FOR_A_CALL = 10
+_OFFLINE_SUFFIXES = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
 class Tally(Struct, frozen=True):
@@ -66,8 +67,7 @@ def _can_be_tried(route: Route) -> bool:
 
 def _domain(site_or_origin: str) -> str:
     host = host_of(site_or_origin)
-    offline = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
-    return offline(host).top_domain_under_public_suffix or host
+    return _OFFLINE_SUFFIXES(host).top_domain_under_public_suffix or host
 
 
 def _answers_as_said(route: Route, *, public_only: bool) -> bool:

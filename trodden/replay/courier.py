@@ -8,6 +8,8 @@ from urllib.parse import unquote
 import httpx2
 from msgspec.structs import replace
 
+from core.model.jsonpath import last_key, leaves
+from indexer.names import secret_kind
 from core.model.route import Credential, Inputs, Route
 from core.model.site import SiteMap
 from trodden.replay.answers.judging import judge
@@ -100,6 +102,11 @@ class Courier:
         for source, taker, credential in self.ties(route).handed_out:
             if (value := next(reading.values(source), None)) is not None:
                 self.keyring.take(taker, credential, str(value))
+        # A refresh token is often good for one use, and no recording shows its successor being sent.
+        for credential in (each for each in route.credentials if each.kind == "refresh_token"):
+            for path, value in leaves(reading.data):
+                if value and isinstance(value, str) and secret_kind(last_key(path)) == "refresh_token":
+                    self.keyring.take(route, credential, value)
 
     @cached_property
     def _login_urls(self) -> set[str]:

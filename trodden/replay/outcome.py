@@ -16,6 +16,10 @@ type Code = Literal[
     "approval_required",
     "login_required",
     "credential_required",
+    # A run's own limits, which its sender enforces.
+    "not_in_scope",
+    "over_budget",
+    "cancelled",
     # No usable answer came.
     "private_address",
     "unreachable",

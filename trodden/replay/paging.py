@@ -20,6 +20,7 @@ from trodden.replay.outcome import Halt, Pages, Problem
 
 MAX_BYTES = 64 * 1024 * 1024
 
+_OFF_THE_ORIGIN = Problem("redirected", "The next page is on another origin, where the route's secrets may not go.")
 _HAS_MORE = ("hasNextPage", "has_next_page", "hasMore", "has_more", "hasNext", "has_next")
 
 
@@ -72,6 +73,9 @@ class Pager:
         )
 
     def _fetch(self, step: Step) -> Reading | None:
+        if step.url and origin_of(step.url) != step.route.origin:
+            self.problem = _OFF_THE_ORIGIN
+            return None
         try:
             reading = self._caller.read(step.route, step.values, self._given, url=step.url)
         except Halt as halt:
@@ -91,7 +95,9 @@ class Pager:
             return None
         if paging.style == "cursor":
             cursors = list(reading.values(paging.next)) if paging.next else []
-            return self._moved(step, paging, cursors[-1]) if cursors else None
+            if not cursors:
+                return None
+            return self._moved(step, paging, f"{cursors[-1]}{paging.suffix}" if paging.suffix else cursors[-1])
         if len(items) < longest:
             return None
         current = str(next(values_in(step.values, paging.slot), ""))
@@ -132,13 +138,12 @@ class Pager:
 
 
 def _linked(step: Step, reading: Reading, paging: Paging | None) -> Step | None:
-    """A link to another origin is not followed: the route's secrets would go with it."""
     link = reading.response.next_link or (reading.page.next_url if reading.page else None)
     if paging and paging.next and paging.next.place == "body":
         link = next(reading.values(paging.next), link)
     try:
         url = urljoin(reading.response.url, str(link))
-        return Step(step.route, step.values, url) if link and origin_of(url) == step.route.origin else None
+        return Step(step.route, step.values, url) if link and origin_of(url) else None
     except ValueError:
         return None
 

@@ -58,7 +58,7 @@ def _best_detail(
     }
     reads = (route for route in site.map.live_routes if route.id in taker_ids and only_reads(route))
     candidates = [Ties(site.map, route, same_origin_only=not site.trusted) for route in reads]
-    for ties in sorted(candidates, key=lambda ties: (ties.lists, len(ties.route.path))):
+    for ties in sorted(candidates, key=lambda ties: (ties.lists, ties.route.kind == "page", len(ties.route.path))):
         if not ties.route.disabled and (objects := _objects(ties, listing.route, data, inputs)):
             return ties.route, objects[:limit]
     return None, []

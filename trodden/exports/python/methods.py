@@ -20,13 +20,13 @@ class Argument(NamedTuple):
 
 
 def methods(plan: Plan, route: Route, types: AnswerTypes) -> list[str]:
-    name, arguments = plan.names[route.id], _arguments(plan, route)
+    name, arguments = plan.names[route.id], arguments_of(plan, route)
     summary = [route.description, route.signature + _remarks(route)]
     if is_event_stream(route):
         events = _delegation("self._session.events", name, arguments)
         return [_method(name, arguments, "Iterator[str]", summary, events)]
     schema = route.success.schema if route.success else UNKNOWN
-    answer = "Page" if answers_html(route) else types.annotation(schema, _answer_name(name, schema), name)
+    answer = "Page" if answers_html(route) else types.annotation(schema, _answer_name(name, route, schema), name)
     asking = _delegation("self._session.call", name, arguments)
     written = [_method(name, arguments, answer, summary, asking if answer == "Any" else call("cast", answer, asking))]
     if paging := plan.ties(route).paging:
@@ -39,7 +39,7 @@ def methods(plan: Plan, route: Route, types: AnswerTypes) -> list[str]:
     return written
 
 
-def _arguments(plan: Plan, route: Route) -> list[Argument]:
+def arguments_of(plan: Plan, route: Route) -> list[Argument]:
     names = Names(["self", "cast", "extra"])
     return [
         Argument(names.snake(each.slot.name, "value"), each.slot, argument_type(each.schema), each.required)
@@ -52,10 +52,11 @@ def _remarks(route: Route) -> str:
     return changes + ("." if route.seen else ". It was never seen called, so it may take more than is listed.")
 
 
-def _answer_name(method: str, schema: Schema) -> str:
+def _answer_name(method: str, route: Route, schema: Schema) -> str:
     """`get_order` gives an `Order` and `list_orders` a list of them; any other answer is named for its method."""
     verb, _, noun = method.partition("_")
-    return noun if noun and (verb == "get" or (verb == "list" and "array" in schema.types)) else f"{method} answer"
+    is_the_thing = not route.operation and (verb == "get" or (verb == "list" and "array" in schema.types))
+    return noun if noun and is_the_thing else f"{method} answer"
 
 
 def _at(schema: Schema, path: JsonPath) -> Schema:

@@ -59,16 +59,20 @@ def _client(plan: Plan, types: AnswerTypes) -> str:
     opening = _CLIENT.substitute(
         base_url=string(plan.base_url), login=string("sign_in" if login else ""), prefix=string(plan.prefix)
     )
-    written = [method for route in plan.routes if route != login for method in methods(plan, route, types)]
+    # The route that answers with one order comes first, to have the pick of the names.
+    by_claim = sorted(plan.routes, key=lambda route: not plan.names[route.id].startswith("get_"))
+    by_route = {route.id: methods(plan, route, types) for route in by_claim if route != login}
+    written = [method for route in plan.routes for method in by_route.get(route.id, ())]
     return "\n\n".join([opening, *([_SIGN_IN] if login else []), *written])
 
 
 def _about(plan: Plan) -> list[str]:
     brought = {
-        plan.prefix + variable_for(need)
+        plan.prefix + variable
         for route in plan.routes
         for need in plan.needs(route)
         if need.handout is None and need.kind != "own_id"
+        for variable in (("USERNAME", "PASSWORD") if need.prefix == "Basic " else (variable_for(need),))
     }
     origins = sorted({route.origin for route in plan.routes})
     left_out = [route.path for route in plan.site.routes if route.id not in plan.names]

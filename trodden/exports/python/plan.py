@@ -42,8 +42,9 @@ class Plan:
         needs = self.access.needs(route)
         if route != self.access.login:
             return needs
-        unknown = [Slot(param.place, param.name) for param in route.params if param.required and param.default is None]
-        return [*needs, *(Need(slot, "other") for slot in unknown if slot not in {need.slot for need in needs})]
+        sent = (param for param in route.params if param.required and param.place == "body" and param.default is None)
+        unknown = {Slot("body", param.name) for param in sent} - {need.slot for need in needs}
+        return [*needs, *(Need(slot, "other") for slot in sorted(unknown))]
 
 
 def is_event_stream(route: Route) -> bool:

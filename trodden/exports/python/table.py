@@ -9,13 +9,33 @@ from core.model.jsonpath import Json
 from core.model.route import ANY_METHOD, Route, Slot
 from trodden.exports.access import Need
 from trodden.exports.python.plan import Plan
-from trodden.exports.python.source import Bracketed, Code, call, lines, literal, mapping, snake_case, string
+from trodden.exports.python.source import (
+    Bracketed,
+    Code,
+    Names,
+    call,
+    lines,
+    literal,
+    mapping,
+    prefixed,
+    snake_case,
+    string,
+)
 from trodden.replay.asking.encoding import encode
 
 
 def route_table(plan: Plan) -> str:
-    entries = mapping((plan.names[route.id], _entry(plan, route)) for route in plan.routes)
-    return "\n".join(lines(entries._replace(opening="_ROUTES: dict[str, _Route] = {")))
+    """Many routes share a need, so each is spelled out once, under a name."""
+    names = Names()
+    needs = {route.id: plan.needs(route) for route in plan.routes}
+    distinct = dict.fromkeys(need for own in needs.values() for need in own)
+    constants = {need: names.take(f"_NEEDS_{variable_for(need)}") for need in distinct}
+    statements = [prefixed(f"{name} = ", _need(plan, need)) for need, name in constants.items()]
+    entries = [
+        (plan.names[each.id], _entry(plan, each, [constants[need] for need in needs[each.id]])) for each in plan.routes
+    ]
+    statements.append(prefixed("_ROUTES: dict[str, _Route] = ", mapping(entries)))
+    return "\n".join(line for statement in statements for line in lines(statement))
 
 
 def variable_for(need: Need) -> str:
@@ -23,9 +43,8 @@ def variable_for(need: Need) -> str:
     return (need.kind if need.kind in ("username", "password") else snake_case(need.slot.name, "secret")).upper()
 
 
-def _entry(plan: Plan, route: Route) -> Code:
+def _entry(plan: Plan, route: Route, needs: list[str]) -> Code:
     has_message = route.encoding in ("graphql", "jsonrpc")
-    needs = [_need(plan, need) for need in plan.needs(route)]
     return call(
         "_Route",
         string(route.method if route.method != ANY_METHOD else "POST" if route.encoding else "GET"),
@@ -53,13 +72,13 @@ def _unusual_content_type(route: Route) -> str:
 def _constants(route: Route) -> dict[str, dict[str, Json]]:
     constants: dict[str, dict[str, Json]] = {}
     for param in route.params:
-        if param.default is not None:
+        if param.default is not None and (param.name, param.default) != ("accept", "application/json"):
             constants.setdefault(param.place, {})[param.name] = param.default
     return constants
 
 
 def _need(plan: Plan, need: Need) -> Code:
-    giver, source = (plan.names[need.handout.giver.id], need.handout.source) if need.handout else ("", None)
+    giver, source = (plan.names[need.handout.giver], need.handout.source) if need.handout else ("", None)
     details = _those_set(
         variable="" if need.kind in ("hidden", "own_id") else variable_for(need),
         prefix=need.prefix,

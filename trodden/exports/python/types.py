@@ -47,7 +47,8 @@ class AnswerTypes:
         fields |= {key: f"NotRequired[{fields[key]}]" for key in fields.keys() - schema.required}
         structure = tuple(sorted(fields.items()))
         if structure not in self._records:
-            chosen = self._names.take(pascal_case(name, "record"), pascal_case(f"{owner} {name}", "record"))
+            longer = f"{owner} record" if name in owner else f"{owner} {name}"
+            chosen = self._names.take(pascal_case(name, "record"), pascal_case(longer, "record"))
             self._records[structure] = chosen
             self.definitions.append("\n".join(_definition(chosen, fields)))
         return self._records[structure]

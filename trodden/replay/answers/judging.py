@@ -19,6 +19,8 @@ _MISMATCH = Problem(
 )
 _FORM_AGAIN = Problem("rejected", "The site showed a page where it used to move on, so it did not accept the form.")
 _NOT_FOUND_TITLE = re.compile(r"^\W*(?:error\W*)?404\b|\b(?:page )?not found\W*$|^page not found", re.IGNORECASE)
+_HEADING = ("fields", "heading")
+"""An error page has one too."""
 _PAGE_CONTENT = ("records", "fields")
 
 
@@ -86,8 +88,8 @@ def _page_misfit(route: Route, reading: Reading) -> Problem | None:
     schema = learned.schema if learned else UNKNOWN
     expected = {(part, name) for part in _PAGE_CONTENT for name in _names(schema, part, required=False)}
     found = {(part, name) for part in _PAGE_CONTENT for name in reading.data[part]}
-    if found & expected:
-        always = {(part, name) for part in _PAGE_CONTENT for name in _names(schema, part, required=True)}
+    always = {(part, name) for part in _PAGE_CONTENT for name in _names(schema, part, required=True)}
+    if found & expected - {_HEADING}:
         reading.verified = 2 * len(found & always) >= len(always)
         return None
     if any(_NOT_FOUND_TITLE.search(text) for text in (page.title, *page.headings[:1])):
@@ -95,11 +97,9 @@ def _page_misfit(route: Route, reading: Reading) -> Problem | None:
     if expected and not page.has_data:
         return _MISMATCH
     # A list with nothing in it leaves no trace, but the site's menus are still round it.
-    if expected and route.kind == "page" and not any(link.navigation for link in page.links):
+    if expected - {_HEADING} and route.kind == "page" and not any(link.navigation for link in page.links):
         return _MISMATCH
-    reading.drift = tuple(
-        f"{part}.{name} is gone" for part in _PAGE_CONTENT for name in _names(schema, part, required=True)
-    )
+    reading.drift = tuple(f"{part}.{name} is gone" for part, name in sorted(always - found))
     return None
 
 

@@ -20,6 +20,7 @@ from trodden.replay.asking.fields import Given, inside, is_within, key_of
 from trodden.replay.asking.ties import Ties
 
 _ABSENT: Final = object()
+_ACCEPT = Slot("header", "accept")
 _KNOB_WORDS = word_set(
     "asc callback desc dir direction expand fields format include lang language limit locale offset order ordering "
     "page size sort timezone tz view"
@@ -64,7 +65,7 @@ def was_kept(value: Json) -> bool:
 
 def as_given(values: Inputs) -> Given:
     slots = {Slot(place, name): value for place, named in values.items() for name, value in named.items()}
-    return {slot: value for slot, value in slots.items() if was_kept(value)}
+    return {slot: value for slot, value in slots.items() if was_kept(value) and slot != _ACCEPT}
 
 
 def last_recorded(route: Route) -> Given:
@@ -133,6 +134,8 @@ class _Settler:
         if schema.types == {"null"}:
             return None
         recorded = recorded_values(self.route, slot)
+        if slot == _ACCEPT:  # Where a route answers with JSON or with markup as asked, JSON is the data.
+            return max(recorded, key=lambda accepted: "json" in str(accepted), default=_ABSENT)
         if recorded and (is_read or slot.place == "header") and self._is_knob(slot, schema):
             return recorded[-1]
         if is_read and slot.place != "path":

@@ -1,6 +1,6 @@
 """What a client knows of a route, and the errors that it raises."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -31,7 +31,7 @@ class _Need:
     fresh: bool = False
     """It is fetched anew for each write."""
     made_up: bool = False
-    """It is an id that a client gives itself."""
+    """It is an id that the client chooses."""
 
 
 @dataclass(frozen=True)
@@ -60,3 +60,11 @@ class _Route:
     constants: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     needs: Sequence[_Need] = ()
     paging: _Paging | None = None
+
+
+def _to_bring(needs: Iterable[_Need]) -> list[str]:
+    """The variables for what no route hands out."""
+    own = [need for need in needs if need.variable and not need.giver]
+    return sorted(
+        {name for need in own for name in (("USERNAME", "PASSWORD") if need.prefix == "Basic " else (need.variable,))}
+    )

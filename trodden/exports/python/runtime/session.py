@@ -13,7 +13,7 @@ import httpx2
 
 from trodden.exports.python.runtime.pages import Page
 from trodden.exports.python.runtime.requests import _request
-from trodden.exports.python.runtime.routes import SignInError, SiteError, _Need, _Route
+from trodden.exports.python.runtime.routes import SignInError, SiteError, _Need, _Route, _to_bring
 from trodden.exports.python.runtime.values import _Answer, _as_text, _values_at, _with_value
 
 _REFUSALS = (401, 403, 419)
@@ -36,7 +36,6 @@ class _Session:
         self._given = from_environment | {name.upper(): value for name, value in credentials.items()}
         self._handed_out: dict[str, _Answer] = {}
         self._asking: set[str] = set()
-        self._own_id = str(uuid.uuid4())
 
     def call(self, name: str, extra: Mapping[str, Any] | None, **places: Mapping[str, Any]) -> Any:
         return self.ask(name, self.values(name, extra, places)).data
@@ -98,7 +97,7 @@ class _Session:
         if need.prefix == "Basic " and "PASSWORD" in self._given:
             return base64.b64encode(f"{self._given.get('USERNAME', '')}:{self._given['PASSWORD']}".encode()).decode()
         if need.made_up:
-            return self._own_id
+            return str(uuid.uuid4())
         if need.source[:1] == ("cookie",):
             if need.source[1] not in self._cookies():
                 self._offered(need.giver, values)
@@ -170,8 +169,7 @@ class _Session:
 
     def _variables(self, route: _Route) -> str:
         needs = self.routes[self._login].needs if self._login else route.needs
-        names = [need.variable for need in needs if need.variable and not need.giver] or ["COOKIE"]
-        return " and ".join(self._prefix + name for name in names)
+        return " and ".join(self._prefix + name for name in _to_bring(needs) or ["COOKIE"])
 
 
 def _data(response: httpx2.Response) -> Any:

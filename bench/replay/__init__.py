@@ -1,0 +1,1 @@
+"""Replay against live applications: `python -m bench.replay CORPUS [APP ...]`."""

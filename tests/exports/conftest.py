@@ -1,0 +1,26 @@
+from types import SimpleNamespace
+
+import pytest
+
+from core.model.templates import anonymous
+from core.store.workspace import open_store
+from tests.support.cli import Trodden
+from tests.support.shop import FIRST_VISIT, SECOND_VISIT
+from tests.support.shop_truth import RECORDED_SITE
+from trodden.exports.python.plan import Plan
+from workers.publishing.sources import screened_site
+
+
+@pytest.fixture(scope="session")
+def exported_shop(tmp_path_factory):
+    """The shop's recordings, learned once: the screened site, its routes by signature, and its client's file."""
+    folder, trodden = tmp_path_factory.mktemp("exported"), Trodden()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TRODDEN_HOME", str(folder / "home"))
+        trodden("learn", FIRST_VISIT, SECOND_VISIT)
+        trodden("export", RECORDED_SITE, "--format", "python", "-o", folder / "shop_client.py")
+        store = open_store()
+        site = screened_site(store.workspace(), RECORDED_SITE).site_map
+        store.close()
+    routes = {anonymous(route.signature): route for route in site.routes}
+    return SimpleNamespace(site=site, routes=routes, plan=Plan(site), python=folder / "shop_client.py")

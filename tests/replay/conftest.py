@@ -1,0 +1,20 @@
+import pytest
+
+from core.model.templates import anonymous
+from tests.support.scripted_site import other_site, site  # noqa: F401
+from trodden.catalog import Located, find_site
+from trodden.replay.execute import execute
+from trodden.replay.terms import Terms
+
+
+@pytest.fixture
+def locate(learned_shop, workspace):
+    """Finds a route of the shop by its signature, without parameter names."""
+    stored = find_site(workspace, learned_shop.url)
+    routes = {anonymous(route.signature): route for route in stored.map.live_routes}
+    return lambda signature: Located(stored, routes[signature])
+
+
+@pytest.fixture
+def call(locate, workspace):
+    return lambda signature, inputs=None, **terms: execute(workspace, locate(signature), inputs or {}, Terms(**terms))

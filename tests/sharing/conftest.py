@@ -1,0 +1,34 @@
+from urllib.parse import urlsplit
+
+import pytest
+
+from core.settings import Environment
+from core.store.preferences import change_settings
+from core.store.workspace import Store
+from tests.support.daemon import running_daemon
+from tests.support.sharing import Wiretap
+
+
+@pytest.fixture
+def other_store(tmp_path):
+    """Makes a store with a home and a wallet of its own."""
+    stores = []
+
+    def make():
+        stores.append(Store(Environment(home=tmp_path / f"other-{len(stores)}")))
+        return stores[-1]
+
+    yield make
+    for store in stores:
+        store.close()
+
+
+@pytest.fixture
+def far(other_store, workspace):
+    """Another daemon, which is the workspace's registry and trusts it. `far.tap` hears all that passes between them."""
+    with running_daemon(other_store(), port=0) as daemon:
+        daemon.tap = Wiretap(urlsplit(daemon.url).port)
+        change_settings(daemon.store.workspace(), {"trusted_publishers": [workspace.public_key]})
+        change_settings(workspace, {"registry_url": daemon.tap.url, "registry_key": daemon.key})
+        yield daemon
+        daemon.tap.close()

@@ -1,0 +1,108 @@
+"""Making the call that a run stands for, and entering what came of it."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from core.store.rows import new_id
+from core.store.workspace import Workspace
+from trodden.catalog import Located
+from trodden.principals import Principal
+from trodden.replay.execute import execute
+from trodden.replay.outcome import Outcome
+from trodden.replay.terms import Terms
+from trodden.runs import questions
+from trodden.runs.records import Record
+from trodden.runs.results import as_object, bounded, set_result
+from trodden.runs.tasks import NoCapability, choose_route
+from trodden.runs.views import EffectState, KnownEffect, Run, RunError
+from trodden.sites import locate
+
+_PAUSES = ("input_required", "approval_required", "sign_in_required")
+_EFFECTS: dict[str, EffectState] = {"succeeded": "confirmed", "outcome_unknown": "uncertain"}
+
+
+@dataclass(frozen=True)
+class Performance:
+    located: Located | None
+    outcome: Outcome | NoCapability
+
+    @classmethod
+    def of(cls, principal: Principal, record: Record, located: Located | None, terms: Terms) -> Self:
+        workspace = principal.workspace
+        if located is None and record.route_id:
+            located = locate(workspace, record.route_id, site=record.site)
+        if located is None:
+            chosen = choose_route(principal, record.order)
+            if isinstance(chosen, NoCapability):
+                return cls(None, chosen)
+            record.pin(located := chosen)
+        return cls(located, _call(workspace, record, located, terms))
+
+    def enter_into(self, record: Record) -> None:
+        run, outcome = record.run, self.outcome
+        if isinstance(outcome, NoCapability):
+            run.result = outcome.result
+            return run.finish("failed", outcome.error)
+        assert self.located
+        _account(run, outcome)
+        if outcome.status in _PAUSES:
+            _intend(record, outcome)
+            return questions.ask(record, self.located.route, outcome)
+        return _conclude(record, outcome)
+
+
+def _call(workspace: Workspace, record: Record, located: Located, terms: Terms) -> Outcome:
+    """An approval is of the object that was shown. If a name has come to mean another, it is asked for again."""
+    if record.approved and record.shown:
+        trial = execute(workspace, located, record.inputs, terms)
+        if trial.status != "approval_required" or trial.assumed != record.shown:
+            return trial
+        _account(record.run, trial)
+    return execute(workspace, located, record.inputs, replace(terms, approve=record.approved))
+
+
+def note_dispatch(record: Record) -> None:
+    """An approval is spent by one sending."""
+    effect = _unstarted_effect(record.run)
+    effect.state, record.approved = "dispatched", False
+    record.run.note("DispatchStarted", intentId=effect.intent_id)
+
+
+def _unstarted_effect(run: Run) -> KnownEffect:
+    if not run.known_effects or run.known_effects[-1].state != "unstarted":
+        run.known_effects.append(KnownEffect(run.capability_id or "", new_id("i"), "unstarted"))
+        run.note("OperationIntentRecorded", intentId=run.known_effects[-1].intent_id)
+    return run.known_effects[-1]
+
+
+def _intend(record: Record, outcome: Outcome) -> None:
+    if outcome.status == "approval_required":
+        _unstarted_effect(record.run)
+
+
+def _account(run: Run, outcome: Outcome) -> None:
+    run.cost.calls += outcome.requests
+    run.assumed = outcome.assumed or None
+    if outcome.receipt:
+        run.via = "http"
+        run.evidence_refs.append(outcome.receipt)
+        run.note("ObservationRecorded", receipt=outcome.receipt, httpStatus=outcome.http_status)
+    if effect := run.effect_in_flight:
+        effect.state = _EFFECTS.get(outcome.status, "rejected" if outcome.http_status else "unstarted")
+
+
+def _conclude(record: Record, outcome: Outcome) -> None:
+    run, problem = record.run, outcome.error
+    if problem is None:
+        set_result(run, outcome.data, record.order)
+        run.verified = outcome.verified
+        if outcome.pages and outcome.pages.stopped != "end":
+            run.truncated = True
+        if run.verified:
+            run.note("OutcomeVerified", drift=list(outcome.drift))
+        return run.finish("succeeded")
+    run.result = bounded(as_object(outcome.data), record.order.max_characters)
+    error = RunError(problem.code, problem.message)
+    if outcome.status == "outcome_unknown":
+        return run.finish("outcome_unknown", error)
+    return run.finish("cancelled" if problem.code == "cancelled" else "failed", error)
