@@ -26,9 +26,8 @@ def merge(site: str, evidence: Evidence, edits: Edits, previous: Sequence[Route]
     groups: dict[str, list[Placed]] = defaultdict(list)
     for shape in shapes:
         template = templates[shape.key]
-        groups[route_id(site, shape.method, shape.origin, template.path, shape.operation)].append(
-            Placed(shape, template)
-        )
+        group = groups[route_id(site, shape.method, shape.origin, template.path, shape.operation)]
+        group.append(Placed(shape, template.named_like(group[0].template) if group else template))
 
     from_shapes = enriched([seen_route(site, id_, group) for id_, group in groups.items()], declared)
     routes = [*from_shapes, *unseen_routes(site, declared, from_shapes)]

@@ -24,6 +24,11 @@ class Template(NamedTuple):
         exact = (each for each in covering if length is None or (each.start, each.end) == (position, position + length))
         return next((each.name for each in exact), None)
 
+    def named_like(self, other: "Template") -> "Template":
+        """A route has one name for a parameter, though its calls may suggest several."""
+        pairs = zip(self.parameters, other.parameters, strict=True)
+        return Template(other.path, tuple(mine._replace(name=theirs.name) for mine, theirs in pairs))
+
 
 def template_of(walker: Walker) -> Template:
     pieces: list[str] = []
