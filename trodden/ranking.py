@@ -1,20 +1,19 @@
 """Ranks a workspace's routes for an intent. Nothing is sent to any site."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from msgspec import Struct
-from msgspec.structs import asdict
 
-from core.model.jsonpath import Json
 from core.model.urls import site_of
 from core.store.sites import StoredSite, load_sites
 from core.store.workspace import Workspace
 from indexer.ranking import Fit, Intent, Match, RouteIndex, best_of, judge_fit, read_intent
 from indexer.ranking.directory import Directory
 from indexer.ranking.documents import summary_of, wordings_of
-from trodden.catalog import summarize
+from trodden.catalog import Located, find_route
+from trodden.replay.asking.needs import Reach, reach
 from trodden.semantic import Model, Vectors, load_model
 
 SITES_SEARCHED = 3
@@ -27,11 +26,6 @@ class Ranking(Struct, frozen=True, kw_only=True):
     """Of the first match."""
     note: str = ""
     """Why meaning played no part, where the user may want it to."""
-
-    def shown(self) -> Json:
-        """As the doors print it, without any private field."""
-        routes = [asdict(summarize(match.route)) | {"score": match.score, "fits": match.fits} for match in self.matches]
-        return {"routes": routes, "fit": self.fit, "note": self.note or None}
 
 
 def rank_routes(workspace: Workspace, intent: str, url: str | None = None, *, limit: int = 10) -> Ranking:
@@ -47,6 +41,14 @@ def rank_routes(workspace: Workspace, intent: str, url: str | None = None, *, li
     page = url if url and "://" in url else f"//{url or ''}"
     matches = best_of((match for site in sites for match in site.rank(workspace, wanted, page, meaning, limit)), limit)
     return Ranking(matches=matches, fit=judge_fit(matches), note=model if isinstance(model, str) else "")
+
+
+def within_reach(
+    workspace: Workspace, ranking: Ranking, at_hand: Collection[str]
+) -> list[tuple[Match, Located, Reach]]:
+    """Each match, with how near it is to being callable with inputs of those names."""
+    found = ((match, find_route(workspace, f"{match.route.site}/{match.route.id}")) for match in ranking.matches)
+    return [(match, located, reach(located.site.map, located.route, at_hand)) for match, located in found]
 
 
 class _Site:

@@ -28,6 +28,7 @@ from trodden.daemon.routes import (
     sites,
 )
 from trodden.daemon.walls import Walls
+from trodden.mcp.http import mcp_router
 from trodden.registry.router import registry_router
 from workers.embedded import EmbeddedWorkers
 
@@ -48,6 +49,7 @@ def routers(store: Store, options: Options) -> list[APIRouter]:
         contract.router,
         health.router,
         registry_router(store, callers_workspace, beyond_loopback=options.beyond_loopback),
+        mcp_router(),
     ]
 
 
