@@ -12,7 +12,7 @@ from capture.messages import UnusableEntry, is_web_url
 from capture.tabs import placed_by_headers
 from core.model.exchange import Exchange
 from core.model.urls import origin_of, site_of
-from core.store.captures import CaptureWriter, Labels
+from core.store.captures import CaptureKind, CaptureWriter, Labels
 from core.store.workspace import Workspace
 from indexer.triage import slimmed
 
@@ -26,14 +26,23 @@ class Recorder:
     Another thread must call `seal` often.
     """
 
-    def __init__(self, workspace: Workspace, sites: Iterable[str], name: str) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        sites: Iterable[str],
+        name: str,
+        *,
+        kind: CaptureKind = "session",
+        on_exchange: Callable[[Exchange], None] = lambda _: None,
+    ) -> None:
         self.sites = frozenset(sites)
         self.recorded = self.in_capture = 0
         self.recorded_at = time.monotonic()
         self.left_out: Counter[str] = Counter()
         self.page_left = False
         self._page = ""
-        self._new_writer = partial(CaptureWriter, workspace, "session", Labels(name=name))
+        self._new_writer = partial(CaptureWriter, workspace, kind, Labels(name=name))
+        self._on_exchange = on_exchange
         self._writer = self._new_writer()
         self._backlog: deque[tuple[Callable[[], Exchange], int]] = deque()
         self._offered_bytes = self._taken_bytes = 0
@@ -87,3 +96,4 @@ class Recorder:
             self.page_left, self._page = self.page_left or bool(self._page), exchange.page_url
         self.recorded, self.in_capture, self.recorded_at = self.recorded + 1, self.in_capture + 1, time.monotonic()
         self._writer.add(exchange)
+        self._on_exchange(exchange)

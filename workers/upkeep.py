@@ -7,6 +7,7 @@ from sqlmodel import col, delete, select
 from core import logs
 from core.store import cache, captures
 from core.store.captures import CaptureRow
+from core.store.errors import Damaged
 from core.store.holders import has_died
 from core.store.jobs import JobRow
 from core.store.preferences import load_settings
@@ -26,7 +27,10 @@ AUDIT_SECONDS = 90 * cache.DAY
 def sweep(store: Store) -> None:
     _recover(store)
     for name in _workspace_names(store):
-        apply_retention(store.workspace(name))
+        try:
+            apply_retention(store.workspace(name))
+        except Damaged as error:  # One workspace's settings must not stop the sweep for all.
+            logs.failure("retention skipped", error, workspace=name)
 
 
 def catch_up(workspace: Workspace) -> None:

@@ -24,11 +24,11 @@ _SUBMIT = """e => {
 class Driver:
     """Acts on the newest tab, so that a link which opens one is followed."""
 
-    def __init__(self, context: BrowserContext, *, attended: bool) -> None:
+    def __init__(self, context: BrowserContext, *, accepts_dialogs: bool) -> None:
         self.context = context
         self.dialogs: list[str] = []
         self._activity = Activity(context)
-        if not attended:
+        if accepts_dialogs:
             context.on("dialog", self._accept)
 
     @property
@@ -37,24 +37,24 @@ class Driver:
 
     def go(self, url: str) -> int:
         """Gives the page's HTTP status."""
-        with self._acting("The page did not open"):
+        with self.acting("The page did not open"):
             response = self.page.goto(url, wait_until="domcontentloaded")
             if response and response.status == 502 and response.headers.get("server", "").startswith("mitmproxy"):
                 raise BrowserFailed(_unreachable(response.text()))
         return response.status if response else 200
 
     def click(self, target: str) -> None:
-        with self._acting("The element was not clicked"):
+        with self.acting("The element was not clicked"):
             self._find(target).click()
 
     @contextmanager
     def field(self, target: str) -> Iterator["Field"]:
-        with self._acting("The field was not filled"):
+        with self.acting("The field was not filled"):
             yield Field(self._find(target).element_handle())
 
     def submit(self, target: str) -> None:
         """Without a target, the form of the field that was filled last. A field outside any form gets Enter."""
-        with self._acting("The form was not submitted"):
+        with self.acting("The form was not submitted"):
             focused = self.page.locator(":focus")
             if not target and not focused.count() and self.page.locator("form").count() != 1:
                 raise BadInput("Say which form: give the reference of one of its fields, from `trodden snap`.")
@@ -86,7 +86,7 @@ class Driver:
                 yield from frame.locator("input[type=password]").evaluate_all("all => all.map(e => e.value)")
 
     @contextmanager
-    def _acting(self, failure: str) -> Iterator[None]:
+    def acting(self, failure: str) -> Iterator[None]:
         self.dialogs.clear()
         with explained(failure):
             yield

@@ -11,8 +11,8 @@ from core.store import browser_states, vault
 from core.store.workspace import Workspace
 
 
-def restore_state(context: BrowserContext, workspace: Workspace, site: str) -> None:
-    """Add the site's state to what the context holds. The vault adds later cookies, and those of other hosts."""
+def restore_state(context: BrowserContext, workspace: Workspace, site: str) -> bool:
+    """Add the site's state, if it has any. The vault adds later cookies, and those of other hosts."""
     saved, saved_at = browser_states.load(workspace, site)
     if saved:
         held = context.storage_state()
@@ -25,6 +25,7 @@ def restore_state(context: BrowserContext, workspace: Workspace, site: str) -> N
                 context.add_cookies([_browser_cookie(secret, secret.cookie)])  # type: ignore[list-item]
                 used.append(secret)
     vault.note_use(workspace, used, "browser")
+    return bool(saved or used)
 
 
 def save_state(context: BrowserContext, workspace: Workspace, sites: Iterable[str]) -> None:

@@ -52,7 +52,7 @@ class RecordingAddon:
         if flow.response or not (recorder := self._recorder_for(flow)):
             return
         request = flow.request
-        navigates = _is_navigation(request)
+        navigates = is_navigation(request)
         if navigates:
             recorder.note_navigation()
         named = () if navigates else (request.headers.get("referer", ""), request.headers.get("origin", ""))
@@ -92,7 +92,7 @@ class RecordingAddon:
             watched.recorder.offer(make_exchange, len(sent) + len(received))
 
 
-def _is_navigation(request: http.Request) -> bool:
+def is_navigation(request: http.Request) -> bool:
     """Of the whole tab. A page's link to another site carries its Referer, and yet is none of its calls."""
     if destination := request.headers.get("sec-fetch-dest"):
         return bool(destination == "document")

@@ -13,14 +13,18 @@ from mitmproxy.addons import core, disable_h2c, next_layer, proxyserver, tlsconf
 from mitmproxy.master import Master
 
 from capture.proxy.authority import Authority
+from capture.proxy.walls import AddressWall
 from core.model.errors import BadInput
+
+HELD = "held"
+"""In a flow's metadata: an addon must see the whole request before any of it is sent."""
 
 
 class _KeepNothing:
     """mitmproxy would hold back each body until it is whole, and keep every message of a socket."""
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
-        if not flow.response:
+        if not flow.response and HELD not in flow.metadata:
             flow.request.stream = flow.request.stream or True
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
@@ -45,7 +49,7 @@ class _Started:
 
 @contextmanager
 def running_proxy(
-    authority: Authority, addons: Sequence[object], *, host: str = "127.0.0.1", port: int = 0
+    authority: Authority, addons: Sequence[object], *, host: str = "127.0.0.1", port: int = 0, public_only: bool = False
 ) -> Iterator[str]:
     """Gives the proxy's URL."""
     logging.disable()  # mitmproxy's log lines and tracebacks quote traffic, and some go to the root logger.
@@ -57,7 +61,7 @@ def running_proxy(
         ssl_verify_upstream_trusted_ca=trusted.cafile,
         ssl_verify_upstream_trusted_confdir=trusted.capath if trusted.cafile else None,
     )
-    started = _Started()
+    started, addons = _Started(), [*addons, *([AddressWall()] if public_only else [])]
     thread = threading.Thread(target=asyncio.run, args=(_serve(settings, addons, started),), name="proxy", daemon=True)
     thread.start()
     master, port = started.outcome.result()

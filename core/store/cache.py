@@ -1,11 +1,14 @@
 """Sealed values that expire. Keys are kept as digests, so they may hold a task's words or a URL."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec import ValidationError
 from sqlmodel import Field, col, delete
 
+from core.store.errors import Damaged
 from core.store.rows import SealedRow
 from core.store.workspace import Workspace
 
@@ -42,7 +45,10 @@ class Cache[Value]:
         with workspace.reading() as db:
             row = db.get(CacheRow, self._address(workspace, site, key))
         now = time.time()
-        return Hit(workspace.unseal(row, self.kind), now - row.stored_at) if row and row.expires_at > now else None
+        if row and row.expires_at > now:
+            with suppress(Damaged, ValidationError):  # What is damaged, or another version's, can be had again.
+                return Hit(workspace.unseal(row, self.kind), now - row.stored_at)
+        return None
 
     def put(self, workspace: Workspace, site: str, key: str, value: Value) -> None:
         row = self.sealed(workspace, site, key, value)

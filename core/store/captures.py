@@ -69,7 +69,7 @@ class CaptureWriter:
     def __init__(self, workspace: Workspace, kind: CaptureKind, labels: Labels | None = None) -> None:
         self.workspace = workspace
         self.id = new_id("c")
-        self.parts = 0
+        self.parts = self._written = 0
         self._kind = kind
         self._labels = labels or Labels()
         self.waiting: list[Exchange] = []
@@ -88,13 +88,14 @@ class CaptureWriter:
         entries, bodies = _without_scripts(self.waiting)
         part = workspace.seal(PartRow(workspace=workspace.name, capture_id=self.id, number=self.parts), entries)
         with workspace.transaction() as db:
-            capture = load_capture(workspace, self.id) if self.parts else self._new_row()
-            capture.parts += 1
-            capture.exchanges += len(entries)
+            # Merged, not added: a flush that lost its connection may have been committed after all.
+            capture = load_capture(workspace, self.id) if self.parts else db.merge(self._new_row())
+            capture.parts, capture.exchanges = self.parts + 1, self._written + len(entries)
             capture.state, capture.written_at = "open", time.time()
-            db.add_all((capture, part))
+            db.merge(part)
             scripts.keep_bodies(workspace, self.id, bodies)
         self.parts += 1
+        self._written += len(entries)
         self.waiting, self._bytes_waiting = [], 0
 
     def _new_row(self) -> CaptureRow:

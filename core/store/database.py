@@ -16,6 +16,7 @@ from core.store.errors import StoreUnavailable
 
 SQLITE_FILE = "trodden.db"
 LOCK_WAIT_SECONDS = 60
+_TOO_BUSY = "The database is too busy. Try again."
 
 
 def database_url(environment: Environment) -> URL:
@@ -39,6 +40,7 @@ class Database:
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self.engine = _sqlite_engine(url) if self.is_sqlite else _postgresql_engine(url)
         self._thread = threading.local()
+        self._writing = threading.Lock()
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -64,7 +66,7 @@ class Database:
                 self._take_turn(outer, lock)
             yield outer
             return
-        with self.reading() as session, session.begin():
+        with self._in_line(), self.reading() as session, session.begin():
             if self.is_sqlite:
                 session.connection().exec_driver_sql("BEGIN IMMEDIATE")
             self._take_turn(session, lock)
@@ -73,6 +75,19 @@ class Database:
                 yield session
             finally:
                 self._thread.session = None
+
+    @contextmanager
+    def _in_line(self) -> Iterator[None]:
+        """SQLite's writers wait by sleeping, longer each time, so among many threads the earliest would starve."""
+        if not self.is_sqlite:
+            yield
+            return
+        if not self._writing.acquire(timeout=LOCK_WAIT_SECONDS):
+            raise StoreUnavailable(_TOO_BUSY)
+        try:
+            yield
+        finally:
+            self._writing.release()
 
     def _take_turn(self, session: Session, lock: str) -> None:
         if not self.is_sqlite:
@@ -112,7 +127,7 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except exc.TimeoutError:
-        raise StoreUnavailable("The database is too busy. Try again.") from None
+        raise StoreUnavailable(_TOO_BUSY) from None
     except exc.DBAPIError as error:
         if not (error.connection_invalidated or type(error) in (exc.OperationalError, exc.DatabaseError)):
             raise

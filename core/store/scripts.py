@@ -2,11 +2,13 @@
 
 import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
 
 from sqlmodel import Field, col, delete, select
 
 from core.model.errors import NotFound
 from core.model.scripts import ScriptFindings
+from core.store.errors import Damaged
 from core.store.rows import SealedRow, WorkspaceRow
 from core.store.workspace import Workspace
 
@@ -76,7 +78,11 @@ def load_findings(workspace: Workspace, capture_id: str, reader_version: int) ->
     query = select(FindingsRow).filter_by(workspace=workspace.name, reader_version=reader_version)
     with workspace.reading() as db:
         rows = db.exec(query.where(col(FindingsRow.digest).in_(held))).all()
-    return {row.digest: workspace.unseal(row, ScriptFindings) for row in rows}
+    findings = {}
+    for row in rows:
+        with suppress(Damaged):  # Then the script is read again.
+            findings[row.digest] = workspace.unseal(row, ScriptFindings)
+    return findings
 
 
 def save_findings(workspace: Workspace, findings: Mapping[str, ScriptFindings], reader_version: int) -> None:

@@ -5,8 +5,10 @@ import os
 import signal
 import socket
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
+from pathlib import Path
 
 import httpx2
 from sqlmodel import select
@@ -64,13 +66,13 @@ class Fleet:
         self._monitor.sendall(b"MONITOR\r\n")
         headers = {"authorization": f"Bearer {create_key(self.workspace)}"}
         self._port = free_port()
-        self._client = httpx2.Client(base_url=f"http://127.0.0.1:{self._port}/api/v1", headers=headers, timeout=120)
+        self.api = httpx2.Client(base_url=f"http://127.0.0.1:{self._port}/api/v1", headers=headers, timeout=120)
         return self
 
     def __exit__(self, *_):
         for process in self._processes:
             self.kill(process)
-        self._client.close()
+        self.api.close()
         self._monitor.close()
         self.workspace.store.close()
 
@@ -79,13 +81,20 @@ class Fleet:
         self._spawn("beat")
         for _ in range(workers):
             self.add_worker()
-        wait_until(lambda: b"listening on" in self._logs() and self._logs().count(b"worker ready") == workers, 180)
+        wait_until(lambda: b"listening on" in self._logs(), 180)
+        self.wait_for_workers()
 
     def add_worker(self):
         self.workers.append(self._spawn("worker"))
 
+    def wait_for_workers(self):
+        wait_until(lambda: all(b"worker ready" in worker.log.read_bytes() for worker in self.workers), 180)
+
+    def wait_for_jobs(self):
+        wait_until(lambda: time.sleep(0.3) or count_jobs(self.workspace).keys() <= {"done", "parked"}, 600)
+
     def upload(self, visit, *, wait=False):
-        return self._client.post("/learn", params={"wait": wait}, json={"har": har(visit)}).raise_for_status().json()
+        return self.api.post("/learn", params={"wait": wait}, json={"har": har(visit)}).raise_for_status().json()
 
     def storm(self, visits, rounds):
         """Upload them all. Each round ends with Redis emptied and a worker killed; the last one is not replaced."""
@@ -97,7 +106,7 @@ class Fleet:
             self.redis.client().flushall()
             if number < rounds - 1:
                 self.add_worker()
-        wait_until(lambda: count_jobs(self.workspace).keys() <= {"done", "parked"}, 600)
+        self.wait_for_jobs()
 
     def kill(self, process):
         with contextlib.suppress(ProcessLookupError):
@@ -133,8 +142,10 @@ class Fleet:
         with (self.folder / f"{name}.log").open("wb") as log:
             variables = self._variables | {"TRODDEN_HOME": str(self.folder / name)}
             options = {"env": variables, "stdout": log, "stderr": log, "cwd": self.folder, "start_new_session": True}
-            self._processes.append(subprocess.Popen([*COMMAND, *arguments], **options))
-        return self._processes[-1]
+            process = subprocess.Popen([*COMMAND, *arguments], **options)
+        process.log = Path(log.name)
+        self._processes.append(process)
+        return process
 
     def _logs(self):
         return b"".join(log.read_bytes() for log in self.folder.glob("*.log"))

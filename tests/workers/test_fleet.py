@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def test_killed_workers_and_an_emptied_broker_lose_nothing_and_leak_nothing(tmp_path, postgresql, redis):
-    """`python -m bench.fleet` does the same with 200 uploads."""
+    """`python -m bench.fleet storm` does the same with 200 uploads."""
     first, *others = visits = uploads(25)
     with Fleet(tmp_path / "fleet", postgresql.new_database(), redis) as fleet:
         fleet.start(workers=2)

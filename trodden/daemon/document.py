@@ -20,6 +20,8 @@ def openapi_document(app: FastAPI) -> dict[str, Json]:
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             schemas |= operation.pop(COMPONENTS, {})
+            summary, _, details = operation.pop("description", "").partition("\n\n")
+            operation |= {"summary": summary.rstrip(".")} | ({"description": details} if details else {})
             operation["responses"].pop("422", None)  # FastAPI's own shape is never sent.
             operation["responses"]["default"] = {"description": "A refusal", "content": refusal}
             operation["security"] = [] if is_open_to_all(method.upper(), path) else _WITH_A_KEY

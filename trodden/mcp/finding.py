@@ -11,7 +11,7 @@ from core.model.route import Route
 from core.store.workspace import Workspace
 from trodden import catalog, searching
 from trodden.catalog import Located
-from trodden.mcp.tooling import hints, tool
+from trodden.mcp.tooling import fitted, hints, tool
 from trodden.principals import Principal
 from trodden.ranking import rank_routes, within_reach
 from trodden.replay.asking.needs import input_schema
@@ -77,5 +77,7 @@ def route_named(workspace: Workspace, reference: str) -> Located:
 
 
 def _page(name: str, items: list[Json], offset: int) -> dict[str, Json]:
-    end = offset + PAGE_SIZE
+    """It ends where it would have been cut, so that the next one skips nothing."""
+    page = items[offset : offset + PAGE_SIZE]
+    end = offset + max(1, len(fitted({name: page, "total": len(items), "next_offset": len(items)})[name]))
     return {name: items[offset:end], "total": len(items)} | ({"next_offset": end} if end < len(items) else {})

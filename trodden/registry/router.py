@@ -34,17 +34,17 @@ def registry_router(store: Store, callers_workspace: Callable[..., Any], *, beyo
 
     @router.get("/sites")
     def list_registry_sites(site: _Host = None, shadow: bool = False) -> Response:
-        """Each publisher's latest version of each site."""
+        """List each publisher's latest version of each site."""
         return _json(Listings(registry.listings(site and site_of(site), shadow=shadow)))
 
     @router.get("/sites/{host}")
     def get_registry_site(host: str, publisher: str | None = None, shadow: bool = False) -> Response:
-        """The best corroborated version of a site, with its signed manifest."""
+        """Fetch the best corroborated version of a site, with its signed manifest."""
         return _json(registry.offer(site_of(host), publisher=publisher, shadow=shadow))
 
     @router.get("/manifests/{digest}")
     def get_manifest(digest: Annotated[str, Path(pattern="^sha256:[0-9a-f]{64}$")]) -> Response:
-        """A signed manifest, by its content's digest."""
+        """Fetch a signed manifest by its digest."""
         return _json(registry.by_digest(digest))
 
     @router.get("/search")
@@ -54,7 +54,7 @@ def registry_router(store: Store, callers_workspace: Callable[..., Any], *, beyo
         shadow: bool = False,
         limit: Annotated[int, Query(ge=1, le=100)] = 10,
     ) -> Response:
-        """Routes for an intent, or the route with that id."""
+        """Search the registry's routes, by intent or by id."""
         return _json(Matches(registry.search(q, site and site_of(site), shadow=shadow, limit=limit)))
 
     @router.post("/statements")

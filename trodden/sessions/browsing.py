@@ -23,7 +23,7 @@ from trodden.sessions.protocol import Click, Fill, Go, PageCommand, PageView, Re
 class Browsing:
     def __init__(self, context: BrowserContext, workspace: Workspace, recorder: Recorder, *, window: bool) -> None:
         self._context = context
-        self._driver = Driver(context, attended=window)
+        self._driver = Driver(context, accepts_dialogs=not window)
         self._workspace = workspace
         self._recorder = recorder
         self._window = window

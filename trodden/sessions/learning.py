@@ -118,4 +118,4 @@ class Learning:
     def _new_routes(self, change: SiteChange) -> tuple[LearnedRoute, ...]:
         stored = load_site(self._workspace, change.site, "learned")
         routes = [route for route in (stored.map.live_routes if stored else ()) if route.id in change.new_routes]
-        return tuple(LearnedRoute(route.id, route.name, route.method, route.path, route.seen) for route in routes)
+        return tuple(map(LearnedRoute.of, routes))

@@ -1,6 +1,6 @@
 """What a supervisor is asked, and what it answers: one line of JSON each way."""
 
-from typing import Literal
+from typing import Literal, Self
 
 import msgspec
 from msgspec import Raw, Struct
@@ -8,6 +8,7 @@ from msgspec import Raw, Struct
 from capture.browser.installed import BrowserFailed
 from core.model.errors import BadInput, Conflict, NotAllowed, NotFound, TroddenError
 from core.model.publishing import Decision
+from core.model.route import Route
 
 IDLE_SECONDS = 15 * 60
 
@@ -97,6 +98,10 @@ class LearnedRoute(Struct, frozen=True):
     method: str
     path: str
     seen: int
+
+    @classmethod
+    def of(cls, route: Route) -> Self:
+        return cls(route.id, route.name, route.method, route.path, route.seen)
 
 
 class SiteReport(Struct, frozen=True, kw_only=True):

@@ -8,7 +8,7 @@ from mitmproxy import http
 from capture.proxy.addon import RecordingAddon
 from capture.proxy.authority import Authority
 from capture.proxy.server import running_proxy
-from capture.proxy.walls import AddressWall, KeyWall
+from capture.proxy.walls import KeyWall
 from capture.recorder import Recorder
 from core.store.keys import workspace_of_key
 from core.store.workspace import Store
@@ -26,8 +26,8 @@ def run_shared_proxy(store: Store, plan: Plan, on_ready: Callable[[str], None]) 
             workspace = keys.workspace_of(flow)
             return learner.of(workspace).recorder if workspace else None
 
-        addons = [keys, RecordingAddon(recorder_for), *([AddressWall()] if plan.public_only else [])]
-        with running_proxy(Authority.of(store.environment.home), addons, host=plan.host, port=plan.port) as url:
+        authority, addons = Authority.of(store.environment.home), [keys, RecordingAddon(recorder_for)]
+        with running_proxy(authority, addons, host=plan.host, port=plan.port, public_only=plan.public_only) as url:
             on_ready(url)
             while not signalled:
                 time.sleep(0.25)

@@ -9,7 +9,6 @@ from capture.browser.launch import open_browser
 from capture.proxy.addon import RecordingAddon
 from capture.proxy.authority import Authority
 from capture.proxy.server import running_proxy
-from capture.proxy.walls import AddressWall
 from core.model.errors import BadInput, TroddenError
 from core.model.triggers import Trigger
 from core.store.workspace import Store
@@ -56,9 +55,10 @@ class Supervisor:
     def _proxy_and_browser(self) -> Iterator[None]:
         plan, environment, recorder = self._plan, self._address.environment, self._learning.recorder
         authority = Authority.of(environment.home)
-        addons = [RecordingAddon(lambda _: recorder), *([AddressWall()] if plan.public_only else [])]
+        addons = [RecordingAddon(lambda _: recorder)]
+        proxy = running_proxy(authority, addons, host=plan.host, port=plan.port, public_only=plan.public_only)
         with ExitStack() as running:
-            self._proxy_url = running.enter_context(running_proxy(authority, addons, host=plan.host, port=plan.port))
+            self._proxy_url = running.enter_context(proxy)
             if plan.kind != "proxy":
                 window, arguments = plan.kind == "window", authority.chromium_arguments(self._proxy_url)
                 context = running.enter_context(open_browser(environment, window=window, arguments=arguments))

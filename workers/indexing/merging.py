@@ -1,8 +1,12 @@
 """Changing a site: drafted outside any transaction, and committed if nobody changed the site meanwhile."""
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import reduce
+
+from sqlmodel import Session
 
 from core.model.evidence import Evidence
 from core.model.site import Edits, SiteMap
@@ -16,6 +20,8 @@ from workers.indexing.queueing import SiteChange
 
 _OTHER_EVIDENCE = cache.Cache[Evidence]("other evidence", Evidence, cache.HOUR)
 """By a growing capture's id, the join of the site's other captures. Any other change to the site drops it."""
+_OVERTAKEN = threading.Lock()
+"""Threads that must draft again take turns. Otherwise each commit would void the drafts of all the others."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,18 +74,24 @@ def commit_drafts[Result](
     workspace: Workspace, draft: Callable[[], list[Draft]], alongside: Callable[[list[Draft]], Result]
 ) -> Result:
     """Draft until the drafts can be committed. `alongside` runs in the same transaction."""
+    turn: AbstractContextManager[object] = nullcontext()
     while True:
-        drafts = draft()
-        with workspace.transaction() as db:
-            if any(sites.revision_of(workspace, each.map.site) != each.revision for each in drafts):
-                continue
-            for each in drafts:
-                if not each.change.refusal:
-                    cache.drop_site(workspace, each.map.site)
-                    sites.save_site(workspace, each.map)
-                    for row in each.rows:
-                        db.merge(row)
-            return alongside(drafts)
+        with turn:
+            drafts = draft()
+            with workspace.transaction() as db:
+                if all(sites.revision_of(workspace, each.map.site) == each.revision for each in drafts):
+                    for each in drafts:
+                        _save(workspace, db, each)
+                    return alongside(drafts)
+        turn = _OVERTAKEN
+
+
+def _save(workspace: Workspace, db: Session, draft: Draft) -> None:
+    if not draft.change.refusal:
+        cache.drop_site(workspace, draft.map.site)
+        sites.save_site(workspace, draft.map)
+        for row in draft.rows:
+            db.merge(row)
 
 
 def _evidence_without(workspace: Workspace, site: str, capture_ids: list[str]) -> Evidence:

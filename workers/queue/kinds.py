@@ -17,4 +17,5 @@ KINDS = {
     "index": Kind("workers.indexing.index:index_capture"),
     "reindex": Kind("workers.indexing.reindex:reindex_site"),
     "publish": Kind("workers.publishing.job:publish_checkpoint"),
+    "discover": Kind("workers.discovery.job:discover_site", "browser"),
 }

@@ -81,29 +81,35 @@ class Vault(Struct, frozen=True):
 
 @router.get("/me")
 def get_me(principal: Calling) -> Me:
+    """Show the caller's workspace and rights."""
     return Me(principal.workspace.name, principal.id, principal.rights, principal.workspace.public_key)
 
 
 @router.get("/usage")
 def get_usage(principal: Calling) -> Usage:
+    """Show this month's verified calls, and what is left of the quota."""
     return usage_of(principal.workspace)
 
 
 @router.get("/vault")
 def list_vault(principal: Calling, site: str = "") -> Vault:
-    """Pointers, never values."""
+    """List the vault's pointers, without their values."""
     return Vault(vault.entries(principal.workspace, site_of(site) if site else None))
 
 
 @router.get("/logins")
 def list_logins(principal: Calling) -> Logins:
+    """List the saved logins, without their passwords."""
     return Logins([_shown(login) for login in logins.list_logins(principal.workspace)])
 
 
 @router.post("/logins")
 @router.post("/accounts/connections", name="connect_account")
 def save_login(principal: Calling, body: NewLogin) -> Saved:
-    """Calls sign in with it by themselves. An origin has one login, so this replaces an earlier one."""
+    """Save a login, with which calls sign in by themselves.
+
+    An origin has one login, so this replaces an earlier one.
+    """
     if body.totp:
         raise BadInput("trodden makes no one-time codes. Sign in with `trodden auth`, or post the session's cookies.")
     about = {"username": body.username, "email": body.email, "label": body.label}
@@ -113,13 +119,17 @@ def save_login(principal: Calling, body: NewLogin) -> Saved:
 
 @router.post("/accounts/register", status_code=201)
 def register_account(principal: Calling, body: Account) -> Saved:
-    """Save a login with a generated password. Fill the site's sign-up form with its `ref`, in a session."""
+    """Save a login with a generated password, which nobody is shown.
+
+    Fill the site's sign-up form with its `ref`, in a session.
+    """
     about = {"username": body.username, "email": body.email, "label": body.label}
     return Saved(_shown(accounts.register(principal.workspace, body.origin, **about)), updated=False)
 
 
 @router.post("/logins/remove")
 def remove_login(principal: Calling, body: Removal) -> Removed:
+    """Remove a saved login."""
     if not (named := body.ref or body.origin):
         raise BadInput("Give the login's `ref`, or its `origin`.")
     return Removed(int(logins.remove_login(principal.workspace, named)))

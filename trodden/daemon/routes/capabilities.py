@@ -47,43 +47,47 @@ class Markdown(PlainTextResponse):
 
 @router.post("/capabilities/search")
 def search_capabilities(principal: Calling, body: Search) -> Capabilities:
-    """Those that fit the words: the workspace's own, then the registry's. Nothing is sent to any site."""
+    """Find the capabilities that fit some words.
+
+    The workspace's own come before the registry's. Nothing is sent to any site.
+    """
     found = search_routes(principal.workspace, body.query, body.target_url, limit=body.limit)
     return Capabilities(describe_all(principal.workspace, found))
 
 
 @router.get("/capabilities/{capability_id}")
 def get_capability(principal: Calling, capability_id: str) -> Capability:
-    """By its own id, or by its route's."""
+    """Describe a capability, learned or public, by its own id or its route's."""
     return describe(principal.workspace, locate(principal.workspace, capability_id))
 
 
 @router.get("/skills")
 def list_skills(principal: Calling) -> Skills:
-    """The workspace's sites, learned and pulled."""
+    """List the workspace's sites, learned and pulled."""
     return Skills(list_sites(principal.workspace))
 
 
 @router.get("/learned")
 def list_learned(principal: Calling, site: str = "") -> Capabilities:
-    """The capabilities that this workspace learned, of one site or of all."""
+    """List the capabilities that the workspace learned, of one site or of all."""
     return Capabilities(list_capabilities(principal.workspace, site_of(site) if site else None))
 
 
 @router.get("/learned/{capability_id}")
 def get_learned(principal: Calling, capability_id: str) -> Capability:
+    """Describe a capability of the workspace's own."""
     return describe(principal.workspace, find_route(principal.workspace, capability_id))
 
 
 @router.get("/learned/{capability_id}/harness.yaml", response_class=Yaml)
 def get_harness(principal: Calling, capability_id: str) -> Response:
-    """The calls that it takes, with placeholders for every value."""
+    """Export the calls that a capability takes, with a placeholder for every value."""
     return Yaml(as_harness(*screened_route(principal.workspace, find_route(principal.workspace, capability_id))))
 
 
 @router.get("/learned/{capability_id}/skill.md", response_class=Markdown)
 def get_skill(principal: Calling, capability_id: str) -> Response:
-    """An Agent Skill for it."""
+    """Export a capability as an Agent Skill."""
     return Markdown(as_skill(*screened_route(principal.workspace, find_route(principal.workspace, capability_id))))
 
 

@@ -54,5 +54,5 @@ SURFACE = Surface(
 @router.get("/v1/contract/surface")
 @router.get("/api/v1/contract/surface", include_in_schema=False)
 def get_surface() -> Surface:
-    """The five things that a caller may fill in, and where each goes."""
+    """Describe the five things that a caller may fill in, and where each goes."""
     return SURFACE

@@ -17,7 +17,10 @@ _VITAL = frozenset({"database", "migrations", "wallet"})
 @router.get("/v1/health", include_in_schema=False)
 @router.get("/api/v1/health", include_in_schema=False)
 def get_health(request: Request, viewer: Viewer) -> Health:
-    """503 if the store cannot be used. The details name paths and servers, so they take a key of `default`."""
+    """Check the daemon's health.
+
+    503 if the store cannot be used. The details name paths and servers, so they take a key of `default`.
+    """
     health = check_health(request.app.state.store, wants_browser=request.app.state.options.reach.may_browse)
     if broken := [check.name for check in health.checks if check.state == "broken" and check.name in _VITAL]:
         raise StoreUnavailable(f"The {broken[0]} check fails. Run `trodden health` on the daemon's machine.")

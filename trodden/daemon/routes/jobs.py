@@ -24,13 +24,13 @@ def list_jobs(
     state: Annotated[listing.State | None, Query()] = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
 ) -> Jobs:
-    """Newest first, with the number in each state."""
+    """List jobs, newest first, with the number in each state."""
     return Jobs(listing.list_jobs(principal.workspace, state, limit), listing.count_jobs(principal.workspace))
 
 
 @router.get("/{job_id}")
 def get_job(principal: Calling, job_id: str) -> JobView:
-    """With its result, or the reason why it failed."""
+    """Show a job, with its result or the reason why it failed."""
     return listing.explain_job(principal.workspace, job_id)
 
 

@@ -66,7 +66,11 @@ class Queued(Struct, frozen=True):
 def learn(
     principal: Calling, request: Request, goal: _Words = "", title: _Words = "", wait: bool = True
 ) -> Reply[Lesson | Queued]:
-    """Learn from HAR objects or traces in JSON, from a file as the body itself, or from the files of a form."""
+    """Learn a site's API from recordings.
+
+    Send HAR objects or traces in JSON, a HAR or flow file as the body itself, or the files of a form. With
+    `wait=false`, or after five minutes, the answer is a 202 with the jobs to ask about.
+    """
     workspace, upload = principal.workspace, read_upload(request, goal=goal, title=title)
     submission = learning.submit(workspace, upload.recordings, title=upload.title)
     with suppress(StillRunning):

@@ -50,43 +50,52 @@ _Session = Annotated[SessionAddress, Depends(_address)]
 
 @router.get("")
 def list_sessions(principal: Calling) -> Sessions:
+    """List the workspace's open browser sessions."""
     return Sessions(client.sessions(SessionAddress(principal.workspace.environment, principal.workspace.name)))
 
 
 @router.post("/{name}/go")
 def go(principal: Calling, session: _Session, body: Destination) -> PageView:
-    """Open the page, and record its site. The first call starts the session."""
+    """Open a page, and record its site.
+
+    The first call starts the session.
+    """
     return client.go(session, body.url, public_only=principal.reach.public_only)
 
 
 @router.get("/{name}/snap")
 def snap(session: _Session) -> PageView:
-    """An outline of the page, with references to its elements."""
+    """Outline the page, with references to its elements."""
     return client.snap(session)
 
 
 @router.get("/{name}/text")
 def text(session: _Session) -> PageView:
+    """Read the page as plain text."""
     return client.text(session)
 
 
 @router.get("/{name}/markdown")
 def markdown(session: _Session) -> PageView:
+    """Read the page as Markdown."""
     return client.markdown(session)
 
 
 @router.post("/{name}/click")
 def click(session: _Session, body: Target) -> PageView:
+    """Click an element."""
     return client.click(session, body.target)
 
 
 @router.post("/{name}/fill")
 def fill(session: _Session, body: Entry) -> PageView:
+    """Fill a field, with text or from a `vault://` pointer."""
     return client.fill(session, body.target, body.value)
 
 
 @router.post("/{name}/submit")
 def submit(session: _Session, body: FormTarget) -> PageView:
+    """Submit a form."""
     return client.submit(session, body.target)
 
 
@@ -98,5 +107,5 @@ def sync(session: _Session) -> Checkpoint:
 
 @router.post("/{name}/close")
 def close(session: _Session) -> Checkpoint:
-    """As `sync`, and the session ends."""
+    """Sync the session, and end it."""
     return client.close(session)

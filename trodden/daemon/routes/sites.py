@@ -54,13 +54,17 @@ def list_sites(
     q: Annotated[str, Query(max_length=2000)] = "",
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
 ) -> Sites:
-    """Those whose host, title or tools have every word of `q`."""
+    """List the sites that offer tools.
+
+    Without a key, those of the registry. With `q`, those whose host, title or tools have each of its words.
+    """
     rows = [_row(site) for site in visible_sites(request.app.state.store, viewer) if _mentions(site, q)]
     return Sites(sum(row.tools for row in rows), rows[:limit])
 
 
 @router.get("/{host}")
 def get_site(request: Request, viewer: Viewer, host: str) -> Site:
+    """List a site's tools, with their schemas."""
     site = visible_site(request.app.state.store, viewer, host)
     url, name, title = _url_of(request, site), site.map.site, site.map.title
     return Site(host=name, title=title, tools=tools_of(site), mcp=f"{url}/mcp", openapi=f"{url}/openapi.json")
@@ -68,7 +72,10 @@ def get_site(request: Request, viewer: Viewer, host: str) -> Site:
 
 @router.get("/{host}/openapi.json")
 def get_site_openapi(request: Request, viewer: Viewer, host: str) -> dict[str, Json]:
-    """One operation for each tool. It describes the calls below, not the site's own paths."""
+    """Describe a site's tools as OpenAPI.
+
+    It has one operation for each tool, and describes the daemon's call routes, not the site's own paths.
+    """
     site = visible_site(request.app.state.store, viewer, host)
     return tools_document(site, _url_of(request, site))
 
@@ -82,7 +89,11 @@ def call_tool(
     idempotency_key: IdempotencyKey = None,
     x_unbrowse_deadline_ms: Annotated[int, Header(ge=5000, le=300_000)] = 60_000,
 ) -> Reply[Run]:
-    """The body is the inputs themselves, with `select` beside them. A write pauses for its approval."""
+    """Call one of a site's tools.
+
+    The body is the inputs themselves, with `select` beside them. A write pauses for its approval. Past the
+    deadline the answer is a 504 that names the run, which goes on.
+    """
     located = find_tool(visible_site(principal.workspace.store, principal.workspace.name, host), tool)
     select = () if "select" in fields_of(located.route) else _paths(body.pop("select", ()))
     order = Order(capability=capability_id(located), input=body, select=select, idempotency_key=idempotency_key)

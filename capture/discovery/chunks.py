@@ -1,0 +1,46 @@
+"""The scripts that a site's scripts name, but that no page has loaded."""
+
+from core.model.exchange import Exchange
+from core.model.scripts import ScriptFindings
+from core.model.urls import origin_of
+from core.store import scripts
+from core.store.workspace import Workspace
+from indexer.scripts import READER_VERSION, join_findings, lazy_chunks, read_script
+from indexer.triage import triage
+
+MOST_CHUNKS = 400
+
+
+class Chunks:
+    def __init__(self, workspace: Workspace) -> None:
+        self.asked: set[str] = set()
+        self._workspace = workspace
+        self._loaded: set[str] = set()
+        self._unread: dict[str, bytes] = {}
+        self._findings: dict[str, ScriptFindings] = {}
+
+    def offer(self, exchange: Exchange) -> None:
+        if exchange.status == 200 and triage(exchange).role == "script":
+            self._loaded.add(exchange.url)
+            self._unread[scripts.digest_of(exchange.response_body)] = exchange.response_body
+
+    def read_one(self, capture_id: str) -> bool:
+        """False if all are read. The findings are stored, so the index job does not read the script again."""
+        if not self._findings:
+            self._findings = scripts.load_findings(self._workspace, capture_id, READER_VERSION)
+        if not self._unread:
+            return False
+        digest, source = self._unread.popitem()
+        if digest not in self._findings:
+            self._findings[digest] = read_script(source)
+            scripts.save_findings(self._workspace, {digest: self._findings[digest]}, READER_VERSION)
+        return True
+
+    def take_missing(self) -> list[str]:
+        """Each URL is given once, and only from an origin that has served the site a script."""
+        origins = tuple(f"{origin_of(url)}/" for url in self._loaded)
+        named = lazy_chunks(join_findings(self._findings.values()), self._loaded)
+        missing = [url for url in named if url.startswith(origins) and url not in self.asked]
+        del missing[MOST_CHUNKS - len(self.asked) :]
+        self.asked.update(missing)
+        return missing

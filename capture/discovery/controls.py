@@ -1,0 +1,49 @@
+"""A page's links, buttons and search boxes, and using them."""
+
+from importlib.resources import files
+from typing import Literal
+
+import msgspec
+from playwright.sync_api import Page
+
+_FIND = files(__package__).joinpath("controls.js").read_text()
+# Events, not the mouse, so that a banner which covers the page does not stop it.
+_PRESS = """({ elements }, number) => {
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+    elements[number].dispatchEvent(new PointerEvent(type, { bubbles: true, cancelable: true, composed: true }));
+  }
+}"""
+_SCROLL = """() => {
+  for (const e of document.querySelectorAll("*")) if (e.scrollHeight > e.clientHeight) e.scrollTop = e.scrollHeight;
+}"""
+
+
+class Control(msgspec.Struct, frozen=True):
+    number: int
+    kind: Literal["link", "button", "search"]
+    label: str = ""
+    url: str = ""
+    in_menu: bool = False
+    listing: str = ""
+    """The same for the controls that each record of a list repeats."""
+
+
+class Controls:
+    """As the page is now. Of its forms, only a search box is among them."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._found = page.evaluate_handle(_FIND)
+        self.all = msgspec.convert(self._found.evaluate("found => found.described"), list[Control])
+
+    def press(self, button: Control) -> None:
+        self._found.evaluate(_PRESS, button.number)
+
+    def search(self, box: Control, words: str) -> None:
+        self._found.evaluate("({ elements }, n) => { elements[n].focus(); elements[n].select() }", box.number)
+        self._page.keyboard.type(words)
+        self._page.keyboard.press("Enter")
+
+
+def scroll_to_the_end(page: Page) -> None:
+    page.evaluate(_SCROLL)

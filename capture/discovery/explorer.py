@@ -1,0 +1,174 @@
+"""One exploration, from the first page to the last chunk."""
+
+import time
+from contextlib import suppress
+
+from msgspec.structs import replace
+from playwright.sync_api import Error
+
+from capture.browser.driver import Driver
+from capture.browser.installed import BrowserFailed
+from capture.browser.proxied import proxied_browser
+from capture.browser.state import restore_state, save_state
+from capture.discovery.chunks import Chunks
+from capture.discovery.controls import Control, Controls, scroll_to_the_end
+from capture.discovery.fit import BestFit
+from capture.discovery.itinerary import Itinerary
+from capture.discovery.quest import START_SECONDS, Findings, Quest
+from capture.proxy.read_only import ReadOnlyAddon
+from capture.recorder import Recorder
+from core.model.exchange import MAX_BODY_BYTES, Exchange
+from core.model.urls import site_of
+from core.store.captures import CaptureKind
+from core.store.workspace import Workspace
+from indexer.ranking.intents import read_intent
+
+_SHARE_FOR_PAGES = 2 / 3
+"""The rest of the time is for the chunks."""
+_TURNED_AWAY = (401, 402, 403, 429, 503)
+_FETCH = """([urls, milliseconds]) => Promise.allSettled(urls.map(
+  (url) => fetch(url, { mode: "no-cors", signal: AbortSignal.timeout(milliseconds) }).then((answer) => answer.blob())
+))"""
+_CHUNKS_AT_ONCE = 6
+
+
+class Explorer:
+    """A page can hang the browser for good, so whoever runs this watches `deadline`, and may leave it running."""
+
+    def __init__(self, workspace: Workspace, quest: Quest) -> None:
+        self.deadline = time.monotonic() + START_SECONDS
+        self._workspace, self._quest, self._site = workspace, quest, site_of(quest.url)
+        intent = read_intent(quest.intent) if quest.intent.strip() else None
+        self._wanted = set(intent.terms if intent else ())
+        self._itinerary = Itinerary(self._site, intent, quest.pages)
+        self._answers, self._documents, self._chunks = BestFit(intent), BestFit(intent), Chunks(workspace)
+        # What a signed-out browser was handed must never pass for a session's login, so if killed it is thrown away.
+        kind: CaptureKind = "session" if quest.signed_in else "upload"
+        self.recorder = Recorder(workspace, [self._site], "discovery", kind=kind, on_exchange=self._note)
+        self._guard = ReadOnlyAddon(self.recorder)
+        self._findings = Findings()
+        self._has_state = False
+
+    def run(self) -> None:
+        quest = self._quest
+        with proxied_browser(self._workspace.environment, self._guard, public_only=quest.public_only) as context:
+            self._has_state = quest.signed_in and restore_state(context, self._workspace, self._site)
+            driver = Driver(context, accepts_dialogs=False)
+            self.deadline = time.monotonic() + quest.seconds
+            if self._land(driver):
+                self._explore(driver, until=self.deadline - quest.seconds * (1 - _SHARE_FOR_PAGES))
+                if not (quest.hurried and self._has_fit()):
+                    self._read_chunks(driver)
+
+    def findings(self) -> Findings:
+        return replace(
+            self._findings,
+            chunks=len(self._chunks.asked),
+            refused=self._guard.refused,
+            answer=self._answers.exchange,
+            document=self._documents.exchange,
+        )
+
+    def _land(self, driver: Driver) -> bool:
+        """False if the site turned the browser away."""
+        url = self._quest.url
+        try:
+            status = self._open(driver, url)
+        except BrowserFailed:
+            if not self._guard.way_out:
+                raise
+            elsewhere = (("location", self._guard.way_out),)
+            self._findings.landing = Exchange(started=0, method="GET", url=url, status=302, response_headers=elsewhere)
+            return False
+        with suppress(BrowserFailed):  # The page is between two documents.
+            self._findings.landing = _rendered(driver, status)
+        return status not in _TURNED_AWAY
+
+    def _explore(self, driver: Driver, *, until: float) -> None:
+        scrolled = 0
+        while time.monotonic() < until:
+            with suppress(Error, BrowserFailed):  # One page or control that fails does not end the visit.
+                self._guard.phase = "acting"
+                self.recorder.seal()
+                self._documents.offer(_rendered(driver))
+                if scrolled < self._findings.pages and not self._has_fit():
+                    scrolled = self._findings.pages
+                    with driver.acting("The page was not scrolled"):
+                        scroll_to_the_end(driver.page)
+                    continue
+            if not self._take_step(driver):
+                return
+
+    def _take_step(self, driver: Driver) -> bool:
+        """False if there is none left to take."""
+        sought, controls = self._wanted - self._answers.asked, None
+        with suppress(Error, ValueError):  # A page's scripts can spoil what ours returns.
+            controls = Controls(driver.page)
+        control = self._itinerary.choose(controls.all if controls else (), sought, may_wander=not self._has_fit())
+        if control is None:
+            return False
+        with suppress(Error, BrowserFailed):
+            if control.kind == "link":
+                driver.page.goto("about:blank")  # So that nothing which the last page still sends passes for loading.
+                self._guard.phase = "later page"
+                return self._open(driver, control.url) != 429
+            assert controls
+            self._use(driver, controls, control, sought)
+        return True
+
+    def _open(self, driver: Driver, url: str) -> int:
+        self._findings.pages += 1
+        self._itinerary.note_page(url)
+        status = driver.go(url)
+        self._itinerary.note_address(driver.page.url)
+        # A page may renew its login as it loads. Once it was refused something, it may have dropped it instead.
+        if self._has_state and not self._guard.refused:
+            with suppress(Error):
+                save_state(driver.context, self._workspace, [self._site])
+        return status
+
+    def _use(self, driver: Driver, controls: Controls, control: Control, sought: set[str]) -> None:
+        self._findings.clicks += 1
+        page = driver.page
+        try:
+            with driver.acting("The control was not used"):
+                if control.kind == "search":
+                    controls.search(control, self._itinerary.words_for(control, sought))
+                else:
+                    controls.press(control)
+        finally:
+            for popup in (other for other in driver.context.pages if other is not page):
+                popup.close()
+
+    def _read_chunks(self, driver: Driver) -> None:
+        """They are fetched, not run."""
+        self._guard.phase = "acting"
+        missing: list[str] = []
+        while (left := self.deadline - time.monotonic()) > 0 and (capture_id := self.recorder.seal()):
+            if missing:
+                with suppress(Error):
+                    driver.page.evaluate(_FETCH, [missing[:_CHUNKS_AT_ONCE], int(left * 1000)])
+                del missing[:_CHUNKS_AT_ONCE]
+            elif not self._chunks.read_one(capture_id) and not (missing := self._chunks.take_missing()):
+                return
+
+    def _has_fit(self) -> bool:
+        return bool(self._answers.exchange or self._documents.exchange)
+
+    def _note(self, exchange: Exchange) -> None:
+        self._answers.offer(exchange)
+        self._chunks.offer(exchange)
+
+
+def _rendered(driver: Driver, status: int = 200) -> Exchange:
+    url = driver.page.url
+    if not url.startswith("http"):
+        raise BrowserFailed("The page did not open.")
+    return Exchange(
+        started=0,
+        method="GET",
+        url=url,
+        status=status,
+        response_headers=(("content-type", "text/html; charset=utf-8"),),
+        response_body=driver.html().encode(errors="replace")[:MAX_BODY_BYTES],
+    )

@@ -1,0 +1,63 @@
+"""Whether a response holds what an intent asks for."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from core.model.exchange import Exchange
+from core.model.jsonpath import Json, leaves
+from indexer.calls import NOT_JSON, calls_in
+from indexer.effects import judge
+from indexer.extract.answers import content_of
+from indexer.pages import Page
+from indexer.ranking.intents import Intent
+from indexer.ranking.terms import terms_of
+from indexer.triage import triage
+
+_LEAST_SHARE = 2 / 3
+_MOST_LEAVES = 5000
+_LONGEST_VALUE = 1000
+
+
+class BestFit:
+    """The best of the responses that it is offered."""
+
+    def __init__(self, intent: Intent | None) -> None:
+        self.exchange: Exchange | None = None
+        self.asked: set[str] = set()
+        """The intent's terms that its request names: "open orders" is `/orders?status=open` more than `/orders`."""
+        self._wanted = set(intent.terms if intent else ())
+        self._values = intent.values if intent else frozenset()
+        self._score = (0, 0, False, 0)
+
+    def offer(self, exchange: Exchange) -> None:
+        if not self._wanted or exchange.status != 200 or triage(exchange).role not in ("api", "page"):
+            return
+        data, page = content_of(exchange)
+        if data is NOT_JSON or judge(exchange) != "read" or (page and not _is_content(page)):
+            return
+        calls = calls_in(exchange)
+        named = _terms(name for call in calls for name in (*call.segments, call.operation or ""))
+        sent = [value for call in calls for slot, value in call.slots() if slot.place in ("query", "body")]
+        if page:
+            data, named = [page.records, page.fields, page.text], named | _terms((page.title, *page.headings[:2]))
+        covered = self._wanted & (named | _held(data, sent))
+        asked = covered & (named | _terms(sent))
+        score = (len(covered), len(asked), page is None, -len(named - covered))
+        fits = asked and self._values <= covered and len(covered) >= _LEAST_SHARE * len(self._wanted)
+        if fits and score > self._score:
+            self.exchange, self.asked, self._score = exchange, asked, score
+
+
+def _is_content(page: Page) -> bool:
+    wants_a_password = any(field.type == "password" for form in page.forms for field in form.fields)
+    return page.has_data and (bool(page.records) or not wants_a_password)
+
+
+def _held(data: Json, sent: list[Json]) -> set[str]:
+    """A search that found nothing may still repeat what it was asked."""
+    found = [(path, value) for path, value in islice(leaves(data), _MOST_LEAVES) if len(path) > 1 or value not in sent]
+    return _terms(text for path, value in found for text in (*path, value))
+
+
+def _terms(texts: Iterable[Json]) -> set[str]:
+    return {term for text in texts if isinstance(text, str) for term in terms_of(text[:_LONGEST_VALUE])}

@@ -1,0 +1,79 @@
+import json
+import re
+
+import pytest
+from fastapi import Request
+from jsonschema import Draft202012Validator
+from mcp import MCPError
+from msgspec.structs import replace
+
+from core.model.route import Param
+from core.model.schema import STRING
+from core.store.keys import create_key
+from core.store.sites import save_site
+from tests.support.agents import call, over_http, over_stdio, tools_of
+from tests.support.hostile_site import HOSTILE_TEXTS, site_saying
+from tests.support.sharing import route, site_map
+
+pytestmark = pytest.mark.anyio
+
+PLAIN_NAME = re.compile(r"[\w.-]{1,64}", re.ASCII)
+
+
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+async def test_each_route_is_a_typed_tool(daemon, learned_shop, transport):
+    site = learned_shop.site
+    server = over_stdio("--site", site) if transport == "stdio" else over_http(daemon, f"/api/v1/sites/{site}/mcp")
+    async with server as client:
+        tools = {name.rpartition("__")[2]: tool for name, tool in (await tools_of(client)).items()}
+        read, write = tools["get_product"], tools["create_cart_item"]
+        assert read.name == f"my__{re.sub(r'[.:]', '_', site)}__get_product"
+        assert (read.annotations.read_only_hint, read.annotations.destructive_hint) == (True, False)
+        assert (write.annotations.read_only_hint, write.annotations.destructive_hint) == (False, True)
+        assert read.input_schema["required"] == ["product_id"]
+
+        [question] = (await call(client, read.name, fails=True))["questions"]
+        choice = question["choices"][0]
+        product = await call(client, read.name, product_id=choice["value"], select="name")
+        assert product["result"] == {"name": choice["label"]}
+        item = {"product_id": choice["value"], "quantity": 1}
+        assert (await call(client, write.name, **item, fails=True))["error"]["code"] == "approval_required"
+        assert (await call(client, write.name, **item, approve="no", fails=True))["error"]["code"] == "bad_input"
+        assert (await call(client, write.name, **item, approve=True))["status"] == "succeeded"
+
+
+async def test_what_a_site_says_stays_a_quotation(daemon, workspace):
+    hostile = site_saying(HOSTILE_TEXTS)
+    many = [replace(route(f"GET /{n}", site=hostile.site), name=f"{'long_' * 10}{n}") for n in range(120)]
+    save_site(workspace, replace(hostile, routes=(*hostile.routes, *many)))
+    async with over_http(daemon, f"/api/v1/sites/{hostile.site}/mcp") as client:
+        tools = await tools_of(client)
+    assert len(tools) == len(HOSTILE_TEXTS) + len(many)
+    for name, tool in tools.items():
+        ours, _, quotation = tool.description.partition(": ")
+        assert ours == "Reads from hostile.example. In words taken from the site"
+        assert quotation.isprintable() and isinstance(json.loads(quotation), str)
+        assert all(map(PLAIN_NAME.fullmatch, (name, *tool.input_schema["properties"])))
+        Draft202012Validator.check_schema(tool.input_schema)
+
+
+async def test_an_input_whose_name_will_not_do_is_sent_under_its_own(daemon, shop, workspace):
+    @shop.app.get("/echo/query")
+    def echo(request: Request):
+        return dict(request.query_params)
+
+    params = [Param(place="query", name=name, schema=STRING) for name in ("filter[name]", "filter_name", "select")]
+    save_site(workspace, site_map(route("GET /echo/query", {}, site=shop.site, origin=shop.url, params=params)))
+    async with over_http(daemon, f"/api/v1/sites/{shop.site}/mcp") as client:
+        [name] = await tools_of(client)
+        answer = await call(client, name, filter_name_2="a", filter_name="b", select_2="c")
+    assert answer["result"] == {"filter[name]": "a", "filter_name": "b", "select": "c"}
+
+
+async def test_a_site_that_the_caller_does_not_have(daemon, workspace, trodden):
+    save_site(workspace, site_map(route("GET /ports", site="ports.example")))
+    stranger = create_key(daemon.store.workspace("other"))
+    async with over_http(daemon, "/api/v1/sites/ports.example/mcp", key=stranger) as client:
+        with pytest.raises(MCPError, match="no such site"):
+            await client.list_tools()
+    assert "Did you mean ports.example?" in trodden("mcp", "--site", "port.example", exits=2).stderr

@@ -1,0 +1,1 @@
+"""Discovery: an exploration and the indexing of its capture, for a caller who waits or as a job."""

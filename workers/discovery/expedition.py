@@ -1,0 +1,53 @@
+"""Exploring in a child process. The proxy needs one to itself, and a page that hangs must not hang the caller."""
+
+import pickle
+import subprocess
+import sys
+
+from msgspec import Struct
+
+from capture.browser.installed import BrowserFailed, require_browser
+from capture.discovery.quest import MOST_PAGES, MOST_SECONDS, START_SECONDS, Findings, Quest
+from core.model.errors import BadInput, TroddenError
+from core.model.triggers import Trigger
+from core.model.urls import site_of
+from core.store.workspace import Workspace
+from indexer.ranking.intents import read_intent
+
+
+class Expedition(Struct, frozen=True):
+    findings: Findings
+    index_job: str | None
+    """None if nothing was recorded."""
+
+
+def check(quest: Quest) -> None:
+    site_of(quest.url)
+    if not quest.url.lower().startswith(("http://", "https://")):
+        raise BadInput("That is not a web address. Give a URL that starts with http:// or https://.")
+    if not (0 < quest.seconds <= MOST_SECONDS and 0 < quest.pages <= MOST_PAGES):
+        raise BadInput(f"Discovery takes 1 to {MOST_SECONDS} seconds, and 1 to {MOST_PAGES} pages.")
+    if quest.intent.strip():
+        read_intent(quest.intent)
+
+
+def explore(workspace: Workspace, quest: Quest, trigger: Trigger) -> Expedition:
+    """The child is told all on standard input, since the environment may hold the wallet's key."""
+    check(quest)
+    require_browser(workspace.environment)
+    workspace.store.open()
+    try:
+        said = subprocess.run(
+            [sys.executable, "-P", "-m", "workers.discovery.child"],
+            input=pickle.dumps((workspace.environment, workspace.name, quest, trigger)),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            timeout=2 * START_SECONDS + quest.seconds,
+            check=True,
+        )
+    except subprocess.SubprocessError:
+        raise BrowserFailed("The browser's process ended early. Run `trodden health`, and try again.") from None
+    outcome: Expedition | TroddenError = pickle.loads(said.stdout)
+    if isinstance(outcome, TroddenError):
+        raise outcome
+    return outcome

@@ -1,0 +1,16 @@
+"""The discover job: a signed-out visit, whose capture is a checkpoint."""
+
+from capture.browser.installed import BrowserFailed
+from capture.discovery.quest import Quest
+from core.model.errors import BadInput
+from workers.discovery.expedition import explore
+from workers.queue.jobs import Job
+
+
+def discover_site(job: Job) -> dict[str, int | str | None]:
+    try:
+        expedition = explore(job.workspace, job.payload(Quest), "discovery")
+    except BrowserFailed as error:
+        raise BadInput(str(error)) from None  # Nobody waits for it, so it is parked and not tried again.
+    found = expedition.findings
+    return {"pages": found.pages, "clicks": found.clicks, "chunks": found.chunks, "index_job": expedition.index_job}

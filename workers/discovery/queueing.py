@@ -1,0 +1,94 @@
+"""Asking for background discovery."""
+
+import pickle
+import subprocess
+import sys
+import threading
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from msgspec import Struct
+from sqlmodel import col, select
+
+from capture.browser.installed import find_browser
+from capture.discovery.quest import PAGES, SECONDS, Quest
+from core.model.urls import site_of
+from core.store.cache import DAY, Cache
+from core.store.jobs import UNFINISHED, JobRow
+from core.store.workspace import Store, Workspace
+from indexer.names import secret_kind
+from workers.discovery.expedition import check
+from workers.queue.jobs import enqueue
+from workers.queue.leases import due_jobs, end_leases_of_the_dead
+from workers.queue.running import run_next
+
+EXPLORED = Cache[bool]("explored", bool, DAY)
+
+
+class Queued(Struct, frozen=True):
+    job: str | None = None
+    skipped: str = ""
+    """Why there is no new job."""
+
+
+def queue_discovery(
+    workspace: Workspace,
+    url: str,
+    intent: str = "",
+    *,
+    seconds: float = SECONDS,
+    pages: int = PAGES,
+    public_only: bool = False,
+    again: bool = False,
+) -> Queued:
+    """Returns at once. Without `again`, a site is explored once a day at most."""
+    environment, site = workspace.environment, site_of(url)
+    quest = Quest(url=_without_credentials(url), intent=intent, seconds=seconds, pages=pages, public_only=public_only)
+    check(quest)
+    if not environment.background_capture:
+        return Queued(skipped="Background discovery is off. Unset TRODDEN_BG_API_CAPTURE to turn it on.")
+    if not (environment.broker_url or find_browser(environment)):
+        return Queued(skipped="No browser was found. Install Chromium or Chrome, or set TRODDEN_BROWSER to its path.")
+    in_flight = select(JobRow.id).filter_by(workspace=workspace.name, kind="discover", subject=site)
+    with workspace.transaction() as db:
+        if job := db.exec(in_flight.where(col(JobRow.state).in_(UNFINISHED))).first():
+            queued = Queued(skipped=f"{site} is being explored already. Follow it with `trodden jobs {job}`.")
+        elif not again and EXPLORED.get(workspace, site, ""):
+            return Queued(skipped=f"{site} was explored within the last day.")
+        else:
+            EXPLORED.put(workspace, site, "", True)
+            queued = Queued(job := enqueue(workspace, "discover", site, quest))
+    if not environment.broker_url:
+        _start_runner(workspace, job)
+    return queued
+
+
+def _without_credentials(url: str) -> str:
+    parts = urlsplit(url)
+    fields = parse_qsl(parts.query, keep_blank_values=True)
+    plain = [(name, value) for name, value in fields if not secret_kind(name)]
+    query = parts.query if plain == fields else urlencode(plain)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query=query).geturl()
+
+
+def _start_runner(workspace: Workspace, job: str) -> None:
+    """A process that outlives the command. Where a daemon's worker claims the job first, it finds nothing to do."""
+    end_leases_of_the_dead(workspace.store)
+    if due_jobs(workspace.store, col(JobRow.id) == job):
+        command, quiet = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
+        runner = subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True)
+        assert runner.stdin
+        with runner.stdin:
+            runner.stdin.write(pickle.dumps((workspace.environment, workspace.name, job)))
+        threading.Thread(target=runner.wait, name="discovery runner", daemon=True).start()
+
+
+def _run_with_what_follows() -> None:
+    environment, workspace, job = pickle.load(sys.stdin.buffer)
+    store = Store(environment)
+    if run_next(store, col(JobRow.id) == job):
+        while run_next(store, col(JobRow.workspace) == workspace, col(JobRow.queue) == "default"):
+            pass
+
+
+if __name__ == "__main__":
+    _run_with_what_follows()
