@@ -1,6 +1,6 @@
 """Kill -9 and restart things at random moments, and check that nothing acknowledged is lost and nothing hangs.
 
-  python -m bench.faults [learn] [serve] [proxy] [fleet] [--rounds N] [--seed N]
+python -m bench.faults [learn] [serve] [proxy] [fleet] [--rounds N] [--seed N]
 """
 
 import argparse
@@ -97,7 +97,9 @@ def proxy(_: Path, chance: Random, rounds: int) -> bool:
             wait_until(lambda: catch_up(workspace) or count_jobs(workspace).keys() <= {"done"})
             earlier, kept = kept, sum(route.seen for route in list_routes(workspace))
             lost_seconds.append(answered[-1] - min(answered[kept - earlier :], default=answered[-1]))
-    print(f"proxy: killed {rounds} times; {kept} calls were learned, all but the last {max(lost_seconds):.1f} s or less")
+    print(
+        f"proxy: killed {rounds} times; {kept} calls were learned, all but the last {max(lost_seconds):.1f} s or less"
+    )
     return max(lost_seconds) <= PROXY_MAY_LOSE_SECONDS
 
 

@@ -1,7 +1,7 @@
 """A real fleet: the daemon, the beat and Celery workers, on PostgreSQL and Redis.
 
-  python -m bench.fleet storm   200 uploads while workers are killed and Redis is emptied, against a quiet run
-  python -m bench.fleet speed   jobs per second on two workers, against one
+python -m bench.fleet storm   200 uploads while workers are killed and Redis is emptied, against a quiet run
+python -m bench.fleet speed   jobs per second on two workers, against one
 """
 
 import argparse
@@ -51,7 +51,9 @@ def speed(fleet: Fleet, *, small: bool) -> bool:
 
 def _jobs_per_second(fleet: Fleet, name: str, jobs: int) -> float:
     """They are queued all at once, when the last has been stored."""
-    visits = (FIRST_VISIT.read_bytes().replace(RECORDED_SITE.encode(), f"{name}-{n}.test".encode()) for n in range(jobs))
+    visits = (
+        FIRST_VISIT.read_bytes().replace(RECORDED_SITE.encode(), f"{name}-{n}.test".encode()) for n in range(jobs)
+    )
     submit(fleet.workspace, (Recording.from_stream(name, io.BytesIO(visit)) for visit in visits))
     started = time.time()
     fleet.wait_for_jobs()

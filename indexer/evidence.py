@@ -86,7 +86,7 @@ def choose_samples(samples: Iterable[Sample]) -> tuple[Sample, ...]:
     return tuple(sorted((unique[fingerprint] for fingerprint in chosen), key=recency))
 
 
-def join_by_key[K: (str, int), V](one: Mapping[K, V], other: Mapping[K, V], join: Callable[[V, V], V]) -> dict[K, V]:
+def join_by_key[K: str | int, V](one: Mapping[K, V], other: Mapping[K, V], join: Callable[[V, V], V]) -> dict[K, V]:
     joined = {**one, **other} | {key: join(one[key], other[key]) for key in one.keys() & other.keys()}
     return {key: joined[key] for key in sorted(joined)}
 

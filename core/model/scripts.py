@@ -1,6 +1,6 @@
 """What was found in a site's scripts.
 
-A *reference* stands for a value that a script uses but does not spell out, and is the same wherever that value is meant:
+A *reference* stands for a value that a script uses but does not spell out, and is the same wherever it is meant:
 `api.js#t` or `4711#get` for an export of another module, `.baseUrl` for a property, `fetch` for a global.
 """
 

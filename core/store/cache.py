@@ -9,7 +9,7 @@ from msgspec import ValidationError
 from sqlmodel import Field, col, delete
 
 from core.store.errors import Damaged
-from core.store.rows import SealedRow
+from core.store.rows import Columns, SealedRow
 from core.store.workspace import Workspace
 
 HOUR = 3600
@@ -68,7 +68,7 @@ class Cache[Value]:
         with workspace.transaction() as db:
             db.exec(delete(CacheRow).filter_by(**address))
 
-    def _address(self, workspace: Workspace, site: str, key: str) -> dict[str, str]:
+    def _address(self, workspace: Workspace, site: str, key: str) -> Columns:
         return {"workspace": workspace.name, "name": self.name, "site": site, "key": workspace.digest(key)}
 
 

@@ -13,7 +13,7 @@ from core.model.errors import NotFound
 from core.model.exchange import Exchange
 from core.store import scripts
 from core.store.holders import this_process
-from core.store.rows import SealedRow, new_id
+from core.store.rows import Columns, SealedRow, new_id
 from core.store.workspace import Store, Workspace
 
 type CaptureKind = Literal["upload", "session"]
@@ -100,7 +100,7 @@ class CaptureWriter:
 
     def _new_row(self) -> CaptureRow:
         now = time.time()
-        address = {"workspace": self.workspace.name, "id": self.id}
+        address: Columns = {"workspace": self.workspace.name, "id": self.id}
         row = CaptureRow(**address, kind=self._kind, holder=this_process(), created_at=now, written_at=now)
         return self.workspace.seal(row, self._labels)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from sqlmodel import Field, select
 
 from core.model.evidence import Evidence
-from core.store.rows import SealedRow
+from core.store.rows import Columns, SealedRow
 from core.store.workspace import Workspace
 
 
@@ -46,7 +46,7 @@ def sealed_evidence(
     workspace: Workspace, site: str, joined: Evidence, by_capture: Mapping[str, Evidence]
 ) -> list[SealedRow]:
     """Rows to merge. Sealing much evidence takes a while, so it is done before the transaction."""
-    address = {"workspace": workspace.name, "site": site}
+    address: Columns = {"workspace": workspace.name, "site": site}
     return [
         workspace.seal(SiteEvidenceRow(**address), joined),
         *(workspace.seal(CaptureEvidenceRow(**address, capture_id=id_), each) for id_, each in by_capture.items()),

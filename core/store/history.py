@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from sqlmodel import Field, col, select
 
 from core.model.triggers import Trigger
-from core.store.rows import SealedRow
+from core.store.rows import Columns, SealedRow
 from core.store.workspace import Workspace
 
 
@@ -36,7 +36,7 @@ class AdditionRow(SealedRow, table=True):
 
 def record_addition(workspace: Workspace, addition: Addition) -> None:
     """A session is indexed many times, and what it adds each time is summed."""
-    address = {"workspace": workspace.name, "site": addition.site, "capture_id": addition.capture_id}
+    address: Columns = {"workspace": workspace.name, "site": addition.site, "capture_id": addition.capture_id}
     with workspace.transaction() as db:
         if row := db.get(AdditionRow, address):
             earlier = workspace.unseal(row, Addition)

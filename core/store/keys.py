@@ -12,7 +12,7 @@ from sqlalchemy import bindparam
 from sqlmodel import Field, col, delete, select
 
 from core.model.errors import BadInput, Conflict, NotFound
-from core.store.rows import WorkspaceRow, new_id
+from core.store.rows import Columns, WorkspaceRow, new_id
 from core.store.workspace import Store, Workspace
 
 type Right = Literal["credentials", "urls"]
@@ -100,7 +100,7 @@ def _add(workspace: Workspace, digest: str, label: str, rights: Collection[Right
         raise BadInput("A workspace's name has up to 63 small letters, digits, dashes and underscores.")
     if not label.isprintable():
         raise BadInput("A key's label is one line of text.")
-    about = {"label": label, "rights": " ".join(rights), "created_at": time.time()}
+    about: Columns = {"label": label, "rights": " ".join(rights), "created_at": time.time()}
     row = KeyRow(workspace=workspace.name, id=new_id("k"), digest=digest, **about)
     with workspace.transaction() as db:
         db.add(row)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from sqlalchemy import BigInteger
 from sqlmodel import Field, col, select
 
-from core.store.rows import OUTLIVES_SITE, WorkspaceRow
+from core.store.rows import OUTLIVES_SITE, Columns, WorkspaceRow
 from core.store.workspace import Workspace
 
 _BATCH = 1000
@@ -95,7 +95,12 @@ def append(workspace: Workspace, call: Call) -> str:
         end = db.get(ChainEndRow, workspace.name) or ChainEndRow(workspace=workspace.name)
         number, previous = end.number + 1, end.last
         receipt_id = _id_of(call, number, previous)
-        link = {"number": number, "id": receipt_id, "previous": previous, "signature": _signed(workspace, receipt_id)}
+        link: Columns = {
+            "number": number,
+            "id": receipt_id,
+            "previous": previous,
+            "signature": _signed(workspace, receipt_id),
+        }
         end.number, end.last, end.signature = number, receipt_id, _signed(workspace, _end_of(receipt_id))
         db.add_all([ReceiptRow(workspace=workspace.name, **link, **msgspec.structs.asdict(call)), end])
     return receipt_id

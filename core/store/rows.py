@@ -1,8 +1,11 @@
 """What tables are made from."""
 
 import secrets
+from typing import Any
 
 from sqlmodel import Field, SQLModel
+
+type Columns = dict[str, Any]
 
 OUTLIVES_SITE = {"info": {"outlives_site": True}}
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from sqlmodel import Field, select, update
 
 from core.model.site import Edits, SiteMap
-from core.store.rows import SealedRow, new_id
+from core.store.rows import Columns, SealedRow, new_id
 from core.store.workspace import Workspace
 
 type Source = Literal["learned", "pulled"]
@@ -71,7 +71,7 @@ def site_names(workspace: Workspace, source: Source | None = None) -> list[str]:
 
 def save_site(workspace: Workspace, site_map: SiteMap, source: Source = "learned") -> None:
     """A pulled site that was trusted stays so."""
-    address = {"workspace": workspace.name, "site": site_map.site, "source": source}
+    address: Columns = {"workspace": workspace.name, "site": site_map.site, "source": source}
     row = SiteRow(**address, revision=new_id("v"), trusted=source == "learned", updated_at=time.time())
     workspace.seal(row, site_map)
     with workspace.transaction() as db:

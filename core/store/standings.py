@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec import Struct
 from sqlmodel import Field, select
 
-from core.store.rows import SealedRow
+from core.store.rows import Columns, SealedRow
 from core.store.workspace import Workspace
 
 LEAST_RELIABILITY = 0.2
@@ -62,7 +62,7 @@ def of_site(workspace: Workspace, site: str | None) -> dict[str, Standing]:
 
 
 def change(workspace: Workspace, site: str, route_id: str, changed: Callable[[Standing], Standing]) -> Standing:
-    address = {"workspace": workspace.name, "site": site, "route": route_id}
+    address: Columns = {"workspace": workspace.name, "site": site, "route": route_id}
     with workspace.transaction() as db:
         row = db.get(StandingRow, address)
         standing = changed(workspace.unseal(row, Standing) if row else Standing())

@@ -9,7 +9,7 @@ from sqlmodel import Field, col, delete, select
 
 from core.model.errors import NotFound
 from core.model.secrets import Secret
-from core.store.rows import SealedRow, WorkspaceRow, new_id
+from core.store.rows import Columns, SealedRow, WorkspaceRow, new_id
 from core.store.workspace import Workspace
 
 type Action = Literal["kept", "replaced", "used", "removed"]
@@ -123,6 +123,6 @@ def audit(workspace: Workspace, site: str | None = None, limit: int = 100) -> li
 
 
 def _audit(workspace: Workspace, secrets: Iterable[Secret], action: Action, purpose: str) -> None:
-    event = {"workspace": workspace.name, "action": action, "purpose": purpose, "at": time.time()}
+    event: Columns = {"workspace": workspace.name, "action": action, "purpose": purpose, "at": time.time()}
     with workspace.transaction() as db:
         db.add_all(AuditRow(id=new_id("a"), site=secret.site, pointer=secret.pointer, **event) for secret in secrets)

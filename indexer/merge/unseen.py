@@ -60,8 +60,8 @@ def _already_called(declared: Sequence[Declared], known: Sequence[Route]) -> Ite
 
 def _enriched(route: Route, twins: Sequence[Declared]) -> Route:
     for twin in twins:
-        slots = (*route.params, *(credential.slot for credential in route.credentials))
-        known = {(slot.place, slot.name) for slot in slots}
+        known = {(param.place, param.name) for param in route.params}
+        known |= {(each.slot.place, each.slot.name) for each in route.credentials}
         unused = (each for each in twin.params if (each.place, each.name) not in known)
         usable = (each for each in unused if each.place == "query" or (each.place == "body" and route.encoding))
         route = replace(

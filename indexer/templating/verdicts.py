@@ -1,6 +1,6 @@
 """Which of the words at a branching are values, and why: value flow first, then scripts, siblings and spelling."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
@@ -88,7 +88,7 @@ def _is_fixed(word: str, branching: Branching) -> bool:
     return word in branching.declared_words or is_a_prefix or ("menu" in kinds and "echo" not in kinds)
 
 
-def _trusted(kinds: set[str], word: str, group: list[Walker], words: Words) -> set[str]:
+def _trusted(kinds: Set[str], word: str, group: list[Walker], words: Words) -> Set[str]:
     """A common word collides with data by chance: a menu's `orders`, or a `status` whose name is "status"."""
     is_a_page = any(walker.shape.kind == "page" for walker in group)
     has_digits = any(character.isdigit() for character in word)

@@ -21,7 +21,27 @@ from tests.support.shop import FIRST_VISIT
 from tests.support.visits import har
 
 ENTRIES = json.loads(FIRST_VISIT.read_text())["log"]["entries"]
-ODD_TEXTS = ["", " ", "\0", "\ud800", "é🍰", "²", "%", "%ff", "%2F", "..", "//", "/", "{", "}", "{id}", "[", "?", "&", "="]
+ODD_TEXTS = [
+    "",
+    " ",
+    "\0",
+    "\ud800",
+    "é🍰",
+    "²",
+    "%",
+    "%ff",
+    "%2F",
+    "..",
+    "//",
+    "/",
+    "{",
+    "}",
+    "{id}",
+    "[",
+    "?",
+    "&",
+    "=",
+]
 ODD_TEXTS += ["#", ";", ":", "@", '"', "\\", "\n", "-1", "1e999", "NaN", "9" * 5000, "http://[", "//a:b", "[" * 2000]
 ODD_TEXTS += ["<", "<!--", "</div>", "<table>", "<form>", "<script>", "<base href='http://['>", "<div>" * 2000]
 ODD_VALUES = [None, True, 0, -1, 2**70, 1e308, [], {}, [[]], [None], {"": {}}, *ODD_TEXTS]

@@ -53,7 +53,9 @@ async def test_an_agent_goes_from_learn_to_execute_over_stdio(shop, tmp_path):
 async def test_an_agent_goes_from_learn_to_execute_over_http(daemon, shop, tmp_path, mode):
     har = recording_of(shop, tmp_path)
     async with over_http(daemon, mode=mode) as client:
-        assert "unknown field `files`" in (await call(client, "learn", files=[str(har)], fails=True))["error"]["message"]
+        assert (
+            "unknown field `files`" in (await call(client, "learn", files=[str(har)], fails=True))["error"]["message"]
+        )
         await goes_from_learn_to_execute(client, shop, har=json.loads(har.read_bytes()))
 
 

@@ -34,7 +34,7 @@ def _with_givers(site: SiteMap, access: Access, route: Route) -> list[Route]:
     for taker in routes:
         ties = Ties(site, taker)
         givers = [access.routes[need.handout.giver] for need in access.needs(taker) if need.handout]
-        givers += [access.login] if access.login and ties.needs_login else []
+        givers += [access.login] if access.login and ties.may_need_login else []
         givers += [supply.giver for supply in ties.listings] if taker is route else []
         routes += {giver.id: giver for giver in givers if giver not in routes}.values()
     return routes[::-1]
@@ -68,7 +68,7 @@ def _operation(ties: Ties, access: Access) -> dict[str, Json]:
         guards=_filled(
             effect=route.effect,
             approval=route.effect == "write",
-            login=ties.needs_login and route != access.login and (access.login.name if access.login else True),
+            login=ties.may_need_login and route != access.login and (access.login.name if access.login else True),
         ),
         outcome=_outcome(route),
     )

@@ -26,7 +26,7 @@ class Tool(NamedTuple):
 
 
 def tool(annotations: types.ToolAnnotations, name: str = "") -> Callable[[Callable[..., dict[str, Json]]], Tool]:
-    """The function takes the caller first. Its other parameters are the arguments, and its docstring the description."""
+    """The function takes the caller first. Its other parameters are the arguments, its docstring the description."""
 
     def made_of(function: Callable[..., dict[str, Json]]) -> Tool:
         _, *parameters = inspect.signature(function).parameters.values()

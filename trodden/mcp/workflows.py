@@ -110,7 +110,6 @@ def plan_prompt(workspace: Workspace, name: str, arguments: Mapping[str, str]) -
         raise BadInput(f"The one prompt is {PROMPT.name}. It takes a site and a route.")
     route = route_named(workspace, f"{arguments['site']}/{arguments['route']}").route
     uris = (f"{scheme}://{route.site}/{route.id}" for scheme in ("workflow_contract", "workflow_dag"))
-    attached = [types.EmbeddedResource(resource=read_resource(workspace, uri)) for uri in uris]
-    return [
-        types.PromptMessage(role="user", content=each) for each in (types.TextContent(text=_HOW_TO_PLAN), *attached)
-    ]
+    contents: list[types.ContentBlock] = [types.TextContent(text=_HOW_TO_PLAN)]
+    contents += [types.EmbeddedResource(resource=read_resource(workspace, uri)) for uri in uris]
+    return [types.PromptMessage(role="user", content=each) for each in contents]

@@ -9,9 +9,9 @@ import httpx2
 from msgspec.structs import replace
 
 from core.model.jsonpath import last_key, leaves
-from indexer.names import secret_kind
 from core.model.route import Credential, Inputs, Route
 from core.model.site import SiteMap
+from indexer.names import secret_kind
 from trodden.replay.answers.judging import judge
 from trodden.replay.answers.masking import MASK
 from trodden.replay.answers.reading import Reading, read

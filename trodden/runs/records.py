@@ -9,6 +9,7 @@ from sqlmodel import Session, update
 
 from core.model.errors import Conflict, NotFound
 from core.model.jsonpath import Json
+from core.store.rows import Columns
 from core.store.runs import RunRow, count_call
 from core.store.workspace import Workspace
 from trodden.catalog import Located, capability_id
@@ -66,9 +67,10 @@ def load_record(workspace: Workspace, run_id: str) -> Record:
 
 def save(workspace: Workspace, record: Record) -> None:
     """Raises StaleRevision if another has saved the run since it was read."""
-    run, address = record.run, {"workspace": workspace.name, "id": record.run.run_id}
+    run = record.run
+    address: Columns = {"workspace": workspace.name, "id": run.run_id}
     following = replace(run, state_revision=run.state_revision + 1)
-    about = {"site": record.site, "status": run.status, "due_at": record.due_at, "saved_at": time.time()}
+    about: Columns = {"site": record.site, "status": run.status, "due_at": record.due_at, "saved_at": time.time()}
     row = RunRow(**address, **about, revision=following.state_revision)
     workspace.seal(row, replace(record, run=following, inputs={} if run.phase == "finished" else record.inputs))
     with workspace.transaction() as db:

@@ -12,7 +12,7 @@ from sqlmodel import select
 
 from core.model.jsonpath import Json
 from core.store.jobs import JobRow
-from core.store.rows import new_id
+from core.store.rows import Columns, new_id
 from core.store.workspace import Workspace
 from workers.queue.kinds import KINDS
 from workers.queue.waking import wake
@@ -66,7 +66,7 @@ def enqueue(workspace: Workspace, kind: str, subject: str, payload: object = Non
     Inside a transaction it is committed with that. `subject` is kept in clear, and `payload` sealed.
     """
     contents = Contents(msgspec.json.decode(msgspec.json.encode(payload)))
-    about = {"workspace": workspace.name, "kind": kind, "subject": subject}
+    about: Columns = {"workspace": workspace.name, "kind": kind, "subject": subject}
     with workspace.transaction() as db:
         for waiting in db.exec(select(JobRow).filter_by(**about, state="queued", attempts=0)).all():
             if workspace.unseal(waiting, Contents) == contents:

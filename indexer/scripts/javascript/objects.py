@@ -168,7 +168,7 @@ def _bound(js: Evaluator, values: Values, holder: Value) -> Values:
 
 
 def _assigned(js: Evaluator, holder: Node, key: str) -> Values:
-    """A property that is set outside its object's literal: on the same variable, or under a name that nothing shares."""
+    """A property set outside its object's literal: on the same variable, or under a name that nothing shares."""
     places = js.source.assigned(key, js.source.root)
     binding = js.scopes.binding(holder) if holder.type == "identifier" else None
     if binding and len(places) > MAX_NAMESAKES:

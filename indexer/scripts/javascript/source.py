@@ -92,7 +92,7 @@ class Source:
             yield found.start()
 
     def parent(self, node: Node) -> Node:
-        """The root is its own. Tree-sitter walks down from the root for each parent, so a walk notes all that it passes."""
+        """The root is its own. Tree-sitter walks down from the root for each parent, so a walk notes all it passes."""
         if node.id not in self._parents:
             above = self.root
             for _ in range(MAX_TREE_DEPTH):

@@ -139,7 +139,8 @@ def separated(pieces: Iterable[Values], separator: Values) -> Values:
 def _joined(left: Text, right: Text) -> Text:
     parts: list[str | Hole] = []
     for is_known, run in groupby((*left.parts, *right.parts), lambda piece: isinstance(piece, str)):
-        parts += ["".join(map(str, run))] if is_known else run
+        pieces = list(run)
+        parts += ["".join(map(str, pieces))] if is_known else pieces
     return Text(tuple(parts))
 
 

@@ -1,4 +1,4 @@
-"""What goes before a script's paths. A seen call that ends as one of them does shows it, for every call of that client."""
+"""What goes before a script's paths. A seen call with the same ending shows it, for every call of that client."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator

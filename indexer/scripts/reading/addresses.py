@@ -27,12 +27,12 @@ def address_of(url: Text) -> Address | None:
     if len(spelled) > MAX_URL_LENGTH or _MEDIA_TYPE.fullmatch(spelled) or spelled.count(_HOLE) != len(url.holes):
         return None
     path, holes = re.split(r"[?#&]|[\w.\[\]-]+=&", spelled, maxsplit=1)[0], url.holes
-    origin, base = "", []
-    if found := _ORIGIN.match(path):
-        # `${a}//b` is a base with a slash too many, not an origin.
-        if not re.match(r"\0//[^\0]", path):
-            path, unknown = path[found.end() :], found[0].count(_HOLE)
-            origin, base, holes = ("", ["//"], holes[unknown:]) if unknown else (found[0], [], holes)
+    origin = ""
+    base: list[str] = []
+    # `${a}//b` is a base with a slash too many, not an origin.
+    if (found := _ORIGIN.match(path)) and not re.match(r"\0//[^\0]", path):
+        path, unknown = path[found.end() :], found[0].count(_HOLE)
+        origin, base, holes = ("", ["//"], holes[unknown:]) if unknown else (found[0], [], holes)
     while path.startswith(_HOLE) or (path.startswith(f"/{_HOLE}") and base and _is_shared(holes[0])):
         base.append(holes.pop(0).reference)
         path = path.removeprefix("/")[1:]

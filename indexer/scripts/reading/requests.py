@@ -1,4 +1,4 @@
-"""The request that a call or an options object stands for, told by its shape. Names of libraries do not outlive minifying."""
+"""The request that a call or an options object stands for, told by its shape: names do not outlive minifying."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -112,7 +112,7 @@ def requests_of_call(js: Evaluator, call: Node, frame: Frame) -> list[Request]:
     )
     methods = methods or (_stated_methods(js, options) if options else [])
     if not methods:
-        is_computed = name == "fetch" and rest and only(Hole, rest[0])
+        is_computed = name == "fetch" and bool(rest) and bool(only(Hole, rest[0]))
         methods = [ANY_METHOD if is_computed else _TRANSPORTS.get(name, "")]
     elif sign == "none":
         request = replace(request, sign="verb")
@@ -210,7 +210,7 @@ def _with_fields(js: Evaluator, request: Request, options: Record | None, payloa
     if request.method in ("GET", "HEAD"):
         return replace(request, fields=frozenset({*fields, *_fields(js, "query", payload)}))
     body = set(_fields(js, "body", payload))
-    is_opaque = only(Items, payload) or any(record.encoding for record in only(Record, payload))
+    is_opaque = bool(only(Items, payload)) or any(record.encoding for record in only(Record, payload))
     if not body and (is_opaque or (only(Hole, payload) and request.method != "DELETE")):
         body = {Field("body", WHOLE_BODY)}
     stated = next((record.encoding for record in only(Record, payload) if record.encoding), None)

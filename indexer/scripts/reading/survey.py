@@ -34,12 +34,14 @@ _OPTIONS = re.compile(rb"""(?:url|uri|endpoint|method)["']?:|["'`](?:GET|POST|PU
 _CLIENT_CALLS = re.compile(
     rb"""fetch\(|\.(?:ajax|getJSON|sendBeacon|request|\$?post|\$?put|\$?patch|\$get|\$delete)\("""
     rb"""|\.(?:(?<=[Hh]ttp\.)|(?<=[Aa]pi\.)|(?<=[Cc]lient\.)|(?<=axios\.)|(?<=\$\.))(?:get|delete)\("""
-    rb"""|\.(?:get|delete)\((?=[^()]{0,80}\)\.(?:then|pipe|json|subscribe|done)\()|await [\w$.]{1,40}\.(?:get|delete)\("""
+    rb"""|\.(?:get|delete)\((?=[^()]{0,80}\)\.(?:then|pipe|json|subscribe|done)\()"""
+    rb"""|await [\w$.]{1,40}\.(?:get|delete)\("""
 )
 _NEVER_CLIENTS = frozenset(
     """
     concat join split replace replaceAll startsWith endsWith includes indexOf lastIndexOf match test has set add append
-    push unshift RegExp Error TypeError URL Worker WebSocket EventSource Symbol String require define import log warn error
+    push unshift RegExp Error TypeError URL Worker WebSocket EventSource Symbol String require define import log
+    warn error
     info debug setAttribute attr prop css html text emit on commit dispatch navigate navigateByUrl redirect assign
     pushState replaceState jsx jsxs createElement createElementNS setAttributeNS encodeURIComponent encodeURI stringify
     """.split()  # noqa: SIM905 - a list literal would take a screen.
