@@ -8,146 +8,29 @@ from core.model.jsonpath import Json
 from core.model.route import Answer, Effect, Route
 from core.model.schema import Schema
 from core.model.templates import PLACEHOLDER
-from core.model.words import split_words
+from core.model.words import split_words, word_set
 from indexer.calls import calls_in
 from indexer.operations import operation_types
 
 _SAFE_METHODS = frozenset({"GET", "HEAD", "PROPFIND", "QUERY", "REPORT", "SEARCH"})
-_ALWAYS_CHANGES = frozenset(
-    [
-        "delete",
-        "destroy",
-        "disconnect",
-        "logoff",
-        "logout",
-        "purge",
-        "remove",
-        "revoke",
-        "signoff",
-        "signout",
-        "toggle",
-        "unsubscribe",
-    ]
-)
-_CHANGES = _ALWAYS_CHANGES | frozenset(
-    [
-        "accept",
-        "acknowledge",
-        "activate",
-        "add",
-        "approve",
-        "assign",
-        "ban",
-        "buy",
-        "cancel",
-        "clear",
-        "close",
-        "confirm",
-        "create",
-        "deactivate",
-        "decline",
-        "disable",
-        "dismiss",
-        "downvote",
-        "enable",
-        "flush",
-        "follow",
-        "insert",
-        "invite",
-        "join",
-        "kill",
-        "leave",
-        "like",
-        "lock",
-        "mark",
-        "move",
-        "pause",
-        "pay",
-        "pin",
-        "publish",
-        "reboot",
-        "reject",
-        "rename",
-        "reset",
-        "restart",
-        "restore",
-        "resume",
-        "retry",
-        "save",
-        "send",
-        "set",
-        "shutdown",
-        "star",
-        "stop",
-        "submit",
-        "subscribe",
-        "switch",
-        "terminate",
-        "trigger",
-        "unarchive",
-        "unblock",
-        "unfollow",
-        "unlike",
-        "unlock",
-        "unpin",
-        "unpublish",
-        "unstar",
-        "unwatch",
-        "update",
-        "upsert",
-        "upvote",
-        "vote",
-        "watch",
-    ]
-)
-_ASKS = frozenset(
-    [
-        "aggregate",
-        "autocomplete",
-        "browse",
-        "count",
-        "describe",
-        "exists",
-        "fetch",
-        "filter",
-        "find",
-        "get",
-        "list",
-        "lookup",
-        "paginate",
-        "preview",
-        "query",
-        "search",
-        "select",
-        "show",
-        "suggest",
-        "suggestions",
-        "typeahead",
-        "validate",
-    ]
-)
-_QUERY_FIELDS = frozenset(
-    [
-        "cursor",
-        "facets",
-        "filter",
-        "filters",
-        "keyword",
-        "keywords",
-        "limit",
-        "offset",
-        "order",
-        "page",
-        "pagination",
-        "q",
-        "query",
-        "search",
-        "skip",
-        "sort",
-        "term",
-        "where",
-    ]
-)
+_ALWAYS_CHANGES = word_set("""
+    delete destroy disconnect logoff logout purge remove revoke signoff signout toggle unsubscribe
+""")
+_CHANGES = _ALWAYS_CHANGES | word_set("""
+    accept acknowledge activate add approve assign ban buy cancel clear close confirm create deactivate decline
+    disable dismiss downvote enable flush follow insert invite join kill leave like lock mark move pause pay pin
+    publish reboot reject rename reset restart restore resume retry save send set shutdown star stop submit subscribe
+    switch terminate trigger unarchive unblock unfollow unlike unlock unpin unpublish unstar unwatch update upsert
+    upvote vote watch
+""")
+_ASKS = word_set("""
+    aggregate autocomplete browse count describe exists fetch filter find get list lookup paginate preview query
+    search select show suggest suggestions typeahead validate
+""")
+_QUERY_FIELDS = word_set("""
+    cursor facets filter filters keyword keywords limit offset order page pagination q query search skip sort term
+    where
+""")
 _COMMAND_PARAMS = ("action", "act", "do", "cmd", "command", "op", "_method")
 _TWO_WORD_COMMANDS = {("log", "out"): "logout", ("sign", "out"): "signout", ("log", "off"): "logoff"}
 

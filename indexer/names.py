@@ -4,53 +4,15 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from core.model.secrets import SecretKind
-from core.model.words import split_words
+from core.model.words import split_words, word_set
 
-ID_WORDS = frozenset(
-    [
-        "code",
-        "filename",
-        "guid",
-        "handle",
-        "hash",
-        "id",
-        "identifier",
-        "iid",
-        "key",
-        "login",
-        "name",
-        "number",
-        "oid",
-        "path",
-        "pk",
-        "ref",
-        "sha",
-        "sku",
-        "slug",
-        "uid",
-        "username",
-        "uuid",
-    ]
-)
-_PLUMBING_WORDS = frozenset(
-    [
-        "any",
-        "attribute",
-        "by",
-        "data",
-        "edge",
-        "entry",
-        "item",
-        "list",
-        "metadata",
-        "node",
-        "or",
-        "record",
-        "result",
-        "row",
-        "value",
-    ]
-)
+ID_WORDS = word_set("""
+    code filename guid handle hash id identifier iid key login name number oid path pk ref sha sku slug uid username
+    uuid
+""")
+_PLUMBING_WORDS = word_set("""
+    any attribute by data edge entry item list metadata node or record result row value
+""")
 _CURSOR_WORDS = frozenset(
     ["after", "before", "continuation", "continue", "cursor", "marker", "next", "page", "pagination", "scroll", "sync"]
 )
@@ -58,23 +20,9 @@ _PASSWORD_WORDS = frozenset({"password", "passwd", "passphrase", "pwd", "pass", 
 _KEY_QUALIFIERS = frozenset(
     ["access", "api", "app", "application", "auth", "client", "license", "private", "secret", "signing", "subscription"]
 )
-_ABOUT_A_SECRET = frozenset(
-    [
-        "at",
-        "count",
-        "enabled",
-        "endpoint",
-        "expires",
-        "expiry",
-        "length",
-        "method",
-        "name",
-        "required",
-        "type",
-        "uri",
-        "url",
-    ]
-)
+_ABOUT_A_SECRET = word_set("""
+    at count enabled endpoint expires expiry length method name required type uri url
+""")
 
 
 @lru_cache(maxsize=65_536)

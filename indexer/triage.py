@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from core.model.exchange import Exchange, header
 from core.model.urls import host_of
-from core.model.words import split_words
+from core.model.words import split_words, word_set
 
 type Role = Literal["api", "page", "socket", "script", "left_out"]
 
@@ -27,22 +27,9 @@ _STATIC_MEDIA = re.compile(r"(image|font|audio|video)/|text/css|.*(font|wasm|ocs
 _STATIC_FILE = re.compile(r"\.(css|map|png|jpe?g|gif|webp|avif|svg|ico|woff2?|[ot]tf|eot|mp[34]|webm|wasm|swf|cr[lt])$")
 _STATIC_FOLDERS = frozenset({"static", "assets", "dist", "build", "_nuxt", "vendor", "node_modules", ".well-known"})
 _TRANSLATION_FOLDERS = frozenset({"locale", "locales", "i18n", "l10n", "lang", "langs", "translations"})
-_TELEMETRY_WORDS = frozenset(
-    [
-        "analytics",
-        "beacon",
-        "collect",
-        "csp",
-        "envelope",
-        "heartbeat",
-        "pixel",
-        "rum",
-        "telemetry",
-        "track",
-        "tracking",
-        "vitals",
-    ]
-)
+_TELEMETRY_WORDS = word_set("""
+    analytics beacon collect csp envelope heartbeat pixel rum telemetry track tracking vitals
+""")
 _TRACKER_HOST = re.compile(
     r"(^|\.)(google-analytics|googletagmanager|googlesyndication|googleadservices|doubleclick|scorecardresearch"
     r"|segment|mixpanel|amplitude|hotjar|clarity|fullstory|nr-data|browser-intake-\w+|bugsnag|criteo|adnxs|taboola"

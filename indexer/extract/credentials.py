@@ -147,9 +147,7 @@ class Sealer:
         observed.credentials.add(Credential(slot, carried.kind, secret.pointer, carried.prefix))
         if carried.kind in ("username", "password"):
             return
-        givers = nearest_first(self._givers(observed, carried.value), observed)
-        # A body is the better source: a cookie is often only the page's own copy of it.
-        for handout in sorted(givers, key=lambda each: each.source.place != "body")[:1]:
+        if handout := _best_source(self._givers(observed, carried.value), observed):
             self.flows.append((observed, (handout, slot)))
             if newer := self._handouts.latest_like(handout):
                 self._remember(replace(secret, value=newer.value, seen_at=newer.at))
@@ -157,6 +155,16 @@ class Sealer:
     def _remember(self, secret: Secret) -> None:
         if secret.seen_at >= self._latest.setdefault(secret.pointer, secret).seen_at:
             self._latest[secret.pointer] = secret
+
+
+def _best_source(givers: list[Handout], taker: Observed) -> Handout | None:
+    """A body comes before a cookie, which is often only the page's own copy of it."""
+    nearest = min(nearest_first(givers, taker), key=lambda each: each.source.place != "body", default=None)
+    if nearest is None or nearest.giver.holds_data:
+        return nearest
+    # Every shell of an app holds the same token, and one is enough: at best a page that is a route anyway.
+    pages = (each for each in givers if each.source == nearest.source)
+    return min(pages, key=lambda each: (len(each.giver.masked) > 1, not each.giver.holds_data, len(each.giver.masked)))
 
 
 def _random_headers_on_several_routes(calls: Sequence[Observed]) -> set[str]:

@@ -19,6 +19,7 @@ type Taken = tuple[Handout, Slot]
 
 _PATH_WORDS = frozenset({"path", "file", "filename", "dir", "key", "id", "ref", "branch", "name", "slug"})
 _TITLE_SEPARATOR = re.compile(r" [-|·\u2013\u2014] ")
+_PUNCTUATION = re.compile(r"[/:,|·()\"']")
 _OTHER_GIVERS = 1
 _LONGEST_VALUE = 4096
 
@@ -64,7 +65,9 @@ def body_echoes(observed: Observed) -> Iterator[Clue]:
 
 def title_echoes(observed: Observed, page: Page) -> Iterator[Clue]:
     """A page's title names what it shows letter for letter, whereas it spells the site's own words as prose."""
-    shown = set(re.split(r"[\s/:,|·()\"']+", page.title))
+    pieces = [piece.strip() for part in _TITLE_SEPARATOR.split(page.title) for piece in _PUNCTUATION.split(part)]
+    # The `guides` of "Trail guides" is prose too: a plain word must stand alone.
+    shown = {*pieces, *(word for piece in pieces for word in piece.split() if not word.isalpha())}
     headings = [*page.headings[:3], *_TITLE_SEPARATOR.split(page.title)]
     slugs = {heading.replace(" ", mark) for heading in headings for mark in "-_" if " " in heading}
     slugs |= {"-".join(words) for words in map(split_words, headings) if len(words) > 2}

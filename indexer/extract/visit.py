@@ -5,6 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
+from msgspec.structs import replace
+
 from core.model.declared import Declared
 from core.model.edges import Source
 from core.model.evidence import Evidence, Flow
@@ -84,7 +86,7 @@ class Visit:
         for observed, answer in zip(calls, data if is_batch else [data] * len(calls), strict=True):
             observed.answer = Answer(exchange.media_type)
             if answer is not NOT_JSON:
-                self._note_data(observed, answer)
+                self._note_data(observed, answer, is_page=page is not None)
             self._note_headers(observed, exchange)
         if page is not None:
             self._note_page(calls[0], page, exchange.url)
@@ -147,8 +149,8 @@ class Visit:
             findings = self._scripts[exchange.url.partition("?")[0]] = self._read_script(exchange.response_body)
             self._words.add_script(findings)
 
-    def _note_data(self, observed: Observed, data: object) -> None:
-        schema = schemas.infer([data], self._is_data_key)
+    def _note_data(self, observed: Observed, data: object, *, is_page: bool) -> None:
+        schema = schemas.infer([data]) if is_page else schemas.infer([data], self._is_data_key)
         observed.answer = Answer(observed.answer.media_type, schema)
         for path, values in schemas.columns([data], schema):
             self._words.add_data(values)
@@ -177,7 +179,9 @@ class Visit:
         self._words.add_site(map(word_hash, page.site_words))
         for script in page.inline_scripts:
             if script not in self._inline_scripts and len(self._inline_scripts) < MAX_INLINE_SCRIPTS:
-                self._inline_scripts[script] = self._read_script(script.encode(errors="replace"))
+                # The server writes a page's data into its inline scripts, so their words are not the site's own.
+                findings = self._read_script(script.encode(errors="replace"))
+                self._inline_scripts[script] = replace(findings, words=frozenset())
         if not observed.succeeded:
             return
         self._screens.note_page(url, page)

@@ -30,7 +30,7 @@ def merge(site: str, evidence: Evidence, edits: Edits, previous: Sequence[Route]
         group.append(Placed(shape, template.named_like(group[0].template) if group else template))
 
     from_shapes = enriched([seen_route(site, id_, group) for id_, group in groups.items()], declared)
-    routes = [*from_shapes, *unseen_routes(site, declared, from_shapes)]
+    routes = [*from_shapes, *unseen_routes(site, declared, from_shapes, evidence)]
     routes.sort(key=lambda route: (not route.seen, route.origin, route.path, route.operation or "", route.method))
     # Edits come first too, so that a route is described by the effect that a person gave it, and keeps their name.
     live = describe([with_edit(route, edits) for route in routes])

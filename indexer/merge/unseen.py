@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec.structs import replace
 
 from core.model.declared import Declared
+from core.model.evidence import Evidence
 from core.model.route import ANY_METHOD, Param, Route, route_id
 from core.model.schema import STRING
 from core.model.templates import PLACEHOLDER, anonymous, match, parameter_names
-from core.model.words import split_words
-from indexer.calls import recorded_paths
+from core.model.words import split_words, word_hash
+from indexer.calls import call_hash, recorded_paths, split_path
 from indexer.effects import judge_route
+from indexer.spelling import is_field_name
 from indexer.templating.naming import parameter_name
 
 _SOURCES = {"script": "The site's scripts call it.", "spec": "The site's own API document lists it."}
@@ -25,8 +27,10 @@ def enriched(routes: Sequence[Route], declared: Iterable[Declared]) -> list[Rout
     return [_enriched(route, twins[route.method, *_spot(route)]) for route in routes]
 
 
-def unseen_routes(site: str, declared: Sequence[Declared], known: Sequence[Route]) -> Iterator[Route]:
-    offered = [each for each in declared if each.kind == "api"]
+def unseen_routes(
+    site: str, declared: Sequence[Declared], known: Sequence[Route], evidence: Evidence
+) -> Iterator[Route]:
+    offered = [each for each in declared if each.kind == "api" and not _is_no_route(each, known, evidence)]
     taken = {(method, *_spot(route)) for route in known for method in (route.method, ANY_METHOD)}
     taken |= {(each.method, *_spot(each)) for each in _already_called(offered, known)}
     taken |= {(ANY_METHOD, *_spot(each)) for each in offered if each.method != ANY_METHOD}
@@ -34,6 +38,17 @@ def unseen_routes(site: str, declared: Sequence[Declared], known: Sequence[Route
         if (identity := (each.method, *_spot(each))) not in taken:
             taken.add(identity)
             yield _route(site, each, known)
+
+
+def _is_no_route(declared: Declared, known: Sequence[Route], evidence: Evidence) -> bool:
+    """A script's fixed path that traffic shows to be a static file, or one object of a route with a parameter."""
+    if declared.provenance != "script" or "{" in declared.path:
+        return False
+    if call_hash(declared.method, declared.origin, split_path(declared.path)) in evidence.dismissed:
+        return True
+    fitting = (match(route.path, declared.path) for route in known if route.method == declared.method)
+    values = (value for found in fitting if found for value in found.values())
+    return any(word_hash(value) in evidence.vocabulary.data and not is_field_name(value) for value in values)
 
 
 def _spot(route: Route | Declared) -> tuple[str, str, str]:

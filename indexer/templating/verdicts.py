@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from core.model.evidence import Evidence
 from core.model.privacy import Vocabulary
 from core.model.words import split_words, word_hash, word_set
-from indexer.spelling import is_api_prefix, is_free_text
+from indexer.spelling import is_api_prefix, is_free_text, is_plain_word
 from indexer.templating.siblings import answer_alike, fits_beneath
 from indexer.templating.walkers import Branching, Walker, is_placeholder
 
@@ -85,7 +85,13 @@ def _is_fixed(word: str, branching: Branching) -> bool:
     group = branching.groups[word]
     kinds = {clue.kind for walker in group for clue in walker.clues}
     is_a_prefix = is_api_prefix(word) and _is_at_the_root(group[0]) and not word.isdigit()
-    return word in branching.declared_words or is_a_prefix or ("menu" in kinds and "echo" not in kinds)
+    is_declared = word in branching.declared_words and not _names_one_object(word, kinds)
+    return is_declared or is_a_prefix or ("menu" in kinds and "echo" not in kinds)
+
+
+def _names_one_object(word: str, kinds: Set[str]) -> bool:
+    """A script may ask for one thing by its id, as in `/settings/@app/editor:keys`. That makes the id no route."""
+    return "echo" in kinds and not kinds.isdisjoint(("named", "flow")) and not is_plain_word(unquote(word))
 
 
 def _trusted(kinds: Set[str], word: str, group: list[Walker], words: Words) -> Set[str]:
