@@ -33,5 +33,14 @@ def auth_edges(
             for giver, source in by_cookie if credential.kind == "cookie" else sources[credential.pointer]:
                 if giver != taker.id and not (credential.kind == "cookie" and taker.id in sign_ins):
                     bindings[giver].add(Binding(source, credential.slot))
+                if credential.kind == "refresh_token" and _answers_with(taker, source):
+                    bindings[taker.id].add(Binding(source, credential.slot))  # It is good once, and brings the next.
         for giver in sorted(bindings):
             yield Edge(type="auth", giver=giver, taker=taker.id, bindings=tuple(sorted(bindings[giver])))
+
+
+def _answers_with(route: Route, source: Source) -> bool:
+    schema = route.success.schema if route.success and source.place == "body" else None
+    for step in source.path:
+        schema = schema and schema.properties.get(step)
+    return schema is not None

@@ -5,21 +5,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
 
 from core.model.jsonpath import EACH_ITEM, EACH_KEY, EACH_VALUE, Json, JsonPath
-from core.model.schema import UNKNOWN, Schema
+from core.model.schema import UNKNOWN, Schema, type_of
 from indexer.spelling import is_field_name, string_format
 
 MAX_DEPTH = 16
 MAX_SAMPLES = 300
 MAX_FIELDS = 200
 _ALIKE_VALUES_OF_A_MAP = 8
-_TYPES = {type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string", list: "array"}
 _ACKNOWLEDGEMENT = frozenset({"ok", "success", "status", "result", "message", "error", "errors", "code", "detail"})
 
 
 def infer(samples: Sequence[Json], is_data: Callable[[str], bool] = lambda _: False, depth: int = 0) -> Schema:
     """The schema that all samples fit. `is_data` knows keys that are data, which make their object a map."""
     samples = samples[:MAX_SAMPLES]
-    types = _without_subsumed(frozenset(_TYPES.get(type(sample), "object") for sample in samples))
+    types = _without_subsumed(frozenset(map(type_of, samples)))
     formats = {string_format(sample) for sample in samples if type(sample) is str and sample}
     text_format = formats.pop() if len(formats) == 1 else None
     if depth >= MAX_DEPTH or types.isdisjoint(("array", "object")):

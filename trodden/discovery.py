@@ -13,7 +13,7 @@ from core.store.sites import load_site
 from core.store.workspace import Workspace
 from indexer.extract.answers import content_of
 from trodden.replay.answers import refusals
-from trodden.replay.answers.masking import Mask
+from trodden.replay.answers.masking import Mask, shown_of
 from trodden.replay.answers.reading import read
 from trodden.replay.outcome import Problem
 from trodden.replay.wire.messages import Response
@@ -93,8 +93,7 @@ def _data(exchange: Exchange) -> Json:
     data, page = content_of(exchange)
     if page is None:
         return data
-    # A page's hidden values are its tokens, which the vault knows only if a call has used them.
-    return {name: part for name, part in data.items() if name not in ("hidden", "meta")} if page.has_data else None
+    return shown_of(page, data) if page.has_data else None
 
 
 def _problem(url: str, found: Findings) -> Problem | None:

@@ -35,8 +35,11 @@ def body_from_params(params: list[Record], content_type: str) -> tuple[str, byte
     import httpx2  # Here, because few files need it and it is slow to import.
 
     parts = [(text(param.get("name")), _part(param)) for param in params]
-    request = httpx2.Request("POST", "http://localhost", files=parts, headers={"content-type": _MULTIPART})
-    return _MULTIPART, request.read()
+    try:
+        request = httpx2.Request("POST", "http://localhost", files=parts, headers={"content-type": _MULTIPART})
+        return _MULTIPART, request.read()
+    except ValueError:
+        raise UnusableEntry("damaged body") from None
 
 
 def _part(param: Record) -> tuple[str | None, bytes, str | None]:

@@ -10,6 +10,9 @@ from msgspec import Struct
 
 from core.model.route import Encoding, Place
 
+ENOUGH_SCRIPT_WORDS = 150
+"""With fewer, the capture has missed the site's scripts, and a word's absence from them says nothing."""
+
 type Sign = Literal["none", "verb", "transport"]
 """What marks a call as HTTP: nothing but its path, a method's name, or that it leads to `fetch` or the like."""
 

@@ -55,7 +55,12 @@ def load_body(workspace: Workspace, digest: str) -> bytes:
         row = db.get(ScriptRow, {"workspace": workspace.name, "digest": digest})
     if row is None:
         raise NotFound("A script of this capture is no longer kept.")
-    return workspace.unseal(row, bytes)
+    try:
+        return workspace.unseal(row, bytes)
+    except Damaged:
+        with workspace.transaction() as db:  # Or the next capture that holds the script would count on this copy.
+            db.exec(delete(ScriptRow).filter_by(workspace=workspace.name, digest=digest))
+        raise
 
 
 def held_by(workspace: Workspace, capture_id: str) -> set[str]:

@@ -90,7 +90,9 @@ class Handouts:
         return giver.kind == "api" and giver.key in self._keys
 
     def latest_like(self, handout: Handout) -> Issued | None:
-        """The newest token from the same spot, which the recording may have ended too soon to use."""
+        """The newest token under that name, which the recording may have ended too soon to use."""
+        if secret_kind(handout.name) == "refresh_token":  # Using one often hands out the next.
+            return max((each[handout.source] for each in self._keys.values() if handout.source in each), default=None)
         return self._keys.get(handout.giver.key, {}).get(handout.source)
 
 

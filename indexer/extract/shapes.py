@@ -1,22 +1,20 @@
 """Observed calls to shapes."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 
 import msgspec
 
-from core.model.declared import Declared
-from core.model.evidence import Message, Sample, Shape
+from core.model.evidence import Sample, Shape
 from core.model.jsonpath import Json
 from core.model.route import Answer, Inputs, Place
 from core.model.schema import Schema
 from indexer import schemas
-from indexer.calls import UPLOADED_FILE, split_path
+from indexer.calls import UPLOADED_FILE
 from indexer.evidence import MAX_PAGE_URLS, MAX_PAGE_WORDS, choose_samples, join_answers, lowest
 from indexer.extract.credentials import BLANK
-from indexer.extract.links import LinkMarks
-from indexer.extract.observed import Observed, is_mask, mask_ids
+from indexer.extract.observed import Observed, is_mask
 from indexer.extract.screens import Screens
 
 CROWD = 40
@@ -55,31 +53,6 @@ def shapes_of(calls: Iterable[Observed], screens: Screens) -> dict[str, Shape]:
     for observed in calls:
         groups[observed.key].append(observed)
     return {key: _shape(group, screens) for key, group in groups.items()}
-
-
-def form_shapes(forms: Iterable[Declared], links: LinkMarks, secrets: Collection[str]) -> dict[str, Shape]:
-    shapes = (
-        Shape(
-            kind="api",
-            method=form.method,
-            origin=form.origin,
-            segments=mask_ids(segments),
-            trailing_slash=form.path.endswith("/"),
-            clues=frozenset(links.clues(form.origin, segments)),
-            message=Message(form.encoding),
-            inputs={
-                place: Schema(
-                    types=_OBJECT,
-                    properties={param.name: param.schema for param in form.params if param.place == place},
-                    required=frozenset(param.name for param in form.params if param.place == place and param.required),
-                )
-                for place in _PLACES
-            },
-        )
-        for form, segments in ((form, split_path(form.path)) for form in forms)
-        if not any(text in secrets for text in segments)
-    )
-    return {shape.key: shape for shape in shapes}
 
 
 def _shape(group: list[Observed], screens: Screens) -> Shape:

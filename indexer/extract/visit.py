@@ -23,18 +23,18 @@ from indexer.extract import flows
 from indexer.extract.answers import content_of
 from indexer.extract.cookies import Jar, cookies_set_by
 from indexer.extract.credentials import Sealer
+from indexer.extract.forms import Forms
 from indexer.extract.handouts import Handout, Handouts
 from indexer.extract.links import LinkMarks, link_value, pager_params
 from indexer.extract.observed import Observed
 from indexer.extract.screens import Screens
-from indexer.extract.shapes import form_shapes, mask_crowds, shapes_of
+from indexer.extract.shapes import mask_crowds, shapes_of
 from indexer.extract.words import WordCollector
-from indexer.pages import Page, declared_forms
+from indexer.pages import Page
 from indexer.scripts import join_findings
 from indexer.specs import declared_by_document
 from indexer.triage import Role
 
-MAX_FORMS = 2000
 MAX_INLINE_SCRIPTS = 200
 
 
@@ -53,7 +53,7 @@ class Visit:
         self._scripts: dict[str, ScriptFindings] = {}
         self._inline_scripts: dict[str, ScriptFindings] = {}
         self._script_count = 0
-        self._forms: dict[tuple[str, str], Declared] = {}
+        self._forms = Forms()
         self._documented: list[Declared] = []
         self._dismissed: set[int] = set()
         self._segments: set[str] = set()
@@ -115,13 +115,15 @@ class Visit:
             return None
         mask_crowds(routes)
         kept = set(routes)
+        shapes, into_forms = self._forms.beside(shapes_of(routes, self._screens), self._links, sealer.values)
+        into_calls = (
+            Flow(handout.giver.key, handout.source, taker.key, slot, handout.identifies)
+            for taker, (handout, slot) in taken
+            if taker in kept and handout.giver in kept
+        )
         evidence = Evidence(
-            shapes=form_shapes(self._forms.values(), self._links, sealer.values) | shapes_of(routes, self._screens),
-            flows=frozenset(
-                Flow(handout.giver.key, handout.source, taker.key, slot, handout.identifies)
-                for taker, (handout, slot) in taken
-                if taker in kept and handout.giver in kept
-            ),
+            shapes=shapes,
+            flows=frozenset((*into_calls, *into_forms)),
             scripts=join_findings((*self._scripts.values(), *self._inline_scripts.values())),
             script_urls=frozenset(self._scripts),
             page_origins=frozenset(origin_of(each.call.origin) for each in calls if each.kind == "page"),
@@ -188,5 +190,4 @@ class Visit:
         self._links.read(observed, page, self._handouts)
         observed.pager_params = pager_params(page, url)
         observed.clues.update(flows.title_echoes(observed, page))
-        for form in declared_forms(page.forms)[: MAX_FORMS - len(self._forms)]:
-            self._forms.setdefault((form.origin, form.path), form)
+        self._forms.read(observed, page)

@@ -4,14 +4,12 @@ from collections.abc import Iterable
 
 from core.model.jsonpath import Json
 from core.model.privacy import Vocabulary
-from core.model.scripts import ScriptFindings
+from core.model.scripts import ENOUGH_SCRIPT_WORDS, ScriptFindings
 from core.model.words import word_hash
 from indexer.evidence import lowest
 
 MAX_DATA_WORDS = 200_000
 _LONGEST_TOKEN = 120
-ENOUGH_SCRIPT_WORDS = 150
-"""With fewer, the capture has missed the site's scripts, and a word's absence from them says nothing."""
 
 
 class WordCollector:

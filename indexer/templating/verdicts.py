@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from core.model.evidence import Evidence
 from core.model.privacy import Vocabulary
+from core.model.scripts import ENOUGH_SCRIPT_WORDS
 from core.model.words import split_words, word_hash, word_set
 from indexer.spelling import is_api_prefix, is_free_text, is_plain_word
 from indexer.templating.siblings import answer_alike, fits_beneath
@@ -13,7 +14,6 @@ from indexer.templating.walkers import Branching, Walker, is_placeholder
 
 _GENERIC_NAMES = word_set("action api collection endpoint entity method model path resource route service uri url")
 _PRONOUNS = word_set("all current latest me mine my new self")
-_ENOUGH_SCRIPT_WORDS = 150
 
 _CLUE_REASONS = {
     "named": "an earlier answer gave it as the id of such a thing",
@@ -41,7 +41,7 @@ class Words(NamedTuple):
 
     @property
     def know_the_scripts(self) -> bool:
-        return len(self.of_scripts) >= _ENOUGH_SCRIPT_WORDS
+        return len(self.of_scripts) >= ENOUGH_SCRIPT_WORDS
 
     def is_the_sites(self, word: str) -> bool:
         return word_hash(unquote(word)) in self.vocabulary.site or word in _PRONOUNS

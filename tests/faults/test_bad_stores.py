@@ -74,5 +74,5 @@ def test_damage_to_any_table_is_named_and_can_be_got_rid_of(visit, trodden, stor
         trodden("forget", "shop.test")
         assert trodden.json("learn", visit)["sites"][0]["routes"] == 2
         trodden("reindex")
-    assert noticed >= {"site", "site_evidence", "secret", "edits", "capture_part", "script", "settings"}
-    assert "script_findings" not in noticed
+    assert noticed >= {"site", "secret", "edits", "capture_part", "script", "settings"}
+    assert noticed.isdisjoint({"script_findings", "site_evidence"})  # They are made again.

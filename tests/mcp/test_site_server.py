@@ -2,7 +2,7 @@ import json
 import re
 
 import pytest
-from fastapi import Request
+from fastapi.responses import JSONResponse
 from jsonschema import Draft202012Validator
 from mcp import MCPError
 from msgspec.structs import replace
@@ -30,13 +30,13 @@ async def test_each_route_is_a_typed_tool(daemon, learned_shop, transport):
         assert read.name == f"my__{re.sub(r'[.:]', '_', site)}__get_product"
         assert (read.annotations.read_only_hint, read.annotations.destructive_hint) == (True, False)
         assert (write.annotations.read_only_hint, write.annotations.destructive_hint) == (False, True)
-        assert read.input_schema["required"] == ["product_id"]
+        assert read.input_schema["required"] == ["slug"]
 
         [question] = (await call(client, read.name, fails=True))["questions"]
         choice = question["choices"][0]
-        product = await call(client, read.name, product_id=choice["value"], select="name")
+        product = await call(client, read.name, slug=choice["value"], select="name")
         assert product["result"] == {"name": choice["label"]}
-        item = {"product_id": choice["value"], "quantity": 1}
+        item = {"product": choice["value"], "quantity": 1}
         assert (await call(client, write.name, **item, fails=True))["error"]["code"] == "approval_required"
         assert (await call(client, write.name, **item, approve="no", fails=True))["error"]["code"] == "bad_input"
         assert (await call(client, write.name, **item, approve=True))["status"] == "succeeded"
@@ -58,16 +58,13 @@ async def test_what_a_site_says_stays_a_quotation(daemon, workspace):
 
 
 async def test_an_input_whose_name_will_not_do_is_sent_under_its_own(daemon, shop, workspace):
-    @shop.app.get("/echo/query")
-    def echo(request: Request):
-        return dict(request.query_params)
-
+    shop.overrides["/echo/query"] = JSONResponse({})
     params = [Param(place="query", name=name, schema=STRING) for name in ("filter[name]", "filter_name", "select")]
     save_site(workspace, site_map(route("GET /echo/query", {}, site=shop.site, origin=shop.url, params=params)))
     async with over_http(daemon, f"/api/v1/sites/{shop.site}/mcp") as client:
         [name] = await tools_of(client)
-        answer = await call(client, name, filter_name_2="a", filter_name="b", select_2="c")
-    assert answer["result"] == {"filter[name]": "a", "filter_name": "b", "select": "c"}
+        await call(client, name, filter_name_2="a", filter_name="b", select_2="c")
+    assert shop.requests[-1].query == {"filter[name]": "a", "filter_name": "b", "select": "c"}
 
 
 async def test_a_site_that_the_caller_does_not_have(daemon, workspace, trodden):

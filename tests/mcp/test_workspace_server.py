@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from fastapi.responses import JSONResponse
 from jsonschema import Draft202012Validator
 from mcp import MCPError
 
@@ -105,7 +106,7 @@ async def test_a_key_sees_its_own_workspace_and_keeps_to_the_daemons_walls(daemo
         assert "execute" in tools and "browser_go" not in tools
         assert (await call(client, "browser_go", url=learned_shop.url, fails=True))["error"]["code"] == "forbidden"
         beyond = await call(client, "execute", route=f"{https_shop.site}/list_products", fails=True)
-        assert beyond["error"]["code"] == "policy_denied"
+        assert beyond["error"]["code"] == "not_in_scope"
 
     request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "execute"}}
     request["params"]["arguments"] = {"route": products, "select": None}
@@ -141,7 +142,7 @@ async def test_an_agent_can_only_tighten_the_settings(daemon, workspace):
 
 async def test_a_long_answer_is_cut_and_says_so(daemon, shop, workspace):
     rows = [{"id": number, "text": "word " * 40} for number in range(2000)]
-    shop.app.get("/long/rows")(lambda: rows)
+    shop.overrides["/long/rows"] = JSONResponse(rows)
     wordy = [route(f"GET /part{number}", site=shop.site, description="Long. " * 300) for number in range(150)]
     wordy.append(route("GET /wide", {f"field{number}": 1 for number in range(3000)}, site=shop.site, name="wide"))
     save_site(workspace, site_map(route("GET /long/rows", rows, site=shop.site, origin=shop.url, name="rows"), *wordy))

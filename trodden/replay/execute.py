@@ -13,6 +13,7 @@ from core.model.route import Route
 from core.store import standings
 from core.store.workspace import Workspace
 from trodden.catalog import Located
+from trodden.replay.answers.masking import shown_of
 from trodden.replay.answers.reading import Reading
 from trodden.replay.answers.select import read_paths, select
 from trodden.replay.asking.fields import Given, field_at
@@ -183,9 +184,9 @@ def _check_callable(route: Route) -> None:
 
 
 def _shown(reading: Reading | None, *, failed: bool) -> Json:
-    """Of an error page, only what it says. A page's hidden fields are there for replay's own use."""
+    """Of an error page, only what it says."""
     if reading is None or reading.page is None:
         return reading.data if reading else None
     if failed:
         return {"title": reading.page.title, "text": reading.page.text}
-    return {key: value for key, value in reading.data.items() if key != "hidden"}
+    return shown_of(reading.page, reading.data)

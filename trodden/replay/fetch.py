@@ -9,6 +9,7 @@ from core.store import vault
 from core.store.workspace import Workspace
 from indexer.pages import Page
 from trodden.replay.answers import refusals
+from trodden.replay.answers.masking import shown_of
 from trodden.replay.answers.reading import Reading, read
 from trodden.replay.asking.encoding import USER_AGENT
 from trodden.replay.auth.keyring import Keyring
@@ -68,7 +69,7 @@ def fetch(workspace: Workspace, url: str, terms: Terms | None = None) -> Fetched
         problem=problem,
         http_status=response.status,
         media_type=response.media_type,
-        data=mask(reading.data),
+        data=mask(shown_of(reading.page, reading.data) if reading.page else reading.data),
         page=reading.page,
         html=html,
         transferred_bytes=line.transferred_bytes,

@@ -8,6 +8,8 @@ import msgspec
 
 from core.model.jsonpath import Json
 from core.model.secrets import Secret
+from indexer.names import secret_kind
+from indexer.pages import Page
 
 MASK = "********"
 
@@ -17,8 +19,8 @@ _SHORTEST_COOKIE_WITHOUT_DIGITS = 16
 
 
 class Mask:
-    def __init__(self, secrets: Iterable[Secret]) -> None:
-        values = {secret.value.strip('"') for secret in secrets if _is_telling(secret)}
+    def __init__(self, secrets: Iterable[Secret], others: Iterable[str] = ()) -> None:
+        values = {secret.value.strip('"') for secret in secrets if _is_telling(secret)}.union(others)
         spellings = {
             text for value in values for text in (value, unquote(value), quote(value, safe=""), quote_plus(value))
         }
@@ -28,6 +30,13 @@ class Mask:
         encoded = msgspec.json.encode(value)
         present = [text for text in self._spellings if msgspec.json.encode(text)[1:-1] in encoded]
         return _masked(value, re.compile("|".join(map(re.escape, present)))) if present else value
+
+
+def shown_of(page: Page, data: Json) -> Json:
+    """A page's data without its tokens, which the vault knows only once a call has used them."""
+    named = (*page.hidden.items(), *page.meta.items())
+    tokens = [value for name, value in named if secret_kind(name) and len(value) >= _SHORTEST_COOKIE]
+    return Mask((), tokens)({key: value for key, value in data.items() if key != "hidden"})
 
 
 def _is_telling(secret: Secret) -> bool:

@@ -1,0 +1,151 @@
+"""Reading OpenAPI 3 and Swagger 2. A part that is malformed costs that part only."""
+
+from collections.abc import Iterator
+from urllib.parse import unquote, urljoin, urlsplit
+
+from core.model.declared import Declared
+from core.model.jsonpath import Json
+from core.model.route import WHOLE_BODY, Answer, Encoding, Param
+from core.model.schema import UNKNOWN, Schema
+from core.model.templates import PLACEHOLDER, encode_segment
+from core.model.urls import origin_of
+from core.model.words import split_words
+from indexer import schemas
+
+_METHODS = ("get", "post", "put", "patch", "delete")
+_TYPES = frozenset({"null", "boolean", "integer", "number", "string", "array", "object"})
+_ENCODINGS: dict[str, Encoding] = {"json": "json", "x-www-form-urlencoded": "form", "form-data": "multipart"}
+_LONGEST_DESCRIPTION = 200
+_MOST_REFERENCES = 8
+_NODES_FOR_A_SCHEMA = 300
+
+
+def declared_by_openapi(url: str, document: dict[str, Json]) -> list[Declared]:
+    reader = _Reader(document)
+    origin, base = origin_of(url), _base_path(url, document)
+    return [
+        reader.operation(origin, base + path, method, item)
+        for written, item in document["paths"].items()
+        if (path := _template(written)) is not None
+        for method in _METHODS
+        if isinstance(reader.resolved(item).get(method), dict)
+    ]
+
+
+def _base_path(url: str, document: dict[str, Json]) -> str:
+    """Only its path: credentials must not follow a document to a host that the traffic never showed."""
+    match document:
+        case {"servers": [{"url": str(server)}, *_]} | {"basePath": str(server)}:
+            try:
+                return (_template(urlsplit(urljoin(url, server)).path) or "").rstrip("/")
+            except ValueError:
+                return ""
+    return ""
+
+
+def _template(path: str) -> str | None:
+    """None unless each parameter is a whole segment."""
+    segments = [each if PLACEHOLDER.fullmatch(each) else encode_segment(unquote(each)) for each in path.split("/")]
+    is_plain = all("%7B" not in each and each not in (".", "..") for each in segments)
+    return "/".join(segments) if path.startswith("/") and is_plain else None
+
+
+class _Reader:
+    def __init__(self, document: dict[str, Json]) -> None:
+        self._document = document
+        self._nodes_left = 0
+
+    def operation(self, origin: str, path: str, method: str, item: Json) -> Declared:
+        item = self.resolved(item)
+        operation = item[method]
+        listed = [*_list(item.get("parameters")), *_list(operation.get("parameters"))]
+        parameters = [self.resolved(each) for each in listed]
+        encoding, body = self._body(operation, parameters)
+        return Declared(
+            provenance="spec",
+            method=method.upper(),
+            origin=origin,
+            path=path,
+            params=(*self._params(parameters, "query"), *body),
+            encoding=encoding,
+            answer=self._answer(_dict(operation.get("responses"))),
+            name="_".join(split_words(_text(operation.get("operationId")))),
+            description=" ".join(_text(operation.get("summary")).split())[:_LONGEST_DESCRIPTION],
+        )
+
+    def resolved(self, node: Json) -> dict[str, Json]:
+        """Follows references within the document."""
+        for _ in range(_MOST_REFERENCES):
+            reference = _text(_dict(node).get("$ref"))
+            if not reference.startswith("#/"):
+                break
+            node = self._document
+            for step in reference.split("/")[1:]:
+                node = _dict(node).get(unquote(step).replace("~1", "/").replace("~0", "~"))
+        return _dict(node)
+
+    def _params(self, parameters: list[dict[str, Json]], where: str) -> Iterator[Param]:
+        named = {name: each for each in parameters if each.get("in") == where and (name := _text(each.get("name")))}
+        for name, each in named.items():
+            schema, required = self._schema(each.get("schema", each)), each.get("required") is True
+            yield Param(place="query" if where == "query" else "body", name=name, schema=schema, required=required)
+
+    def _body(
+        self, operation: dict[str, Json], parameters: list[dict[str, Json]]
+    ) -> tuple[Encoding | None, list[Param]]:
+        if form := list(self._params(parameters, "formData")):
+            return "form", form
+        in_body = next((each for each in parameters if each.get("in") == "body"), None)
+        offered = {"application/json": in_body} if in_body else {}
+        offered |= _dict(self.resolved(operation.get("requestBody")).get("content"))
+        for ending, encoding in _ENCODINGS.items():
+            for media_type, content in offered.items():
+                if media_type.endswith(ending):
+                    return encoding, _fields(self._schema(_dict(content).get("schema")))
+        return None, []
+
+    def _answer(self, responses: dict[str, Json]) -> Answer | None:
+        response = self.resolved(next((responses[code] for code in sorted(responses) if code.startswith("2")), None))
+        as_json = (_dict(each) for media_type, each in _dict(response.get("content")).items() if "json" in media_type)
+        schema = self._schema(next(as_json, response).get("schema"))
+        return Answer("application/json", schema) if schema.types else None
+
+    def _schema(self, node: Json) -> Schema:
+        self._nodes_left = _NODES_FOR_A_SCHEMA  # Schemas refer to each other in circles.
+        return self._read(node, schemas.MAX_DEPTH // 2)
+
+    def _read(self, written: Json, depth: int) -> Schema:
+        self._nodes_left -= 1
+        if not depth or self._nodes_left < 0:
+            return UNKNOWN
+        node = self.resolved(written)
+        properties = {key: self._read(child, depth - 1) for key, child in _dict(node.get("properties")).items()}
+        types = _TYPES.intersection(map(_text, [node.get("type"), *_list(node.get("type"))]))
+        schema = Schema(
+            types=types | {name for name, holds in (("object", properties), ("null", node.get("nullable"))) if holds},
+            properties=properties,
+            required=frozenset(properties.keys() & map(_text, _list(node.get("required")))),
+            items=self._read(node["items"], depth - 1) if "items" in node else None,
+        )
+        for part in (part for keyword in ("allOf", "anyOf", "oneOf") for part in _list(node.get(keyword))):
+            schema = schemas.join(schema, self._read(part, depth - 1))
+        return schema
+
+
+def _fields(body: Schema) -> list[Param]:
+    if not body.properties:
+        return [Param(place="body", name=WHOLE_BODY, schema=body)]
+    fields = body.properties.items()
+    return [Param(place="body", name=name, schema=schema, required=name in body.required) for name, schema in fields]
+
+
+def _dict(node: Json) -> dict[str, Json]:
+    return node if isinstance(node, dict) else {}
+
+
+def _list(node: Json) -> list[Json]:
+    return node if isinstance(node, list) else []
+
+
+def _text(node: Json) -> str:
+    return node if isinstance(node, str) else ""
