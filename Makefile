@@ -7,7 +7,7 @@ PYENV_PATH := $(shell printf ':%s' "$${PYENV_ROOT:-$$HOME/.pyenv}"/versions/3.1[
 .PHONY: demo test lint install constraints
 
 demo: .venv/.installed
-	TRODDEN_HOME=.demo $(BIN)/trodden learn har_fixtures/first-visit.har
+	@$(BIN)/trodden demo
 
 install: .venv/.installed
 
@@ -30,7 +30,8 @@ constraints: | $(UV)
 	.tools/bin/pip install -q --disable-pip-version-check uv
 
 $(BIN)/python: | $(UV)
-	PATH="$$PATH$(PYENV_PATH)" $(UV) venv -q --no-project --python '>=3.12' .venv
+	PATH="$$PATH$(PYENV_PATH)"; $(UV) venv -q --no-project --no-python-downloads --python 3.12 .venv 2>/dev/null \
+		|| $(UV) venv -q --no-project --python '>=3.12' .venv
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(UV) pip install -q --python $(BIN)/python --compile-bytecode -c constraints.txt -e .

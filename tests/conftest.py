@@ -18,6 +18,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("TRODDEN_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("TRODDEN_BROWSER_ARGS", LOOPBACK_ONLY)
     monkeypatch.setenv("TRODDEN_MODEL", "off")
+    monkeypatch.setenv("TRODDEN_BG_API_CAPTURE", "0")
     return tmp_path / "home"
 
 

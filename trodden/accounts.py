@@ -46,16 +46,16 @@ class KeptCookies(Struct, frozen=True):
     origins: list[OriginCount]
 
 
-def keep_cookies(workspace: Workspace, cookies: Iterable[Cookie]) -> KeptCookies:
-    """Each is kept for every known site that calls its domain, or else for the domain's own."""
+def keep_cookies(workspace: Workspace, cookies: Iterable[Cookie], *, site: str = "") -> KeptCookies:
+    """Each is kept for `site`. Without one, for every known site that calls its domain, or else the domain's own."""
     calls = {(route.site, route.origin) for each in load_sites(workspace) if each.trusted for route in each.map.routes}
-    kept = [_secrets(cookie, calls) for cookie in cookies]
+    kept = [_secrets(cookie, calls, site) for cookie in cookies]
     by_pointer = {secret.pointer: secret for copies in kept for secret in copies}
     sites = {secret.site for secret in by_pointer.values()}
     with workspace.transaction():
         vault.keep(workspace, by_pointer.values(), "imported cookies")
-        for site in sites:
-            RESULTS.drop(workspace, site)
+        for each in sites:
+            RESULTS.drop(workspace, each)
     origins = Counter(secret.origin for secret in by_pointer.values())
     return KeptCookies(len(sites), len(kept), [OriginCount(*each) for each in sorted(origins.items())])
 
@@ -75,7 +75,7 @@ def register(workspace: Workspace, origin: str, *, username: str = "", email: st
     return login
 
 
-def _secrets(cookie: Cookie, calls: set[tuple[str, str]]) -> list[Secret]:
+def _secrets(cookie: Cookie, calls: set[tuple[str, str]], only_site: str) -> list[Secret]:
     own_site = site_of(cookie.domain.lstrip("."))
     own_origin = origin_of(f"https://{cookie.domain.lstrip('.')}")
     expires = cookie.expires or cookie.expiration_date or 0
@@ -88,6 +88,8 @@ def _secrets(cookie: Cookie, calls: set[tuple[str, str]]) -> list[Secret]:
         expires=expires if expires > 0 else None,  # Playwright gives a session's cookie -1.
     )
     origins = {site: origin for site, origin in sorted(calls) if _covers(rules, host_of(origin))}
+    if only_site:
+        origins = {only_site: origins.get(only_site, own_origin)}
     about = {"name": cookie.name, "value": cookie.value}
     return [
         Secret(site=site, origin=origin, kind="cookie", **about, seen_at=time.time(), cookie=rules)

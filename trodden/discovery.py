@@ -47,6 +47,7 @@ class Discovery(Struct, frozen=True, kw_only=True):
     """The response that fits the intent best, if any does."""
     document: Json
     """The data of the rendered page that fits the intent best, or else of the first."""
+    document_fits: bool
     problem: Problem | None
     """Why the first page was not the site's content."""
 
@@ -85,6 +86,7 @@ def discover(
         seconds=round(time.monotonic() - started, 1),
         answer=Answer(answer.method, mask(answer.url), mask(_data(answer))) if answer else None,
         document=mask(_data(document)) if document else None,
+        document_fits=found.document is not None,
         problem=problem,
     )
 

@@ -48,6 +48,12 @@ class BestFit:
             self.exchange, self.asked, self._score = exchange, asked, score
 
 
+def says(text: str, intent: Intent) -> bool:
+    """Whether a text has the intent's values, and most of its other words."""
+    covered = set(intent.terms).intersection(term for line in text.splitlines() for term in _terms([line]))
+    return intent.values <= covered and len(covered) >= _LEAST_SHARE * len(intent.terms)
+
+
 def _is_content(page: Page) -> bool:
     wants_a_password = any(field.type == "password" for form in page.forms for field in form.fields)
     return page.has_data and (bool(page.records) or not wants_a_password)

@@ -78,6 +78,13 @@ def drop_site(workspace: Workspace, site: str) -> None:
         db.exec(delete(CacheRow).filter_by(workspace=workspace.name, site=site))
 
 
+def drop_answers(workspace: Workspace, site: str) -> None:
+    """What was kept of tasks, which new routes or another login may answer differently."""
+    of_tasks = col(CacheRow.name).in_(("result", "recipe"))
+    with workspace.transaction() as db:
+        db.exec(delete(CacheRow).filter_by(workspace=workspace.name, site=site).where(of_tasks))
+
+
 def drop_expired(workspace: Workspace) -> None:
     with workspace.transaction() as db:
         db.exec(delete(CacheRow).filter_by(workspace=workspace.name).where(col(CacheRow.expires_at) <= time.time()))

@@ -17,6 +17,7 @@ from core.model.urls import site_of
 from core.store import receipts as receipt_store
 from core.store.workspace import open_workspace
 from trodden import catalog
+from trodden.browser_cookies import imported_by_setting
 from trodden.cli import output
 from trodden.replay import execute as replay
 from trodden.replay import verify as verification
@@ -61,7 +62,11 @@ def execute(route: str, params: tuple[str, ...], files: tuple[str, ...], as_json
     """Call ROUTE, an id or site/name, e.g. trodden execute shop.example/get_order -p order_id=42"""
     workspace = open_workspace()
     inputs = read_inputs(params) | dict(_uploads(files))
-    outcome = replay.execute(workspace, catalog.find_route(workspace, route), inputs, Terms(**terms))
+    located = catalog.find_route(workspace, route)
+    outcome = replay.execute(workspace, located, inputs, Terms(**terms))
+    wants_login = outcome.status == "sign_in_required" and located.site.trusted
+    if wants_login and imported_by_setting(workspace, located.route.site) and located.route.effect == "read":
+        outcome = replay.execute(workspace, located, inputs, Terms(**terms))
     if as_json:
         output.print_json(outcome)
     else:
@@ -131,18 +136,18 @@ def exit_code(outcome: Outcome) -> int:
     return _EXIT_CODES.get(outcome.status, 1)
 
 
-def print_outcome(outcome: Outcome) -> None:
+def print_outcome(outcome: Outcome, *, approval: str = "Add --approve.") -> None:
     if outcome.request:
         output.say(outcome.request.curl)
     elif isinstance(outcome.data, str):
         output.say(outcome.data)
     elif outcome.data is not None:
         output.say(msgspec.json.format(msgspec.json.encode(outcome.data), indent=2).decode())
-    for line in _notes(outcome):
+    for line in _notes(outcome, approval):
         output.note(line)
 
 
-def _notes(outcome: Outcome) -> Iterator[str]:
+def _notes(outcome: Outcome, approval: str) -> Iterator[str]:
     for name, value in outcome.assumed.items():
         yield f"Left out the recorded filter {name}." if value is None else f"Took {name}={as_text(value)}."
     yield from (f"Drift: {change}." for change in outcome.drift)
@@ -150,7 +155,7 @@ def _notes(outcome: Outcome) -> Iterator[str]:
     if outcome.pages:
         yield f"Pages: {outcome.pages.fetched}. {_WHY_PAGING_STOPPED[outcome.pages.stopped]}"
     if outcome.error:
-        flag = " Add --approve." if outcome.status == "approval_required" else ""
+        flag = f" {approval}" if outcome.status == "approval_required" else ""
         yield f"{outcome.status.replace('_', ' ').capitalize()}: {outcome.error.message}{flag}"
     for missing in outcome.missing:
         for choice in missing.choices:

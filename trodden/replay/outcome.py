@@ -21,6 +21,7 @@ type Code = Literal[
     "over_budget",
     "cancelled",
     # No usable answer came.
+    "no_capability",
     "private_address",
     "unreachable",
     "timeout",

@@ -38,7 +38,7 @@ class Order(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_
     execution_plane: _Text | None = None
     """These two are the caller's own notes. They go into the first event, and grant nothing."""
     approve: bool = False
-    """Approves the write beforehand."""
+    """Approves a capability's write beforehand. A task's write always asks, since its route is not known yet."""
     all_pages: bool = False
     fresh: bool = False
     """Keeps a task's answer from coming out of the cache."""

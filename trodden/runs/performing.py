@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+from msgspec import structs
+
 from core.store.rows import new_id
 from core.store.workspace import Workspace
 from trodden.catalog import Located
@@ -13,7 +15,7 @@ from trodden.replay.terms import Terms
 from trodden.runs import questions
 from trodden.runs.records import Record
 from trodden.runs.results import as_object, bounded, set_result
-from trodden.runs.tasks import NoCapability, choose_route
+from trodden.runs.tasks import climb, suggestions
 from trodden.runs.views import EffectState, KnownEffect, Run, RunError
 from trodden.sites import locate
 
@@ -24,31 +26,28 @@ _EFFECTS: dict[str, EffectState] = {"succeeded": "confirmed", "outcome_unknown":
 @dataclass(frozen=True)
 class Performance:
     located: Located | None
-    outcome: Outcome | NoCapability
+    """None for an answer that no route gave."""
+    outcome: Outcome
 
     @classmethod
     def of(cls, principal: Principal, record: Record, located: Located | None, terms: Terms) -> Self:
         workspace = principal.workspace
-        if located is None and record.route_id:
-            located = locate(workspace, record.route_id, site=record.site)
-        if located is None:
-            chosen = choose_route(principal, record.order)
-            if isinstance(chosen, NoCapability):
-                return cls(None, chosen)
-            record.pin(located := chosen)
+        if located is None and not record.route_id:
+            answer = climb(principal, record, terms)
+            if answer.rung is None:
+                return cls(None, structs.replace(answer.outcome, data=suggestions(principal, record, answer)))
+            return cls(
+                locate(workspace, record.route_id, site=record.site) if record.route_id else None, answer.outcome
+            )
+        located = located or locate(workspace, record.route_id, site=record.site)
         return cls(located, _call(workspace, record, located, terms))
 
     def enter_into(self, record: Record) -> None:
-        run, outcome = record.run, self.outcome
-        if isinstance(outcome, NoCapability):
-            run.result = outcome.result
-            return run.finish("failed", outcome.error)
-        assert self.located
-        _account(run, outcome)
-        if outcome.status in _PAUSES:
-            _intend(record, outcome)
-            return questions.ask(record, self.located.route, outcome)
-        return _conclude(record, outcome)
+        _account(record.run, self.outcome)
+        if self.located and self.outcome.status in _PAUSES:
+            _intend(record, self.outcome)
+            return questions.ask(record, self.located.route, self.outcome)
+        return _conclude(record, self.outcome)
 
 
 def _call(workspace: Workspace, record: Record, located: Located, terms: Terms) -> Outcome:
@@ -84,7 +83,7 @@ def _account(run: Run, outcome: Outcome) -> None:
     run.cost.calls += outcome.requests
     run.assumed = outcome.assumed or None
     if outcome.receipt:
-        run.via = "http"
+        run.via = run.via or "http"
         run.evidence_refs.append(outcome.receipt)
         run.note("ObservationRecorded", receipt=outcome.receipt, httpStatus=outcome.http_status)
     if effect := run.effect_in_flight:

@@ -1,27 +1,48 @@
-"""From a task's words to a route."""
-
-from typing import NamedTuple
+"""A run that was given words instead of a capability."""
 
 from core.model.jsonpath import Json
 from trodden.capabilities import title_of
-from trodden.catalog import Located, capability_id, find_route
+from trodden.catalog import capability_id, find_route
 from trodden.principals import Principal
-from trodden.ranking import rank_routes
-from trodden.runs.orders import Order
-from trodden.runs.views import RunError
+from trodden.replay.terms import Terms
+from trodden.resolve.ladder import answer_task
+from trodden.resolve.task import Answer, Task
+from trodden.runs.records import Record
+from trodden.sessions.client import page_url
 
 
-class NoCapability(NamedTuple):
-    error: RunError
-    result: dict[str, Json]
+def climb(principal: Principal, record: Record, terms: Terms) -> Answer:
+    """Notes on the run how it was answered, and pins the route if one was chosen."""
+    order, run = record.order, record.run
+    is_direct = order.egress == "server"
+    is_bounded = order.allowed_destinations is not None or order.budget.max_operations is not None
+    task = Task(
+        words=order.task or "",
+        url=page_url(order.target_url) if order.target_url else "",
+        inputs=record.inputs,
+        terms=terms,
+        fresh=order.fresh,
+        may_race=is_direct and not is_bounded,
+        may_browse=is_direct and not is_bounded and principal.reach.may_browse,
+    )
+    answer = answer_task(principal.workspace, task)
+    run.routing_explanation = [*answer.tried, *([_served_by(answer)] if answer.rung else ())]
+    if answer.rung in ("browser", "session"):
+        run.via = "rendered"
+        run.cost.browser_ms = round(answer.milliseconds)
+    if answer.outcome.route:
+        record.pin(find_route(principal.workspace, f"{answer.site}/{answer.outcome.route}"))
+        record.inputs = answer.inputs
+    return answer
 
 
-def choose_route(principal: Principal, order: Order) -> Located | NoCapability:
-    workspace = principal.workspace
-    ranking = rank_routes(workspace, order.task or "", order.target_url, limit=5)
-    near = [find_route(workspace, f"{match.route.site}/{match.route.id}") for match in ranking.matches]
-    if ranking.fit != "none":
-        return near[0]
+def suggestions(principal: Principal, record: Record, answer: Answer) -> dict[str, Json]:
+    near = [find_route(principal.workspace, reference) for reference in answer.nearest]
     tools = [{"capability": capability_id(each), "title": title_of(each.route)} for each in near]
-    error = RunError("no_capability", "Nothing that is known fits the task. Name a capability, or learn the site.")
-    return NoCapability(error, {"next": {"tool": "learn"}, "suggestions": {"tools": tools}})
+    url = {"url": record.order.target_url} if record.order.target_url else {}
+    return {"next": {"tool": "learn", **url}, "suggestions": {"tools": tools}}
+
+
+def _served_by(answer: Answer) -> str:
+    age = "" if answer.age_seconds is None else f", {answer.age_seconds:.0f} s old"
+    return f"{answer.rung}: answered in {answer.milliseconds:.0f} ms{age}."

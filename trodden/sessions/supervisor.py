@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from capture.browser.launch import open_browser
+from capture.browser.login import LoginWatch
 from capture.proxy.addon import RecordingAddon
 from capture.proxy.authority import Authority
 from capture.proxy.server import running_proxy
@@ -33,6 +34,7 @@ class Supervisor:
         self._learning = self._learner.of(address.workspace)
         self._inbox = Inbox()
         self._browsing: Browsing | None = None
+        self._login: LoginWatch | None = None
         self._close: Order | None = None
         self._proxy_url = ""
         self._used_at = time.monotonic()
@@ -62,9 +64,12 @@ class Supervisor:
             if plan.kind != "proxy":
                 window, arguments = plan.kind == "window", authority.chromium_arguments(self._proxy_url)
                 context = running.enter_context(open_browser(environment, window=window, arguments=arguments))
-                self._browsing = Browsing(context, self._workspace, recorder, window=window)
+                browsing = self._browsing = Browsing(context, self._workspace, recorder, window=window)
                 running.callback(self._browsing.save)
-                if plan.url:
+                if plan.until_signed_in:
+                    self._login = LoginWatch(context, plan.url)
+                    self._login.open_page(lambda url: browsing.perform(Go(url)).status)
+                elif plan.url:
                     self._browsing.perform(Go(plan.url))
             yield
 
@@ -79,11 +84,13 @@ class Supervisor:
                 self._used_at = time.monotonic()
             elif self._browsing and self._browsing.has_died():
                 return "shutdown"
+            elif self._login and self._login.is_over():
+                return "shutdown"  # Signing in is no checkpoint.
             elif self._browsing and self._browsing.was_closed():
                 return "close"
             elif 0 < self._plan.idle_seconds < time.monotonic() - self._used_at:
                 return "idle"
-        return signalled[0]
+        return "shutdown" if self._login else signalled[0]
 
     def _outcome(self, command: Command) -> object:
         try:

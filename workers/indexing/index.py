@@ -8,7 +8,7 @@ from core.model.evidence import Evidence, Extraction
 from core.model.site import SiteMap
 from core.model.templates import match
 from core.model.triggers import CHECKPOINTS, Trigger
-from core.store import captures, history, vault
+from core.store import cache, captures, history, vault
 from core.store.captures import Labels
 from core.store.preferences import load_settings
 from core.store.workspace import Workspace
@@ -46,6 +46,7 @@ def index_capture(job: Job) -> Indexed:
             for each in drafts
         )
         for change in changes:
+            cache.drop_answers(workspace, change.site)
             history.record_addition(workspace, _addition(change, capture, labels, trigger))
         if capture.state == "closed" and not history.sites_in(workspace, capture.id):
             captures.discard_capture(workspace, capture.id)
