@@ -7,7 +7,12 @@ from tests.support import services
 from tests.support.browser import LOOPBACK_ONLY
 from tests.support.cli import Trodden
 
-pytest_plugins = ["tests.support.shop"]
+pytest_plugins = [
+    "tests.support.shop",
+    "tests.support.scripted_site",
+    "tests.support.daemon",
+    "tests.support.registries",
+]
 
 
 @pytest.fixture(autouse=True)

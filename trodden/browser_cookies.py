@@ -1,5 +1,6 @@
 """One site's cookies, from the user's own browser or from a file that it exported."""
 
+import os
 import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -87,6 +88,8 @@ def _read_copy(browser: str, site: str, store: Path | None) -> list[dict[str, Js
     """A running browser holds a lock on its store, and has its newest cookies in the log beside it."""
     import browser_cookie3  # Here, because it is slow to import.
 
+    # With no desktop there is no keyring. Only for a bus that it cannot speak to does the library go on without one.
+    os.environ.setdefault("DBUS_SESSION_BUS_ADDRESS", "disabled:bus=none")
     try:
         reader = getattr(browser_cookie3, BROWSERS[browser])(
             store and str(store), ".".join(host_of(site).split(".")[-2:])

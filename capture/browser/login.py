@@ -46,6 +46,7 @@ class LoginWatch:
     def open_page(self, go: Callable[[str], int | None]) -> None:
         if go(sign_in_page(self._url)) in (404, 405):
             go(self._url)
+        self.is_over()
 
     def is_over(self) -> bool:
         """Once the window is closed, or the site has asked for a login and has stopped asking. Call it often."""

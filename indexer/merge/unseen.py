@@ -13,6 +13,7 @@ from core.model.templates import PLACEHOLDER, anonymous, match, parameter_names
 from core.model.words import split_words, word_hash
 from indexer.calls import call_hash, recorded_paths, split_path
 from indexer.effects import judge_route
+from indexer.names import stems
 from indexer.spelling import is_field_name
 from indexer.templating.naming import parameter_name
 
@@ -95,7 +96,7 @@ def _route(site: str, declared: Declared, known: Sequence[Route]) -> Route:
     route = Route(
         id=route_id(site, declared.method, declared.origin, path, declared.operation),
         site=site,
-        name=declared.name,
+        name=declared.name if _speaks_of_the_route(declared) else "",
         description=declared.description,
         method=declared.method,
         origin=declared.origin,
@@ -113,6 +114,12 @@ def _route(site: str, declared: Declared, known: Sequence[Route]) -> Route:
     judgement = judge_route(route)
     route = replace(route, effect=judgement.effect, reasons=(_SOURCES[declared.provenance], judgement.reason))
     return _like_its_neighbour(route, known)
+
+
+def _speaks_of_the_route(declared: Declared) -> bool:
+    """A script's function may be named for the screen that it draws, and not for the call that it makes."""
+    called = declared.operation or PLACEHOLDER.sub("", declared.path)
+    return declared.provenance == "spec" or not set(stems(declared.name)).isdisjoint(stems(called))
 
 
 def _with_names(template: str) -> str:

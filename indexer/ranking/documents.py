@@ -13,7 +13,15 @@ from indexer.ranking.terms import terms_of, words_of
 
 MAX_ANSWER_FIELDS = 150
 
-FIELD_WEIGHTS = {"name": 3.0, "address": 1.5, "description": 0.7, "parameters": 0.3, "answer": 0.6, "page": 0.6}
+FIELD_WEIGHTS = {
+    "name": 3.0,
+    "address": 1.5,
+    "filters": 1.5,
+    "description": 0.7,
+    "parameters": 0.3,
+    "answer": 0.6,
+    "page": 0.6,
+}
 
 
 def fields_of(route: Route) -> dict[str, set[str]]:
@@ -21,12 +29,20 @@ def fields_of(route: Route) -> dict[str, set[str]]:
     texts = {
         "name": [route.name],
         "address": [route.operation or PLACEHOLDER.sub("", route.path)],
+        "filters": _filter_words(route),
         "description": [route.description],
         "parameters": [param.name for param in route.params if param.place != "header"],
         "answer": answer_fields(route),
         "page": route.page_words,
     }
     return {field: {term for text in parts for term in terms_of(text)} for field, parts in texts.items()}
+
+
+def _filter_words(route: Route) -> list[str]:
+    """The `open` of `?status=open`, where the route was called without it too."""
+    optional = {param.name for param in route.params if param.place == "query" and not param.required}
+    values = (example.get("query", {}).get(name) for example in route.examples for name in optional)
+    return [value for value in values if isinstance(value, str) and value.isalpha()]
 
 
 def summary_of(route: Route) -> str:

@@ -16,6 +16,7 @@ STOP_WORDS = word_set("""
 _PHRASES = {
     re.compile(r"\b(?:log|logged|sign|signed) ?(?:in|on)\b"): "login",
     re.compile(r"\b(?:log|sign) ?(?:out|off)\b"): "logout",
+    re.compile(r"\b(?:who ?am ?i)\b"): "current user",
     re.compile(r"\b(?:how many|number of)\b"): "count",
 }
 _SAME_VERB = {

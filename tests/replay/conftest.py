@@ -1,7 +1,6 @@
 import pytest
 
 from core.model.templates import anonymous
-from tests.support.scripted_site import other_site, site  # noqa: F401
 from trodden.catalog import Located, find_site
 from trodden.replay.execute import execute
 from trodden.replay.terms import Terms

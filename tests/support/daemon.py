@@ -4,6 +4,7 @@ import threading
 from contextlib import ExitStack, contextmanager
 
 import httpx2
+import pytest
 
 from core.store.keys import create_key
 from trodden.daemon.options import Options
@@ -39,3 +40,15 @@ def running_daemon(store, **options):
         running._clients.close()
         daemon.should_exit = True
         thread.join()
+
+
+@pytest.fixture
+def daemon(store, shop):
+    """It can reach the test's shop, and nothing else."""
+    with running_daemon(store, only=(shop.site,)) as running:
+        yield running
+
+
+@pytest.fixture
+def api(daemon):
+    return daemon.api

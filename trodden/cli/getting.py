@@ -1,5 +1,7 @@
 """get and fetch."""
 
+import shlex
+
 import click
 import msgspec
 from msgspec.structs import replace
@@ -8,12 +10,14 @@ from core.model.errors import BadInput
 from core.model.jsonpath import Json
 from core.model.urls import site_of
 from core.store.workspace import Workspace, open_workspace
+from indexer.names import secret_kind
 from trodden.browser_cookies import imported_by_setting
 from trodden.catalog import find_route
 from trodden.cli import output
 from trodden.cli.executing import exit_code, param_option, print_outcome, read_inputs, timeout_option
 from trodden.cli.progress import progress
 from trodden.replay import fetch as fetching
+from trodden.replay.answers.masking import MASK
 from trodden.replay.answers.select import read_paths, select
 from trodden.replay.asking.checking import as_text
 from trodden.replay.prefetch import Detail, prefetch_details
@@ -139,22 +143,31 @@ def _details(workspace: Workspace, answer: Answer, limit: int, timeout: float) -
 def _as_json(answer: Answer, details: list[Detail]) -> dict[str, Json]:
     about = msgspec.structs.asdict(answer)
     outcome: dict[str, Json] = msgspec.to_builtins(about.pop("outcome"))
-    return outcome | about | {"route": answer.outcome.route or None, "details": details}
+    return (
+        outcome | about | {"route": answer.outcome.route or None, "inputs": _shown_inputs(answer), "details": details}
+    )
 
 
 def _print_answer(workspace: Workspace, answer: Answer, details: list[Detail]) -> None:
-    outcome = answer.outcome
+    outcome, call = answer.outcome, _spelled_call(workspace, answer)
     if details:
         outcome = replace(outcome, data={"list": outcome.data, "details": [each.outcome.data for each in details]})
-    route = find_route(workspace, f"{answer.site}/{outcome.route}").route if outcome.route else None
-    call = (
-        " ".join([f"{route.site}/{route.name}", *(f"{k}={as_text(v)}" for k, v in answer.inputs.items())])
-        if route
-        else ""
-    )
-    print_outcome(outcome, approval=f"Run it with `trodden execute {answer.site}/{route and route.name} --approve`.")
+    print_outcome(outcome, approval=f"To run it: trodden execute {call} --approve")
     if answer.rung:
         age = "" if answer.age_seconds is None else f", {answer.age_seconds:.0f} s old"
         output.note(f"[{answer.rung.replace('_', ' ')}{age}, {answer.milliseconds:.0f} ms] {call}".rstrip())
     for near in (find_route(workspace, reference).route for reference in answer.nearest):
         output.note(f"  {near.site}/{near.name}  {near.description}")
+
+
+def _spelled_call(workspace: Workspace, answer: Answer) -> str:
+    """As `execute` takes it."""
+    if not answer.outcome.route:
+        return ""
+    route = find_route(workspace, f"{answer.site}/{answer.outcome.route}").route
+    inputs = (f"{name}={as_text(value)}" for name, value in _shown_inputs(answer).items())
+    return shlex.join([f"{route.site}/{route.name}", *(word for each in inputs for word in ("-p", each))])
+
+
+def _shown_inputs(answer: Answer) -> dict[str, Json]:
+    return {name: MASK if secret_kind(name) else value for name, value in answer.inputs.items()}

@@ -19,7 +19,7 @@ from trodden.learning import Recording, learn
 from trodden.replay.execute import execute
 from trodden.replay.outcome import Outcome
 
-ORDER = 5002
+ORDER = 5012
 CALLS_TIMED = 9
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from core.model.jsonpath import WILDCARDS, Json
+from core.model.jsonpath import EACH_ITEM, WILDCARDS, Json, last_key, leaves
 from core.model.route import Route
 from core.model.site import SiteMap
 from core.model.templates import PLACEHOLDER, match
@@ -45,6 +45,16 @@ def take_inputs(site: SiteMap, route: Route, words: str, url: str, given: dict[s
     from_url = {field.name: value for field, value in _in_url(site, route, url)}
     taker.take_subjects(from_url)
     return Taken(from_url | taker.inputs, [token.text for token in taker.tokens if token.is_value])
+
+
+def filters_shown_by(route: Route, words: str, inputs: dict[str, Json], data: Json) -> dict[str, Json]:
+    """The "kitchen" of "kitchen products", where rows have `category: kitchen` and the route takes a `category`."""
+    own = set(terms_of(route.name))
+    said = {token.text.lower() for token in _tokens(words) if not own.issuperset(terms_of(token.text))}
+    unset = (each for each in fields_of(route).values() if each.name not in inputs and _is_plain(each))
+    filters = {key_of(field.slot): field.name for field in unset if field.slot.place != "path"}
+    in_rows = ((last_key(path), value) for path, value in leaves(data) if EACH_ITEM in path) if said and filters else ()
+    return {filters[key]: value for key, value in in_rows if key in filters and str(value).lower() in said}
 
 
 class _Taker:

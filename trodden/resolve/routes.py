@@ -14,18 +14,20 @@ from core.model.words import split_words
 from core.store import standings
 from core.store.sites import load_sites
 from core.store.workspace import Workspace
-from indexer.ranking import Match, judge_fit
+from indexer.ranking import judge_fit
+from indexer.ranking.terms import terms_of
 from trodden.catalog import Located, find_route
 from trodden.ranking import rank_routes
+from trodden.replay.asking.fields import field_named
 from trodden.replay.asking.needs import reach
 from trodden.replay.asking.ties import signs_in
 from trodden.replay.execute import execute
 from trodden.replay.outcome import Outcome, Problem
-from trodden.resolve.inputs import Taken, take_inputs
+from trodden.resolve.inputs import Taken, filters_shown_by, take_inputs
 from trodden.resolve.task import Answer, Rung, Task
 
 CONSIDERED = 5
-_CLOSE = 0.75
+_CLOSE = 0.7
 """A route that scores this share of the best may take its place, if it suits the task's values better."""
 
 
@@ -48,15 +50,28 @@ def choose(workspace: Workspace, task: Task) -> Choices:
     close = [each for each in usable if each.score >= _CLOSE * usable[0].score]
     choices = {each.route.id: choice_of(located[each.route.id], task) for each in close}
 
-    def unfitness(match: Match) -> tuple[bool, int, bool]:
-        (site, route), taken, _ = choices[match.route.id]
-        return not match.fits, len(taken.unused), reach(site.map, route, taken.inputs).state == "needs_input"
-
-    best = min(close, key=unfitness, default=None)
-    if best is None or not best.fits:
+    fitting = [each for each in close if each.fits or _fits_but_for_its_inputs(workspace, task, choices[each.route.id])]
+    best = min(fitting, key=lambda each: _awkwardness(choices[each.route.id]), default=None)
+    if best is None:
         return Choices(None, nearest)
     is_sure = best is usable[0] and judge_fit(usable) == "sure"
     return Choices(choices[best.route.id]._replace(is_sure=is_sure), nearest)
+
+
+def _fits_but_for_its_inputs(workspace: Workspace, task: Task, choice: Choice) -> bool:
+    """The name in "reviews of the cirrus stove" is in no route, and must not count against this one."""
+    spent = {word for value in choice.taken.inputs.values() for word in split_words(str(value))}
+    rest = " ".join(word for word in split_words(task.words) if word not in spent)
+    if not (spent and terms_of(rest)):
+        return False
+    matches = rank_routes(workspace, rest, task.url or choice.located.route.site, limit=CONSIDERED).matches
+    return any(each.fits and each.route.id == choice.located.route.id for each in matches)
+
+
+def _awkwardness(choice: Choice) -> tuple[int, int, bool]:
+    (site, route), taken, _ = choice
+    unknown = sum(field_named(route, name) is None for name in taken.inputs)
+    return unknown, len(taken.unused), reach(site.map, route, taken.inputs).state == "needs_input"
 
 
 def choice_of(located: Located, task: Task) -> Choice:
@@ -94,6 +109,9 @@ def call(workspace: Workspace, task: Task, choice: Choice, rung: Rung, *, second
             raise
         # The words were misread, which is no fault of the caller's.
         taken = Taken(dict(task.inputs), [*taken.unused, *map(str, taken.inputs.values())])
+        outcome = execute(workspace, located, taken.inputs, terms)
+    if outcome.ok and (filters := filters_shown_by(located.route, task.words, taken.inputs, outcome.data)):
+        taken = taken._replace(inputs=taken.inputs | filters)
         outcome = execute(workspace, located, taken.inputs, terms)
     if outcome.ok and not _mentions(outcome, taken.unused):
         problem = Problem("no_capability", f"{located.route.name} answered, but not about what the task names.")

@@ -141,7 +141,9 @@ class _Settler:
         if is_read and slot.place != "path":
             if (blank := self._blank(slot)) is not _ABSENT:
                 return blank
-            if recorded and self.ties.lists and not self._is_subject(slot):
+            # A pulled route comes with no values, so its knobs are left to the site.
+            is_optional = self.ties.lists if recorded else self._is_knob(slot, schema)
+            if is_optional and not self._is_subject(slot):
                 self.settled.left_out.append(slot)
                 return _ABSENT
         self.settled.missing.append(slot)
@@ -153,7 +155,7 @@ class _Settler:
         return not self._names_an_object(slot) and (self.route.seen != 1 or says_nothing or slot in self.ties.fetched)
 
     def _assume(self, slot: Slot, value: Json) -> Json:
-        matters = self.route.effect == "write" or not _words(slot) & _KNOB_WORDS
+        matters = self.route.effect == "write" or not (_words(slot) & _KNOB_WORDS or self._sizes_pages(slot))
         if matters and value not in _BLANKS and slot.place != "header":
             self.settled.assumed[slot] = value
         return value

@@ -1,3 +1,5 @@
+"""Fixtures for a second store, and for a daemon that is the first one's registry."""
+
 from urllib.parse import urlsplit
 
 import pytest
