@@ -14,6 +14,7 @@ from trodden.daemon.server import Daemon
 class Running:
     def __init__(self, daemon):
         self.url, self.app, self.store = daemon.url, daemon.app, daemon.store
+        self.dashboard_link = daemon.dashboard_link
         self._clients = ExitStack()
         self.key = create_key(self.store.workspace())
         self.api = self.client(self.key)

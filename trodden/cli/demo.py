@@ -4,7 +4,7 @@ import click
 import msgspec
 
 from trodden.cli import output
-from trodden.cli.wording import print_routes
+from trodden.cli.route_table import print_routes
 from trodden.demo.tour import CALLS_TIMED, Tour, take_tour
 
 

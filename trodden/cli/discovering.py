@@ -10,8 +10,8 @@ from trodden import discovery
 from trodden.cli import output
 from trodden.cli.checkpoints import route_lines
 from trodden.cli.progress import progress
-from trodden.cli.wording import counted
 from trodden.sessions.client import page_url
+from trodden.wording import counted
 from workers.discovery.queueing import Queued, queue_discovery
 
 

@@ -7,7 +7,8 @@ from core.model.site import RouteEdit
 from core.store.workspace import open_workspace
 from trodden import editing
 from trodden.cli.output import json_option, print_json, say
-from trodden.cli.wording import counted, print_routes
+from trodden.cli.route_table import print_routes
+from trodden.wording import counted
 
 
 @click.command()

@@ -9,8 +9,8 @@ import msgspec
 from core.store.workspace import open_workspace
 from trodden.cli.output import json_option, note, print_json, print_table, say
 from trodden.cli.progress import progress
-from trodden.cli.wording import local_time
 from trodden.reindexing import await_reindex, queue_reindex
+from trodden.wording import local_time
 from workers.queue.listing import JobView, State, explain_job, list_jobs
 from workers.queue.running import retry
 

@@ -8,7 +8,7 @@ from core.store import runs
 from core.store.keys import RIGHTS, Right, create_key, enrol_wallet, find_key, list_keys, revoke_key
 from core.store.workspace import DEFAULT_WORKSPACE, open_store, open_workspace
 from trodden.cli.output import json_option, note, print_json, print_table, say
-from trodden.cli.wording import local_time
+from trodden.wording import local_time
 
 _workspace_option = click.option("--workspace", default=DEFAULT_WORKSPACE, show_default=True)
 _label_option = click.option("--label", default="", help="Whose it is, or what for.")

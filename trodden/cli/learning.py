@@ -9,8 +9,9 @@ from core.store.workspace import open_workspace
 from trodden import learning
 from trodden.cli.output import json_option, note, print_json, say
 from trodden.cli.progress import progress
-from trodden.cli.wording import counted, print_routes
+from trodden.cli.route_table import print_routes
 from trodden.learning import Learned, LearnedSite, Recording
+from trodden.wording import counted
 
 _MOST_ROUTES_SHOWN = 40
 

@@ -7,9 +7,11 @@ import click
 from core.store.workspace import Workspace, open_workspace
 from trodden import catalog, diagrams
 from trodden.cli.output import json_option, note, print_json, print_table, say
-from trodden.cli.route_sheet import edge_rows, print_route
-from trodden.cli.wording import counted, local_time, print_routes
+from trodden.cli.route_sheet import print_route
+from trodden.cli.route_table import print_routes
 from trodden.details import edge_details, route_details
+from trodden.sheets import edge_rows
+from trodden.wording import counted, local_time
 from workers.upkeep import catch_up
 
 _NO_SITES = "No site is known yet. Start with: trodden learn visit.har"

@@ -1,20 +1,14 @@
 """Printing. Results go to standard output, and progress and notes to standard error."""
 
-import re
 import sys
 from collections.abc import Iterable, Sequence
 
 import click
 import msgspec
 
+from trodden.wording import printable
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value, and nothing else.")
-
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    """Captured text cannot move the cursor, set the window's title or reverse the line."""
-    return _CONTROL_CHARACTERS.sub("\ufffd", text)
 
 
 def say(text: str = "") -> None:

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 
 import click
 
-from trodden.cli.output import note, printable
+from trodden.cli.output import note
+from trodden.wording import printable
 
 QUIET_SECONDS = 1.0
 LINE_EVERY_SECONDS = 5.0

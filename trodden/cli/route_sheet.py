@@ -1,97 +1,28 @@
 """One route, laid out for a terminal."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from core.model.edges import Edge
-from core.model.route import Param, Route
-from core.model.schema import Schema
-from core.model.site import SiteMap
 from trodden.catalog import Located
 from trodden.cli.output import say
-from trodden.cli.wording import counted
 from trodden.details import edges_of
+from trodden.sheets import Row, answer_rows, edge_rows, facts, parameter_rows
 
 _MOST_ROWS = 40
-
-type Row = tuple[str, ...]
 
 
 def print_route(located: Located) -> None:
     route = located.route
-    names = {each.id: each.name for each in located.site.map.routes}
     say(f"{route.site}/{route.name}  ({route.id})")
     say(f"{route.method} {route.origin}{route.path}" + (f" #{route.operation}" if route.operation else ""))
-    say(", ".join(_facts(route, names)))
+    say(", ".join(facts(located)))
     if route.description:
         say(f"\n{route.description}")
-    _section("Parameters", (row for param in route.params for row in _parameter_rows(param)))
+    _section("Parameters", parameter_rows(route))
     _section("Credentials", ((str(each.slot), each.pointer) for each in route.credentials))
     for status, answer in sorted(route.answers.items()):
-        fields = [(name, _type_of(schema), need) for name, schema, need in _fields(answer.schema, "")]
-        _section(f"Answer {status} {answer.media_type}".rstrip(), fields or [(_type_of(answer.schema),)])
+        _section(f"Answer {status} {answer.media_type}".rstrip(), answer_rows(answer))
     _section("Evidence", ((reason,) for reason in route.reasons))
     _section("Edges", edge_rows(located.site.map, edges_of(located), arrow="to "))
-
-
-def edge_rows(site_map: SiteMap, edges: Iterable[Edge], arrow: str = "") -> Iterator[Row]:
-    """A credential goes to most of a site's routes, so its edges share one row."""
-    names = {route.id: route.name for route in site_map.routes}
-    takers: dict[Row, list[str]] = {}
-    for edge in edges:
-        takers.setdefault((edge.type, names[edge.giver], _spell_values(edge)), []).append(names[edge.taker])
-    for (kind, giver, values), each in sorted(takers.items()):
-        for taker in [counted(len(each), "route")] if kind == "auth" and len(each) > 2 else sorted(each):
-            yield kind, giver, arrow + taker, values
-
-
-def _spell_values(edge: Edge) -> str:
-    flows = [f"{binding.source} -> {binding.slot}" for binding in edge.bindings]
-    if paging := edge.paging:
-        moves = flows or [str(spot) for spot in (paging.slot or paging.next,) if spot]
-        return f"by {paging.style}: {', '.join(moves)}".removesuffix(": ")
-    return ", ".join(flows)
-
-
-def _facts(route: Route, names: dict[str, str]) -> Iterator[str]:
-    yield f"{route.kind} {route.effect}"
-    yield f"seen {counted(route.seen, 'time')}" if route.seen else f"never called, known from a {route.provenance}"
-    if route.encoding:
-        yield f"{route.encoding} body"
-    if route.folded_into:
-        yield f"folded into {names.get(route.folded_into, route.folded_into)}"
-    if route.disabled:
-        yield "disabled"
-    if route.withdrawn:
-        yield "no longer supported by the evidence"
-
-
-def _parameter_rows(param: Param) -> Iterator[Row]:
-    need = "has a recorded default" if param.default is not None else "required" if param.required else "optional"
-    yield param.name, param.place, _type_of(param.schema), need
-    for name, schema, inner_need in _fields(param.schema, param.name):
-        yield name, param.place, _type_of(schema), inner_need
-
-
-def _fields(schema: Schema, path: str) -> Iterator[tuple[str, Schema, str]]:
-    if schema.items:
-        yield from _fields(schema.items, f"{path}[]")
-    if schema.values:
-        yield from _fields(schema.values, f"{path}.*".removeprefix("."))
-    for name, child in schema.properties.items():
-        child_path = f"{path}.{name}" if path else name
-        yield child_path, child, "" if name in schema.required else "optional"
-        yield from _fields(child, child_path)
-
-
-def _type_of(schema: Schema) -> str:
-    def spelled(kind: str) -> str:
-        if kind == "array" and schema.items and schema.items.types:
-            return f"array of {_type_of(schema.items)}"
-        if kind == "object" and schema.values:
-            return f"map of {_type_of(schema.values)}"
-        return f"string ({schema.format})" if kind == "string" and schema.format else kind
-
-    return " | ".join(map(spelled, sorted(schema.types, key=lambda kind: (kind == "null", kind)))) or "any"
 
 
 def _section(title: str, rows: Iterable[Row]) -> None:

@@ -9,7 +9,7 @@ from core.store.rotation import rotate_key
 from core.store.wallet import key_source
 from core.store.workspace import open_store
 from trodden.cli.output import json_option, note, print_json, say
-from trodden.cli.wording import counted
+from trodden.wording import counted
 
 
 @click.command()

@@ -46,8 +46,10 @@ def serve(
     store = open_store()
     daemon = Daemon(store, options)
     note(f"listening on {daemon.url}")
+    link = None if options.beyond_loopback else daemon.dashboard_link()  # A server's log has many readers.
+    note(f"Dashboard: {link} (the link works once)" if link else "Dashboard: open / and sign in with a key.")
     if not list_keys(store):
         note("Callers need a key: trodden keys create")
     if as_json:
-        print_json({"url": daemon.url})
+        print_json({"url": daemon.url, "dashboard": link})
     daemon.run_until_signalled()

@@ -11,8 +11,8 @@ from core.settings import Environment
 from core.store.workspace import open_workspace
 from trodden import browser_cookies
 from trodden.cli import output
-from trodden.cli.wording import counted
 from trodden.sessions.client import page_url
+from trodden.wording import counted
 
 _PATH = click.Path(path_type=Path)
 

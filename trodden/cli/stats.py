@@ -5,8 +5,8 @@ import click
 from core.model.urls import site_of
 from core.store.workspace import open_workspace
 from trodden.cli import output
-from trodden.cli.wording import counted
 from trodden.stats import Tally, stats_of
+from trodden.wording import counted
 
 
 @click.command()

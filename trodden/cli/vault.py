@@ -6,7 +6,7 @@ from core.model.urls import site_of
 from core.store import vault as secrets
 from core.store.workspace import open_workspace
 from trodden.cli.output import json_option, note, print_json, print_table, say
-from trodden.cli.wording import local_time
+from trodden.wording import local_time
 
 
 @click.command()

@@ -28,6 +28,8 @@ from trodden.daemon.routes import (
     sites,
 )
 from trodden.daemon.walls import Walls
+from trodden.dashboard.admission import Admissions
+from trodden.dashboard.router import dashboard_router
 from trodden.mcp.http import mcp_router
 from trodden.registry.router import registry_router
 from workers.embedded import EmbeddedWorkers
@@ -50,6 +52,7 @@ def routers(store: Store, options: Options) -> list[APIRouter]:
         health.router,
         registry_router(store, callers_workspace, beyond_loopback=options.beyond_loopback),
         mcp_router(),
+        dashboard_router(),
     ]
 
 
@@ -71,7 +74,7 @@ def create_app(store: Store, options: Options) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: _refuse, RequestValidationError: _refuse},
     )
-    app.state.store, app.state.options = store, options
+    app.state.store, app.state.options, app.state.admissions = store, options, Admissions(store, options.reach)
     app.add_middleware(Walls, store=store, options=options)
     for router in routers(store, options):
         app.include_router(router)

@@ -35,6 +35,10 @@ class Daemon(uvicorn.Server):
         )
         super().__init__(config)
 
+    def dashboard_link(self) -> str:
+        """It works once, and opens the default workspace."""
+        return f"{self.url}/?pass={self.app.state.admissions.new_pass()}"
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         await asyncio.gather(super().shutdown(sockets), asyncio.to_thread(wind_down, self.store, GRACE_SECONDS))
 

@@ -27,11 +27,13 @@ OPEN_TO_ALL = (
 )
 MAX_BODY_BYTES = 2**20
 LARGER_BODIES = {
-    r"/api/v1/learn": MAX_FILE_BYTES,
+    r"/api/v1/learn|/ui/learn": MAX_FILE_BYTES,
     r"/api/v1/(egress/.+|registry/statements|runs|runs/.+/responses|sites/.+|cookies)|(/api)?/mcp": 16 * 2**20,
 }
 
 _OPEN_TO_ALL = re.compile("|".join(OPEN_TO_ALL))
+_DASHBOARD = re.compile(r"/|/ui/.*")
+"""It admits browsers by itself."""
 _GUARDS = {b"x-content-type-options": b"nosniff", b"cache-control": b"no-store"}
 
 
@@ -76,7 +78,7 @@ class Walls:
         if "\0" in scope["path"] or b"%00" in scope["query_string"]:
             raise BadInput("The URL holds a NUL character. Leave it out.")
         key, receive = await authenticate(self.store, request)
-        if key is None and not is_open_to_all(request.method, scope["path"]):
+        if key is None and not (is_open_to_all(request.method, scope["path"]) or _DASHBOARD.fullmatch(scope["path"])):
             raise Unauthorized(NO_KEY)
         principal = key and Principal(self.store.workspace(key.workspace), key.id, key.rights, self.options.reach)
         request.state.principal = principal

@@ -1,22 +1,9 @@
-"""Numbers, times and routes as the commands print them."""
+"""A list of routes, laid out for a terminal."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 
 from trodden.catalog import RouteSummary
 from trodden.cli.output import print_table
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
-
-
-def local_time(seconds: float | None) -> str:
-    """A recording or a cookie can name any time at all."""
-    try:
-        return "" if seconds is None else f"{datetime.fromtimestamp(seconds, UTC).astimezone():%Y-%m-%d %H:%M}"
-    except (OverflowError, ValueError, OSError):
-        return "never"
 
 
 def print_routes(routes: Sequence[RouteSummary]) -> None:
