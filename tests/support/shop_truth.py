@@ -51,8 +51,6 @@ SEEN_API = FIRST_VISIT_API | {"PATCH /api/orders/{}", "POST /api/feedback", "POS
 
 SOCKETS = {"GET /api/events"}
 PAGES = {"GET /login", "GET /account", "GET /guides", "GET /guides/{}"}
-SHELLS = {f"GET {path}" for path in ("/", "/products/{}", "/stores", "/help", "/orders", "/customers", "/cart")}
-"""Pages that hold no data until the script has run."""
 
 ONLY_IN_THE_SCRIPT = {
     "GET /api/categories",
@@ -61,12 +59,8 @@ ONLY_IN_THE_SCRIPT = {
     "POST /api/orders/{}/cancel",
     "POST /graphql#StoreHours",
 }
-ONLY_IN_THE_LAZY_CHUNK = {"GET /api/reports/sales"}
-ONLY_LINKED = {"GET /logout"}
 
 WRITES = {
-    "POST /login",
-    "GET /logout",
     "POST /api/token",
     "POST /api/token/refresh",
     "POST /api/cart/items",

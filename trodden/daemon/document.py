@@ -17,6 +17,7 @@ _WITH_A_KEY: Json = [{"key": []}]
 def openapi_document(app: FastAPI) -> dict[str, Json]:
     document = get_openapi(title=app.title, version=app.version, routes=app.routes)
     refusal, schemas = schema_of(Refusal, as_answer=True)
+    schemas |= document.get("components", {}).get("schemas", {})
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             schemas |= operation.pop(COMPONENTS, {})

@@ -24,7 +24,7 @@ from trodden.replay.asking.ties import signs_in
 from trodden.replay.execute import execute
 from trodden.replay.outcome import Outcome, Problem
 from trodden.resolve.inputs import Taken, filters_shown_by, take_inputs
-from trodden.resolve.task import Answer, Rung, Task
+from trodden.resolve.task import Answer, Rung, Task, routeless
 
 CONSIDERED = 5
 _CLOSE = 0.7
@@ -35,6 +35,8 @@ class Choice(NamedTuple):
     located: Located
     taken: Taken
     is_sure: bool = True
+    rests_on_inputs: bool = False
+    """It fits only if the words that were taken for inputs really are such."""
 
 
 class Choices(NamedTuple):
@@ -55,7 +57,7 @@ def choose(workspace: Workspace, task: Task) -> Choices:
     if best is None:
         return Choices(None, nearest)
     is_sure = best is usable[0] and judge_fit(usable) == "sure"
-    return Choices(choices[best.route.id]._replace(is_sure=is_sure), nearest)
+    return Choices(choices[best.route.id]._replace(is_sure=is_sure, rests_on_inputs=not best.fits), nearest)
 
 
 def _fits_but_for_its_inputs(workspace: Workspace, task: Task, choice: Choice) -> bool:
@@ -69,7 +71,7 @@ def _fits_but_for_its_inputs(workspace: Workspace, task: Task, choice: Choice) -
 
 
 def _awkwardness(choice: Choice) -> tuple[int, int, bool]:
-    (site, route), taken, _ = choice
+    (site, route), taken = choice.located, choice.taken
     unknown = sum(field_named(route, name) is None for name in taken.inputs)
     return unknown, len(taken.unused), reach(site.map, route, taken.inputs).state == "needs_input"
 
@@ -100,13 +102,15 @@ def is_usable(workspace: Workspace, located: Located) -> bool:
 
 
 def call(workspace: Workspace, task: Task, choice: Choice, rung: Rung, *, seconds: float | None = None) -> Answer:
-    located, taken, _ = choice
+    located, taken = choice.located, choice.taken
     terms = dataclasses.replace(task.terms, approve=False, timeout=seconds or task.terms.timeout)
     try:
         outcome = execute(workspace, located, taken.inputs, terms)
     except BadInput:
         if taken.inputs == task.inputs:
             raise
+        if choice.rests_on_inputs:
+            return routeless(rung, None, Problem("no_capability", f"{located.route.name} knows of no such thing."))
         # The words were misread, which is no fault of the caller's.
         taken = Taken(dict(task.inputs), [*taken.unused, *map(str, taken.inputs.values())])
         outcome = execute(workspace, located, taken.inputs, terms)

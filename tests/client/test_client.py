@@ -1,0 +1,42 @@
+import httpx2
+import pytest
+
+from core.store.keys import create_key
+from tests.support.shop import recording_of
+from trodden.client import Client, ClientError, NoData, Refused
+
+
+@pytest.fixture
+def client(daemon, shop, tmp_path):
+    with Client(daemon.url, daemon.key) as client:
+        client.learn(recording_of(shop, tmp_path))
+        yield client
+
+
+def test_one_call_gives_the_data(client, shop):
+    assert client.get("order 5012", shop.url)["id"] == 5012
+    assert len(client.run(capability="list_products", all_pages=True).data["items"]) == len(shop.data.products)
+    assert client.search("customers")[0].signature == "GET /api/customers"
+
+
+def test_a_question_is_raised_and_can_be_answered(client, shop):
+    with pytest.raises(NoData) as raised:
+        client.get("product reviews", shop.url)
+    assert client.answer(raised.value.run, slug="basalt-stove").data["reviews"]
+
+
+def test_it_serves_client_egress(client, daemon, shop, workspace):
+    shop.logins.wipe()
+    with (
+        httpx2.Client(headers={"x-sent-by": "the caller"}, trust_env=False) as http,
+        Client(daemon.url, create_key(workspace, rights=["credentials"]), egress=http) as sending,
+    ):
+        assert sending.get("order 5012", shop.url)["id"] == 5012
+    assert {request.headers.get("x-sent-by") for request in shop.requests} == {"the caller"}
+
+
+def test_refusals_are_named(daemon):
+    with Client(daemon.url, "not a key") as client, pytest.raises(Refused, match="no key of this daemon"):
+        client.search("orders")
+    with Client(daemon.url.replace("http", "https"), daemon.key) as client, pytest.raises(ClientError, match="serve"):
+        client.search("orders")

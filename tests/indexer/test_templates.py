@@ -1,0 +1,99 @@
+import pytest
+
+from tests.support.learning import by_signature, call, graphql, learned, page, script, signatures
+
+BOAT = {"berth": "A4", "length": 12, "flag": "NO"}
+MANY_WORDS = ",".join(f'"word{number}"' for number in range(200))
+
+
+@pytest.mark.parametrize("id_", ["7", "3f2b8c1e-9d4a-4b6f-8a1c-2e5d7f9b0c3a", "9f86d081884c", "2026-03-02"])
+def test_plain_ids_are_parameters_by_their_spelling(id_):
+    assert signatures(call(f"GET /api/v2/boats/{id_}/crew", [])) == {"GET /api/v2/boats/{}/crew"}
+
+
+def test_one_sample_is_enough_for_a_name_that_was_handed_out():
+    listing = call("GET /api/boats", [{"boat_name": "gull"}, {"boat_name": "tern"}])
+    route = by_signature(learned([listing, call("GET /api/boats/gull", BOAT)]))["GET /api/boats/{}"]
+    assert route.path == "/api/boats/{boat_name}"
+    assert "earlier answer" in route.reasons[0]
+
+
+def test_siblings_fold_only_if_they_answer_alike():
+    visit = [call(f"GET /api/boats/{name}", BOAT) for name in ("gull", "tern")]
+    visit += [call("GET /api/boats/stats", {"afloat": 3, "sunk": 0, "laid_up": 1})]
+    visit += [call(f"POST /api/engine/{command}", {"ok": True}) for command in ("start", "stop")]
+    assert signatures(*visit) == {
+        "GET /api/boats/{}",
+        "GET /api/boats/stats",
+        "POST /api/engine/start",
+        "POST /api/engine/stop",
+    }
+
+
+def test_what_follows_an_id_stays_literal():
+    visit = [call(f"GET /api/boats/7/{part}", []) for part in ("crew", "trips", "repairs")]
+    assert len(signatures(*visit)) == 3
+
+
+@pytest.mark.parametrize(("sent", "template"), [("charts/north/skaw.txt", "{+}"), ("charts%2Fnorth%2Fskaw.txt", "{}")])
+def test_a_value_with_slashes_is_one_parameter(sent, template):
+    listing = call("GET /api/files", [{"path": "charts/north/skaw.txt"}, {"path": "notes.txt"}])
+    assert f"GET /api/files/{template}" in signatures(listing, call(f"GET /api/files/{sent}", {"size": 3}))
+
+
+def test_each_operation_on_one_url_is_a_route():
+    rpc = [
+        call("POST /rpc", {"result": 1}, body={"jsonrpc": "2.0", "id": 1, "method": name})
+        for name in ("a.get", "a.set")
+    ]
+    queries = [graphql(name, f"query {name} {{ id }}", {}, {"id": 1}) for name in ("Boats", "Ports")]
+    assert signatures(*rpc, *queries) == {
+        "POST /rpc#a.get",
+        "POST /rpc#a.set",
+        "POST /graphql#Boats",
+        "POST /graphql#Ports",
+    }
+
+
+def test_a_scripts_template_corrects_a_call_but_a_generic_one_folds_nothing():
+    source = "fetch(`/api/ports/${port}/tides`); fetch(`/api/${resource}/${id}`)"
+    visit = [
+        call("GET /api/ports/skagen/tides", []),
+        call("GET /api/boats/7", BOAT),
+        call("GET /api/crews/8", {"a": 1}),
+    ]
+    assert signatures(script(source), *visit) == {"GET /api/ports/{}/tides", "GET /api/boats/{}", "GET /api/crews/{}"}
+
+
+def test_a_script_that_names_one_object_makes_no_route_of_it():
+    ids = ["@dock/crane:speed", "@dock/gate:hours"]
+    source = ";".join(f'fetch("/api/settings/{id_}")' for id_ in ids)
+    visit = [
+        call("GET /api/settings", [{"id": id_} for id_ in ids]),
+        call(f"GET /api/settings/{ids[0]}", {"id": ids[0]}),
+    ]
+    assert signatures(script(source), *visit) == {"GET /api/settings", "GET /api/settings/{+}"}
+
+
+def listing_of(*paths):
+    rows = "".join(f'<li><a href="/{path}">{path}</a><p>About it.</p></li>' for path in paths)
+    return f"<title>Explore</title><main><ul>{rows}</ul></main>"
+
+
+def test_pages_get_their_templates_from_links_though_inline_scripts_repeat_the_data():
+    repository = "<title>ann/charts</title><script>page = {owner: 'ann', name: 'charts'}</script>" + listing_of(
+        "ann/charts/issues/1", "ann/charts/issues/2", "ann/charts/issues/3"
+    )
+    visit = [
+        script(f"words = [{MANY_WORDS}]; fetch(`${{repo.link}}/branches/list`)"),
+        page("/explore", listing_of("ann/charts", "bob/tides", "cy/logs")),
+        page("/ann/charts", repository),
+        call("GET /ann/charts/branches/list", {"branches": ["main"]}),
+    ]
+    assert signatures(*visit) == {"GET /explore", "GET /{}/{}", "GET /{}/{}/branches/list"}
+
+
+def test_a_word_in_a_titles_prose_is_no_value():
+    assert signatures(page("/guides", listing_of("a-1", "b-2", "c-3").replace("Explore", "Sailing guides"))) == {
+        "GET /guides"
+    }

@@ -1,0 +1,92 @@
+"""Each source is written as minifiers leave it. The traffic shows `/api/boats`, and the rest must come from reading."""
+
+import pytest
+from graphql import parse
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from indexer.scripts import read_script
+from tests.support.learning import ORIGIN, by_signature, call, graphql, learned, script
+
+WAYS = {
+    "template": "fetch(`/api/ports/${e}/tides`,{method:'PUT'})",
+    "plus": "const t='/api';function n(e){return fetch(t+'/ports/'+encodeURIComponent(e)+'/tides',{method:'PUT'})}",
+    "concat": "function n(e){return fetch('/api/ports/'.concat(e,'/tides'),{method:'PUT'})}",
+    "xhr": "function n(e){var r=new XMLHttpRequest;r.open('PUT','/api/ports/'+e+'/tides');r.send()}",
+    "jquery": "function n(e){$.ajax({url:'/api/ports/'+e+'/tides',type:'PUT'})}",
+    "axios": "const a=o.create({baseURL:'/api'}),l=()=>a.get('/boats'),n=(e,t)=>a.put(`/ports/${e}/tides`,t)",
+    "wrapper": "function r(e,t){return fetch(c.base+t,{method:e})}const l=()=>r('GET','/boats'),n=e=>r('PUT',`/ports/${e}/tides`)",
+    "class": "class A{send(e,t){return fetch(this.url+e,t)}list(){return this.send('/boats')}"
+    "set(e){return this.send(`/ports/${e}/tides`,{method:'PUT'})}}",
+    "generated": "const l=()=>q(C,{method:'GET',url:'/api/boats'}),"
+    "n=e=>q(C,{method:'PUT',url:'/api/ports/{port_id}/tides',path:{port_id:e.id}})",
+    "joined": "function n(e){return fetch(['/api','ports',e,'tides'].join('/'),{method:'PUT'})}",
+}
+
+
+def unseen(source, *traffic):
+    site_map = learned([script(source), call("GET /api/boats", []), *traffic])
+    return {signature: route for signature, route in by_signature(site_map).items() if not route.seen}
+
+
+@pytest.mark.parametrize("source", WAYS.values(), ids=WAYS)
+def test_each_way_to_write_a_call(source):
+    assert list(unseen(source)) == ["PUT /api/ports/{}/tides"]
+
+
+def test_names_and_keys_are_taken():
+    source = "fetch(`/api/ports/${e.portId}/tides?units=${t}`,{method:'POST',body:JSON.stringify({height:1,at:n})})"
+    [route] = unseen(source).values()
+    assert (route.path, route.provenance, route.encoding) == ("/api/ports/{port_id}/tides", "script", "json")
+    assert {f"{param.place} {param.name}" for param in route.params} == {
+        "path port_id",
+        "query units",
+        "body height",
+        "body at",
+    }
+
+
+def test_a_routers_pages_static_files_and_other_hosts_are_no_routes():
+    source = (
+        "const r=[{path:'/boats',element:a},{path:'/ports/:id',element:b}];m.get('a/b');"
+        "fetch('/logo.svg');fetch('/nodes/messages');fetch('https://library.test/api/version')"
+    )
+    assert unseen(source, call("GET /nodes/messages?lng=en", {"hello": "Hello"})) == {}
+
+
+def test_a_function_named_for_its_screen_does_not_name_the_route():
+    source = "function helpScreen(){fetch('/api/feedback',{method:'POST'})}function cancelTrip(e){fetch(`/api/trips/${e}`,{method:'DELETE'})}"
+    assert {route.name for route in unseen(source).values()} == {"submit_feedback", "cancel_trip"}
+
+
+def test_graphql_documents_come_with_their_fragments():
+    source = "const f=g`fragment Berth on Port{berths}`,q=g`query Port($id:ID!){port(id:$id){...Berth}} ${f}`,b=g`query Boats{id}`"
+    route = unseen(source, graphql("Boats", "query Boats{id}", {}, {}))["POST /graphql#Port"]
+    assert [each.name.value for each in parse(route.document).definitions] == ["Port", "Berth"]
+    assert (route.effect, [param.name for param in route.params]) == ("read", ["id"])
+
+
+def test_lazy_chunks_are_noted_until_they_are_recorded():
+    visit = [script("const a=()=>import('./tides-4f2a.js')", "/assets/app.js"), call("GET /api/boats", [])]
+    assert learned(visit).lazy_chunks == (f"{ORIGIN}/assets/tides-4f2a.js",)
+    assert learned([*visit, script("1", "/assets/tides-4f2a.js")]).lazy_chunks == ()
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "fetch(" + "(" * 5000 + "'/api/a'" + ")" * 5001,
+        "var a=b+'/x',b=a+'/y';fetch(a)",
+        "fetch('/a'" + "+e" * 20_000 + ")",
+    ],
+    ids=["deep", "circular", "long"],
+)
+def test_a_source_that_would_never_end_costs_no_other_call(source):
+    assert "GET /api/ports" in unseen(f"{source};fetch('/api/ports')")
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.sampled_from(list(WAYS.values())), st.integers(0, 150), st.integers(0, 9), st.binary(max_size=3))
+def test_a_changed_source_is_still_read(source, start, length, inserted):
+    changed = source.encode()[:start] + inserted + source.encode()[start + length :]
+    assert read_script(changed) == read_script(changed)
