@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from core.model.declared import Declared, SeenCall
 from core.model.evidence import Evidence, Flow, Merge, Shape
 from core.model.route import Route, Slot, route_id
-from core.model.site import Edits
+from core.model.site import Edits, Pin
+from core.model.templates import match
 from indexer.calls import encoded_path
 from indexer.describe import describe
 from indexer.edits import with_edit
@@ -30,7 +31,8 @@ def merge(site: str, evidence: Evidence, edits: Edits, previous: Sequence[Route]
         group.append(Placed(shape, template.named_like(group[0].template) if group else template))
 
     from_shapes = enriched([seen_route(site, id_, group) for id_, group in groups.items()], declared)
-    routes = [*from_shapes, *unseen_routes(site, declared, from_shapes, evidence)]
+    unpinned = [each for each in declared if not any(_is_taken_by(pin, each) for pin in edits.pins)]
+    routes = [*from_shapes, *unseen_routes(site, unpinned, from_shapes, evidence)]
     routes.sort(key=lambda route: (not route.seen, route.origin, route.path, route.operation or "", route.method))
     # Edits come first too, so that a route is described by the effect that a person gave it, and keeps their name.
     live = describe([with_edit(route, edits) for route in routes])
@@ -64,7 +66,14 @@ def _declared(evidence: Evidence, shapes: list[Shape]) -> list[Declared]:
         }
     )
     page_origin = min(evidence.page_origins or {shape.origin for shape in shapes}, default=None)
-    return [*evidence.documented, *(declared_routes(evidence.scripts, seen, page_origin) if page_origin else ())]
+    listed = {shape.segments[clue.position] for shape in shapes for clue in shape.clues if clue.kind == "link"}
+    in_scripts = declared_routes(evidence.scripts, seen, page_origin, listed) if page_origin else ()
+    return [*evidence.documented, *in_scripts]
+
+
+def _is_taken_by(pin: Pin, declared: Declared) -> bool:
+    is_alike = (pin.method, pin.origin) == (declared.method, declared.origin) and not declared.operation
+    return is_alike and match(pin.path, declared.path) is not None
 
 
 def _between_routes(flows: frozenset[Flow], groups: Mapping[str, list[Placed]]) -> Iterator[Flow]:

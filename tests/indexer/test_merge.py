@@ -1,6 +1,5 @@
 from functools import reduce
 
-import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -32,7 +31,7 @@ def after_each(evidences):
 
 
 def live(routes):
-    return msgspec.json.encode([route for route in routes if route.live], order="sorted")
+    return [route for route in routes if route.live]
 
 
 @seeded

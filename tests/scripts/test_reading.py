@@ -15,7 +15,8 @@ WAYS = {
     "xhr": "function n(e){var r=new XMLHttpRequest;r.open('PUT','/api/ports/'+e+'/tides');r.send()}",
     "jquery": "function n(e){$.ajax({url:'/api/ports/'+e+'/tides',type:'PUT'})}",
     "axios": "const a=o.create({baseURL:'/api'}),l=()=>a.get('/boats'),n=(e,t)=>a.put(`/ports/${e}/tides`,t)",
-    "wrapper": "function r(e,t){return fetch(c.base+t,{method:e})}const l=()=>r('GET','/boats'),n=e=>r('PUT',`/ports/${e}/tides`)",
+    "wrapper": "function r(e,t){return fetch(c.base+t,{method:e})}"
+    "const l=()=>r('GET','/boats'),n=e=>r('PUT',`/ports/${e}/tides`)",
     "class": "class A{send(e,t){return fetch(this.url+e,t)}list(){return this.send('/boats')}"
     "set(e){return this.send(`/ports/${e}/tides`,{method:'PUT'})}}",
     "generated": "const l=()=>q(C,{method:'GET',url:'/api/boats'}),"
@@ -55,12 +56,14 @@ def test_a_routers_pages_static_files_and_other_hosts_are_no_routes():
 
 
 def test_a_function_named_for_its_screen_does_not_name_the_route():
-    source = "function helpScreen(){fetch('/api/feedback',{method:'POST'})}function cancelTrip(e){fetch(`/api/trips/${e}`,{method:'DELETE'})}"
+    source = "function helpScreen(){fetch('/api/feedback',{method:'POST'})}"
+    source += "function cancelTrip(e){fetch(`/api/trips/${e}`,{method:'DELETE'})}"
     assert {route.name for route in unseen(source).values()} == {"submit_feedback", "cancel_trip"}
 
 
 def test_graphql_documents_come_with_their_fragments():
-    source = "const f=g`fragment Berth on Port{berths}`,q=g`query Port($id:ID!){port(id:$id){...Berth}} ${f}`,b=g`query Boats{id}`"
+    source = "const f=g`fragment Berth on Port{berths}`,"
+    source += "q=g`query Port($id:ID!){port(id:$id){...Berth}} ${f}`,b=g`query Boats{id}`"
     route = unseen(source, graphql("Boats", "query Boats{id}", {}, {}))["POST /graphql#Port"]
     assert [each.name.value for each in parse(route.document).definitions] == ["Port", "Berth"]
     assert (route.effect, [param.name for param in route.params]) == ("read", ["id"])

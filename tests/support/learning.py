@@ -70,7 +70,7 @@ def evidence_of(exchanges):
 
 def learned(*captures, site=SITE):
     merged = merge(site, reduce(join, (extract(each, read_script).sites[site] for each in captures)), Edits(), ())
-    return SiteMap(site=site, routes=merged.routes, graph=build_graph(merged))
+    return SiteMap(site=site, routes=merged.routes, graph=build_graph(merged), lazy_chunks=merged.lazy_chunks)
 
 
 def by_signature(site_map):

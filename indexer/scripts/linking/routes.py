@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Set
 
 from core.model.declared import Declared, SeenCall
 from core.model.route import ANY_METHOD, WHOLE_BODY, Param, Place
@@ -19,8 +19,10 @@ _API_ROOT = re.compile(r"api|rest|v\d[\w.]*")
 _EXTENSION = re.compile(r"\.(m?js|css|json|html?|wasm|map|svg|png|jpe?g|gif|webp|ico|woff2?|ttf|md|txt|mp[34])$")
 
 
-def declared_routes(findings: ScriptFindings, seen: Collection[SeenCall], page_origin: str) -> list[Declared]:
-    """Those that were called too. The result does not depend on the order of anything."""
+def declared_routes(
+    findings: ScriptFindings, seen: Collection[SeenCall], page_origin: str, values: Set[str]
+) -> list[Declared]:
+    """Those that were called too. `values` are the segments that traffic has shown to be data."""
     operations = list(declared_operations(findings, seen))
     endpoints = {each.path for each in operations}
     pages = [
@@ -28,13 +30,15 @@ def declared_routes(findings: ScriptFindings, seen: Collection[SeenCall], page_o
         for path in sorted(findings.pages)
     ]
     return [
-        *(route for route in _api_routes(findings, seen, page_origin) if route.path not in endpoints),
+        *(route for route in _api_routes(findings, seen, page_origin, values) if route.path not in endpoints),
         *operations,
         *pages,
     ]
 
 
-def _api_routes(findings: ScriptFindings, seen: Collection[SeenCall], page_origin: str) -> Iterator[Declared]:
+def _api_routes(
+    findings: ScriptFindings, seen: Collection[SeenCall], page_origin: str, values: Set[str]
+) -> Iterator[Declared]:
     extensions = {found[1] for call in seen if (found := _EXTENSION.search(call.path))} & {"json", "html"}
     spelled: dict[Prefix, str] = {}
     routes: dict[tuple[str, str, str], list[tuple[str, Call]]] = defaultdict(list)
@@ -43,7 +47,7 @@ def _api_routes(findings: ScriptFindings, seen: Collection[SeenCall], page_origi
         if is_file or all(map(_API_ROOT.fullmatch, literals_of(call.address.path))):
             continue
         if prefix not in spelled:
-            spelled[prefix] = _template(prefix, findings, seen)
+            spelled[prefix] = _template(prefix, findings, seen, values)
         path = f"{spelled[prefix]}/{call.address.path.lstrip('/')}"
         routes[prefix.origin, anonymous(path).replace("{+}", "{}").rstrip("/"), call.method].append((path, call))
     with_a_method = {(origin, shape) for origin, shape, method in routes if method != ANY_METHOD}
@@ -52,14 +56,14 @@ def _api_routes(findings: ScriptFindings, seen: Collection[SeenCall], page_origi
             yield _declared(origin, method, calls)
 
 
-def _template(prefix: Prefix, findings: ScriptFindings, seen: Collection[SeenCall]) -> str:
+def _template(prefix: Prefix, findings: ScriptFindings, seen: Collection[SeenCall], values: Set[str]) -> str:
     """A prefix comes from traffic, so it can hold an account's id or name. Those are no words of the scripts."""
     template = path = ""
     for segment in prefix.segments:
         path += f"/{segment}"
         is_root = segment.isalpha() and all(call.path.startswith(path) for call in seen if call.origin == prefix.origin)
         is_literal = is_root or word_hash(segment) in findings.words or _API_ROOT.fullmatch(segment)
-        template += f"/{segment}" if is_literal else "/{}"
+        template += f"/{segment}" if is_literal and segment not in values else "/{}"
     return template
 
 

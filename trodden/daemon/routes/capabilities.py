@@ -23,6 +23,9 @@ from workers.publishing.sources import screened
 router = Router(prefix="/api/v1", tags=["capabilities"])
 
 
+_A_YAML_OBJECT = {"responses": {"200": {"content": {"application/yaml": {"schema": {"type": "object"}}}}}}
+
+
 class Search(Struct, frozen=True, forbid_unknown_fields=True, rename="camel"):
     query: Annotated[str, Meta(min_length=1, max_length=2000)]
     target_url: Annotated[str, Meta(max_length=8000)] | None = None
@@ -79,7 +82,7 @@ def get_learned(principal: Calling, capability_id: str) -> Capability:
     return describe(principal.workspace, find_route(principal.workspace, capability_id))
 
 
-@router.get("/learned/{capability_id}/harness.yaml", response_class=Yaml)
+@router.get("/learned/{capability_id}/harness.yaml", response_class=Yaml, openapi_extra=_A_YAML_OBJECT)
 def get_harness(principal: Calling, capability_id: str) -> Response:
     """Export the calls that a capability takes, with a placeholder for every value."""
     return Yaml(as_harness(*screened_route(principal.workspace, find_route(principal.workspace, capability_id))))
