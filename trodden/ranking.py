@@ -11,7 +11,7 @@ from core.store.sites import StoredSite, load_sites
 from core.store.workspace import Workspace
 from indexer.ranking import Fit, Intent, Match, RouteIndex, best_of, judge_fit, read_intent
 from indexer.ranking.directory import Directory
-from indexer.ranking.documents import summary_of, wordings_of
+from indexer.ranking.documents import views_of, wordings_of
 from trodden.catalog import Located, find_route
 from trodden.replay.asking.needs import Reach, reach
 from trodden.semantic import Model, Vectors, load_model
@@ -69,8 +69,8 @@ class _Site:
             return self._index.rank(intent, url, limit=limit)
         model, wanted = meaning
         if model.name not in self._vectors:
-            texts = [summary_of(route) for route in self._index.routes]
-            self._vectors[model.name] = model.site_vectors(workspace, self.stored[0].map.site, texts)
+            views = [views_of(route) for route in self._index.routes]
+            self._vectors[model.name] = model.site_vectors(workspace, self.stored[0].map.site, views)
         return self._index.rank(intent, url, similarities=(self._vectors[model.name] @ wanted).tolist(), limit=limit)
 
 

@@ -12,6 +12,7 @@ from indexer.ranking.intents import Intent
 from indexer.ranking.terms import terms_of, words_of
 
 MAX_ANSWER_FIELDS = 150
+MAX_WORDS_IN_A_VIEW = 40
 
 FIELD_WEIGHTS = {
     "name": 3.0,
@@ -45,9 +46,15 @@ def _filter_words(route: Route) -> list[str]:
     return [value for value in values if isinstance(value, str) and value.isalpha()]
 
 
-def summary_of(route: Route) -> str:
-    """What a model is given to read."""
-    return f"{' '.join(split_words(route.name))}. {route.description}"
+def views_of(route: Route) -> tuple[str, ...]:
+    """What a model is given to read. It makes more of a few short texts than of one long one."""
+    name = " ".join(words_of(route.name))
+    fields = dict.fromkeys(word for field in answer_fields(route) for word in words_of(field))
+    return (
+        f"{' '.join(split_words(route.name))}. {route.description}",
+        f"{name}: {' '.join(islice(fields, MAX_WORDS_IN_A_VIEW))}",
+        f"{name} {' '.join(route.page_words[:MAX_WORDS_IN_A_VIEW])}",
+    )
 
 
 def wordings_of(intent: Intent) -> list[str]:

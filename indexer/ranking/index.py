@@ -1,6 +1,7 @@
 """One site's routes, ready to be ranked."""
 
 import heapq
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
@@ -20,9 +21,10 @@ FITS = 0.3
 SURE = 0.55
 SURE_LEAD = 1.1
 
-_MEANING_SHARE = 0.6
+_MEANING_SHARE = 0.7
 _NAME_SHARE = 0.3
 _NEVER_CALLED = 0.7
+_OFTEN_CALLED = 0.08
 _VERB_NOT_ASKED_FOR = 0.7
 _OTHER_SHAPE = 0.9
 _PLAIN_READS = ("get", "list", "search")
@@ -91,7 +93,9 @@ class RouteIndex:
         score = relevance if _may_be_meant(route, intent, traits.name) else 0
         if route.effect == "write" and intent.wish == "either":
             score *= _VERB_NOT_ASKED_FOR
-        if not route.seen:
+        if route.seen:  # What a site's pages call again and again is what the site is for.
+            score += score * (1 - score) * min(_OFTEN_CALLED * math.log(route.seen), 1)
+        else:
             score *= _NEVER_CALLED
         if traits.special_verb.difference(intent.terms):
             score *= _VERB_NOT_ASKED_FOR
