@@ -1,1 +1,1 @@
-"""Measurements. Run each from the project's root, as in `python -m bench.replay CORPUS`."""
+"""Measurements. `python -m bench CORPUS` takes those of speed, and docs/figures.md names the others."""

@@ -53,7 +53,7 @@ class Trial:
         self.reads = [each for each in self.plan.routes if self._is_recorded_read(each)]
         self.requested = "\n".join(f"{unquote(each.url)} {each.request_body!r}" for each in exchanges_in(har))
         signing = [each for each in private if not self.plan.access.login or each.id == self.plan.access.login.id]
-        login = _login(signing, {secret.pointer: secret.value for secret in vault.of_site(workspace, site)})
+        login = login_of(signing, {secret.pointer: secret.value for secret in vault.of_site(workspace, site)})
         self.module = runpy.run_path(str(self.file))
         self.stranger = self.module["Client"]()
         with patch.dict(os.environ, {self.plan.prefix + name: value for name, value in login.items()}):
@@ -131,7 +131,7 @@ class Trial:
             return error
 
 
-def _login(routes: list[Route], secrets: dict[str, str]) -> dict[str, str]:
+def login_of(routes: list[Route], secrets: dict[str, str]) -> dict[str, str]:
     """The user name and password that the visit signed in with."""
     for credential in (each for route in routes for each in route.credentials if each.prefix == "Basic "):
         username, _, password = base64.b64decode(secrets[credential.pointer]).decode().partition(":")

@@ -38,10 +38,10 @@ def exchanges_in(har: Path) -> list[Exchange]:
 def new_objects(app: App, first: list[Exchange], second: list[Exchange]) -> dict[str, list[Case]]:
     """For each read that both visits made: calls of the second, for objects that the first never asked it for."""
     known = defaultdict(set)
-    for case in _reads(app, first):
+    for case in reads_in(app, first):
         known[case.operation] |= case.ids
     cases: dict[str, dict[frozenset[str], Case]] = defaultdict(dict)
-    for case in _reads(app, second):
+    for case in reads_in(app, second):
         if known[case.operation] and case.ids - known[case.operation]:
             cases[case.operation].setdefault(case.ids, case)
     return {operation: list(found.values())[:CASES_PER_OPERATION] for operation, found in sorted(cases.items())}
@@ -65,7 +65,7 @@ def inputs_for(case: Case, route: Route) -> dict[str, Json]:
     return {f"{place}.{name}": value for place, name, value in pairs if (place, name) not in secret}
 
 
-def _reads(app: App, exchanges: list[Exchange]) -> list[Case]:
+def reads_in(app: App, exchanges: list[Exchange]) -> list[Case]:
     labels = (entry for entries in app.truth["entries"].values() for entry in entries)
     operations = {entry["op"] for entry in labels if entry["op"] and entry["kind"] != "socket"}
     cases = []

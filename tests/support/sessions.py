@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import threading
 import time
 from contextlib import contextmanager
 
@@ -20,7 +21,7 @@ def eventually(condition):
 
 
 @contextmanager
-def running(command, announcement):
+def running(command, announcement, *, quiet_afterwards=False):
     """The process, once it has printed a line that fits the pattern. Its `announced` is the match."""
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
         try:
@@ -30,6 +31,8 @@ def running(command, announcement):
                 assert line, said
                 said += line
             process.announced = found
+            if quiet_afterwards:  # Or a process that says much would wait for its pipe to be read.
+                threading.Thread(target=process.stdout.read, daemon=True).start()
             yield process
         finally:
             process.kill()

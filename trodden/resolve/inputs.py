@@ -29,6 +29,8 @@ class Taken(NamedTuple):
     inputs: dict[str, Json]
     unused: list[str]
     """What is written like data and found no input. An answer that does not hold it is not the one asked for."""
+    filters: int = 0
+    """How many of the words are values that the route was seen to take."""
 
 
 class _Token(NamedTuple):
@@ -41,10 +43,12 @@ def take_inputs(site: SiteMap, route: Route, words: str, url: str, given: dict[s
     """What is given comes first, then the words, then the URL."""
     taker = _Taker(site, route, words, given)
     taker.take_named()
+    named = len(taker.inputs)
     taker.take_recorded()
+    filters = len(taker.inputs) - named
     from_url = {field.name: value for field, value in _in_url(site, route, url)}
     taker.take_subjects(from_url)
-    return Taken(from_url | taker.inputs, [token.text for token in taker.tokens if token.is_value])
+    return Taken(from_url | taker.inputs, [token.text for token in taker.tokens if token.is_value], filters)
 
 
 def filters_shown_by(route: Route, words: str, inputs: dict[str, Json], data: Json) -> dict[str, Json]:

@@ -70,10 +70,10 @@ def _fits_but_for_its_inputs(workspace: Workspace, task: Task, choice: Choice) -
     return any(each.fits and each.route.id == choice.located.route.id for each in matches)
 
 
-def _awkwardness(choice: Choice) -> tuple[int, int, bool]:
+def _awkwardness(choice: Choice) -> tuple[int, int, bool, int]:
     (site, route), taken = choice.located, choice.taken
     unknown = sum(field_named(route, name) is None for name in taken.inputs)
-    return unknown, len(taken.unused), reach(site.map, route, taken.inputs).state == "needs_input"
+    return unknown, len(taken.unused), reach(site.map, route, taken.inputs).state == "needs_input", -taken.filters
 
 
 def choice_of(located: Located, task: Task) -> Choice:
