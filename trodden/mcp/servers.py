@@ -34,10 +34,14 @@ _HOW_TO_USE = (
 )
 
 
-def workspace_server(caller: FromRequest[Principal], learn: Tool) -> Server[Any]:
+def workspace_tools(learn: Tool) -> dict[str, Tool]:
     """`learn` differs by transport, since only a local caller may name files."""
     everyday = (calling.get, finding.resolve, calling.execute, calling.resume, finding.search, finding.sites)
-    tools = {each.definition.name: each for each in (*everyday, calling.feedback, learn, settings, *BROWSER_TOOLS)}
+    return {each.definition.name: each for each in (*everyday, calling.feedback, learn, settings, *BROWSER_TOOLS)}
+
+
+def workspace_server(caller: FromRequest[Principal], learn: Tool) -> Server[Any]:
+    tools = workspace_tools(learn)
 
     def list_tools(context: Context, _: object) -> types.ListToolsResult:
         offered = (each for each in tools.values() if caller(context).reach.may_browse or each not in BROWSER_TOOLS)
