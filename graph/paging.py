@@ -40,7 +40,7 @@ def paging_edges(routes: Mapping[str, Route], flows: Iterable[Flow], merge: Merg
         paging = (
             _by_seen_cursor(route, cursor_flows[route.id])
             or _by_count(route, slots, merge.pager_params.get(route.id, frozenset()), has_list=items is not None)
-            or _by_named_cursor(slots, answer.schema)
+            or (_by_named_cursor(slots, answer.schema) if route.kind == "api" else None)
             or _by_link(route, answer.schema, has_header="link_header" in merge.traits.get(route.id, ()))
         )
         if paging is not None:

@@ -53,8 +53,15 @@ def echoes(observed: Observed, path: JsonPath, values: Sequence[Json]) -> Iterat
         return
     texts = {str(value).strip("/") for value in values}
     for (position, span), text in observed.runs().items():
-        if text in texts:
+        if text in texts and not _is_another_things_number(observed, text, name):
             yield from _clues(position, span, "echo", name)
+
+
+def _is_another_things_number(observed: Observed, text: str, name: str) -> bool:
+    """The 5 of `/pages/5` meets a `revision_id` of 5 by chance."""
+    said = set(subject_words([name]))
+    is_small = text.isdigit() and not _is_distinctive(text)
+    return is_small and bool(said) and said.isdisjoint(subject_words(observed.call.segments))
 
 
 def body_echoes(observed: Observed) -> Iterator[Clue]:

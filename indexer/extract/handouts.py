@@ -13,6 +13,7 @@ from indexer.names import names_a_cursor, names_an_id, secret_kind, subject_word
 
 MAX_HANDOUTS_PER_VALUE = 60
 DISTINCTIVE_LENGTH = 8
+_PAGES_OF_A_MENU = 3
 
 
 class Handout(NamedTuple):
@@ -34,7 +35,8 @@ class Handout(NamedTuple):
     def subject(self) -> list[str]:
         """What kind of thing the value belongs to: `dag` for `dags[].id`, and `user` for `[].id` of `/users`."""
         keys = [step for step in self.source.path if step not in WILDCARDS]
-        return subject_words(keys[-3:]) + (subject_words([self.giver.subject()]) if len(keys) < 3 else [])
+        says_it_itself = len(keys) >= 3 or (self.giver.kind == "page" and subject_words(keys[-1:]))
+        return subject_words(keys[-3:]) + ([] if says_it_itself else subject_words([self.giver.subject()]))
 
 
 class Issued(NamedTuple):
@@ -83,7 +85,8 @@ class Handouts:
 
     def before(self, taker: Observed, value: str) -> list[Handout]:
         """Where the value came from, earliest first."""
-        earlier = (each for each in self._by_value.get(value, {}).values() if each.giver.order < taker.order)
+        known = self._by_value.get(value, {}).values()
+        earlier = (each for each in known if each.giver.order < taker.order and not _is_in_a_menu(each, known))
         return sorted(earlier, key=lambda each: (each.giver.order, each.source))
 
     def issues_keys(self, giver: Observed) -> bool:
@@ -94,6 +97,12 @@ class Handouts:
         if secret_kind(handout.name) == "refresh_token":  # Using one often hands out the next.
             return max((each[handout.source] for each in self._keys.values() if handout.source in each), default=None)
         return self._keys.get(handout.giver.key, {}).get(handout.source)
+
+
+def _is_in_a_menu(handout: Handout, known: Iterable[Handout]) -> bool:
+    """A list in the state of page after page is the site's navigation, and not its data."""
+    is_listed_in_state = handout.identifies and handout.giver.kind == "page" and handout.source.path[:1] == ("state",)
+    return is_listed_in_state and sum(each.source == handout.source for each in known) >= _PAGES_OF_A_MENU
 
 
 def _row_schema(schema: Schema, path: JsonPath) -> Schema:

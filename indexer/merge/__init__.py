@@ -83,6 +83,8 @@ def _between_routes(flows: frozenset[Flow], groups: Mapping[str, list[Placed]]) 
         (giver, _), (taker, template), slot = placed[flow.giver], placed[flow.taker], flow.slot
         if slot.place == "path":
             name = template.parameter_at(int(slot.name), *map(int, slot.inner))
+            if name is None and flow.source.place == "link":  # A row may link to `/users/7/edit`.
+                name = template.parameter_at(int(slot.name) - 1)
             if name is None:
                 continue
             slot = Slot("path", name)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.learning import by_signature, call, graphql, learned, page, script, signatures
+from tests.support.learning import by_signature, call, edges, graphql, learned, page, script, signatures
 
 BOAT = {"berth": "A4", "length": 12, "flag": "NO"}
 MANY_WORDS = ",".join(f'"word{number}"' for number in range(200))
@@ -97,3 +97,24 @@ def test_a_word_in_a_titles_prose_is_no_value():
     assert signatures(page("/guides", listing_of("a-1", "b-2", "c-3").replace("Explore", "Sailing guides"))) == {
         "GET /guides"
     }
+
+
+def test_a_menu_in_every_pages_state_lists_no_data():
+    state = (
+        '<script type="application/json" id="menu">{"items": [{"name": "site-history"}, {"name": "aging"}]}</script>'
+    )
+    paths = ("/boats", "/ports", "/crews", "/reports/site-history")
+    assert "GET /reports/site-history" in signatures(
+        *(page(path, f"{state}<h1>{path[1:3]}</h1><p>Hi.") for path in paths)
+    )
+
+
+@pytest.mark.parametrize("path", ["users/edit/{}", "users/{}/edit"])
+def test_a_row_that_links_to_a_form_names_and_feeds_it(path):
+    rows = "".join(f'<tr><td><a href="/{path.format(n)}">User {n}</a></td><td>Staff</td></tr>' for n in (4, 5, 6))
+    form = "<form method=post><input type=hidden name=revision_id value=5><input name=email></form>"
+    visit = [page("/users", f"<table><tr><th>Name</th><th>Role</th></tr>{rows}</table>")]
+    site_map = learned([*visit, *(page(f"/{path.format(n)}?next=/users", form) for n in (4, 5))])
+    assert by_signature(site_map)[f"GET /{path}"].path == "/" + path.format("{user_id}")
+    assert ("GET /users", f"GET /{path}") in edges(site_map, "list_detail")
+    assert edges(site_map, "pagination") == {}

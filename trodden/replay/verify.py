@@ -11,7 +11,7 @@ from core.store.sites import StoredSite
 from core.store.workspace import Workspace
 from trodden.catalog import Located, in_order
 from trodden.replay.asking.settling import as_given
-from trodden.replay.asking.ties import only_reads
+from trodden.replay.asking.ties import only_reads, signs_in
 from trodden.replay.execute import execute_exactly
 from trodden.replay.outcome import Outcome, Problem
 from trodden.replay.terms import Terms
@@ -32,9 +32,11 @@ class Verdict(Struct, frozen=True, kw_only=True):
 
 
 def verify(workspace: Workspace, site: StoredSite, terms: Terms | None = None) -> Iterator[Verdict]:
-    """No write is sent, other than to sign in."""
+    """No write is sent, other than to sign in. The sign-in page is left out, since it turns a user who is in away."""
+    sign_ins = {(route.origin, route.path) for route in site.map.routes if signs_in(route)}
     for route in in_order(filter(is_verifiable, site.map.live_routes)):
-        yield _verdict(workspace, Located(site, route), terms or Terms())
+        if route.kind != "page" or (route.origin, route.path) not in sign_ins:
+            yield _verdict(workspace, Located(site, route), terms or Terms())
 
 
 def is_verifiable(route: Route) -> bool:

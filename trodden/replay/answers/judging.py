@@ -33,12 +33,19 @@ def judge(route: Route, reading: Reading, login_urls: Collection[str]) -> None:
         reading.verified = not reading.problem and reading.trail[0].status in route.answers
         return
     reading.problem = refusals.by_status(response) or complaint(route, reading.data) or _misfit(route, reading)
-    if reading.problem is None and (reading.verified or reading.page is None):
+    if reading.problem is None and (reading.page is None or (reading.verified and _has_most_parts(route, reading))):
         return
     if refusals.is_challenge(response) and not refusals.is_login_page(reading, login_urls):
         reading.problem = refusals.CHALLENGE
     elif response.status < 500 and response.status != 429 and _wants_login(route, reading, login_urls):
         reading.problem = refusals.LOGIN_PAGE
+
+
+def _has_most_parts(route: Route, reading: Reading) -> bool:
+    """A home page that was recorded before and after signing in has two sets of parts, of which a stranger gets one."""
+    schema = route.success.schema if route.success else UNKNOWN
+    parts = [name in reading.data[part] for part in _PAGE_CONTENT for name in _names(schema, part, required=False)]
+    return 2 * sum(parts) > len(parts)
 
 
 def _wants_login(route: Route, reading: Reading, login_urls: Collection[str]) -> bool:
