@@ -133,14 +133,18 @@ def _timed(work: Callable[[], object]) -> float:
     return 1000 * (time.perf_counter() - started)
 
 
+def _has_parts(value: Json) -> bool:
+    return isinstance(value, str) and "/" in value
+
+
 def _with_nonsense(value: Json, ids: frozenset[str]) -> Json:
     """Each id keeps its type and format, so that it reaches the application."""
     if isinstance(value, dict):
         return {key: _with_nonsense(child, ids) for key, child in value.items()}
     if isinstance(value, list):
         return [_with_nonsense(child, ids) for child in value]
-    if str(value) not in ids:
-        return value
+    if str(value) not in ids:  # A learned parameter may span several of the server's.
+        return "/".join(_with_nonsense(part, ids) for part in value.split("/")) if _has_parts(value) else value
     if str(value).removeprefix("-").isdecimal():
         return type(value)(987_654)
     return "00000000-0000-4000-8000-000000000000" if string_format(str(value)) == "uuid" else "no-such-thing"

@@ -8,6 +8,7 @@ from msgspec import Struct
 from sqlalchemy import BigInteger
 from sqlmodel import Field, col, select
 
+from core.store import direct
 from core.store.rows import OUTLIVES_SITE, Columns, WorkspaceRow
 from core.store.workspace import Workspace
 
@@ -92,17 +93,13 @@ class ChainEndRow(WorkspaceRow, table=True):
 def append(workspace: Workspace, call: Call) -> str:
     """Returns the receipt's id, which is its hash."""
     with workspace.transaction() as db:
-        end = db.get(ChainEndRow, workspace.name) or ChainEndRow(workspace=workspace.name)
-        number, previous = end.number + 1, end.last
+        [end] = direct.rows(db, ChainEndRow, workspace=workspace.name) or [{"number": 0, "last": ""}]
+        number, previous = end["number"] + 1, end["last"]
         receipt_id = _id_of(call, number, previous)
-        link: Columns = {
-            "number": number,
-            "id": receipt_id,
-            "previous": previous,
-            "signature": _signed(workspace, receipt_id),
-        }
-        end.number, end.last, end.signature = number, receipt_id, _signed(workspace, _end_of(receipt_id))
-        db.add_all([ReceiptRow(workspace=workspace.name, **link, **msgspec.structs.asdict(call)), end])
+        place: Columns = {"workspace": workspace.name, "number": number}
+        link = {"id": receipt_id, "previous": previous, "signature": _signed(workspace, receipt_id)}
+        direct.add(db, ReceiptRow, place | link | msgspec.structs.asdict(call))
+        direct.put(db, ChainEndRow, place | {"last": receipt_id, "signature": _signed(workspace, _end_of(receipt_id))})
     return receipt_id
 
 

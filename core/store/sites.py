@@ -8,6 +8,7 @@ from msgspec import Struct
 from sqlmodel import Field, select, update
 
 from core.model.site import Edits, SiteMap
+from core.store import direct
 from core.store.rows import Columns, SealedRow, new_id
 from core.store.workspace import Workspace
 
@@ -53,10 +54,9 @@ def load_sites(workspace: Workspace, site: str | None = None) -> list[StoredSite
     """By name, learned before pulled. A map is unsealed only when its revision is new to this process."""
     if not workspace.store.exists:
         return []
-    query = select(SiteRow.site, SiteRow.source, SiteRow.revision)
-    query = query.where(SiteRow.workspace == workspace.name, *([SiteRow.site == site] if site else []))
+    equal = {"workspace": workspace.name} | ({"site": site} if site else {})
     with workspace.reading() as db:
-        heads = sorted(db.exec(query))
+        heads = sorted(tuple(row.values()) for row in direct.rows(db, SiteRow, "site", "source", "revision", **equal))
     return [stored for head in heads if (stored := _open(workspace, *head))]
 
 

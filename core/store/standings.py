@@ -6,6 +6,7 @@ from collections.abc import Callable
 from msgspec import Struct
 from sqlmodel import Field, select
 
+from core.store import direct
 from core.store.rows import Columns, SealedRow
 from core.store.workspace import Workspace
 
@@ -48,9 +49,7 @@ class StandingRow(SealedRow, table=True):
 
 
 def of_route(workspace: Workspace, site: str, route_id: str) -> Standing:
-    with workspace.reading() as db:
-        row = db.get(StandingRow, {"workspace": workspace.name, "site": site, "route": route_id})
-    return workspace.unseal(row, Standing) if row else Standing()
+    return next(iter(workspace.unseal_all(StandingRow, Standing, site=site, route=route_id)), Standing())
 
 
 def of_site(workspace: Workspace, site: str | None) -> dict[str, Standing]:
@@ -64,7 +63,6 @@ def of_site(workspace: Workspace, site: str | None) -> dict[str, Standing]:
 def change(workspace: Workspace, site: str, route_id: str, changed: Callable[[Standing], Standing]) -> Standing:
     address: Columns = {"workspace": workspace.name, "site": site, "route": route_id}
     with workspace.transaction() as db:
-        row = db.get(StandingRow, address)
-        standing = changed(workspace.unseal(row, Standing) if row else Standing())
-        db.add(workspace.seal(row or StandingRow(**address), standing))
+        standing = changed(of_route(workspace, site, route_id))
+        direct.put(db, StandingRow, workspace.seal_columns(StandingRow, address, standing))
     return standing

@@ -9,6 +9,7 @@ from sqlmodel import Field, col, delete, select
 
 from core.model.errors import NotFound
 from core.model.secrets import Secret
+from core.store import direct
 from core.store.rows import Columns, SealedRow, WorkspaceRow, new_id
 from core.store.workspace import Workspace
 
@@ -71,10 +72,7 @@ def keep(workspace: Workspace, secrets: Iterable[Secret], purpose: str) -> list[
 
 def of_site(workspace: Workspace, site: str | None) -> list[Secret]:
     """The site's secrets, or with None all of them. Whoever sends one calls `note_use`."""
-    query = select(SecretRow).where(SecretRow.workspace == workspace.name).order_by(col(SecretRow.pointer))
-    with workspace.reading() as db:
-        rows = db.exec(query if site is None else query.where(SecretRow.site == site)).all()
-    return [workspace.unseal(row, Secret) for row in rows]
+    return workspace.unseal_all(SecretRow, Secret, **({} if site is None else {"site": site}))
 
 
 def find(workspace: Workspace, pointer: str) -> Secret | None:
@@ -125,4 +123,5 @@ def audit(workspace: Workspace, site: str | None = None, limit: int = 100) -> li
 def _audit(workspace: Workspace, secrets: Iterable[Secret], action: Action, purpose: str) -> None:
     event: Columns = {"workspace": workspace.name, "action": action, "purpose": purpose, "at": time.time()}
     with workspace.transaction() as db:
-        db.add_all(AuditRow(id=new_id("a"), site=secret.site, pointer=secret.pointer, **event) for secret in secrets)
+        if entries := [event | {"id": new_id("a"), "site": each.site, "pointer": each.pointer} for each in secrets]:
+            direct.add(db, AuditRow, *entries)

@@ -13,9 +13,10 @@ from typing import Self
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
-from sqlmodel import Field, Session, SQLModel, select
+from sqlmodel import Field, Session, SQLModel
 
 from core.settings import Environment
+from core.store import direct
 from core.store.errors import WrongWallet
 
 WALLET_FILE = "wallet.key"
@@ -81,7 +82,7 @@ def key_source(environment: Environment) -> str:
 
 
 def sealing_public_key(db: Session) -> str | None:
-    return db.exec(select(WalletRow.public_key)).first()
+    return next((row["public_key"] for row in direct.rows(db, WalletRow)), None)
 
 
 def adopt_wallet(db: Session, environment: Environment) -> None:

@@ -2,7 +2,7 @@
 
 import hmac
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -10,14 +10,14 @@ from typing import Any, overload
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
-from sqlalchemy import Table
-from sqlmodel import Field, Session, SQLModel, select
+from sqlmodel import Field, Session, select
 
 from core.settings import Environment
-from core.store import schema
+from core.store import direct, schema
 from core.store.database import Database, database_url
+from core.store.direct import table_of
 from core.store.errors import Damaged, StoreUnavailable, WrongWallet
-from core.store.rows import SealedRow, WorkspaceRow
+from core.store.rows import Columns, SealedRow, WorkspaceRow
 from core.store.sealing import Cipher, pack, unpack
 from core.store.wallet import Wallet, adopt_wallet, checked_wallet, sealing_public_key
 
@@ -124,16 +124,28 @@ class Workspace:
         return self.store.transaction(lock=f"workspace {self.name}")
 
     def seal[Row: SealedRow](self, row: Row, value: object) -> Row:
-        row.sealed = self.cipher.encrypt(_table_of(row), vars(row), pack(value))
+        row.sealed = self.cipher.encrypt(table_of(type(row)), vars(row), pack(value))
         return row
+
+    def seal_columns(self, table: type[SealedRow], columns: Columns, value: object) -> Columns:
+        return columns | {"sealed": self.cipher.encrypt(table_of(table), columns, pack(value))}
 
     @overload
     def unseal[Value](self, row: SealedRow, kind: type[Value]) -> Value: ...
     @overload
     def unseal(self, row: SealedRow, kind: Any) -> Any: ...
     def unseal(self, row: SealedRow, kind: Any) -> Any:
+        return self._unseal(type(row), vars(row), kind)
+
+    def unseal_all[Value](self, table: type[SealedRow], kind: type[Value], **equal: str) -> list[Value]:
+        """The values of the workspace's rows that have those columns."""
+        with self.reading() as db:
+            found = direct.rows(db, table, workspace=self.name, **equal)
+        return [self._unseal(table, row, kind) for row in found]
+
+    def _unseal(self, table: type[SealedRow], row: Mapping[Any, Any], kind: Any) -> Any:
         try:
-            return unpack(self.cipher.decrypt(_table_of(row), vars(row)), kind)
+            return unpack(self.cipher.decrypt(table_of(table), row), kind)
         except Damaged:
             with self.reading() as db:
                 self.store.check_wallet(db)
@@ -183,7 +195,3 @@ def open_store() -> Store:
 
 def open_workspace(name: str = DEFAULT_WORKSPACE) -> Workspace:
     return open_store().workspace(name)
-
-
-def _table_of(row: SQLModel) -> Table:
-    return SQLModel.metadata.tables[str(row.__tablename__)]

@@ -4,19 +4,17 @@ import time
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlalchemy import insert
 from sqlmodel import Session, update
 
 from core.model.errors import Conflict, NotFound
 from core.model.jsonpath import Json
+from core.store import direct
 from core.store.rows import Columns
 from core.store.runs import RunRow, count_call
 from core.store.workspace import Workspace
 from trodden.catalog import Located, capability_id
 from trodden.runs.orders import Order
 from trodden.runs.views import Run
-
-_INSERT = insert(RunRow)
 
 
 class StaleRevision(Conflict):
@@ -71,11 +69,11 @@ def save(workspace: Workspace, record: Record) -> None:
     address: Columns = {"workspace": workspace.name, "id": run.run_id}
     following = replace(run, state_revision=run.state_revision + 1)
     about: Columns = {"site": record.site, "status": run.status, "due_at": record.due_at, "saved_at": time.time()}
-    row = RunRow(**address, **about, revision=following.state_revision)
-    workspace.seal(row, replace(record, run=following, inputs={} if run.phase == "finished" else record.inputs))
+    kept = replace(record, run=following, inputs={} if run.phase == "finished" else record.inputs)
+    row = workspace.seal_columns(RunRow, address | about | {"revision": following.state_revision}, kept)
     with workspace.transaction() as db:
         if not record.is_stored:
-            db.connection().execute(_INSERT, row.model_dump())
+            direct.add(db, RunRow, row)
         elif not _update(db, row):
             raise StaleRevision
         if run.status == "succeeded" and run.verified:
@@ -83,6 +81,6 @@ def save(workspace: Workspace, record: Record) -> None:
     run.state_revision = following.state_revision
 
 
-def _update(db: Session, row: RunRow) -> bool:
-    as_read = update(RunRow).filter_by(workspace=row.workspace, id=row.id, revision=row.revision - 1)
-    return db.exec(as_read.values(row.model_dump())).rowcount > 0
+def _update(db: Session, row: Columns) -> bool:
+    as_read = update(RunRow).filter_by(workspace=row["workspace"], id=row["id"], revision=row["revision"] - 1)
+    return db.exec(as_read.values(row)).rowcount > 0
