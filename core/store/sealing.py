@@ -13,19 +13,22 @@ from sqlalchemy import Table
 from core.store.errors import Damaged
 
 _NONCE_BYTES = 12
-_MSGPACK, _JSON = b"m", b"j"
+_SHORT, _MSGPACK, _JSON = b"s", b"m", b"j"
+_SHORT_BYTES = 512
+"""Setting up compression takes longer than all else that is done to a secret."""
 
 
 def pack(value: object) -> bytes:
     try:
-        return _MSGPACK + zstandard.compress(msgspec.msgpack.encode(value), level=1)
+        encoded = msgspec.msgpack.encode(value)
     except OverflowError:  # A site's JSON can hold whole numbers that are too long for MessagePack.
         return _JSON + zstandard.compress(msgspec.json.encode(value), level=1)
+    return _SHORT + encoded if len(encoded) < _SHORT_BYTES else _MSGPACK + zstandard.compress(encoded, level=1)
 
 
 def unpack(packed: bytes, kind: Any) -> Any:
-    decode = msgspec.msgpack.decode if packed.startswith(_MSGPACK) else msgspec.json.decode
-    return decode(zstandard.decompress(packed[1:]), type=kind)
+    decode = msgspec.json.decode if packed.startswith(_JSON) else msgspec.msgpack.decode
+    return decode(packed[1:] if packed.startswith(_SHORT) else zstandard.decompress(packed[1:]), type=kind)
 
 
 class Cipher:

@@ -51,6 +51,7 @@ SEEN_API = FIRST_VISIT_API | {"PATCH /api/orders/{}", "POST /api/feedback", "POS
 
 SOCKETS = {"GET /api/events"}
 PAGES = {"GET /login", "GET /account", "GET /guides", "GET /guides/{}"}
+SHELLS = {f"GET {path}" for path in ("/", "/products/{}", "/stores", "/help", "/orders", "/customers", "/cart")}
 
 ONLY_IN_THE_SCRIPT = {
     "GET /api/categories",
@@ -59,6 +60,8 @@ ONLY_IN_THE_SCRIPT = {
     "POST /api/orders/{}/cancel",
     "POST /graphql#StoreHours",
 }
+ONLY_IN_THE_LAZY_CHUNK = {"GET /api/reports/sales"}
+ONLY_LINKED = {"GET /logout"}
 
 WRITES = {
     "POST /api/token",
