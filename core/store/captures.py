@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Literal
 
 from msgspec import Struct
@@ -21,6 +22,7 @@ type CaptureKind = Literal["upload", "session"]
 
 PART_BYTES = 4 * 1024 * 1024
 _BYTES_BESIDE_BODIES = 2048
+_SCRIPTS_IN_MEMORY = 8
 
 
 class Labels(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -114,10 +116,12 @@ class StoredExchanges:
     parts: int
 
     def __iter__(self) -> Iterator[Exchange]:
+        # With the browser's cache off, each page loads the same scripts again.
+        load_script = lru_cache(_SCRIPTS_IN_MEMORY)(partial(scripts.load_body, self.workspace))
         for number in range(self.parts):
             for entry in self._entries(number):
                 if entry.script:
-                    yield replace(entry.exchange, response_body=scripts.load_body(self.workspace, entry.script))
+                    yield replace(entry.exchange, response_body=load_script(entry.script))
                 else:
                     yield entry.exchange
 

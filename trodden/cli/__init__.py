@@ -1,5 +1,7 @@
 """The command line. A command's module is imported only when it runs, so that each starts as fast as it can."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -150,4 +152,7 @@ def cli() -> None:
 
 def main() -> None:
     os.umask(0o077)  # Whatever trodden keeps is its user's alone.
+    # Imports and learning make many objects that stay. Searching them for garbage took a tenth of a command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     cli(sys.argv[1:], prog_name="trodden")
