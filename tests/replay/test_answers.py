@@ -3,8 +3,10 @@ import time
 import pytest
 
 from core.model.errors import BadInput
+from core.model.route import Answer, Credential, Slot
 from core.store import standings
 from indexer.pages import read_page
+from indexer.schemas import infer
 from tests.support.scripted_site import Reply
 from trodden.replay.answers.masking import MASK
 from trodden.replay.answers.select import read_paths, select
@@ -128,6 +130,23 @@ def test_a_page_comes_back_as_records(site, html, code, rows):
     )
     assert (outcome.error and outcome.error.code) == code
     assert sum(map(len, outcome.data.get("records", {}).values())) == rows
+
+
+@pytest.mark.parametrize(("shown", "status"), [("to members", "succeeded"), ("to strangers", "sign_in_required")])
+def test_a_page_that_was_also_recorded_before_signing_in_needs_the_login(site, shown, status):
+    features = "".join(
+        f"<li class=feature><h3>{word}</h3><p>It is {word}.</p></li>" for word in ("new", "fast", "free")
+    )
+    pages = {
+        "to members": table_page("ann", "bob", "cy"),
+        "to strangers": f"<a href=/enter>Enter</a><main><h1>Welcome</h1><ul class=features>{features}</ul></main>",
+    }
+    password = Credential(Slot("body", "password"), "password", "vault://nowhere/password")
+    session = Credential(Slot("cookie", "sid"), "cookie", site.secret("cookie", "sid", "4f9a8b7c"))
+    site.route("POST /enter", credentials=(password,))
+    answer = Answer("text/html", infer([read_page(html, site.url).data() for html in pages.values()]))
+    site.replies["/"] = pages[shown]
+    assert site.call(site.route("GET /", kind="page", answers={200: answer}, credentials=(session,))).status == status
 
 
 def test_a_route_from_a_script_is_confirmed_by_data_and_not_by_the_apps_shell(site, workspace):

@@ -44,8 +44,8 @@ def judge(route: Route, reading: Reading, login_urls: Collection[str]) -> None:
 def _has_most_parts(route: Route, reading: Reading) -> bool:
     """A home page that was recorded before and after signing in has two sets of parts, of which a stranger gets one."""
     schema = route.success.schema if route.success else UNKNOWN
-    parts = [name in reading.data[part] for part in _PAGE_CONTENT for name in _names(schema, part, required=False)]
-    return 2 * sum(parts) > len(parts)
+    expected = _parts(schema, required=False) - {_HEADING}
+    return not expected or 2 * sum(name in reading.data[part] for part, name in expected) > len(expected)
 
 
 def _wants_login(route: Route, reading: Reading, login_urls: Collection[str]) -> bool:
@@ -93,9 +93,8 @@ def _page_misfit(route: Route, reading: Reading) -> Problem | None:
     if learned is None and (not page.has_data or (route.kind == "api" and route.provenance == "script" and page.title)):
         return _MISMATCH
     schema = learned.schema if learned else UNKNOWN
-    expected = {(part, name) for part in _PAGE_CONTENT for name in _names(schema, part, required=False)}
+    expected, always = _parts(schema, required=False), _parts(schema, required=True)
     found = {(part, name) for part in _PAGE_CONTENT for name in reading.data[part]}
-    always = {(part, name) for part in _PAGE_CONTENT for name in _names(schema, part, required=True)}
     if found & expected - {_HEADING}:
         reading.verified = 2 * len(found & always) >= len(always)
         return None
@@ -110,6 +109,8 @@ def _page_misfit(route: Route, reading: Reading) -> Problem | None:
     return None
 
 
-def _names(schema: Schema, part: str, *, required: bool) -> list[str]:
-    content = schema.properties.get(part, UNKNOWN)
-    return sorted(content.required if required else content.properties)
+def _parts(schema: Schema, *, required: bool) -> set[tuple[str, str]]:
+    contents = {part: schema.properties.get(part, UNKNOWN) for part in _PAGE_CONTENT}
+    return {
+        (part, name) for part, each in contents.items() for name in (each.required if required else each.properties)
+    }
