@@ -10,7 +10,7 @@ from core.store import receipts, standings
 from tests.support.scripted_site import Reply, param
 from trodden.catalog import Located
 from trodden.replay.execute import execute
-from trodden.replay.records.results import RESULTS
+from trodden.replay.records.results import RESULTS, Result
 
 ITEM = {"id": 1, "name": "Lamp", "price": 3}
 
@@ -37,13 +37,13 @@ def test_a_write_waits_for_approval_and_then_empties_the_cache(trodden, site, it
     site.secret("cookie", "lang", "en")
     write = site.route("POST /items", param("body", "tags", ["a"]), encoding="json", credentials=(key,))
     site.replies["/items"] = Reply(ITEM, 201)
-    RESULTS.put(workspace, site.name, "a task", site.call(item, {"id": "1"}))
+    RESULTS.put(workspace, site.name, "a task", Result(site.call(item, {"id": "1"}), {}))
     command = ("execute", write.id, "-p", "tags=x", "-p", "tags=y")
     request = trodden.json(*command, exits=2)["request"]
     assert (request["url"], request["body"]) == (f"{site.url}/items?key=********", '{"tags":["x","y"]}')
     assert request["headers"]["cookie"] == "lang=********"
     assert trodden(*command, "--approve", "--dry-run").stdout.strip() == request["curl"]
-    assert (len(site.requests), RESULTS.get(workspace, site.name, "a task").value.data) == (1, ITEM)
+    assert (len(site.requests), RESULTS.get(workspace, site.name, "a task").value.outcome.data) == (1, ITEM)
     trodden(*command, "--approve")
     assert (site.requests[-1].query, RESULTS.get(workspace, site.name, "a task")) == ({"key": "k3y-5512"}, None)
 

@@ -13,6 +13,7 @@ from tests.support.scripted_site import param
         ("the invoice for order 5003", "", ("/api/orders/5003/invoice", {})),
         ("customer Ilse Marrowgate", "", ("/api/customers/703", {})),
         ("reviews of the cirrus stove", "", ("/api/products/cirrus-stove/reviews", {})),
+        ("reviews of a product called cirrus stove", "", ("/api/products/cirrus-stove/reviews", {})),
         ("reviews", "/products/juniper-tarp", ("/api/products/juniper-tarp/reviews", {})),
         ("reviews of basalt-stove", "/products/juniper-tarp", ("/api/products/basalt-stove/reviews", {})),
         ("who am I", "", ("/api/me", {})),
@@ -44,8 +45,9 @@ def test_a_given_input_comes_before_the_words(ask, learned_shop):
     assert ask("the order", learned_shop.url, inputs={"order_id": 5004}).outcome.data["id"] == 5004
 
 
-def test_a_missing_input_is_asked_for_with_choices(ask, learned_shop, browsers):
-    outcome = ask("product reviews", learned_shop.url).outcome
+@pytest.mark.parametrize("words", ["product reviews", "product reviews of an article"])
+def test_a_missing_input_is_asked_for_with_choices(ask, learned_shop, browsers, words):
+    outcome = ask(words, learned_shop.url).outcome
     assert (outcome.status, outcome.missing[0].name, browsers) == ("input_required", "slug", [])
     assert "Alder Tent" in [choice.label for choice in outcome.missing[0].choices]
 
@@ -53,3 +55,8 @@ def test_a_missing_input_is_asked_for_with_choices(ask, learned_shop, browsers):
 def test_an_answer_that_is_not_about_what_was_named_is_no_answer(ask, learned_shop):
     outcome = ask("my cart 77123", learned_shop.url, may_browse=False).outcome
     assert (outcome.status, outcome.data) == ("failed", None)
+
+
+def test_a_cached_answer_still_says_which_inputs_were_taken(ask, learned_shop):
+    first, again = (ask("order #5002", learned_shop.url) for _ in range(2))
+    assert (again.rung, again.inputs) == ("result_cache", first.inputs) == ("result_cache", {"order_id": "5002"})

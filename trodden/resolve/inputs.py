@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -109,8 +109,16 @@ class _Taker:
         plain = (each for each in self.tokens if each.text.lower() not in ASKING | _FILLERS)
         rest = [each for each in plain if each.is_value or not own.issuperset(terms_of(each.text))]
         is_searched = _is_a_search(field) and ("search" in explained["name"] or "search" in self._terms_said())
+        if not is_searched:
+            rest = [each for each in rest if each not in self._kinds_said()]
         if rest and (is_searched or field.slot in self._ties.listed):
             self._take(field, " ".join(each.text for each in rest), *rest)
+
+    def _kinds_said(self) -> Iterator[_Token]:
+        """In "the history of a text file", "text file" says what kind of thing is meant, and not which one."""
+        for after, token in enumerate(self.tokens, 1):
+            if token.text.lower() in ("a", "an"):
+                yield from takewhile(_is_plain_word, self.tokens[after:])
 
     def _terms_said(self) -> set[str]:
         return {term for token in self.tokens for term in terms_of(token.text)}
@@ -126,6 +134,10 @@ def _tokens(words: str) -> Iterator[_Token]:
             yield _Token(quoted, is_value=True)
         elif text := found[3].lstrip("#(").rstrip("?!.,;:)").removesuffix("'s"):
             yield _Token(text, is_value=_LIKE_DATA.fullmatch(text) is not None)
+
+
+def _is_plain_word(token: _Token) -> bool:
+    return not token.is_value and token.text.lower() not in _FILLERS and bool(terms_of(token.text))
 
 
 def _is_plain(field: Field) -> bool:

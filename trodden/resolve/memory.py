@@ -12,7 +12,7 @@ from core.store import vault
 from core.store.cache import DAY, Cache
 from core.store.workspace import Workspace
 from trodden.catalog import Located, find_route
-from trodden.replay.records.results import RESULTS
+from trodden.replay.records.results import RESULTS, Result
 from trodden.resolve.routes import Choice, choice_of, is_usable
 from trodden.resolve.task import Answer, Task
 
@@ -34,10 +34,11 @@ class Recalled(NamedTuple):
 
 def recall_result(workspace: Workspace, task: Task, site: str) -> Answer | None:
     hit = RESULTS.get(workspace, site, _result_key(workspace, task, site))
-    if hit is None or (hit.value.route and not _usable(workspace, site, hit.value.route)):
+    if hit is None or ((route := hit.value.outcome.route) and not _usable(workspace, site, route)):
         return None
-    outcome = replace(hit.value, receipt=None, requests=0, milliseconds=0, transferred_bytes=0)
-    return Answer(outcome=outcome, rung="result_cache", site=site, age_seconds=round(hit.age_seconds, 1))
+    outcome = replace(hit.value.outcome, receipt=None, requests=0, milliseconds=0, transferred_bytes=0)
+    age = round(hit.age_seconds, 1)
+    return Answer(outcome=outcome, rung="result_cache", site=site, inputs=hit.value.inputs, age_seconds=age)
 
 
 def recall_route(workspace: Workspace, task: Task, site: str) -> Recalled | None:
@@ -51,7 +52,7 @@ def remember(workspace: Workspace, task: Task, answer: Answer) -> None:
     if not site or answer.rung in ("session", "result_cache") or not answer.outcome.ok:
         return
     with workspace.transaction():
-        RESULTS.put(workspace, site, _result_key(workspace, task, site), answer.outcome)
+        RESULTS.put(workspace, site, _result_key(workspace, task, site), Result(answer.outcome, answer.inputs))
         if answer.outcome.route and answer.rung != "route_cache":
             _RECIPES.put(workspace, site, _question(task), _Recipe(answer.outcome.route))
 
