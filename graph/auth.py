@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from core.model.edges import Binding, Edge, Source
 from core.model.evidence import Flow, Trait
-from core.model.route import Route
+from core.model.route import Credential, Route
 
 
 def is_credential(flow: Flow, routes: Mapping[str, Route]) -> bool:
@@ -28,15 +28,22 @@ def auth_edges(
     for taker in routes.values():
         bindings: dict[str, set[Binding]] = defaultdict(set)
         for credential in taker.credentials:
-            # Signing in may bless the cookie that the browser already has, so no new value need be seen.
-            by_cookie = ((giver, Source("cookie", (credential.slot.name,))) for giver in sign_ins)
-            for giver, source in by_cookie if credential.kind == "cookie" else sources[credential.pointer]:
+            seen = sources[credential.pointer]
+            for giver, source in _cookie_sources(credential, seen, sign_ins) if credential.kind == "cookie" else seen:
                 if giver != taker.id and not (credential.kind == "cookie" and taker.id in sign_ins):
                     bindings[giver].add(Binding(source, credential.slot))
                 if credential.kind == "refresh_token" and _answers_with(taker, source):
                     bindings[taker.id].add(Binding(source, credential.slot))  # It is good once, and brings the next.
         for giver in sorted(bindings):
             yield Edge(type="auth", giver=giver, taker=taker.id, bindings=tuple(sorted(bindings[giver])))
+
+
+def _cookie_sources(
+    cookie: Credential, seen: Iterable[tuple[str, Source]], sign_ins: Iterable[str]
+) -> Iterator[tuple[str, Source]]:
+    """Signing in may bless the cookie that the browser already has, so no new value need be seen."""
+    copied_from = dict(sorted(seen))
+    return ((giver, copied_from.get(giver, Source("cookie", (cookie.slot.name,)))) for giver in sign_ins)
 
 
 def _answers_with(route: Route, source: Source) -> bool:

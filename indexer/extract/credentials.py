@@ -71,8 +71,15 @@ class Sealer:
                 is_session = holds_a_session(cookie)
                 if is_session:
                     observed.credentials.add(Credential(Slot("cookie", name), "cookie", cookie.pointer))
+                    self._note_cookie_set_by_script(observed, name, unquote(value))
                 if (is_session or secret_kind(name)) and looks_random(value):
                     self.values[unquote(value)] = "token" if is_session else "csrf"
+
+    def _note_cookie_set_by_script(self, observed: Observed, name: str, value: str) -> None:
+        """The server never set it: the page took it from an answer, and so must whoever signs in later."""
+        givers = self._givers(observed, value)
+        if all(each.source.place != "cookie" for each in givers) and (handout := _best_source(givers, observed)):
+            self.flows.append((observed, (handout, Slot("cookie", name))))
 
     def _by_name(self, observed: Observed, shared_headers: set[str]) -> Iterator[Carried]:
         texts = [(slot, value) for slot, value in observed.call.slots() if isinstance(value, str) and value]

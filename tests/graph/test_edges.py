@@ -63,3 +63,14 @@ def test_a_login_that_ends_in_a_redirect():
     site_map = learned([login, call("GET /api/boats", BOATS, headers={"cookie": cookie})])
     assert list(edges(site_map, "auth")) == [("POST /login", "GET /api/boats")]
     assert {each.kind for each in by_signature(site_map)["POST /login"].credentials} == {"username", "password"}
+
+
+@pytest.mark.parametrize(("server_sets_it", "source"), [(False, "body access_token"), (True, "cookie session")])
+def test_a_cookie_that_the_page_copies_from_the_logins_answer(server_sets_it, source):
+    token = "k3J9xQ2mV8pL5tR7wZ1n"
+    headers = {"set-cookie": f"session={token}"} if server_sets_it else {}
+    typed = {"user": "ann", "password": "sesame"}
+    login = call("POST /login", {"access_token": token}, body=typed, answers_with=headers)
+    site_map = learned([login, call("GET /api/boats", BOATS, headers={"cookie": f"session={token}"})])
+    (binding,) = edges(site_map, "auth")["POST /login", "GET /api/boats"].bindings
+    assert (str(binding.source), str(binding.slot)) == (source, "cookie session")
