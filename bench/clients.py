@@ -107,7 +107,12 @@ class Trial:
                     yield True
 
     def _listed(self, giver: Route, binding: Binding, taker: Route) -> list[Json]:
-        answer = self._call(self.client, giver) if giver in self.reads else None
+        """The list is asked for without the filters that the visit left in it, if it can be."""
+        if giver not in self.reads:
+            return []
+        answer = self._call(self.client, giver, {"path": self.recorded[giver.id].get("path", {})})
+        if isinstance(answer, Exception):
+            answer = self._call(self.client, giver)
         if isinstance(answer, self.module["Page"]):
             fitting = (match(taker.path, urlsplit(link.url).path) for link in answer.links)
             name, recorded = binding.slot.name, self.recorded[taker.id].get("path", {})
