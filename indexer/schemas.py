@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import reduce
+from functools import cache, reduce
 
 from core.model.jsonpath import EACH_ITEM, EACH_KEY, EACH_VALUE, Json, JsonPath
 from core.model.schema import UNKNOWN, Schema, type_of
@@ -22,7 +22,7 @@ def infer(samples: Sequence[Json], is_data: Callable[[str], bool] = lambda _: Fa
     formats = {string_format(sample) for sample in samples if type(sample) is str and sample}
     text_format = formats.pop() if len(formats) == 1 else None
     if depth >= MAX_DEPTH or types.isdisjoint(("array", "object")):
-        return Schema(types=types, format=text_format)
+        return _leaf(types, text_format)
 
     def child(values: Sequence[Json]) -> Schema:
         return infer(values, is_data, depth + 1)
@@ -39,6 +39,12 @@ def infer(samples: Sequence[Json], is_data: Callable[[str], bool] = lambda _: Fa
         properties={} if is_map else {key: child(fields[key]) for key in sorted(fields)},
         required=frozenset(() if is_map else (key for key, values in fields.items() if len(values) == len(objects))),
     )
+
+
+@cache
+def _leaf(types: frozenset[str], text_format: str | None) -> Schema:
+    """There are few, and a long capture would hold millions of copies."""
+    return Schema(types=types, format=text_format)
 
 
 def _by_key(objects: Iterable[dict[str, Json]]) -> dict[str, list[Json]]:
