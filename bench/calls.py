@@ -34,6 +34,7 @@ from tests.support.browser import LOOPBACK_ONLY
 from tests.support.cli import COMMAND, Trodden
 from tests.support.sessions import running
 from trodden.catalog import list_routes
+from trodden.replay.asking.ties import secret_kinds
 
 PAGES, LOADS, CALLS = 6, 3, 25
 LEAST_SPEED_UP, MOST_ADDED_MILLISECONDS, MOST_MILLISECONDS = 20, 10, 200
@@ -70,7 +71,10 @@ def measure(app: App, folder: Path) -> Iterator[Times]:
 
 def _sign_in(page: Page, app: App, workspace: Workspace, routes: list[Route]) -> None:
     login = login_of(routes, {secret.pointer: secret.value for secret in vault.of_site(workspace, None)})
-    page.goto(app.origin)
+    posted_to = {route.path for route in routes if "password" in secret_kinds(route)}
+    page.goto(
+        app.origin + next((route.path for route in routes if route.kind == "page" and route.path in posted_to), "")
+    )
     if login:
         (password := page.locator("input[type=password]:visible")).wait_for(timeout=30_000)
         user = page.locator("input:is([type=text], :not([type])):visible")
