@@ -17,7 +17,7 @@ PAGE = Path(__file__).with_name("reference.md")
 
 
 def reference() -> str:
-    head = "# Reference\n\n`python -m docs.make_reference` writes this page. Every command also takes `--json`."
+    head = "# Reference\n\n`python -m docs.make_reference` writes this page. Commands take `--json` and `--help`."
     return "\n".join([head, *_commands(), *_routes(), *_tools()]) + "\n"
 
 

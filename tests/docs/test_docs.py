@@ -50,4 +50,4 @@ def test_links_lead_somewhere_and_flags_exist(page):
         for command in re.findall(r"(?:^|`|\$ )trodden [^`\n]*", text, re.MULTILINE)
         for flag in re.findall(r" (--[\w-]+)", command)
     }
-    assert {flag for flag in flags if flag not in known} <= {"--help"}
+    assert {flag for flag in flags if flag not in known} == set()
