@@ -11,6 +11,7 @@ from indexer.spelling import is_api_prefix
 from indexer.templating.walkers import Parameter, Walker, is_placeholder
 from indexer.verbs import ASKING, CHANGING
 
+_VERBS = CHANGING | ASKING
 _NAMES_OF_MASKS = {"{date}": "date", "{secret}": "secret"}
 
 
@@ -60,7 +61,7 @@ def pinned_template(pin: Pin, shape: Shape) -> Template:
 
 def parameter_name(hint: str, before: Sequence[str], taken: Iterable[str]) -> str:
     """`id` after `orders` is `order_id`, and after `orders/edit` too."""
-    nouns = (_noun(segment) for segment in reversed(before[-2:]) if segment not in CHANGING | ASKING)
+    nouns = (_noun(segment) for segment in reversed(before[-2:]) if segment not in _VERBS)
     noun = next(nouns, "")
     is_bare = hint in ("id", "name", "key", "number", "uuid")
     name = f"{noun}_{hint}" if noun and is_bare else hint

@@ -110,7 +110,8 @@ class _Taker:
         rest = [each for each in plain if each.is_value or not own.issuperset(terms_of(each.text))]
         is_searched = _is_a_search(field) and ("search" in explained["name"] or "search" in self._terms_said())
         if not is_searched:
-            rest = [each for each in rest if each not in self._kinds_said()]
+            kinds = set(self._kinds_said())
+            rest = [each for each in rest if each not in kinds]
         if rest and (is_searched or field.slot in self._ties.listed):
             self._take(field, " ".join(each.text for each in rest), *rest)
 
