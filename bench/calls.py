@@ -24,17 +24,17 @@ from bench.apps import App, apps_in
 from bench.clients import login_of
 from bench.replay.cases import Case, exchanges_in, inputs_for, reads_in, route_for
 from bench.replay.oracle import Oracle
-from capture.browser.launch import open_browser
-from core.model.exchange import header
-from core.model.route import Route
-from core.store import vault
-from core.store.keys import create_key
-from core.store.workspace import Workspace, open_workspace
 from tests.support.browser import LOOPBACK_ONLY
 from tests.support.cli import COMMAND, Trodden
 from tests.support.sessions import running
-from trodden.catalog import list_routes
+from trodden.capture.browser.launch import open_browser
+from trodden.model.exchange import header
+from trodden.model.route import Route
 from trodden.replay.asking.ties import secret_kinds
+from trodden.sites.catalog import list_routes
+from trodden.store import vault
+from trodden.store.keys import create_key
+from trodden.store.workspace import Workspace, open_workspace
 
 PAGES, LOADS, CALLS = 6, 3, 25
 LEAST_SPEED_UP, MOST_ADDED_MILLISECONDS, MOST_MILLISECONDS = 20, 10, 200

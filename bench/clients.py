@@ -22,18 +22,18 @@ from urllib.parse import unquote, urlsplit
 
 from bench.apps import App, apps_in
 from bench.replay.cases import exchanges_in
-from core.model.edges import Binding
-from core.model.jsonpath import Json, values_at
-from core.model.route import Inputs, Route
-from core.model.templates import match
-from core.model.urls import site_of
-from core.store import vault
-from core.store.workspace import open_workspace
-from trodden.catalog import find_site
 from trodden.exports.python.methods import arguments_of
 from trodden.exports.python.plan import Plan
+from trodden.model.edges import Binding
+from trodden.model.jsonpath import Json, values_at
+from trodden.model.route import Inputs, Route
+from trodden.model.templates import match
+from trodden.model.urls import site_of
 from trodden.replay.asking.settling import put
-from workers.publishing.sources import screened_site
+from trodden.sharing.screening.sources import screened_site
+from trodden.sites.catalog import find_site
+from trodden.store import vault
+from trodden.store.workspace import open_workspace
 
 APPS_NEEDED = 3
 

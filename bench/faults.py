@@ -20,17 +20,17 @@ from random import Random
 
 import httpx2
 
-from core.store.keys import create_key
-from core.store.workspace import Workspace, open_workspace
 from tests.support.cli import COMMAND, Trodden
 from tests.support.fleet import Fleet
 from tests.support.services import PostgreSQL, Redis, wait_until
 from tests.support.sessions import running, running_proxy
 from tests.support.visits import browsing, har, har_file
-from trodden.catalog import list_routes
 from trodden.demo.shop.server import running_shop
-from workers.queue.listing import count_jobs
-from workers.upkeep import catch_up
+from trodden.sites.catalog import list_routes
+from trodden.store.keys import create_key
+from trodden.store.workspace import Workspace, open_workspace
+from trodden.workers.queue.listing import count_jobs
+from trodden.workers.upkeep import catch_up
 
 PROXY_MAY_LOSE_SECONDS = 2
 """It stores what it has twice a second, and answers the browser without waiting for that."""

@@ -15,8 +15,8 @@ from tests.support.fleet import PLANTED, Fleet, quiet_run, routes_of, uploads
 from tests.support.services import PostgreSQL, Redis
 from tests.support.shop import FIRST_VISIT
 from tests.support.shop_truth import RECORDED_SITE
-from trodden.learning import Recording, submit
-from workers.queue.listing import count_jobs, list_jobs
+from trodden.learn.recordings import Recording, submit
+from trodden.workers.queue.listing import count_jobs, list_jobs
 
 LEAST_SPEED_UP = 1.6
 

@@ -22,14 +22,14 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from core.model.jsonpath import Json
-from core.model.route import Route
-from core.settings import Environment
-from core.store.workspace import Store
 from tests.support.cli import COMMAND
 from tests.support.visits import entry, recording
-from trodden.catalog import list_routes
-from trodden.learning import learn
+from trodden.config.settings import Environment
+from trodden.learn.recordings import learn
+from trodden.model.jsonpath import Json
+from trodden.model.route import Route
+from trodden.sites.catalog import list_routes
+from trodden.store.workspace import Store
 
 ROUNDS = 3
 MOST_GROWTH, MOST_MEGABYTES, MOST_AGEING = 12, 1000, 1.5

@@ -20,8 +20,8 @@ from statistics import median
 from threading import Thread
 
 from bench.apps import VISIT_SECONDS, App, apps_in
-from capture.browser.launch import open_browser
-from core.settings import Environment
+from trodden.capture.browser.launch import open_browser
+from trodden.config.settings import Environment
 
 ROUNDS, LOADS = 4, 8
 SLOWEST_RATIO = 1.15

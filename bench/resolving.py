@@ -9,11 +9,11 @@ from pathlib import Path
 from statistics import median
 
 from bench.learning import KINDS, WORDS
-from core.settings import Environment
-from core.store.sites import save_site
-from core.store.workspace import Store
 from tests.support.daemon import running_daemon
 from tests.support.sharing import route, site_map
+from trodden.config.settings import Environment
+from trodden.store.sites import save_site
+from trodden.store.workspace import Store
 
 ROUTES_PER_SITE, QUESTIONS, MOST_GROWTH = 50, 200, 2
 

@@ -2,8 +2,8 @@
 
 from mitmproxy import http
 
-from capture.messages import clean_headers, plain_body, request_line, resource_type_of
-from core.model.exchange import MAX_BODY_BYTES, Exchange, Headers
+from trodden.capture.messages import clean_headers, plain_body, request_line, resource_type_of
+from trodden.model.exchange import MAX_BODY_BYTES, Exchange, Headers
 
 
 def exchange_from_flow(flow: http.HTTPFlow, sent: bytes, received: bytes, *, truncated: bool = False) -> Exchange:

@@ -9,9 +9,9 @@ from email.message import Message
 import brotli
 import zstandard
 
-from core.model.errors import BadInput
-from core.model.exchange import MAX_BODY_BYTES, Headers, header
-from core.model.urls import origin_of
+from trodden.model.errors import BadInput
+from trodden.model.exchange import MAX_BODY_BYTES, Headers, header
+from trodden.model.urls import origin_of
 
 _METHOD = re.compile(r"[A-Z][A-Z_-]{0,31}")
 _TEXT_TYPE = re.compile(r"^text/|[/+](json|xml|javascript)\b", re.IGNORECASE)

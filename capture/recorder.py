@@ -8,13 +8,13 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from capture.messages import UnusableEntry, is_web_url
-from capture.tabs import placed_by_headers
-from core.model.exchange import Exchange
-from core.model.urls import origin_of, site_of
-from core.store.captures import CaptureKind, CaptureWriter, Labels
-from core.store.workspace import Workspace
-from indexer.triage import slimmed
+from trodden.capture.messages import UnusableEntry, is_web_url
+from trodden.capture.tabs import placed_by_headers
+from trodden.content.triage import slimmed
+from trodden.model.exchange import Exchange
+from trodden.model.urls import origin_of, site_of
+from trodden.store.captures import CaptureKind, CaptureWriter, Labels
+from trodden.store.workspace import Workspace
 
 MAX_BACKLOG_BYTES = 256 * 2**20
 _BYTES_BESIDE_BODIES = 4096

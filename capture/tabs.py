@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from capture.messages import is_web_url
-from core.model.exchange import Exchange, header
+from trodden.capture.messages import is_web_url
+from trodden.model.exchange import Exchange, header
 
 
 @dataclass

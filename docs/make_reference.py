@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from core.settings import Environment
-from core.store.workspace import Store
 from trodden.cli import SECTIONS, cli
-from trodden.daemon.app import create_app
-from trodden.daemon.options import Options
+from trodden.config.settings import Environment
 from trodden.mcp.servers import workspace_tools
 from trodden.mcp.teaching import learn_from_files
+from trodden.server.app import create_app
+from trodden.server.options import Options
+from trodden.store.workspace import Store
 
 PAGE = Path(__file__).with_name("reference.md")
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from core.model.edges import Binding, Edge, Source
-from core.model.evidence import Flow, Trait
-from core.model.route import Credential, Route
+from trodden.model.edges import Binding, Edge, Source
+from trodden.model.evidence import Flow, Trait
+from trodden.model.route import Credential, Route
 
 
 def is_credential(flow: Flow, routes: Mapping[str, Route]) -> bool:

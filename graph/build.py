@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from core.model.edges import Binding, Edge, EdgeType, Graph
-from core.model.evidence import Flow, Merge
-from core.model.route import Route
-from graph.auth import auth_edges, is_credential
-from graph.paging import paging_edges
-from graph.plans import plans
+from trodden.graph.auth import auth_edges, is_credential
+from trodden.graph.paging import paging_edges
+from trodden.graph.plans import plans
+from trodden.model.edges import Binding, Edge, EdgeType, Graph
+from trodden.model.evidence import Flow, Merge
+from trodden.model.route import Route
 
 
 def build_graph(merge: Merge) -> Graph:

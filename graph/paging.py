@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from core.model.edges import CURSOR_WITH_SUFFIX, Binding, Edge, Paging, Source
-from core.model.evidence import Flow, Merge
-from core.model.jsonpath import EACH_ITEM, JsonPath, last_key, values_at
-from core.model.route import Route, Slot
-from core.model.schema import Schema
-from core.model.words import split_words, word_set
+from trodden.model.edges import CURSOR_WITH_SUFFIX, Binding, Edge, Paging, Source
+from trodden.model.evidence import Flow, Merge
+from trodden.model.jsonpath import EACH_ITEM, JsonPath, last_key, values_at
+from trodden.model.route import Route, Slot
+from trodden.model.schema import Schema
+from trodden.model.words import split_words, word_set
 
 _CURSORS = word_set(
     "after afterid before beforeid bookmark continuation continuationtoken continue cursor endingbefore lastid"

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import networkx
 
-from core.model.edges import Edge
-from core.model.route import Route, Slot
+from trodden.model.edges import Edge
+from trodden.model.route import Route, Slot
 
 
 def plans(routes: Mapping[str, Route], edges: Iterable[Edge]) -> dict[str, tuple[str, ...]]:

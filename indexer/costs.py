@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
-from core.model.exchange import Exchange
-from core.model.jsonpath import Json
-from core.model.route import PageCost
+from trodden.model.exchange import Exchange
+from trodden.model.jsonpath import Json
+from trodden.model.route import PageCost
 
 QUIET_SECONDS = 0.5
 """A page has loaded once the network is quiet for this long. What comes later is polling, or the user's doing."""

@@ -4,11 +4,11 @@ from urllib.parse import unquote
 
 from msgspec.structs import asdict, replace
 
-from core.model.errors import BadInput
-from core.model.route import Route
-from core.model.site import Edits, Pin
-from core.model.templates import PLACEHOLDER, encode_segment, match, parameter_names
-from indexer.calls import recorded_paths
+from trodden.content.calls import recorded_paths
+from trodden.model.errors import BadInput
+from trodden.model.route import Route
+from trodden.model.site import Edits, Pin
+from trodden.model.templates import PLACEHOLDER, encode_segment, match, parameter_names
 
 
 def with_edit(route: Route, edits: Edits) -> Route:

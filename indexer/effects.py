@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from core.model.exchange import Exchange
-from core.model.jsonpath import Json
-from core.model.route import Answer, Effect, Route
-from core.model.schema import Schema
-from core.model.templates import PLACEHOLDER
-from core.model.words import split_words, word_set
-from indexer.calls import calls_in
-from indexer.operations import operation_types
+from trodden.content.calls import calls_in
+from trodden.content.operations import operation_types
+from trodden.model.exchange import Exchange
+from trodden.model.jsonpath import Json
+from trodden.model.route import Answer, Effect, Route
+from trodden.model.schema import Schema
+from trodden.model.templates import PLACEHOLDER
+from trodden.model.words import split_words, word_set
 
 _SAFE_METHODS = frozenset({"GET", "HEAD", "PROPFIND", "QUERY", "REPORT", "SEARCH"})
 _ALWAYS_CHANGES = word_set("""

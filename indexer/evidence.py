@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Mapping
 import msgspec
 from msgspec.structs import replace
 
-from core.model.evidence import Evidence, Sample, Shape
-from core.model.privacy import Vocabulary
-from core.model.route import Answer, Inputs
-from indexer import schemas
-from indexer.scripts import join_findings
+from trodden.content import schemas
+from trodden.indexer.scripts import join_findings
+from trodden.model.evidence import Evidence, Sample, Shape
+from trodden.model.privacy import Vocabulary
+from trodden.model.route import Answer, Inputs
 
 MAX_SAMPLES = 6
 MAX_PAGE_URLS = 3

@@ -2,10 +2,10 @@ import os
 
 import pytest
 
-from core.store.workspace import open_store
 from tests.support import services
 from tests.support.browser import LOOPBACK_ONLY
 from tests.support.cli import Trodden
+from trodden.store.workspace import open_store
 
 pytest_plugins = [
     "tests.support.shop",

@@ -8,13 +8,13 @@ from typing import Self
 
 from sqlmodel import col
 
-from core import logs
-from core.store.jobs import JobRow
-from core.store.workspace import Store
-from workers.queue.kinds import QUEUES, Queue
-from workers.queue.running import run_next
-from workers.queue.waking import NEWS
-from workers.upkeep import SWEEP_SECONDS, sweep
+from trodden.config import logs
+from trodden.store.jobs import JobRow
+from trodden.store.workspace import Store
+from trodden.workers.queue.kinds import QUEUES, Queue
+from trodden.workers.queue.running import run_next
+from trodden.workers.queue.waking import NEWS
+from trodden.workers.upkeep import SWEEP_SECONDS, sweep
 
 _LOOK_SECONDS = 1
 """Other processes queue jobs too, and cannot wake this one."""

@@ -4,18 +4,18 @@ import time
 
 from sqlmodel import col, delete, select
 
-from core import logs
-from core.store import cache, captures
-from core.store.captures import CaptureRow
-from core.store.errors import Damaged
-from core.store.holders import has_died
-from core.store.jobs import JobRow
-from core.store.preferences import load_settings
-from core.store.vault import AuditRow
-from core.store.workspace import Store, Workspace
-from workers.indexing.queueing import queue_index
-from workers.queue.leases import end_leases_of_the_dead
-from workers.queue.running import run_next
+from trodden.config import logs
+from trodden.store import cache, captures
+from trodden.store.captures import CaptureRow
+from trodden.store.errors import Damaged
+from trodden.store.holders import has_died
+from trodden.store.jobs import JobRow
+from trodden.store.preferences import load_settings
+from trodden.store.vault import AuditRow
+from trodden.store.workspace import Store, Workspace
+from trodden.workers.indexing.queueing import queue_index
+from trodden.workers.queue.leases import end_leases_of_the_dead
+from trodden.workers.queue.running import run_next
 
 SWEEP_SECONDS = 15
 ABANDONED_SECONDS = cache.DAY

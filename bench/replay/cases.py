@@ -6,13 +6,13 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from bench.apps import App
-from capture.readers import read_capture
-from core.model.exchange import Exchange
-from core.model.jsonpath import Json
-from core.model.route import Route
-from core.model.templates import PLACEHOLDER, match
-from indexer.calls import Call, calls_in
-from indexer.names import names_an_id
+from trodden.capture.readers import read_capture
+from trodden.content.calls import Call, calls_in
+from trodden.content.names import names_an_id
+from trodden.model.exchange import Exchange
+from trodden.model.jsonpath import Json
+from trodden.model.route import Route
+from trodden.model.templates import PLACEHOLDER, match
 
 CASES_PER_OPERATION = 3
 

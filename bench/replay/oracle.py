@@ -5,10 +5,10 @@ from collections import Counter
 import httpx2
 from msgspec.structs import replace
 
-from core.model.exchange import Exchange
-from core.model.jsonpath import Json, JsonPath, leaves
-from indexer.calls import NOT_JSON
-from indexer.extract.answers import content_of
+from trodden.content.answers import content_of
+from trodden.content.calls import NOT_JSON
+from trodden.model.exchange import Exchange
+from trodden.model.jsonpath import Json, JsonPath, leaves
 from trodden.replay.answers.masking import MASK
 
 AGREEMENT = 0.95

@@ -9,19 +9,19 @@ from statistics import median
 from bench.apps import App
 from bench.replay.cases import Case, inputs_for, route_for
 from bench.replay.oracle import Oracle, agrees, is_empty
-from core.model.errors import BadInput
-from core.model.jsonpath import Json
-from core.model.route import Route
-from core.settings import Environment
-from core.store import sites
-from core.store.workspace import Store, Workspace
-from indexer.spelling import string_format
-from trodden.catalog import Located, find_site
+from trodden.config.settings import Environment
+from trodden.content.spelling import string_format
+from trodden.model.errors import BadInput
+from trodden.model.jsonpath import Json
+from trodden.model.route import Route
 from trodden.replay.asking.settling import last_recorded
 from trodden.replay.execute import execute, execute_exactly
 from trodden.replay.outcome import Outcome, Problem
 from trodden.replay.terms import Terms
 from trodden.replay.verify import is_verifiable, verify
+from trodden.sites.catalog import Located, find_site
+from trodden.store import sites
+from trodden.store.workspace import Store, Workspace
 
 TIMED_CALLS = 15
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from playwright.sync_api import BrowserContext, Dialog, ElementHandle, Error, Locator, Page, TimeoutError
 
-from capture.browser.activity import Activity
-from capture.browser.installed import BrowserFailed
-from capture.browser.launch import explained
-from core.model.errors import BadInput, NotFound
+from trodden.capture.browser.activity import Activity
+from trodden.capture.browser.installed import BrowserFailed
+from trodden.capture.browser.launch import explained
+from trodden.model.errors import BadInput, NotFound
 
 _REFERENCE = re.compile(r"@?((?:f\d+)?e\d+)")
 _APPEARS_WITHIN_MS = 3000

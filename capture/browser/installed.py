@@ -2,8 +2,8 @@
 
 import shutil
 
-from core.model.errors import TroddenError
-from core.settings import Environment
+from trodden.config.settings import Environment
+from trodden.model.errors import TroddenError
 
 _CANDIDATES = (
     "chromium",

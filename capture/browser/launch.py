@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 
 from playwright.sync_api import BrowserContext, Error, TimeoutError, sync_playwright
 
-from capture.browser.installed import BrowserFailed, require_browser
-from core.settings import Environment
+from trodden.capture.browser.installed import BrowserFailed, require_browser
+from trodden.config.settings import Environment
 
 ACTION_TIMEOUT_SECONDS = 10
 NAVIGATION_TIMEOUT_SECONDS = 45

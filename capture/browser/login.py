@@ -7,7 +7,7 @@ from urllib.parse import urljoin, urlsplit
 
 from playwright.sync_api import BrowserContext, Error
 
-from core.model.urls import host_of
+from trodden.model.urls import host_of
 
 SETTLED_SECONDS = 2
 

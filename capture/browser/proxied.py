@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 from playwright.sync_api import BrowserContext
 
-from capture.browser.launch import open_browser
-from capture.proxy.addon import RecordingAddon
-from capture.proxy.authority import Authority
-from capture.proxy.server import running_proxy
-from core.settings import Environment
+from trodden.capture.browser.launch import open_browser
+from trodden.capture.proxy.addon import RecordingAddon
+from trodden.capture.proxy.authority import Authority
+from trodden.capture.proxy.server import running_proxy
+from trodden.config.settings import Environment
 
 
 @contextmanager

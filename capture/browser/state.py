@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from playwright.sync_api import BrowserContext, Error, StorageState, StorageStateCookie
 
-from core.model.secrets import CookieRules, Secret
-from core.model.urls import host_of, site_of
-from core.store import browser_states, vault
-from core.store.workspace import Workspace
+from trodden.model.secrets import CookieRules, Secret
+from trodden.model.urls import host_of, site_of
+from trodden.store import browser_states, vault
+from trodden.store.workspace import Workspace
 
 
 def restore_state(context: BrowserContext, workspace: Workspace, site: str) -> bool:

@@ -1,12 +1,12 @@
 """The scripts that a site's scripts name, but that no page has loaded."""
 
-from core.model.exchange import Exchange
-from core.model.scripts import ScriptFindings
-from core.model.urls import origin_of
-from core.store import scripts
-from core.store.workspace import Workspace
-from indexer.scripts import READER_VERSION, join_findings, lazy_chunks, read_script
-from indexer.triage import triage
+from trodden.content.triage import triage
+from trodden.indexer.scripts import READER_VERSION, join_findings, lazy_chunks, read_script
+from trodden.model.exchange import Exchange
+from trodden.model.scripts import ScriptFindings
+from trodden.model.urls import origin_of
+from trodden.store import scripts
+from trodden.store.workspace import Workspace
 
 MOST_CHUNKS = 400
 

@@ -6,22 +6,22 @@ from contextlib import suppress
 from msgspec.structs import replace
 from playwright.sync_api import Error
 
-from capture.browser.driver import Driver
-from capture.browser.installed import BrowserFailed
-from capture.browser.proxied import proxied_browser
-from capture.browser.state import restore_state, save_state
-from capture.discovery.chunks import Chunks
-from capture.discovery.controls import Control, Controls, scroll_to_the_end
-from capture.discovery.fit import BestFit
-from capture.discovery.itinerary import Itinerary
-from capture.discovery.quest import START_SECONDS, Findings, Quest
-from capture.proxy.read_only import ReadOnlyAddon
-from capture.recorder import Recorder
-from core.model.exchange import MAX_BODY_BYTES, Exchange
-from core.model.urls import site_of
-from core.store.captures import CaptureKind
-from core.store.workspace import Workspace
-from indexer.ranking.intents import read_intent
+from trodden.capture.browser.driver import Driver
+from trodden.capture.browser.installed import BrowserFailed
+from trodden.capture.browser.proxied import proxied_browser
+from trodden.capture.browser.state import restore_state, save_state
+from trodden.capture.discovery.chunks import Chunks
+from trodden.capture.discovery.controls import Control, Controls, scroll_to_the_end
+from trodden.capture.discovery.fit import BestFit
+from trodden.capture.discovery.itinerary import Itinerary
+from trodden.capture.discovery.quest import START_SECONDS, Findings, Quest
+from trodden.capture.proxy.read_only import ReadOnlyAddon
+from trodden.capture.recorder import Recorder
+from trodden.content.intents import read_intent
+from trodden.model.exchange import MAX_BODY_BYTES, Exchange
+from trodden.model.urls import site_of
+from trodden.store.captures import CaptureKind
+from trodden.store.workspace import Workspace
 
 _SHARE_FOR_PAGES = 2 / 3
 """The rest of the time is for the chunks."""

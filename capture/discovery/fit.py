@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from core.model.exchange import Exchange
-from core.model.jsonpath import Json, leaves
-from indexer.calls import NOT_JSON, calls_in
-from indexer.effects import judge
-from indexer.extract.answers import content_of
-from indexer.pages import Page
-from indexer.ranking.intents import Intent
-from indexer.ranking.terms import terms_of
-from indexer.triage import triage
+from trodden.content.answers import content_of
+from trodden.content.calls import NOT_JSON, calls_in
+from trodden.content.intents import Intent
+from trodden.content.pages import Page
+from trodden.content.terms import terms_of
+from trodden.content.triage import triage
+from trodden.indexer.effects import judge
+from trodden.model.exchange import Exchange
+from trodden.model.jsonpath import Json, leaves
 
 _LEAST_SHARE = 2 / 3
 _MOST_LEAVES = 5000

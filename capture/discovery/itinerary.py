@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Set
 from urllib.parse import unquote, urlsplit
 
-from capture.discovery.controls import Control
-from capture.messages import is_web_url
-from core.model.exchange import Exchange
-from core.model.urls import site_of
-from core.model.words import split_words, word_set
-from indexer.effects import judge
-from indexer.ranking.intents import Intent, read_intent
-from indexer.ranking.terms import terms_of, words_of
+from trodden.capture.discovery.controls import Control
+from trodden.capture.messages import is_web_url
+from trodden.content.intents import Intent, read_intent
+from trodden.content.terms import terms_of, words_of
+from trodden.indexer.effects import judge
+from trodden.model.exchange import Exchange
+from trodden.model.urls import site_of
+from trodden.model.words import split_words, word_set
 
 CLICKS_ON_A_PAGE = 8
 CLICKS_IN_A_LIST = 2

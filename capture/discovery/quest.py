@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from core.model.exchange import Exchange
+from trodden.model.exchange import Exchange
 
 SECONDS, MOST_SECONDS = 60, 1200
 PAGES, MOST_PAGES = 12, 500

@@ -7,9 +7,9 @@ from functools import partial
 
 from mitmproxy import http
 
-from capture.flows import exchange_from_flow
-from capture.recorder import Recorder
-from core.model.exchange import MAX_BODY_BYTES
+from trodden.capture.flows import exchange_from_flow
+from trodden.capture.recorder import Recorder
+from trodden.model.exchange import MAX_BODY_BYTES
 
 EVENT_STREAM_SECONDS = 3
 """An event stream may never end, so only its beginning is kept."""

@@ -5,11 +5,11 @@ from typing import Literal
 from mitmproxy import http
 from msgspec.structs import replace
 
-from capture.flows import exchange_from_flow
-from capture.proxy.addon import RecordingAddon, is_navigation
-from capture.proxy.server import HELD
-from capture.recorder import Recorder
-from indexer.effects import judge
+from trodden.capture.flows import exchange_from_flow
+from trodden.capture.proxy.addon import RecordingAddon, is_navigation
+from trodden.capture.proxy.server import HELD
+from trodden.capture.recorder import Recorder
+from trodden.indexer.effects import judge
 
 type Phase = Literal["first page", "later page", "acting"]
 

@@ -12,9 +12,9 @@ from mitmproxy import ctx, http, options
 from mitmproxy.addons import core, disable_h2c, next_layer, proxyserver, tlsconfig
 from mitmproxy.master import Master
 
-from capture.proxy.authority import Authority
-from capture.proxy.walls import AddressWall
-from core.model.errors import BadInput
+from trodden.capture.proxy.access import AddressWall
+from trodden.capture.proxy.authority import Authority
+from trodden.model.errors import BadInput
 
 HELD = "held"
 """In a flow's metadata: an addon must see the whole request before any of it is sent."""

@@ -10,13 +10,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from capture.messages import UnusableEntry
-from capture.readers.attachments import Attachments, in_folder, in_zip
-from capture.readers.har import read_har
-from capture.readers.har_entry import exchange_from_har_entry
-from capture.readers.limits import MAX_PIPED_ZIP_BYTES, CutOff, Meter, check_size, megabytes
-from core.model.errors import BadInput, TooLarge
-from core.model.exchange import Exchange
+from trodden.capture.messages import UnusableEntry
+from trodden.capture.readers.attachments import Attachments, in_folder, in_zip
+from trodden.capture.readers.har import read_har
+from trodden.capture.readers.har_entry import exchange_from_har_entry
+from trodden.capture.readers.limits import MAX_PIPED_ZIP_BYTES, CutOff, Meter, check_size, megabytes
+from trodden.model.errors import BadInput, TooLarge
+from trodden.model.exchange import Exchange
 
 __all__ = ["UnusableEntry", "exchange_from_har_entry", "read_capture"]
 
@@ -62,7 +62,9 @@ def _read_plain(source: io.BufferedReader, left_out: Counter[str], attachments: 
     if not head:
         raise BadInput("The file is empty. Export the recording again.")
     if _FLOW_DUMP.match(head):
-        from capture.readers.flow_dump import read_flow_dump  # Here, because mitmproxy takes a second to import.
+        from trodden.capture.readers.flow_dump import (
+            read_flow_dump,  # Here, because mitmproxy takes a second to import.
+        )
 
         return read_flow_dump(source, left_out)
     return read_har(source, left_out, attachments)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
-from core.model.exchange import MAX_BODY_BYTES
+from trodden.model.exchange import MAX_BODY_BYTES
 
 type Attachments = Callable[[str], bytes | None]
 

@@ -8,12 +8,12 @@ from typing import Any
 from mitmproxy import flow, http
 from mitmproxy.io import compat, tnetstring
 
-from capture.flows import exchange_from_flow
-from capture.messages import UnusableEntry
-from capture.readers.limits import CutOff, check_entry_size
-from capture.tabs import placed_by_headers
-from core.model.errors import BadInput
-from core.model.exchange import Exchange
+from trodden.capture.flows import exchange_from_flow
+from trodden.capture.messages import UnusableEntry
+from trodden.capture.readers.limits import CutOff, check_entry_size
+from trodden.capture.tabs import placed_by_headers
+from trodden.model.errors import BadInput
+from trodden.model.exchange import Exchange
 
 _LONGEST_PREFIX = 12
 

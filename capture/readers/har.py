@@ -7,14 +7,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from capture.messages import UnusableEntry, is_web_url
-from capture.readers.attachments import Attachments
-from capture.readers.har_entry import unplaced_exchange
-from capture.readers.json_cursor import JsonCursor
-from capture.readers.loose import record, records, text
-from capture.tabs import Tab, placed_by_headers
-from core.model.errors import BadInput
-from core.model.exchange import Exchange
+from trodden.capture.messages import UnusableEntry, is_web_url
+from trodden.capture.readers.attachments import Attachments
+from trodden.capture.readers.har_entry import unplaced_exchange
+from trodden.capture.readers.json_cursor import JsonCursor
+from trodden.capture.readers.loose import record, records, text
+from trodden.capture.tabs import Tab, placed_by_headers
+from trodden.model.errors import BadInput
+from trodden.model.exchange import Exchange
 
 _NEXT_STEP = "Save a HAR from the browser's network panel, or flows with `mitmdump -w`."
 

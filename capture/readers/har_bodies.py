@@ -5,9 +5,9 @@ import codecs
 import json
 from urllib.parse import urlencode
 
-from capture.messages import UnusableEntry, plain_body
-from capture.readers.attachments import Attachments
-from capture.readers.loose import Record, text
+from trodden.capture.messages import UnusableEntry, plain_body
+from trodden.capture.readers.attachments import Attachments
+from trodden.capture.readers.loose import Record, text
 
 _FORM = "application/x-www-form-urlencoded"
 _MULTIPART = "multipart/form-data; boundary=trodden-rebuilt-this-body-from-its-parameters"

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from email.utils import formatdate
 
-from capture.messages import UnusableEntry, clean_headers, request_line, resource_type_of
-from capture.readers.attachments import Attachments, no_attachments
-from capture.readers.har_bodies import body_from_params, recorded_body
-from capture.readers.loose import Record, number, record, records, text
-from capture.tabs import placed_by_headers
-from core.model.exchange import MAX_BODY_BYTES, Exchange, Headers, header
+from trodden.capture.messages import UnusableEntry, clean_headers, request_line, resource_type_of
+from trodden.capture.readers.attachments import Attachments, no_attachments
+from trodden.capture.readers.har_bodies import body_from_params, recorded_body
+from trodden.capture.readers.loose import Record, number, record, records, text
+from trodden.capture.tabs import placed_by_headers
+from trodden.model.exchange import MAX_BODY_BYTES, Exchange, Headers, header
 
 # Safari joins cookies with a comma. The one in `Expires=Wed, 21 Oct` is not followed by a name.
 _NEXT_COOKIE = re.compile(r", (?=[^\s;,=]+=)")

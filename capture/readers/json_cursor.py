@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import TextIO
 
-from capture.readers.limits import MAX_ENTRY_BYTES, CutOff, check_entry_size
-from core.model.errors import BadInput, TooLarge
+from trodden.capture.readers.limits import MAX_ENTRY_BYTES, CutOff, check_entry_size
+from trodden.model.errors import BadInput, TooLarge
 
 _CHUNK = 2**20
 _SPACE = re.compile(r"[ \t\r\n]*")

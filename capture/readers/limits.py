@@ -4,7 +4,7 @@ import io
 from collections.abc import Buffer, Callable
 from typing import IO
 
-from core.model.errors import TooLarge
+from trodden.model.errors import TooLarge
 
 MAX_FILE_BYTES = 4096 * 2**20
 MAX_ENTRY_BYTES = 256 * 2**20

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from core.model.route import Route
-from indexer.describe.names import unique_names
-from indexer.describe.phrases import phrase_for
-from indexer.describe.sentences import description
+from trodden.indexer.describe.names import unique_names
+from trodden.indexer.describe.phrases import phrase_for
+from trodden.indexer.describe.sentences import description
+from trodden.model.route import Route
 
 
 def describe(routes: Sequence[Route]) -> list[Route]:

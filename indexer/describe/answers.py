@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from core.model.route import Route
-from core.model.schema import UNKNOWN, Schema
-from core.model.words import split_words, word_set
+from trodden.model.route import Route
+from trodden.model.schema import UNKNOWN, Schema
+from trodden.model.words import split_words, word_set
 
 _ENVELOPE_WORDS = word_set("""
     cursor extensions has jsonrpc limit links meta next offset ok page pages pagination per prev previous success

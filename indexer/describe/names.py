@@ -7,11 +7,11 @@ from itertools import chain, count
 
 from inflection import transliterate
 
-from core.model.route import Route
-from core.model.templates import parameter_names
-from core.model.words import split_words
-from indexer.describe.paths import Words, joined, mount_point
-from indexer.describe.phrases import Phrase
+from trodden.indexer.describe.paths import Words, joined, mount_point
+from trodden.indexer.describe.phrases import Phrase
+from trodden.model.route import Route
+from trodden.model.templates import parameter_names
+from trodden.model.words import split_words
 
 MAX_CHARACTERS = 56
 _WORDS_OF_A_PLAIN_THING = 3

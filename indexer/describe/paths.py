@@ -6,9 +6,9 @@ from urllib.parse import unquote
 
 from inflection import singularize
 
-from core.model.templates import PLACEHOLDER
-from core.model.words import split_words, word_set
-from indexer.names import ID_WORDS
+from trodden.content.names import ID_WORDS
+from trodden.model.templates import PLACEHOLDER
+from trodden.model.words import split_words, word_set
 
 type Words = tuple[str, ...]
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from inflection import pluralize
 
-from core.model.route import ANY_METHOD, Route
-from core.model.words import split_words, word_set
-from indexer.describe.answers import content_of
-from indexer.describe.paths import Step, Words, is_plural, joined, singular, steps_of, thing_named_by
-from indexer.names import ID_WORDS
-from indexer.verbs import ASKING, CHANGING, NOUNS_TOO
+from trodden.content.names import ID_WORDS
+from trodden.content.verbs import ASKING, CHANGING, NOUNS_TOO
+from trodden.indexer.describe.answers import content_of
+from trodden.indexer.describe.paths import Step, Words, is_plural, joined, singular, steps_of, thing_named_by
+from trodden.model.route import ANY_METHOD, Route
+from trodden.model.words import split_words, word_set
 
 _STREAMING = word_set("socket sse stream subscribe watch websocket ws")
 _PLAIN_VERBS = {

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
-from core.model.route import WHOLE_BODY, Route
-from core.model.words import split_words, word_set
-from indexer.describe.answers import content_of
-from indexer.describe.paths import Words, is_plural, steps_of, thing_named_by
-from indexer.describe.phrases import Phrase
-from indexer.names import names_a_cursor, secret_kind
-from indexer.pages.naming import FIELD_NOUNS
+from trodden.content.names import names_a_cursor, secret_kind
+from trodden.content.pages.naming import FIELD_NOUNS
+from trodden.indexer.describe.answers import content_of
+from trodden.indexer.describe.paths import Words, is_plural, steps_of, thing_named_by
+from trodden.indexer.describe.phrases import Phrase
+from trodden.model.route import WHOLE_BODY, Route
+from trodden.model.words import split_words, word_set
 
 MAX_FIELDS = 4
 

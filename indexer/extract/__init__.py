@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from core.model.evidence import Extraction
-from core.model.exchange import Exchange, header
-from core.model.scripts import ScriptFindings
-from core.model.urls import origin_of, site_of
-from indexer.extract.visit import Visit
-from indexer.triage import triage
+from trodden.content.triage import triage
+from trodden.indexer.extract.visit import Visit
+from trodden.model.evidence import Extraction
+from trodden.model.exchange import Exchange, header
+from trodden.model.scripts import ScriptFindings
+from trodden.model.urls import origin_of, site_of
 
 
 def extract(exchanges: Iterable[Exchange], read_script: Callable[[bytes], ScriptFindings]) -> Extraction:

@@ -8,12 +8,12 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from core.model.exchange import Exchange
-from core.model.secrets import CookieRules, Secret
-from core.model.urls import host_of, origin_of
-from indexer.calls import Call
-from indexer.names import secret_kind
-from indexer.spelling import looks_random
+from trodden.content.calls import Call
+from trodden.content.names import secret_kind
+from trodden.content.spelling import looks_random
+from trodden.model.exchange import Exchange
+from trodden.model.secrets import CookieRules, Secret
+from trodden.model.urls import host_of, origin_of
 
 _SESSION_NAME = re.compile(r"sess|sid\b|auth|token|jwt|login|remember", re.IGNORECASE)
 _ANALYTICS_NAME = re.compile(r"__?(ga|gid|gat|gcl|fbp|utm|hj|cf|pk_|uet|clck|clsk)|ajs_|amp_|mp_", re.IGNORECASE)

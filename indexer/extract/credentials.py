@@ -8,16 +8,16 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from core.model.jsonpath import EACH_ITEM, Json, last_key
-from core.model.route import Credential, Slot
-from core.model.secrets import Secret, SecretKind
-from core.model.words import split_words
-from indexer.extract.cookies import Jar, holds_a_session
-from indexer.extract.flows import Taken, nearest_first
-from indexer.extract.handouts import DISTINCTIVE_LENGTH, Handout, Handouts
-from indexer.extract.observed import Observed
-from indexer.names import secret_kind
-from indexer.spelling import looks_random
+from trodden.content.names import secret_kind
+from trodden.content.spelling import looks_random
+from trodden.indexer.extract.cookies import Jar, holds_a_session
+from trodden.indexer.extract.flows import Taken, nearest_first
+from trodden.indexer.extract.handouts import DISTINCTIVE_LENGTH, Handout, Handouts
+from trodden.indexer.extract.observed import Observed
+from trodden.model.jsonpath import EACH_ITEM, Json, last_key
+from trodden.model.route import Credential, Slot
+from trodden.model.secrets import Secret, SecretKind
+from trodden.model.words import split_words
 
 BLANK = "\0secret"
 """Stands for a secret that was sent as data."""

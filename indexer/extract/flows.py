@@ -3,17 +3,17 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from core.model.edges import CURSOR_WITH_SUFFIX
-from core.model.evidence import Clue, ClueKind
-from core.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key
-from core.model.route import Slot
-from core.model.words import split_words
-from indexer.extract.handouts import DISTINCTIVE_LENGTH, Handout, Handouts
-from indexer.extract.links import link_value
-from indexer.extract.observed import Observed, is_mask
-from indexer.names import names_a_cursor, names_an_id, stems, subject_words
-from indexer.pages import Page
-from indexer.spelling import id_kind, is_api_prefix, string_format
+from trodden.content.names import names_a_cursor, names_an_id, stems, subject_words
+from trodden.content.pages import Page
+from trodden.content.spelling import id_kind, is_api_prefix, string_format
+from trodden.indexer.extract.handouts import DISTINCTIVE_LENGTH, Handout, Handouts
+from trodden.indexer.extract.links import link_value
+from trodden.indexer.extract.observed import Observed, is_mask
+from trodden.model.edges import CURSOR_WITH_SUFFIX
+from trodden.model.evidence import Clue, ClueKind
+from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key
+from trodden.model.route import Slot
+from trodden.model.words import split_words
 
 type Taken = tuple[Handout, Slot]
 

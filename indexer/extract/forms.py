@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from core.model.declared import Declared
-from core.model.edges import Source
-from core.model.evidence import Flow, Message, Shape
-from core.model.route import Place, Slot
-from core.model.schema import Schema
-from indexer.calls import split_path
-from indexer.extract.links import LinkMarks
-from indexer.extract.observed import Observed, mask_ids
-from indexer.pages import Page, declared_forms
+from trodden.content.calls import split_path
+from trodden.content.pages import Page, declared_forms
+from trodden.indexer.extract.links import LinkMarks
+from trodden.indexer.extract.observed import Observed, mask_ids
+from trodden.model.declared import Declared
+from trodden.model.edges import Source
+from trodden.model.evidence import Flow, Message, Shape
+from trodden.model.route import Place, Slot
+from trodden.model.schema import Schema
 
 MAX_FORMS = 2000
 _PLACES: tuple[Place, ...] = ("query", "header", "body")

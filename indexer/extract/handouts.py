@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from core.model.edges import Source
-from core.model.jsonpath import EACH_ITEM, EACH_KEY, WILDCARDS, Json, JsonPath, last_key
-from core.model.schema import UNKNOWN, Schema
-from core.model.words import split_words
-from indexer.extract.observed import Observed
-from indexer.names import names_a_cursor, names_an_id, secret_kind, subject_words
+from trodden.content.names import names_a_cursor, names_an_id, secret_kind, subject_words
+from trodden.indexer.extract.observed import Observed
+from trodden.model.edges import Source
+from trodden.model.jsonpath import EACH_ITEM, EACH_KEY, WILDCARDS, Json, JsonPath, last_key
+from trodden.model.schema import UNKNOWN, Schema
+from trodden.model.words import split_words
 
 MAX_HANDOUTS_PER_VALUE = 60
 DISTINCTIVE_LENGTH = 8

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from urllib.parse import parse_qsl, urlsplit
 
-from core.model.edges import Source
-from core.model.evidence import Clue, ClueKind
-from core.model.words import split_words
-from indexer.calls import split_path
-from indexer.extract.handouts import Handout, Handouts
-from indexer.extract.observed import Observed
-from indexer.pages import Link, Page
+from trodden.content.calls import split_path
+from trodden.content.pages import Link, Page
+from trodden.indexer.extract.handouts import Handout, Handouts
+from trodden.indexer.extract.observed import Observed
+from trodden.model.edges import Source
+from trodden.model.evidence import Clue, ClueKind
+from trodden.model.words import split_words
 
 type Segments = tuple[str, ...]
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from itertools import combinations
 
-from core.model.evidence import Clue, Trait, shape_key
-from core.model.route import Answer, Credential, Kind
-from core.model.templates import encode_segment
-from indexer.calls import Call
-from indexer.spelling import id_kind, is_api_prefix
+from trodden.content.calls import Call
+from trodden.content.spelling import id_kind, is_api_prefix
+from trodden.model.evidence import Clue, Trait, shape_key
+from trodden.model.route import Answer, Credential, Kind
+from trodden.model.templates import encode_segment
 
 _LONGEST_SPAN = 12
 _LONGEST_SPANNED_PATH = 24

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from urllib.parse import urlsplit
 
-from core.model.exchange import Exchange
-from core.model.route import PageCost
-from core.model.words import split_words
-from indexer.calls import split_path
-from indexer.costs import page_cost
-from indexer.pages import Page
-from indexer.spelling import id_kind
+from trodden.content.calls import split_path
+from trodden.content.pages import Page
+from trodden.content.spelling import id_kind
+from trodden.indexer.costs import page_cost
+from trodden.model.exchange import Exchange
+from trodden.model.route import PageCost
+from trodden.model.words import split_words
 
 MAX_PAGES_COSTED = 200
 MAX_REQUESTS_PER_PAGE = 1000

@@ -6,16 +6,16 @@ from functools import reduce
 
 import msgspec
 
-from core.model.evidence import Sample, Shape
-from core.model.jsonpath import Json
-from core.model.route import Answer, Inputs, Place
-from core.model.schema import Schema
-from indexer import schemas
-from indexer.calls import UPLOADED_FILE
-from indexer.evidence import MAX_PAGE_URLS, MAX_PAGE_WORDS, choose_samples, join_answers, lowest
-from indexer.extract.credentials import BLANK
-from indexer.extract.observed import Observed, is_mask
-from indexer.extract.screens import Screens
+from trodden.content import schemas
+from trodden.content.calls import UPLOADED_FILE
+from trodden.indexer.evidence import MAX_PAGE_URLS, MAX_PAGE_WORDS, choose_samples, join_answers, lowest
+from trodden.indexer.extract.credentials import BLANK
+from trodden.indexer.extract.observed import Observed, is_mask
+from trodden.indexer.extract.screens import Screens
+from trodden.model.evidence import Sample, Shape
+from trodden.model.jsonpath import Json
+from trodden.model.route import Answer, Inputs, Place
+from trodden.model.schema import Schema
 
 CROWD = 40
 """So many words in one spot of a path, all answered alike, are ids. Masking them keeps the evidence small."""

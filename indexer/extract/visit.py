@@ -7,33 +7,33 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from msgspec.structs import replace
 
-from core.model.declared import Declared
-from core.model.edges import Source
-from core.model.evidence import Evidence, Flow
-from core.model.exchange import Exchange, header
-from core.model.route import Answer
-from core.model.scripts import ScriptFindings
-from core.model.secrets import Secret
-from core.model.urls import origin_of
-from core.model.words import word_hash
-from indexer import schemas
-from indexer.calls import NOT_JSON, call_hash, calls_in, split_path
-from indexer.effects import judge
-from indexer.extract import flows
-from indexer.extract.answers import content_of
-from indexer.extract.cookies import Jar, cookies_set_by
-from indexer.extract.credentials import Sealer
-from indexer.extract.forms import Forms
-from indexer.extract.handouts import Handout, Handouts
-from indexer.extract.links import LinkMarks, link_value, pager_params
-from indexer.extract.observed import Observed
-from indexer.extract.screens import Screens
-from indexer.extract.shapes import mask_crowds, shapes_of
-from indexer.extract.words import WordCollector
-from indexer.pages import Page
-from indexer.scripts import join_findings
-from indexer.specs import declared_by_document
-from indexer.triage import Role
+from trodden.content import schemas
+from trodden.content.answers import content_of
+from trodden.content.calls import NOT_JSON, call_hash, calls_in, split_path
+from trodden.content.pages import Page
+from trodden.content.triage import Role
+from trodden.indexer.effects import judge
+from trodden.indexer.extract import flows
+from trodden.indexer.extract.cookies import Jar, cookies_set_by
+from trodden.indexer.extract.credentials import Sealer
+from trodden.indexer.extract.forms import Forms
+from trodden.indexer.extract.handouts import Handout, Handouts
+from trodden.indexer.extract.links import LinkMarks, link_value, pager_params
+from trodden.indexer.extract.observed import Observed
+from trodden.indexer.extract.screens import Screens
+from trodden.indexer.extract.shapes import mask_crowds, shapes_of
+from trodden.indexer.extract.words import WordCollector
+from trodden.indexer.scripts import join_findings
+from trodden.indexer.specs import declared_by_document
+from trodden.model.declared import Declared
+from trodden.model.edges import Source
+from trodden.model.evidence import Evidence, Flow
+from trodden.model.exchange import Exchange, header
+from trodden.model.route import Answer
+from trodden.model.scripts import ScriptFindings
+from trodden.model.secrets import Secret
+from trodden.model.urls import origin_of
+from trodden.model.words import word_hash
 
 MAX_INLINE_SCRIPTS = 200
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from core.model.jsonpath import Json
-from core.model.privacy import Vocabulary
-from core.model.scripts import ENOUGH_SCRIPT_WORDS, ScriptFindings
-from core.model.words import word_hash
-from indexer.evidence import lowest
+from trodden.indexer.evidence import lowest
+from trodden.model.jsonpath import Json
+from trodden.model.privacy import Vocabulary
+from trodden.model.scripts import ENOUGH_SCRIPT_WORDS, ScriptFindings
+from trodden.model.words import word_hash
 
 MAX_DATA_WORDS = 200_000
 _LONGEST_TOKEN = 120

@@ -5,19 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from core.model.declared import Declared, SeenCall
-from core.model.evidence import Evidence, Flow, Merge, Shape
-from core.model.route import Route, Slot, route_id
-from core.model.site import Edits, Pin
-from core.model.templates import match
-from indexer.calls import encoded_path
-from indexer.describe import describe
-from indexer.edits import with_edit
-from indexer.merge.folding import Uncovered, carried_over
-from indexer.merge.seen import Placed, seen_route
-from indexer.merge.unseen import enriched, unseen_routes
-from indexer.scripts import declared_routes, lazy_chunks
-from indexer.templating import Words, templates_for
+from trodden.content.calls import encoded_path
+from trodden.indexer.describe import describe
+from trodden.indexer.edits import with_edit
+from trodden.indexer.merge.folding import Uncovered, carried_over
+from trodden.indexer.merge.seen import Placed, seen_route
+from trodden.indexer.merge.unseen import enriched, unseen_routes
+from trodden.indexer.scripts import declared_routes, lazy_chunks
+from trodden.indexer.templating import Words, templates_for
+from trodden.model.declared import Declared, SeenCall
+from trodden.model.evidence import Evidence, Flow, Merge, Shape
+from trodden.model.route import Route, Slot, route_id
+from trodden.model.site import Edits, Pin
+from trodden.model.templates import match
 
 
 def merge(site: str, evidence: Evidence, edits: Edits, previous: Sequence[Route]) -> Merge:

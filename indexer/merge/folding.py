@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence, Set
 
 from msgspec.structs import replace
 
-from core.model.route import ANY_METHOD, Route
-from core.model.templates import PLACEHOLDER, match
-from indexer.calls import call_hash, recorded_paths, split_path
+from trodden.content.calls import call_hash, recorded_paths, split_path
+from trodden.model.route import ANY_METHOD, Route
+from trodden.model.templates import PLACEHOLDER, match
 
 
 class Uncovered(Exception):

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from core.model.evidence import Sample, Shape
-from core.model.jsonpath import Json
-from core.model.route import Credential, Inputs, Param, Route, Slot
-from core.model.schema import INTEGER, STRING, Schema
-from indexer.effects import Judgement, judge_route
-from indexer.evidence import join_shapes
-from indexer.templating import Template
+from trodden.indexer.effects import Judgement, judge_route
+from trodden.indexer.evidence import join_shapes
+from trodden.indexer.templating import Template
+from trodden.model.evidence import Sample, Shape
+from trodden.model.jsonpath import Json
+from trodden.model.route import Credential, Inputs, Param, Route, Slot
+from trodden.model.schema import INTEGER, STRING, Schema
 
 _SIGN_IN = Judgement("read", "It signs in, which changes none of the site's data.")
 _UNSENT_FORM = Judgement("write", "It is a form on a page, and was never sent.")

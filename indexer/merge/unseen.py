@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from core.model.declared import Declared
-from core.model.evidence import Evidence
-from core.model.route import ANY_METHOD, Param, Route, route_id
-from core.model.schema import STRING
-from core.model.templates import PLACEHOLDER, anonymous, match, parameter_names
-from core.model.words import split_words, word_hash
-from indexer.calls import call_hash, recorded_paths, split_path
-from indexer.effects import judge_route
-from indexer.names import stems
-from indexer.spelling import is_field_name
-from indexer.templating.naming import parameter_name
+from trodden.content.calls import call_hash, recorded_paths, split_path
+from trodden.content.names import stems
+from trodden.content.spelling import is_field_name
+from trodden.indexer.effects import judge_route
+from trodden.indexer.templating.naming import parameter_name
+from trodden.model.declared import Declared
+from trodden.model.evidence import Evidence
+from trodden.model.route import ANY_METHOD, Param, Route, route_id
+from trodden.model.schema import STRING
+from trodden.model.templates import PLACEHOLDER, anonymous, match, parameter_names
+from trodden.model.words import split_words, word_hash
 
 _SOURCES = {"script": "The site's scripts call it.", "spec": "The site's own API document lists it."}
 

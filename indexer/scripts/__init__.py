@@ -6,10 +6,10 @@ findings. `linking` sets the findings of all scripts against the traffic, which 
 
 from collections.abc import Iterable
 
-from core.model.scripts import ScriptFindings
-from indexer.scripts.linking.chunks import lazy_chunks
-from indexer.scripts.linking.routes import declared_routes
-from indexer.scripts.words import words_of
+from trodden.indexer.scripts.linking.chunks import lazy_chunks
+from trodden.indexer.scripts.linking.routes import declared_routes
+from trodden.indexer.scripts.words import words_of
+from trodden.model.scripts import ScriptFindings
 
 __all__ = ["READER_VERSION", "declared_routes", "join_findings", "lazy_chunks", "read_script"]
 
@@ -18,7 +18,7 @@ READER_VERSION = 2
 
 def read_script(source: bytes) -> ScriptFindings:
     # Only a script that is not cached yet is worth the parsers' import time.
-    from indexer.scripts.reading.script import read_pieces
+    from trodden.indexer.scripts.reading.script import read_pieces
 
     return join_findings([ScriptFindings(words=words_of(source)), *read_pieces(source)])
 

@@ -3,7 +3,7 @@
 import re
 from heapq import nsmallest
 
-from core.model.words import word_hash
+from trodden.model.words import word_hash
 
 MAX_WORDS = 100_000
 

@@ -17,10 +17,10 @@ from graphql import (
 )
 from msgspec.structs import replace
 
-from core.model.declared import Declared
-from core.model.jsonpath import Json
-from core.model.urls import origin_of
-from indexer.scripts.linking.operations import variable_param
+from trodden.indexer.scripts.linking.operations import variable_param
+from trodden.model.declared import Declared
+from trodden.model.jsonpath import Json
+from trodden.model.urls import origin_of
 
 _DEPTH = 3
 """Enough for `orders { edges { node { id } } }`."""

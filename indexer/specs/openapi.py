@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from urllib.parse import unquote, urljoin, urlsplit
 
-from core.model.declared import Declared
-from core.model.jsonpath import Json
-from core.model.route import WHOLE_BODY, Answer, Encoding, Param
-from core.model.schema import UNKNOWN, Schema
-from core.model.templates import PLACEHOLDER, encode_segment
-from core.model.urls import origin_of
-from core.model.words import split_words
-from indexer import schemas
+from trodden.content import schemas
+from trodden.model.declared import Declared
+from trodden.model.jsonpath import Json
+from trodden.model.route import WHOLE_BODY, Answer, Encoding, Param
+from trodden.model.schema import UNKNOWN, Schema
+from trodden.model.templates import PLACEHOLDER, encode_segment
+from trodden.model.urls import origin_of
+from trodden.model.words import split_words
 
 _METHODS = ("get", "post", "put", "patch", "delete")
 _TYPES = frozenset({"null", "boolean", "integer", "number", "string", "array", "object"})

@@ -8,15 +8,15 @@ a segment holds for every call that passes through it.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from core.model.declared import Declared
-from core.model.evidence import Shape
-from core.model.site import Pin
-from core.model.templates import match
-from indexer.calls import encoded_path
-from indexer.templating.naming import Template, pinned_template, template_of
-from indexer.templating.spans import advance
-from indexer.templating.verdicts import Words, values_among
-from indexer.templating.walkers import Branching, Guide, Walker, guides_for
+from trodden.content.calls import encoded_path
+from trodden.indexer.templating.naming import Template, pinned_template, template_of
+from trodden.indexer.templating.spans import advance
+from trodden.indexer.templating.verdicts import Words, values_among
+from trodden.indexer.templating.walkers import Branching, Guide, Walker, guides_for
+from trodden.model.declared import Declared
+from trodden.model.evidence import Shape
+from trodden.model.site import Pin
+from trodden.model.templates import match
 
 __all__ = ["Template", "Words", "templates_for"]
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from core.model.evidence import Shape
-from core.model.site import Pin
-from core.model.templates import PLACEHOLDER
-from indexer.names import stems
-from indexer.spelling import is_api_prefix
-from indexer.templating.walkers import Parameter, Walker, is_placeholder
-from indexer.verbs import ASKING, CHANGING
+from trodden.content.names import stems
+from trodden.content.spelling import is_api_prefix
+from trodden.content.verbs import ASKING, CHANGING
+from trodden.indexer.templating.walkers import Parameter, Walker, is_placeholder
+from trodden.model.evidence import Shape
+from trodden.model.site import Pin
+from trodden.model.templates import PLACEHOLDER
 
 _VERBS = CHANGING | ASKING
 _NAMES_OF_MASKS = {"{date}": "date", "{secret}": "secret"}

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence, Set
 
-from core.model.evidence import Shape
-from core.model.schema import UNKNOWN, Schema
-from indexer import schemas
-from indexer.templating.walkers import Walker, is_placeholder
+from trodden.content import schemas
+from trodden.indexer.templating.walkers import Walker, is_placeholder
+from trodden.model.evidence import Shape
+from trodden.model.schema import UNKNOWN, Schema
 
 ALIKE = 0.75
 UNLIKE = 0.4

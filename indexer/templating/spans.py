@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from urllib.parse import unquote
 
-from core.model.words import split_words, word_set
-from indexer.templating.verdicts import Words
-from indexer.templating.walkers import Branching, Parameter, Walker, is_placeholder
+from trodden.indexer.templating.verdicts import Words
+from trodden.indexer.templating.walkers import Branching, Parameter, Walker, is_placeholder
+from trodden.model.words import split_words, word_set
 
 _MEANINGLESS_NAMES = word_set("param params value val arg args data item obj options props this")
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Set
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
-from core.model.evidence import Evidence
-from core.model.privacy import Vocabulary
-from core.model.scripts import ENOUGH_SCRIPT_WORDS
-from core.model.words import split_words, word_hash, word_set
-from indexer.spelling import is_api_prefix, is_free_text, is_plain_word
-from indexer.templating.siblings import answer_alike, fits_beneath
-from indexer.templating.walkers import Branching, Walker, is_placeholder
+from trodden.content.spelling import is_api_prefix, is_free_text, is_plain_word
+from trodden.indexer.templating.siblings import answer_alike, fits_beneath
+from trodden.indexer.templating.walkers import Branching, Walker, is_placeholder
+from trodden.model.evidence import Evidence
+from trodden.model.privacy import Vocabulary
+from trodden.model.scripts import ENOUGH_SCRIPT_WORDS
+from trodden.model.words import split_words, word_hash, word_set
 
 _GENERIC_NAMES = word_set("action api collection endpoint entity method model path resource route service uri url")
 _PRONOUNS = word_set("all current latest me mine my new self")

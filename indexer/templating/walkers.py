@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
-from core.model.declared import Declared
-from core.model.evidence import Clue, Shape
-from core.model.route import ANY_METHOD
-from core.model.templates import PLACEHOLDER, encode_segment
+from trodden.model.declared import Declared
+from trodden.model.evidence import Clue, Shape
+from trodden.model.route import ANY_METHOD
+from trodden.model.templates import PLACEHOLDER, encode_segment
 
 
 class Parameter(NamedTuple):

@@ -1,12 +1,12 @@
 import pytest
 from mitmproxy.test import tflow
 
-from capture import recorder as recording
-from capture.proxy import addon as tapping
-from capture.proxy.addon import RecordingAddon
-from capture.recorder import Recorder
-from core.store.captures import CaptureWriter, StoredExchanges, load_capture
-from core.store.errors import StoreUnavailable
+from trodden.capture import recorder as recording
+from trodden.capture.proxy import addon as tapping
+from trodden.capture.proxy.addon import RecordingAddon
+from trodden.capture.recorder import Recorder
+from trodden.store.captures import CaptureWriter, StoredExchanges, load_capture
+from trodden.store.errors import StoreUnavailable
 
 
 @pytest.fixture

@@ -1,5 +1,5 @@
-from capture.browser.outline import outline
-from capture.markdown import markdown_of
+from trodden.capture.browser.outline import outline
+from trodden.capture.markdown import markdown_of
 
 
 def test_an_outline_drops_wrappers_and_keeps_what_can_be_used():

@@ -15,10 +15,10 @@ from hypothesis import strategies as st
 from mitmproxy.io import FlowWriter
 from mitmproxy.test import tflow
 
-from capture.readers import exchange_from_har_entry, json_cursor, limits, read_capture
-from core.model.errors import BadInput, TooLarge
-from core.model.exchange import MAX_BODY_BYTES, Exchange, header
-from core.model.urls import origin_of
+from trodden.capture.readers import exchange_from_har_entry, json_cursor, limits, read_capture
+from trodden.model.errors import BadInput, TooLarge
+from trodden.model.exchange import MAX_BODY_BYTES, Exchange, header
+from trodden.model.urls import origin_of
 
 BODY = '{"name": "Café 🍰"}'
 HASH_NAME = "ab" * 20 + ".json"

@@ -1,15 +1,15 @@
 import pytest
 from sqlmodel import update
 
-from core.store import sites
-from core.store.cache import Cache
 from tests.support.stores import paths, rows_by_table
 from tests.support.visits import browsing, entry, recording
-from trodden.catalog import find_route
-from trodden.learning import learn
-from trodden.reindexing import queue_reindex
-from workers.indexing import extracting
-from workers.queue.running import run_next
+from trodden.learn.recordings import learn
+from trodden.learn.reindex import queue_reindex
+from trodden.sites.catalog import find_route
+from trodden.store import sites
+from trodden.store.cache import Cache
+from trodden.workers.indexing import extracting
+from trodden.workers.queue.running import run_next
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ import subprocess
 
 import pytest
 
-from core.store import captures, vault
 from tests.support.cli import COMMAND
 from tests.support.services import wait_until
 from tests.support.shop import FIRST_VISIT
@@ -12,6 +11,7 @@ from tests.support.shop_truth import RECORDED_SITE, SECRETS
 from tests.support.stores import bytes_under, paths, rows_by_table
 from tests.support.visits import browsing, entry, har, har_file
 from trodden.cli import progress
+from trodden.store import captures, vault
 
 PICTURE = entry("https://shop.test/logo.png", "", media_type="image/png")
 

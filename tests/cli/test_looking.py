@@ -1,13 +1,13 @@
 import pytest
 from msgspec.structs import replace
 
-from core.model.edges import Edge, Graph
-from core.model.route import Route
-from core.model.site import SiteMap
-from core.store.sites import load_site, save_site
 from tests.support.visits import browsing, recording
-from trodden.catalog import capability_id, find_route
-from trodden.learning import learn
+from trodden.learn.recordings import learn
+from trodden.model.edges import Edge, Graph
+from trodden.model.route import Route
+from trodden.model.site import SiteMap
+from trodden.sites.catalog import capability_id, find_route
+from trodden.store.sites import load_site, save_site
 
 
 @pytest.fixture(autouse=True)

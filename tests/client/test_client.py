@@ -1,9 +1,9 @@
 import httpx2
 import pytest
 
-from core.store.keys import create_key
 from tests.support.shop import recording_of
 from trodden.client import Client, ClientError, NoData, Refused
+from trodden.store.keys import create_key
 
 
 @pytest.fixture

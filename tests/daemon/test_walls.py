@@ -4,11 +4,11 @@ import httpx2
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from core.store.keys import enrol_wallet
 from tests.support.daemon import running_daemon
 from tests.support.stores import rows_by_table
 from trodden.client import Wallet
 from trodden.demo.shop.data import USERNAME
+from trodden.store.keys import enrol_wallet
 
 OPEN = re.compile(r".*/health|.*/contract/surface|/api/v1/registry/.*|/api/v1/sites(/\{host\}(/openapi.json)?)?")
 SECRET = "hunter2-4f9a8b"

@@ -1,6 +1,6 @@
 import pytest
 
-from capture.browser.launch import open_browser
+from trodden.capture.browser.launch import open_browser
 
 
 @pytest.fixture

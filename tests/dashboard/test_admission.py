@@ -3,9 +3,9 @@ import re
 import httpx2
 import pytest
 
-from core.store.keys import create_key, revoke_key
-from core.store.preferences import load_settings
-from trodden.dashboard.pages import activity, route, settings, sharing, site, sites
+from trodden.server.dashboard.pages import activity, route, settings, sharing, site, sites
+from trodden.store.keys import create_key, revoke_key
+from trodden.store.preferences import load_settings
 
 PAGES = [each for module in (activity, route, settings, sharing, site, sites) for each in module.router.routes]
 

@@ -1,8 +1,8 @@
 import random
 
-from core.model.edges import Edge, Graph
 from tests.support.sharing import route, site_map
-from trodden.dashboard.drawing import BOX_HEIGHT, draw_site
+from trodden.model.edges import Edge, Graph
+from trodden.server.dashboard.drawing import BOX_HEIGHT, draw_site
 
 
 def test_two_hundred_tangled_routes_are_each_drawn_once_and_apart():

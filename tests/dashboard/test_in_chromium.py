@@ -1,11 +1,11 @@
 from fastapi.responses import JSONResponse
 from playwright.sync_api import expect
 
-from core.store import standings
-from core.store.preferences import load_settings
 from tests.support.shop import SECOND_VISIT, recording_of
 from tests.support.visits import entry, har_file
-from trodden.catalog import find_route
+from trodden.sites.catalog import find_route
+from trodden.store import route_stats
+from trodden.store.preferences import load_settings
 
 MARKUP = "<img src=x onerror=alert(1)><b id=injected>"
 
@@ -104,7 +104,7 @@ def test_markup_stays_text_on_every_page(page, daemon, shop, trodden, workspace,
     trodden("learn", har_file(tmp_path / f"{MARKUP}.har", visit), "--title", MARKUP)
     trodden("edit", "list_things", "--description", MARKUP)
     route = find_route(workspace, "list_things").route
-    standings.change(workspace, route.site, route.id, lambda _: standings.Standing(calls=1, drift=(MARKUP,)))
+    route_stats.change(workspace, route.site, route.id, lambda _: route_stats.Standing(calls=1, drift=(MARKUP,)))
     shop.overrides["/api/things"] = JSONResponse(rows)
 
     seen, pending, with_markup = set(), [f"{daemon.url}/"], 0

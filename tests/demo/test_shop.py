@@ -5,13 +5,13 @@ import ssl
 import httpx2
 import pytest
 
-from core.model.templates import anonymous
 from tests.support import shop_truth as truth
 from tests.support.shop import FIRST_VISIT, SECOND_VISIT, recording_of
 from tests.support.shop_visits import drive
 from trodden.demo.shop.data import PASSWORD, USERNAME
 from trodden.demo.shop.logins import SESSION_COOKIE
 from trodden.demo.shop.server import ROUTERS, running_shop
+from trodden.model.templates import anonymous
 
 
 def csrf_of(client, path):

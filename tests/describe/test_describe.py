@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from indexer.describe import describe
 from tests.support.signatures import route
+from trodden.indexer.describe import describe
 
 ITEM = {"id": 7, "price": 4.5, "stock": 3, "image_url": "/7.png"}
 ITEMS = {"items": [ITEM], "total": 1, "next_cursor": "x"}

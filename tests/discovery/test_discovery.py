@@ -1,11 +1,11 @@
 from dataclasses import replace
 
-from core.store.sites import load_site
-from core.store.workspace import Store
 from tests.support.scripted_site import Reply
 from tests.support.sessions import eventually, seen_routes
-from workers.discovery.queueing import queue_discovery
-from workers.queue.listing import load_job
+from trodden.store.sites import load_site
+from trodden.store.workspace import Store
+from trodden.workers.discovery.queueing import queue_discovery
+from trodden.workers.queue.listing import load_job
 
 TRAPS = """<title>Harbour</title>
 <a href="/logout">Tides</a> <a href="{away}/tides">Tides elsewhere</a>

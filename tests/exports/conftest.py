@@ -2,13 +2,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from core.model.templates import anonymous
-from core.store.workspace import open_store
 from tests.support.cli import Trodden
 from tests.support.shop import FIRST_VISIT, SECOND_VISIT
 from tests.support.shop_truth import RECORDED_SITE
 from trodden.exports.python.plan import Plan
-from workers.publishing.sources import screened_site
+from trodden.model.templates import anonymous
+from trodden.sharing.screening.sources import screened_site
+from trodden.store.workspace import open_store
 
 
 @pytest.fixture(scope="session")

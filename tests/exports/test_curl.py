@@ -2,8 +2,8 @@ import json
 import subprocess
 
 from tests.support import shop_truth as truth
-from trodden.catalog import find_site
 from trodden.exports.curl import as_curl
+from trodden.sites.catalog import find_site
 
 
 def test_a_line_holds_no_secret_and_works_once_its_placeholders_are_filled(learned_shop, trodden, workspace):

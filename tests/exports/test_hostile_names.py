@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from core.model.route import Param
 from tests.support.clients import imported
 from tests.support.hostile_site import HOSTILE_TEXTS, site_saying
 from trodden.exports import written
 from trodden.exports.curl import as_curl
+from trodden.model.route import Param
 
 
 def structure(source):

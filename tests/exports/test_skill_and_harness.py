@@ -5,12 +5,12 @@ import shlex
 import pytest
 import yaml
 
-from core.model.site import SiteMap
 from tests.support import shop_truth as truth
 from trodden.exports import written
 from trodden.exports.harness import as_harness
 from trodden.exports.skill import as_skill
-from workers.publishing.sources import screened_site
+from trodden.model.site import SiteMap
+from trodden.sharing.screening.sources import screened_site
 
 
 @pytest.mark.parametrize("format_name", ["skill", "harness"])

@@ -5,12 +5,12 @@ import shutil
 import pytest
 from sqlalchemy import text, update
 
-from core.store.schema import all_tables
-from core.store.wallet import Wallet
-from core.store.workspace import open_store
 from tests.support.stores import rows_by_table
 from tests.support.visits import browsing, entry, har_file
-from workers.upkeep import sweep
+from trodden.store.schema import all_tables
+from trodden.store.wallet import Wallet
+from trodden.store.workspace import open_store
+from trodden.workers.upkeep import sweep
 
 SCRIPT = entry("https://shop.test/app.js", "fetch('/api/orders')", media_type="text/javascript")
 

@@ -9,16 +9,16 @@ from collections import Counter
 import msgspec
 import pytest
 
-from capture.readers import read_capture
-from core.model.evidence import Evidence
-from core.model.site import Edits, SiteMap
-from core.store.sealing import pack, unpack
-from graph.build import build_graph
-from indexer.extract import extract
-from indexer.merge import merge
-from indexer.scripts import read_script
 from tests.support.shop import FIRST_VISIT
 from tests.support.visits import har
+from trodden.capture.readers import read_capture
+from trodden.graph.build import build_graph
+from trodden.indexer.extract import extract
+from trodden.indexer.merge import merge
+from trodden.indexer.scripts import read_script
+from trodden.model.evidence import Evidence
+from trodden.model.site import Edits, SiteMap
+from trodden.store.sealing import pack, unpack
 
 ENTRIES = json.loads(FIRST_VISIT.read_text())["log"]["entries"]
 ODD_TEXTS = [

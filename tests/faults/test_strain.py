@@ -8,16 +8,16 @@ from copy import copy
 
 import httpx2
 
-from capture.readers import exchange_from_har_entry
-from core.store.captures import CaptureWriter, StoredExchanges, load_capture
-from core.store.keys import create_key
 from tests.support.cli import COMMAND
 from tests.support.daemon import running_daemon
 from tests.support.fleet import PLANTED, quiet_run, routes_of, uploads
 from tests.support.sessions import end, running
 from tests.support.stores import paths
 from tests.support.visits import browsing, entry, har, har_file
-from workers.queue.listing import count_jobs
+from trodden.capture.readers import exchange_from_har_entry
+from trodden.store.captures import CaptureWriter, StoredExchanges, load_capture
+from trodden.store.keys import create_key
+from trodden.workers.queue.listing import count_jobs
 
 ROOM_BYTES = 1_000_000
 WITH_LITTLE_ROOM = ["sh", "-c", f'ulimit -f {ROOM_BYTES // 512} && exec "$@"', "sh", *COMMAND]

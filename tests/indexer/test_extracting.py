@@ -1,11 +1,11 @@
 import msgspec
 import pytest
 
-from core.model.schema import json_schema
-from indexer.extract import extract
-from indexer.schemas import infer
-from indexer.scripts import read_script
 from tests.support.learning import SITE, by_signature, call, edges, graphql, learned, page, signatures
+from trodden.content.schemas import infer
+from trodden.indexer.extract import extract
+from trodden.indexer.scripts import read_script
+from trodden.model.schema import json_schema
 
 TOKEN = "k3J9xQ2mV8pL5tR7wZ1n"
 

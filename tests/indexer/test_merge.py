@@ -3,10 +3,10 @@ from functools import reduce
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.model.site import Edits
-from indexer.evidence import join
-from indexer.merge import merge
 from tests.support.learning import SITE, call, evidence_of
+from trodden.indexer.evidence import join
+from trodden.indexer.merge import merge
+from trodden.model.site import Edits
 
 NAMES = ("gull", "tern", "skua", "stats", "7", "8")
 ANSWERS = ({"berth": "A4", "length": 12}, {"afloat": 3, "sunk": 0}, {"ok": True}, [{"name": name} for name in NAMES])

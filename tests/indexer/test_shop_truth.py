@@ -6,7 +6,7 @@ import pytest
 from tests.support import shop_truth as truth
 from tests.support.learning import by_signature, edges, learned
 from tests.support.shop import FIRST_VISIT, SECOND_VISIT
-from trodden.learning import Recording
+from trodden.learn.recordings import Recording
 
 
 def visit(file):

@@ -3,8 +3,8 @@ from graphql import build_schema, get_introspection_query, introspection_from_sc
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer.specs import declared_by_document
 from tests.support.learning import ORIGIN, by_signature, call, graphql, learned
+from trodden.indexer.specs import declared_by_document
 
 BOAT = {
     "type": "object",

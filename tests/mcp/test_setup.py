@@ -4,10 +4,10 @@ import pytest
 import yaml
 from mcp import Client, StdioServerParameters
 
-from core.store.sites import save_site
 from tests.support.agents import call
 from tests.support.sharing import route, site_map
 from trodden.cli import COMMANDS
+from trodden.store.sites import save_site
 
 
 @pytest.mark.anyio

@@ -7,13 +7,13 @@ from jsonschema import Draft202012Validator
 from mcp import MCPError
 from msgspec.structs import replace
 
-from core.model.route import Param
-from core.model.schema import STRING
-from core.store.keys import create_key
-from core.store.sites import save_site
 from tests.support.agents import call, over_http, over_stdio, tools_of
 from tests.support.hostile_site import HOSTILE_TEXTS, site_saying
 from tests.support.sharing import route, site_map
+from trodden.model.route import Param
+from trodden.model.schema import STRING
+from trodden.store.keys import create_key
+from trodden.store.sites import save_site
 
 pytestmark = pytest.mark.anyio
 

@@ -1,6 +1,6 @@
-from core.model.exchange import Exchange
-from core.model.route import PageCost
-from indexer.costs import page_cost
+from trodden.indexer.costs import page_cost
+from trodden.model.exchange import Exchange
+from trodden.model.route import PageCost
 
 
 def request(at, milliseconds, size=100):

@@ -1,6 +1,6 @@
 import pytest
 
-from indexer.pages import declared_forms, read_page
+from trodden.content.pages import declared_forms, read_page
 
 SITE = "https://shop.example"
 

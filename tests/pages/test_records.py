@@ -1,4 +1,4 @@
-from indexer.pages import read_page
+from trodden.content.pages import read_page
 
 URL = "https://shop.example/products"
 CHROME = """<!doctype html><title> Corner  shop </title>

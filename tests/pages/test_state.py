@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer.pages import jsonp_payload, read_page
+from trodden.content.pages import jsonp_payload, read_page
 
 URL = "https://shop.example/"
 TEA = {"name": "Tea", "price": 4.5, "tags": ["hot", "loose"]}

@@ -1,8 +1,8 @@
 import pytest
 
-from core.store.sites import save_site
 from tests.support.sharing import route, site_map
-from trodden.ranking import rank_routes
+from trodden.ranking.routes import rank_routes
+from trodden.store.sites import save_site
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 import pytest
 
-from core.model.templates import anonymous
-from trodden.catalog import Located, find_site
+from trodden.model.templates import anonymous
 from trodden.replay.execute import execute
 from trodden.replay.terms import Terms
+from trodden.sites.catalog import Located, find_site
 
 
 @pytest.fixture

@@ -2,14 +2,14 @@ import time
 
 import pytest
 
-from core.model.errors import BadInput
-from core.model.route import Answer, Credential, Slot
-from core.store import standings
-from indexer.pages import read_page
-from indexer.schemas import infer
 from tests.support.scripted_site import Reply
+from trodden.content.pages import read_page
+from trodden.content.schemas import infer
+from trodden.model.errors import BadInput
+from trodden.model.route import Answer, Credential, Slot
 from trodden.replay.answers.masking import MASK
 from trodden.replay.answers.select import read_paths, select
+from trodden.store import route_stats
 
 ITEM = {"id": 1, "name": "Lamp", "price": 3.5, "tags": ["a"]}
 LOGIN_PAGE = "<title>Sign in</title><form method=post><input name=user><input type=password name=pw></form>"
@@ -92,7 +92,7 @@ def test_a_changed_field_is_drift_and_lowers_reliability(site, workspace):
     outcome = site.call(route)
     assert outcome.ok
     assert outcome.drift == ("id was integer, and is now string", "tags is gone")
-    standing = standings.of_route(workspace, site.name, route.id)
+    standing = route_stats.of_route(workspace, site.name, route.id)
     assert (standing.drift, standing.reliability) == (outcome.drift, 0.9)
 
 
@@ -158,7 +158,7 @@ def test_a_route_from_a_script_is_confirmed_by_data_and_not_by_the_apps_shell(si
     assert site.call(real, {"colour": "red"}).data == ITEM
     assert (site.requests[0].method, site.requests[0].query) == ("GET", {"colour": "red"})
     assert not site.call(imagined).ok
-    assert {id_: each.confirmed for id_, each in standings.of_site(workspace, site.name).items()} == {
+    assert {id_: each.confirmed for id_, each in route_stats.of_site(workspace, site.name).items()} == {
         real.id: True,
         imagined.id: False,
     }

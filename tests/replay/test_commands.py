@@ -5,12 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import text
 
-from core.model.route import Credential, Slot
-from core.store import receipts, standings
 from tests.support.scripted_site import Reply, param
-from trodden.catalog import Located
+from trodden.model.route import Credential, Slot
 from trodden.replay.execute import execute
 from trodden.replay.records.results import RESULTS, Result
+from trodden.sites.catalog import Located
+from trodden.store import receipts, route_stats
 
 ITEM = {"id": 1, "name": "Lamp", "price": 3}
 
@@ -69,7 +69,7 @@ def test_reliability_falls_only_for_the_routes_own_faults(site, item, workspace)
     def standing_after(*ids):
         for each in ids:
             site.call(item, {"id": each})
-        return standings.of_route(workspace, site.name, item.id)
+        return route_stats.of_route(workspace, site.name, item.id)
 
     assert standing_after("unknown", "private").reliability == 1
     assert not standing_after("broken", "broken", "broken").usable
@@ -87,7 +87,7 @@ def test_concurrent_calls_make_one_chain(either_database, site, item, workspace)
         ids = set(pool.map(lambda _: execute(workspace, located, {"id": "1"}).receipt, range(24)))
     assert {receipt.id for receipt in receipts.in_order(workspace)} == ids
     assert (receipts.check_chain(workspace).ok, len(ids)) == (True, 24)
-    assert standings.of_route(workspace, site.name, item.id).calls == 24
+    assert route_stats.of_route(workspace, site.name, item.id).calls == 24
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 import pytest
 
-from core.model.edges import Source
-from core.model.errors import BadInput
-from core.model.route import Slot
 from tests.support.scripted_site import Reply, param
+from trodden.model.edges import Source
+from trodden.model.errors import BadInput
+from trodden.model.route import Slot
 from trodden.replay.outcome import Pages
 from trodden.replay.prefetch import prefetch_details
 

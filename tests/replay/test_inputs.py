@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.model.errors import BadInput
-from core.model.route import WHOLE_BODY, Route, Slot
 from tests.support.scripted_site import Reply, param
+from trodden.model.errors import BadInput
+from trodden.model.route import WHOLE_BODY, Route, Slot
 from trodden.replay.asking.encoding import encode
 from trodden.replay.asking.needs import input_schema, reach
 

@@ -2,13 +2,13 @@ import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from core.model.edges import Binding, Edge, Source
-from core.model.route import Credential, Slot
-from core.store import vault
 from tests.support.cli import COMMAND
 from tests.support.scripted_site import Reply, param
+from trodden.auth.logins import list_logins, remove_login, save_login
 from trodden.demo.shop.data import PASSWORD, USERNAME
-from trodden.replay.auth.logins import list_logins, remove_login, save_login
+from trodden.model.edges import Binding, Edge, Source
+from trodden.model.route import Credential, Slot
+from trodden.store import vault
 
 ADD = ("POST /api/cart/items", {"product": "cirrus-tarp", "quantity": "2"})
 

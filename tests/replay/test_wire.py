@@ -7,17 +7,17 @@ import time
 
 import pytest
 
-from core.model.addresses import is_public
-from core.model.route import Credential, Slot
-from core.model.secrets import CookieRules, Secret
-from core.store import sites, vault
 from tests.support.scripted_site import Reply, param
+from trodden.model.addresses import is_public
+from trodden.model.route import Credential, Slot
+from trodden.model.secrets import CookieRules, Secret
 from trodden.replay.auth.cookies import cookies_for
 from trodden.replay.fetch import fetch
 from trodden.replay.terms import Terms
 from trodden.replay.wire.curl import curl_line
 from trodden.replay.wire.direct import DirectSender
 from trodden.replay.wire.messages import PrivateAddress, Request, Response
+from trodden.store import sites, vault
 
 HEAD = b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\n"
 

@@ -2,9 +2,9 @@ import time
 
 import pytest
 
-from trodden import discovery
-from trodden.resolve.ladder import answer_task
-from trodden.resolve.task import Task
+from trodden.learn import discovery
+from trodden.tasks.ladder import answer_task
+from trodden.tasks.task import Task
 
 
 @pytest.fixture

@@ -8,23 +8,23 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from fastapi.responses import JSONResponse
 
-from core.store import standings
-from core.store.preferences import change_settings, load_settings
-from core.store.sites import load_site
-from core.store.workspace import Store
 from tests.support.scripted_site import Reply
 from tests.support.sessions import eventually
 from tests.support.shop import recording_of
-from trodden.catalog import find_route
+from trodden.auth.logins import remove_login, save_login
 from trodden.demo.shop.data import PASSWORD
-from trodden.learning import Recording, learn
-from trodden.registry.pulling import pull, trust
-from trodden.replay.auth.logins import remove_login, save_login
+from trodden.learn.recordings import Recording, learn
 from trodden.replay.records.ledger import give_feedback
 from trodden.replay.terms import Terms
-from trodden.resolve.ladder import answer_task
-from trodden.resolve.task import Task
-from workers.publishing.outlet import publish
+from trodden.sharing.publishing.publisher import publish
+from trodden.sharing.registry.pulling import pull, trust
+from trodden.sites.catalog import find_route
+from trodden.store import route_stats
+from trodden.store.preferences import change_settings, load_settings
+from trodden.store.sites import load_site
+from trodden.store.workspace import Store
+from trodden.tasks.ladder import answer_task
+from trodden.tasks.task import Task
 
 ROWS = "".join(f"<tr><td>Pier {number}</td><td>0{number}:15</td></tr>" for number in range(1, 6))
 TIDES = f"<title>Tide tables</title><h1>Tide tables</h1><table><tr><th>Port</th><th>High tide</th></tr>{ROWS}</table>"
@@ -94,7 +94,7 @@ def test_a_route_that_is_disabled_or_unreliable_is_not_used(ask, learned_shop, t
     ask("my cart", learned_shop.url)
     trodden("edit", "get_cart", "--disable")
     orders = find_route(workspace, "list_orders").route
-    while standings.of_route(workspace, orders.site, orders.id).usable:
+    while route_stats.of_route(workspace, orders.site, orders.id).usable:
         give_feedback(workspace, orders, good=False)
     learned_shop.requests.clear()
     assert not ask("my cart", learned_shop.url, may_browse=False).outcome.ok

@@ -5,8 +5,8 @@ from graphql import parse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer.scripts import read_script
 from tests.support.learning import ORIGIN, by_signature, call, graphql, learned, script
+from trodden.indexer.scripts import read_script
 
 WAYS = {
     "template": "fetch(`/api/ports/${e}/tides`,{method:'PUT'})",

@@ -7,13 +7,13 @@ from contextlib import suppress
 import pytest
 from fastapi.responses import HTMLResponse
 
-from core.model.errors import Conflict
-from core.store.sharing import latest_decision
 from tests.support.cli import COMMAND
 from tests.support.sessions import end, eventually, family_of, living_processes, running, seen_routes
 from trodden.demo.shop.data import PASSWORD, USERNAME
-from trodden.sessions import client
-from trodden.sessions.address import SessionAddress
+from trodden.learn.sessions import client
+from trodden.learn.sessions.address import SessionAddress
+from trodden.model.errors import Conflict
+from trodden.store.sharing import latest_decision
 
 PRODUCTS = "GET /api/products"
 FORM = """<title>Order</title><form action="/thanks" onsubmit="return confirm('Sure?')">

@@ -10,15 +10,15 @@ import httpx2
 import pytest
 from fastapi.responses import StreamingResponse
 
-from core.store.captures import StoredExchanges, open_captures
-from core.store.keys import create_key
-from core.store.sharing import latest_decision
-from core.store.sites import load_sites
 from tests.support.cli import COMMAND
 from tests.support.sessions import PATIENCE_SECONDS, end, eventually, running, running_proxy, seen_routes
 from tests.support.shop_visits import drive
 from trodden.demo.shop.data import PASSWORD
 from trodden.demo.shop.server import running_shop
+from trodden.store.captures import StoredExchanges, open_captures
+from trodden.store.keys import create_key
+from trodden.store.sharing import latest_decision
+from trodden.store.sites import load_sites
 
 PRODUCTS = "GET /api/products"
 

@@ -3,9 +3,9 @@ from typing import get_args
 
 import pytest
 
-from core.model.triggers import Trigger
-from core.settings import Settings
-from workers.publishing.gates import checkpoint_gate, contribution_gate
+from trodden.config.settings import Settings
+from trodden.model.triggers import Trigger
+from trodden.sharing.publishing.gates import checkpoint_gate, contribution_gate
 
 SITE = "app.bank.example"
 BOTH = (False, True)

@@ -4,13 +4,13 @@ import pytest
 import yaml
 from openapi_spec_validator import validate
 
-from core.model.edges import Binding, Edge, Graph, Paging, Source
-from core.model.route import WHOLE_BODY, Answer, Credential, Param, Slot
-from core.model.schema import STRING
-from core.store.sites import save_site
 from tests.support.sharing import SITE, route, shape, site_map, vocabulary
 from trodden.exports.openapi import openapi_document
-from workers.publishing.screening.shareable import shareable
+from trodden.model.edges import Binding, Edge, Graph, Paging, Source
+from trodden.model.route import WHOLE_BODY, Answer, Credential, Param, Slot
+from trodden.model.schema import STRING
+from trodden.sharing.screening.shareable import shareable
+from trodden.store.sites import save_site
 
 
 def document(*routes, edges=()):

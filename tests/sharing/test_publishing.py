@@ -2,19 +2,19 @@ import json
 
 import pytest
 
-from core.model.exchange import Exchange
-from core.model.publishing import Decision
-from core.store.captures import CaptureWriter
-from core.store.preferences import change_settings
-from core.store.sharing import latest_decision
-from core.store.sites import save_site
-from core.store.workspace import open_workspace
 from tests.support.services import free_port
 from tests.support.sharing import SITE, route, site_map
-from trodden.registry.local import LocalRegistry
-from workers.indexing.queueing import Indexed, queue_index
-from workers.publishing.outlet import publish
-from workers.queue.running import JobFailed, result_of
+from trodden.model.exchange import Exchange
+from trodden.model.publishing import Decision
+from trodden.sharing.publishing.publisher import publish
+from trodden.sharing.registry.local import LocalRegistry
+from trodden.store.captures import CaptureWriter
+from trodden.store.preferences import change_settings
+from trodden.store.sharing import latest_decision
+from trodden.store.sites import save_site
+from trodden.store.workspace import open_workspace
+from trodden.workers.indexing.queueing import Indexed, queue_index
+from trodden.workers.queue.running import JobFailed, result_of
 
 PORTS = route("GET /api/ports", [{"id": 1}])
 

@@ -9,17 +9,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from core.model.edges import Binding, Edge, Graph, Paging, Source
-from core.model.publishing import Signed, Statement
-from core.model.route import Credential, Param, Slot, route_id
-from core.model.secrets import pointer_to
-from core.model.templates import fill, parameter_names
-from core.model.urls import origin_of
 from tests.support.sharing import SITE, route, site_map, vocabulary
 from trodden.exports import written
-from trodden.registry.reading import BadManifest, read_signed
-from workers.publishing.manifest import digest_of, manifest_of
-from workers.publishing.screening.shareable import shareable
+from trodden.model.edges import Binding, Edge, Graph, Paging, Source
+from trodden.model.publishing import Signed, Statement
+from trodden.model.route import Credential, Param, Slot, route_id
+from trodden.model.secrets import pointer_to
+from trodden.model.templates import fill, parameter_names
+from trodden.model.urls import origin_of
+from trodden.sharing.manifest import digest_of, manifest_of
+from trodden.sharing.registry.reading import BadManifest, read_signed
+from trodden.sharing.screening.shareable import shareable
 
 KEY = Ed25519PrivateKey.from_private_bytes(bytes(32))
 TOKEN = Credential(Slot("header", "authorization"), "token", "", "Bearer ")

@@ -7,20 +7,20 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 from msgspec.structs import replace
 
-from core.model.errors import Conflict, NotFound
-from core.model.urls import site_of
-from core.store import shelf
-from core.store.preferences import change_settings, load_settings
-from core.store.sites import load_site, save_site
 from tests.support.sharing import SITE, route, site_map
 from tests.support.shop_truth import PERSONAL_VALUES, SECRETS
-from trodden.registry import tending
-from trodden.registry.local import LocalRegistry
-from trodden.registry.pulling import pull, trust
-from trodden.registry.remote import registry_of
-from trodden.registry.router import registry_router
-from workers.publishing.outlet import publish, unpublish
-from workers.publishing.sources import screened_site
+from trodden.model.errors import Conflict, NotFound
+from trodden.model.urls import site_of
+from trodden.server.api.routes.registry import registry_router
+from trodden.sharing.publishing.publisher import publish, unpublish
+from trodden.sharing.registry import moderation as tending
+from trodden.sharing.registry.local import LocalRegistry
+from trodden.sharing.registry.pulling import pull, trust
+from trodden.sharing.registry.remote import registry_of
+from trodden.sharing.screening.sources import screened_site
+from trodden.store import registry as registry_store
+from trodden.store.preferences import change_settings, load_settings
+from trodden.store.sites import load_site, save_site
 
 PORTS, TIDES = route("GET /api/ports", [{"id": 1}]), route("GET /api/tides", [{"height": 1}])
 
@@ -162,7 +162,7 @@ def test_an_old_statement_cannot_be_played_again(workspace, far, stranger):
     assert far.api.post("/registry/statements", content=msgspec.json.encode(old)).status_code == 409
     assert far.client().get(f"/registry/manifests/{old.statement.digest}").status_code == 404
 
-    shelf.shelve(reader, old, over_http=False)
+    registry_store.shelve(reader, old, over_http=False)
     change_settings(reader, {"registry_url": ""})
     with pytest.raises(Conflict, match="older version"):
         pull(reader, SITE)

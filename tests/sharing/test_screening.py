@@ -2,13 +2,13 @@ import graphql
 import msgspec
 import pytest
 
-from core.model.edges import Binding, Edge, Graph, Paging, Source
-from core.model.route import Credential, Param, Slot
-from core.model.schema import INTEGER, STRING
-from core.model.secrets import Secret
 from tests.support.sharing import SITE, route, site_map, vocabulary
-from workers.publishing.manifest import manifest_of
-from workers.publishing.screening.shareable import shareable
+from trodden.model.edges import Binding, Edge, Graph, Paging, Source
+from trodden.model.route import Credential, Param, Slot
+from trodden.model.schema import INTEGER, STRING
+from trodden.model.secrets import Secret
+from trodden.sharing.manifest import manifest_of
+from trodden.sharing.screening.shareable import shareable
 
 
 def screen(*routes, data=(), scripts=(), secrets=(), **fields):

@@ -2,12 +2,12 @@ import os
 
 import pytest
 
-from capture.browser.login import sign_in_page
-from core.store import browser_states
-from core.store.sharing import load_sharing
 from tests.support.cli import COMMAND
 from tests.support.sessions import running
+from trodden.capture.browser.login import sign_in_page
 from trodden.demo.shop.data import PASSWORD, USERNAME
+from trodden.store import browser_states
+from trodden.store.sharing import load_sharing
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,11 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import sync_playwright
 
-from capture.browser.installed import require_browser
-from core.store import vault
+from trodden.auth.logins import remove_login
+from trodden.capture.browser.installed import require_browser
 from trodden.demo.shop.data import USERNAME
 from trodden.demo.shop.logins import SESSION_COOKIE
-from trodden.replay.auth.logins import remove_login
+from trodden.store import vault
 
 
 @pytest.fixture(autouse=True)

@@ -1,11 +1,11 @@
 from sqlmodel import select
 
-from core.model.exchange import Exchange
-from core.model.site import SiteMap
-from core.store import captures, sites
-from core.store.captures import CaptureWriter, StoredExchanges
-from core.store.scripts import ScriptRow
-from core.store.workspace import open_workspace
+from trodden.model.exchange import Exchange
+from trodden.model.site import SiteMap
+from trodden.store import captures, sites
+from trodden.store.captures import CaptureWriter, StoredExchanges
+from trodden.store.scripts import ScriptRow
+from trodden.store.workspace import open_workspace
 
 BUNDLE = Exchange(started=0, method="GET", url="https://shop.test/a.js", resource_type="script", response_body=b"a()")
 

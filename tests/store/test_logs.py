@@ -3,8 +3,8 @@ import logging
 
 import pytest
 
-from core import logs
-from core.model.errors import BadInput
+from trodden.config import logs
+from trodden.model.errors import BadInput
 
 SECRET = "canary" + "-7f3a"
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from core.store.keys import find_key
-from trodden.principals import Principal
-from trodden.runs.lifecycle import get_run
+from trodden.service.principals import Principal
+from trodden.service.runs.lifecycle import get_run
+from trodden.store.keys import find_key
 
 SHOP = "127.0.0.1:8321"
 WRITTEN_AT = 1_798_544_000

@@ -3,15 +3,15 @@ import shutil
 import pytest
 from sqlmodel import update
 
-from core.store import rotation, vault
-from core.store.errors import WrongWallet
-from core.store.preferences import change_settings
-from core.store.schema import all_tables
-from core.store.wallet import Wallet
-from core.store.workspace import open_store, open_workspace
 from tests.support.stores import paths, rows_by_table
 from tests.support.visits import browsing, recording
-from trodden.learning import learn
+from trodden.learn.recordings import learn
+from trodden.store import rotation, vault
+from trodden.store.errors import WrongWallet
+from trodden.store.preferences import change_settings
+from trodden.store.schema import all_tables
+from trodden.store.wallet import Wallet
+from trodden.store.workspace import open_store, open_workspace
 
 TOKEN = "t0k3n-4f9a8b7c6d5e"
 

@@ -7,11 +7,11 @@ from alembic.migration import MigrationContext
 from sqlalchemy import inspect, text
 from sqlmodel import SQLModel
 
-from core.model.errors import BadInput
-from core.store import schema
-from core.store.errors import StoreUnavailable
-from core.store.preferences import change_settings, load_settings
-from core.store.workspace import open_store, open_workspace
+from trodden.model.errors import BadInput
+from trodden.store import schema
+from trodden.store.errors import StoreUnavailable
+from trodden.store.preferences import change_settings, load_settings
+from trodden.store.workspace import open_store, open_workspace
 
 
 def test_migrations_give_the_same_tables_as_the_code(either_database, store, home):
@@ -49,8 +49,8 @@ def test_a_store_from_a_newer_version_is_refused(workspace):
 def test_first_starts_at_once_all_work_and_need_no_alembic(either_database):
     program = """
 import sys
-from core.store.preferences import change_settings
-from core.store.workspace import open_workspace
+from trodden.store.preferences import change_settings
+from trodden.store.workspace import open_workspace
 print(flush=True), input()
 change_settings(open_workspace(), {sys.argv[1]: False})
 assert "alembic" not in sys.modules

@@ -1,12 +1,12 @@
 import pytest
 from sqlmodel import select, update
 
-from core.model.secrets import Secret
-from core.store import vault
-from core.store.cache import Cache, drop_site
-from core.store.errors import Damaged, WrongWallet
-from core.store.wallet import Wallet
-from core.store.workspace import open_workspace
+from trodden.model.secrets import Secret
+from trodden.store import vault
+from trodden.store.cache import Cache, drop_site
+from trodden.store.errors import Damaged, WrongWallet
+from trodden.store.wallet import Wallet
+from trodden.store.workspace import open_workspace
 
 
 def token(value, seen_at=1.0, name="authorization"):

@@ -6,9 +6,9 @@ from contextlib import ExitStack, contextmanager
 import httpx2
 import pytest
 
-from core.store.keys import create_key
-from trodden.daemon.options import Options
-from trodden.daemon.server import Daemon
+from trodden.server.daemon import Daemon
+from trodden.server.options import Options
+from trodden.store.keys import create_key
 
 
 class Running:

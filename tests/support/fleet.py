@@ -13,18 +13,18 @@ from pathlib import Path
 import httpx2
 from sqlmodel import select
 
-from core.settings import Environment
-from core.store.jobs import JobRow
-from core.store.keys import create_key
-from core.store.wallet import Wallet
-from core.store.workspace import Store
 from tests.support.cli import COMMAND
 from tests.support.services import free_port, wait_until
 from tests.support.stores import bytes_under, rows_by_table
 from tests.support.visits import browsing, har, recording
-from trodden.catalog import list_routes, summarize
-from trodden.learning import learn
-from workers.queue.listing import count_jobs
+from trodden.config.settings import Environment
+from trodden.learn.recordings import learn
+from trodden.sites.catalog import list_routes, summarize
+from trodden.store.jobs import JobRow
+from trodden.store.keys import create_key
+from trodden.store.wallet import Wallet
+from trodden.store.workspace import Store
+from trodden.workers.queue.listing import count_jobs
 
 PLANTED = b"c4n4ry"
 """Every upload's token begins with it."""

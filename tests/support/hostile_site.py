@@ -1,9 +1,9 @@
 """A site whose every name and text tries to become code, markup or a second line."""
 
-from core.model.edges import Binding, Edge, Graph, Paging, Source
-from core.model.route import Answer, Credential, Param, Route, Slot
-from core.model.schema import STRING, Schema
-from core.model.site import SiteMap
+from trodden.model.edges import Binding, Edge, Graph, Paging, Source
+from trodden.model.route import Answer, Credential, Param, Route, Slot
+from trodden.model.schema import STRING, Schema
+from trodden.model.site import SiteMap
 
 HOSTILE_TEXTS = [
     '"""\nraise SystemExit\n"""',

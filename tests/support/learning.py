@@ -4,14 +4,14 @@ import itertools
 import json
 from functools import reduce
 
-from core.model.exchange import Exchange
-from core.model.site import Edits, SiteMap
-from core.model.templates import anonymous
-from graph.build import build_graph
-from indexer.evidence import join
-from indexer.extract import extract
-from indexer.merge import merge
-from indexer.scripts import read_script
+from trodden.graph.build import build_graph
+from trodden.indexer.evidence import join
+from trodden.indexer.extract import extract
+from trodden.indexer.merge import merge
+from trodden.indexer.scripts import read_script
+from trodden.model.exchange import Exchange
+from trodden.model.site import Edits, SiteMap
+from trodden.model.templates import anonymous
 
 SITE = "harbour.test"
 ORIGIN = f"https://{SITE}"

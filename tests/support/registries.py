@@ -4,11 +4,11 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from core.settings import Environment
-from core.store.preferences import change_settings
-from core.store.workspace import Store
 from tests.support.daemon import running_daemon
 from tests.support.sharing import Wiretap
+from trodden.config.settings import Environment
+from trodden.store.preferences import change_settings
+from trodden.store.workspace import Store
 
 
 @pytest.fixture

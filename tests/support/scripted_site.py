@@ -10,16 +10,16 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from core.model.edges import Binding, Edge, Graph, Paging, Source
-from core.model.route import Answer, Param, Route, Slot, route_id
-from core.model.secrets import CookieRules, Secret
-from core.model.site import SiteMap
-from core.model.templates import parameter_names
-from core.store import sites, vault
-from indexer.schemas import infer
-from trodden.catalog import Located
+from trodden.content.schemas import infer
+from trodden.model.edges import Binding, Edge, Graph, Paging, Source
+from trodden.model.route import Answer, Param, Route, Slot, route_id
+from trodden.model.secrets import CookieRules, Secret
+from trodden.model.site import SiteMap
+from trodden.model.templates import parameter_names
 from trodden.replay.execute import execute
 from trodden.replay.terms import Terms
+from trodden.sites.catalog import Located
+from trodden.store import sites, vault
 
 
 class Received(NamedTuple):

@@ -6,8 +6,8 @@ import threading
 import time
 from contextlib import contextmanager
 
-from core.store.sites import load_site
 from tests.support.cli import COMMAND
+from trodden.store.sites import load_site
 
 PATIENCE_SECONDS = 120
 

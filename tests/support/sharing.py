@@ -4,13 +4,13 @@ import socket
 import threading
 from contextlib import suppress
 
-from core.model.privacy import Vocabulary
-from core.model.route import Answer, Param, Route, route_id
-from core.model.schema import STRING, Schema, type_of
-from core.model.site import SiteMap
-from core.model.templates import parameter_names
-from core.model.words import word_hash
-from indexer.describe import describe
+from trodden.indexer.describe import describe
+from trodden.model.privacy import Vocabulary
+from trodden.model.route import Answer, Param, Route, route_id
+from trodden.model.schema import STRING, Schema, type_of
+from trodden.model.site import SiteMap
+from trodden.model.templates import parameter_names
+from trodden.model.words import word_hash
 
 SITE = "ferries.example"
 

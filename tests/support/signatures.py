@@ -1,7 +1,7 @@
 """Builds a route from its signature and a sample of its answer."""
 
-from core.model.route import Answer, Param, Route, route_id
-from indexer.schemas import infer
+from trodden.content.schemas import infer
+from trodden.model.route import Answer, Param, Route, route_id
 
 
 def route(signature, answer=None, *, query=(), body=(), site="shop.example", **fields):

@@ -2,8 +2,8 @@
 
 from sqlalchemy import select
 
-from core.store.schema import all_tables
-from trodden.catalog import list_routes
+from trodden.sites.catalog import list_routes
+from trodden.store.schema import all_tables
 
 
 def rows_by_table(store):

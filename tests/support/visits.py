@@ -3,7 +3,7 @@
 import json
 from datetime import UTC, datetime
 
-from trodden.learning import Recording
+from trodden.learn.recordings import Recording
 
 
 def entry(url, answer, *, method="GET", at=0, token="", media_type="application/json"):

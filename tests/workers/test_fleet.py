@@ -9,8 +9,8 @@ import yaml
 from tests.support.fleet import PLANTED, Fleet, quiet_run, routes_of, uploads
 from tests.support.services import free_port
 from trodden.cli import cli
-from workers.queue.jobs import enqueue
-from workers.queue.listing import count_jobs
+from trodden.workers.queue.jobs import enqueue
+from trodden.workers.queue.listing import count_jobs
 
 ROOT = Path(__file__).parents[2]
 

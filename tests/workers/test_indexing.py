@@ -9,23 +9,23 @@ from msgspec.structs import replace
 from sqlalchemy import event
 from sqlmodel import update
 
-from capture.readers import exchange_from_har_entry
-from core.model.triggers import CHECKPOINTS, Trigger
-from core.store import captures, history, sites, vault
-from core.store.cache import Cache
-from core.store.captures import CaptureRow, CaptureWriter
-from core.store.evidence import load_evidence
-from core.store.preferences import change_settings
-from core.store.workspace import open_store, open_workspace
 from tests.support.stores import paths, rows_by_table
 from tests.support.visits import browsing, entry, recording
-from trodden.catalog import list_routes
-from trodden.learning import learn
-from workers import upkeep
-from workers.indexing import extracting, merging
-from workers.indexing.queueing import Indexed, queue_index
-from workers.queue.listing import count_jobs, list_jobs
-from workers.queue.running import result_of
+from trodden.capture.readers import exchange_from_har_entry
+from trodden.learn.recordings import learn
+from trodden.model.triggers import CHECKPOINTS, Trigger
+from trodden.sites.catalog import list_routes
+from trodden.store import captures, history, sites, vault
+from trodden.store.cache import Cache
+from trodden.store.captures import CaptureRow, CaptureWriter
+from trodden.store.evidence import load_evidence
+from trodden.store.preferences import change_settings
+from trodden.store.workspace import open_store, open_workspace
+from trodden.workers import upkeep
+from trodden.workers.indexing import extracting, merging
+from trodden.workers.indexing.queueing import Indexed, queue_index
+from trodden.workers.queue.listing import count_jobs, list_jobs
+from trodden.workers.queue.running import result_of
 
 ORDERS = ["/api/orders", "/api/orders/{order_id}"]
 PLANTS = ["/api/plants", "/api/plants/{plant_id}"]

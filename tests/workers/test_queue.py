@@ -5,16 +5,16 @@ import time
 import pytest
 from sqlmodel import update
 
-from core.model.errors import BadInput, Conflict, NotFound
-from core.store.holders import this_process
-from core.store.jobs import JobRow
 from tests.support.services import wait_until
-from workers.embedded import EmbeddedWorkers
-from workers.queue import leases, running
-from workers.queue.jobs import LeaseLost, enqueue
-from workers.queue.kinds import KINDS, Kind
-from workers.queue.listing import count_jobs, explain_job
-from workers.queue.running import JobFailed, result_of, run_next
+from trodden.model.errors import BadInput, Conflict, NotFound
+from trodden.store.holders import this_process
+from trodden.store.jobs import JobRow
+from trodden.workers.embedded import EmbeddedWorkers
+from trodden.workers.queue import leases, running
+from trodden.workers.queue.jobs import LeaseLost, enqueue
+from trodden.workers.queue.kinds import KINDS, Kind
+from trodden.workers.queue.listing import count_jobs, explain_job
+from trodden.workers.queue.running import JobFailed, result_of, run_next
 
 
 @pytest.fixture

@@ -6,14 +6,14 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 
-from capture.browser.installed import BrowserFailed
-from capture.discovery.explorer import Explorer
-from capture.discovery.quest import Quest
-from core.model.errors import TroddenError
-from core.model.triggers import Trigger
-from core.store.workspace import Store, Workspace
-from workers.discovery.expedition import Expedition
-from workers.indexing.queueing import queue_index
+from trodden.capture.browser.installed import BrowserFailed
+from trodden.capture.discovery.explorer import Explorer
+from trodden.capture.discovery.quest import Quest
+from trodden.model.errors import TroddenError
+from trodden.model.triggers import Trigger
+from trodden.store.workspace import Store, Workspace
+from trodden.workers.discovery.expedition import Expedition
+from trodden.workers.indexing.queueing import queue_index
 
 _GRACE_SECONDS = 5
 

@@ -6,13 +6,13 @@ import sys
 
 from msgspec import Struct
 
-from capture.browser.installed import BrowserFailed, require_browser
-from capture.discovery.quest import MOST_PAGES, MOST_SECONDS, START_SECONDS, Findings, Quest
-from core.model.errors import BadInput, TroddenError
-from core.model.triggers import Trigger
-from core.model.urls import site_of
-from core.store.workspace import Workspace
-from indexer.ranking.intents import read_intent
+from trodden.capture.browser.installed import BrowserFailed, require_browser
+from trodden.capture.discovery.quest import MOST_PAGES, MOST_SECONDS, START_SECONDS, Findings, Quest
+from trodden.content.intents import read_intent
+from trodden.model.errors import BadInput, TroddenError
+from trodden.model.triggers import Trigger
+from trodden.model.urls import site_of
+from trodden.store.workspace import Workspace
 
 
 class Expedition(Struct, frozen=True):
@@ -38,7 +38,7 @@ def explore(workspace: Workspace, quest: Quest, trigger: Trigger) -> Expedition:
     workspace.store.open()
     try:
         said = subprocess.run(
-            [sys.executable, "-P", "-m", "workers.discovery.child"],
+            [sys.executable, "-P", "-m", "trodden.workers.discovery.child"],
             input=pickle.dumps((workspace.environment, workspace.name, quest, trigger)),
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -1,10 +1,10 @@
 """The discover job: a signed-out visit, whose capture is a checkpoint."""
 
-from capture.browser.installed import BrowserFailed
-from capture.discovery.quest import Quest
-from core.model.errors import BadInput
-from workers.discovery.expedition import explore
-from workers.queue.jobs import Job
+from trodden.capture.browser.installed import BrowserFailed
+from trodden.capture.discovery.quest import Quest
+from trodden.model.errors import BadInput
+from trodden.workers.discovery.expedition import explore
+from trodden.workers.queue.jobs import Job
 
 
 def discover_site(job: Job) -> dict[str, int | str | None]:

@@ -9,17 +9,17 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from msgspec import Struct
 from sqlmodel import col, select
 
-from capture.browser.installed import find_browser
-from capture.discovery.quest import PAGES, SECONDS, Quest
-from core.model.urls import site_of
-from core.store.cache import DAY, Cache
-from core.store.jobs import UNFINISHED, JobRow
-from core.store.workspace import Store, Workspace
-from indexer.names import secret_kind
-from workers.discovery.expedition import check
-from workers.queue.jobs import enqueue
-from workers.queue.leases import due_jobs, end_leases_of_the_dead
-from workers.queue.running import run_next
+from trodden.capture.browser.installed import find_browser
+from trodden.capture.discovery.quest import PAGES, SECONDS, Quest
+from trodden.content.names import secret_kind
+from trodden.model.urls import site_of
+from trodden.store.cache import DAY, Cache
+from trodden.store.jobs import UNFINISHED, JobRow
+from trodden.store.workspace import Store, Workspace
+from trodden.workers.discovery.expedition import check
+from trodden.workers.queue.jobs import enqueue
+from trodden.workers.queue.leases import due_jobs, end_leases_of_the_dead
+from trodden.workers.queue.running import run_next
 
 EXPLORED = Cache[bool]("explored", bool, DAY)
 

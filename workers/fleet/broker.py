@@ -5,9 +5,9 @@ from functools import cache
 from celery import Celery
 from kombu.exceptions import OperationalError
 
-from core import logs
-from core.model.errors import BadInput
-from workers.queue.kinds import Queue
+from trodden.config import logs
+from trodden.model.errors import BadInput
+from trodden.workers.queue.kinds import Queue
 
 WORK_TASK = "trodden.work"
 _CONNECT_SECONDS = 2

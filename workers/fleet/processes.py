@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from celery import Celery, signals
 from sqlmodel import col
 
-from core import logs
-from core.store.jobs import JobRow
-from core.store.workspace import Store
-from workers.fleet.broker import WORK_TASK, celery_app
-from workers.queue.kinds import QUEUES, Queue
-from workers.queue.leases import due_jobs
-from workers.queue.running import run_next
-from workers.queue.waking import wake
-from workers.upkeep import SWEEP_SECONDS, sweep
+from trodden.config import logs
+from trodden.store.jobs import JobRow
+from trodden.store.workspace import Store
+from trodden.workers.fleet.broker import WORK_TASK, celery_app
+from trodden.workers.queue.kinds import QUEUES, Queue
+from trodden.workers.queue.leases import due_jobs
+from trodden.workers.queue.running import run_next
+from trodden.workers.queue.waking import wake
+from trodden.workers.upkeep import SWEEP_SECONDS, sweep
 
 SWEEP_TASK = "trodden.sweep"
 _MOST_WAKE_UPS = 32

@@ -1,12 +1,12 @@
 """Extracting a stored capture, without reading any script twice."""
 
-from core.model.evidence import Extraction
-from core.model.scripts import ScriptFindings
-from core.store import scripts
-from core.store.captures import CaptureRow, StoredExchanges
-from core.store.workspace import Workspace
-from indexer.extract import extract
-from indexer.scripts import READER_VERSION, read_script
+from trodden.indexer.extract import extract
+from trodden.indexer.scripts import READER_VERSION, read_script
+from trodden.model.evidence import Extraction
+from trodden.model.scripts import ScriptFindings
+from trodden.store import scripts
+from trodden.store.captures import CaptureRow, StoredExchanges
+from trodden.store.workspace import Workspace
 
 
 def extract_capture(workspace: Workspace, capture: CaptureRow) -> Extraction:

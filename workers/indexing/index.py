@@ -4,18 +4,18 @@ import time
 
 from msgspec.structs import replace
 
-from core.model.evidence import Evidence, Extraction
-from core.model.site import SiteMap
-from core.model.templates import match
-from core.model.triggers import CHECKPOINTS, Trigger
-from core.store import cache, captures, history, vault
-from core.store.captures import Labels
-from core.store.preferences import load_settings
-from core.store.workspace import Workspace
-from workers.indexing.extracting import extract_capture
-from workers.indexing.merging import Draft, commit_drafts, draft_site
-from workers.indexing.queueing import Indexed, SiteChange
-from workers.queue.jobs import Job, enqueue
+from trodden.model.evidence import Evidence, Extraction
+from trodden.model.site import SiteMap
+from trodden.model.templates import match
+from trodden.model.triggers import CHECKPOINTS, Trigger
+from trodden.store import cache, captures, history, vault
+from trodden.store.captures import Labels
+from trodden.store.preferences import load_settings
+from trodden.store.workspace import Workspace
+from trodden.workers.indexing.extracting import extract_capture
+from trodden.workers.indexing.merging import Draft, commit_drafts, draft_site
+from trodden.workers.indexing.queueing import Indexed, SiteChange
+from trodden.workers.queue.jobs import Job, enqueue
 
 _LOGIN_KINDS = ("username", "password")
 

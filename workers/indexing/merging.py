@@ -8,15 +8,15 @@ from functools import reduce
 
 from sqlmodel import Session
 
-from core.model.evidence import Evidence
-from core.model.site import Edits, SiteMap
-from core.store import cache, evidence, sites
-from core.store.rows import SealedRow
-from core.store.workspace import Workspace
-from graph.build import build_graph
-from indexer.evidence import join
-from indexer.merge import merge
-from workers.indexing.queueing import SiteChange
+from trodden.graph.build import build_graph
+from trodden.indexer.evidence import join
+from trodden.indexer.merge import merge
+from trodden.model.evidence import Evidence
+from trodden.model.site import Edits, SiteMap
+from trodden.store import cache, evidence, sites
+from trodden.store.rows import SealedRow
+from trodden.store.workspace import Workspace
+from trodden.workers.indexing.queueing import SiteChange
 
 _OTHER_EVIDENCE = cache.Cache[Evidence]("other evidence", Evidence, cache.HOUR)
 """By a growing capture's id, the join of the site's other captures. Any other change to the site drops it."""

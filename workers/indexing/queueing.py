@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from core.model.triggers import Trigger
-from core.store.captures import close_capture
-from core.store.workspace import Workspace
-from workers.queue.jobs import enqueue
+from trodden.model.triggers import Trigger
+from trodden.store.captures import close_capture
+from trodden.store.workspace import Workspace
+from trodden.workers.queue.jobs import enqueue
 
 _MID_SESSION: frozenset[Trigger] = frozenset({"navigation", "sync"})
 

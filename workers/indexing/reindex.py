@@ -1,13 +1,13 @@
 """The re-index job: one site, from what today's indexer finds in the captures that were kept."""
 
-from core.model.errors import NotFound
-from core.model.evidence import Evidence
-from core.store import captures, evidence
-from core.store.workspace import Workspace
-from workers.indexing.extracting import extract_capture
-from workers.indexing.merging import Draft, commit_drafts, draft_site
-from workers.indexing.queueing import SiteChange
-from workers.queue.jobs import Job
+from trodden.model.errors import NotFound
+from trodden.model.evidence import Evidence
+from trodden.store import captures, evidence
+from trodden.store.workspace import Workspace
+from trodden.workers.indexing.extracting import extract_capture
+from trodden.workers.indexing.merging import Draft, commit_drafts, draft_site
+from trodden.workers.indexing.queueing import SiteChange
+from trodden.workers.queue.jobs import Job
 
 
 def reindex_site(job: Job) -> SiteChange:

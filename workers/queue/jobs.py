@@ -10,12 +10,12 @@ import msgspec
 from sqlalchemy import event
 from sqlmodel import select
 
-from core.model.jsonpath import Json
-from core.store.jobs import JobRow
-from core.store.rows import Columns, new_id
-from core.store.workspace import Workspace
-from workers.queue.kinds import KINDS
-from workers.queue.waking import wake
+from trodden.model.jsonpath import Json
+from trodden.store.jobs import JobRow
+from trodden.store.rows import Columns, new_id
+from trodden.store.workspace import Workspace
+from trodden.workers.queue.kinds import KINDS
+from trodden.workers.queue.waking import wake
 
 
 class LeaseLost(Exception):

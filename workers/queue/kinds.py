@@ -14,8 +14,8 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "index": Kind("workers.indexing.index:index_capture"),
-    "reindex": Kind("workers.indexing.reindex:reindex_site"),
-    "publish": Kind("workers.publishing.job:publish_checkpoint"),
-    "discover": Kind("workers.discovery.job:discover_site", "browser"),
+    "index": Kind("trodden.workers.indexing.index:index_capture"),
+    "reindex": Kind("trodden.workers.indexing.reindex:reindex_site"),
+    "publish": Kind("trodden.sharing.publishing.job:publish_checkpoint"),
+    "discover": Kind("trodden.workers.discovery.job:discover_site", "browser"),
 }

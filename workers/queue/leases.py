@@ -9,11 +9,11 @@ from sqlalchemy import ColumnElement, exists
 from sqlalchemy.orm import aliased
 from sqlmodel import col, select, update
 
-from core.store.errors import Damaged, StoreUnavailable
-from core.store.holders import has_died, this_process
-from core.store.jobs import UNFINISHED, JobRow
-from core.store.workspace import Store, Workspace
-from workers.queue.jobs import Contents, Job, LeaseLost
+from trodden.store.errors import Damaged, StoreUnavailable
+from trodden.store.holders import has_died, this_process
+from trodden.store.jobs import UNFINISHED, JobRow
+from trodden.store.workspace import Store, Workspace
+from trodden.workers.queue.jobs import Contents, Job, LeaseLost
 
 LEASE_SECONDS = 60
 MAX_ATTEMPTS = 5

@@ -6,11 +6,11 @@ from typing import Literal
 from msgspec import Struct
 from sqlmodel import col, delete, func, select
 
-from core.model.errors import NotFound
-from core.model.jsonpath import Json
-from core.store.jobs import UNFINISHED, JobRow
-from core.store.workspace import Workspace
-from workers.queue.jobs import Contents
+from trodden.model.errors import NotFound
+from trodden.model.jsonpath import Json
+from trodden.store.jobs import UNFINISHED, JobRow
+from trodden.store.workspace import Workspace
+from trodden.workers.queue.jobs import Contents
 
 type State = Literal["queued", "running", "done", "parked"]
 

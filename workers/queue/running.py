@@ -9,16 +9,16 @@ import msgspec
 from sqlalchemy import ColumnElement
 from sqlmodel import col
 
-from core import logs
-from core.model.errors import BadInput, Conflict, NotAllowed, TroddenError
-from core.store.errors import Damaged
-from core.store.jobs import JobRow
-from core.store.workspace import Store, Workspace
-from workers.queue import leases
-from workers.queue.jobs import Contents, Job, LeaseLost
-from workers.queue.kinds import KINDS
-from workers.queue.listing import JobView, explain_job, load_job
-from workers.queue.waking import wake
+from trodden.config import logs
+from trodden.model.errors import BadInput, Conflict, NotAllowed, TroddenError
+from trodden.store.errors import Damaged
+from trodden.store.jobs import JobRow
+from trodden.store.workspace import Store, Workspace
+from trodden.workers.queue import leases
+from trodden.workers.queue.jobs import Contents, Job, LeaseLost
+from trodden.workers.queue.kinds import KINDS
+from trodden.workers.queue.listing import JobView, explain_job, load_job
+from trodden.workers.queue.waking import wake
 
 _HOPELESS = (BadInput, NotAllowed, Damaged)
 _LONGEST_PAUSE_SECONDS = 0.25

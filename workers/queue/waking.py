@@ -2,8 +2,8 @@
 
 import threading
 
-from core.settings import Environment
-from workers.queue.kinds import QUEUES, Queue
+from trodden.config.settings import Environment
+from trodden.workers.queue.kinds import QUEUES, Queue
 
 NEWS = {queue: threading.Event() for queue in QUEUES}
 """For the workers in this process."""
@@ -11,7 +11,7 @@ NEWS = {queue: threading.Event() for queue in QUEUES}
 
 def wake(environment: Environment, queue: Queue) -> None:
     if environment.broker_url:
-        from workers.fleet.broker import send_wake_up  # Here, because only a fleet has a need of Celery.
+        from trodden.workers.fleet.broker import send_wake_up  # Here, because only a fleet has a need of Celery.
 
         send_wake_up(environment.broker_url, queue)
     else:

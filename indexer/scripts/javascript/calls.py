@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from indexer.scripts.javascript.source import arguments_of, callee_of, children, part, size
-from indexer.scripts.javascript.values import (
+from trodden.indexer.scripts.javascript.source import arguments_of, callee_of, children, part, size
+from trodden.indexer.scripts.javascript.values import (
     UNKNOWN,
     Frame,
     Function,
@@ -32,7 +32,7 @@ from indexer.scripts.javascript.values import (
 )
 
 if TYPE_CHECKING:
-    from indexer.scripts.javascript.evaluator import Evaluator
+    from trodden.indexer.scripts.javascript.evaluator import Evaluator
 
 MAX_INLINED_BYTES = 1_200
 BASE_URL_KEYS = ("baseURL", "baseUrl", "prefixUrl", "basePath", "base_url")

@@ -5,11 +5,20 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from indexer.scripts.javascript import calls, objects
-from indexer.scripts.javascript.modules import exports_of
-from indexer.scripts.javascript.scopes import Binding, Scopes
-from indexer.scripts.javascript.source import CALLS, CLASSES, FUNCTIONS, Source, children, part, unescape, unwrapped
-from indexer.scripts.javascript.values import (
+from trodden.indexer.scripts.javascript import calls, objects
+from trodden.indexer.scripts.javascript.modules import exports_of
+from trodden.indexer.scripts.javascript.scopes import Binding, Scopes
+from trodden.indexer.scripts.javascript.source import (
+    CALLS,
+    CLASSES,
+    FUNCTIONS,
+    Source,
+    children,
+    part,
+    unescape,
+    unwrapped,
+)
+from trodden.indexer.scripts.javascript.values import (
     UNKNOWN,
     Frame,
     Function,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from indexer.scripts.javascript.source import CALLS, FUNCTIONS, Source, arguments_of, children, part, unwrapped
+from trodden.indexer.scripts.javascript.source import CALLS, FUNCTIONS, Source, arguments_of, children, part, unwrapped
 
 _WEBPACK_EXPORTS = re.compile(rb"\.d\(\s*[\w$]+,\s*[{\"]")
 

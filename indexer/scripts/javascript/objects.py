@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from indexer.scripts.javascript.scopes import Binding
-from indexer.scripts.javascript.source import CALLS, CLASSES, FUNCTIONS, arguments_of, children, part, size
-from indexer.scripts.javascript.values import (
+from trodden.indexer.scripts.javascript.scopes import Binding
+from trodden.indexer.scripts.javascript.source import CALLS, CLASSES, FUNCTIONS, arguments_of, children, part, size
+from trodden.indexer.scripts.javascript.values import (
     UNKNOWN,
     Frame,
     Function,
@@ -31,7 +31,7 @@ from indexer.scripts.javascript.values import (
 )
 
 if TYPE_CHECKING:
-    from indexer.scripts.javascript.evaluator import Evaluator
+    from trodden.indexer.scripts.javascript.evaluator import Evaluator
 
 MAX_SUPERCLASSES = 4
 MAX_NAMESAKES = 12
@@ -155,7 +155,7 @@ def member(js: Evaluator, value: Value, key: str) -> Values:
 
 def _bound(js: Evaluator, values: Values, holder: Value) -> Values:
     """Methods get their `this`, and getters are called."""
-    from indexer.scripts.javascript.calls import returned
+    from trodden.indexer.scripts.javascript.calls import returned
 
     def bind(function: Function) -> Values:
         function = replace(function, this=holder)

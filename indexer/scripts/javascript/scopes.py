@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from indexer.scripts.javascript.source import FUNCTIONS, Source, children, contains
+from trodden.indexer.scripts.javascript.source import FUNCTIONS, Source, children, contains
 
 MAX_ASSIGNMENTS = 200
 

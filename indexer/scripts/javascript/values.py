@@ -6,7 +6,7 @@ from itertools import groupby, islice, product
 
 from tree_sitter import Node
 
-from core.model.route import Encoding
+from trodden.model.route import Encoding
 
 MAX_ALTERNATIVES = 8
 MAX_TEXT_LENGTH = 100_000

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from urllib.parse import urljoin
 
-from core.model.scripts import ScriptFindings
+from trodden.model.scripts import ScriptFindings
 
 
 def lazy_chunks(findings: ScriptFindings, script_urls: Collection[str]) -> list[str]:

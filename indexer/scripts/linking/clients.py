@@ -6,11 +6,19 @@ from collections.abc import Collection, Iterable, Iterator
 
 from msgspec.structs import replace
 
-from core.model.declared import SeenCall
-from core.model.route import ANY_METHOD
-from core.model.scripts import Address, Call
-from core.model.urls import origin_of
-from indexer.scripts.linking.prefixes import Match, Prefix, best_prefix, literals_of, matches, paths_of, segments_of
+from trodden.indexer.scripts.linking.prefixes import (
+    Match,
+    Prefix,
+    best_prefix,
+    literals_of,
+    matches,
+    paths_of,
+    segments_of,
+)
+from trodden.model.declared import SeenCall
+from trodden.model.route import ANY_METHOD
+from trodden.model.scripts import Address, Call
+from trodden.model.urls import origin_of
 
 _LAST_PROPERTY = re.compile(r"^.*(?=\.\w*(?:[Uu]rl|URL)$)")
 _TEMPLATES_TO_SHOW_A_HABIT = 3

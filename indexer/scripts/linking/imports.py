@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from core.model.route import ANY_METHOD
-from core.model.scripts import Address, Call, Export, ScriptFindings
+from trodden.model.route import ANY_METHOD
+from trodden.model.scripts import Address, Call, Export, ScriptFindings
 
 MAX_HOPS = 3
 

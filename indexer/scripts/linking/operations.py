@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from core.model.declared import Declared, SeenCall
-from core.model.route import Param
-from core.model.schema import Schema
-from core.model.scripts import Definition, ScriptFindings
+from trodden.model.declared import Declared, SeenCall
+from trodden.model.route import Param
+from trodden.model.schema import Schema
+from trodden.model.scripts import Definition, ScriptFindings
 
 _SCALARS = {"Int": "integer", "Float": "number", "String": "string", "ID": "string", "Boolean": "boolean"}
 _MAX_LIST_DEPTH = 4

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from core.model.declared import SeenCall
-from core.model.route import ANY_METHOD
-from core.model.scripts import Call
+from trodden.model.declared import SeenCall
+from trodden.model.route import ANY_METHOD
+from trodden.model.scripts import Call
 
 type Segments = tuple[str, ...]
 

@@ -4,16 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Set
 
-from core.model.declared import Declared, SeenCall
-from core.model.route import ANY_METHOD, WHOLE_BODY, Param, Place
-from core.model.schema import Schema
-from core.model.scripts import Call, ScriptFindings
-from core.model.templates import PLACEHOLDER, anonymous, parameter_names
-from core.model.words import word_hash
-from indexer.scripts.linking.clients import placed_calls
-from indexer.scripts.linking.imports import linked_calls
-from indexer.scripts.linking.operations import declared_operations
-from indexer.scripts.linking.prefixes import Prefix, literals_of
+from trodden.indexer.scripts.linking.clients import placed_calls
+from trodden.indexer.scripts.linking.imports import linked_calls
+from trodden.indexer.scripts.linking.operations import declared_operations
+from trodden.indexer.scripts.linking.prefixes import Prefix, literals_of
+from trodden.model.declared import Declared, SeenCall
+from trodden.model.route import ANY_METHOD, WHOLE_BODY, Param, Place
+from trodden.model.schema import Schema
+from trodden.model.scripts import Call, ScriptFindings
+from trodden.model.templates import PLACEHOLDER, anonymous, parameter_names
+from trodden.model.words import word_hash
 
 _API_ROOT = re.compile(r"api|rest|v\d[\w.]*")
 _EXTENSION = re.compile(r"\.(m?js|css|json|html?|wasm|map|svg|png|jpe?g|gif|webp|ico|woff2?|ttf|md|txt|mp[34])$")

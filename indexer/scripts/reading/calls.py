@@ -6,18 +6,18 @@ from itertools import islice
 
 from tree_sitter import Node
 
-from core.model.route import ANY_METHOD
-from core.model.scripts import Address, Call, Export
-from core.model.templates import PLACEHOLDER, anonymous
-from indexer.scripts.javascript.evaluator import Evaluator
-from indexer.scripts.javascript.objects import member
-from indexer.scripts.javascript.source import size
-from indexer.scripts.javascript.values import Function, Hole, Instance, Record, Text, Value, as_text, only
-from indexer.scripts.reading.addresses import address_of, literal_segments
-from indexer.scripts.reading.context import is_awaited, telling_name
-from indexer.scripts.reading.requests import Request
-from indexer.scripts.reading.survey import Survey
-from indexer.scripts.reading.tables import MAX_TABLE_ENTRIES, urls_in
+from trodden.indexer.scripts.javascript.evaluator import Evaluator
+from trodden.indexer.scripts.javascript.objects import member
+from trodden.indexer.scripts.javascript.source import size
+from trodden.indexer.scripts.javascript.values import Function, Hole, Instance, Record, Text, Value, as_text, only
+from trodden.indexer.scripts.reading.addresses import address_of, literal_segments
+from trodden.indexer.scripts.reading.context import is_awaited, telling_name
+from trodden.indexer.scripts.reading.requests import Request
+from trodden.indexer.scripts.reading.survey import Survey
+from trodden.indexer.scripts.reading.tables import MAX_TABLE_ENTRIES, urls_in
+from trodden.model.route import ANY_METHOD
+from trodden.model.scripts import Address, Call, Export
+from trodden.model.templates import PLACEHOLDER, anonymous
 
 MAX_EXPORT_NESTING = 4
 MAX_URL_FUNCTION_BYTES = 400

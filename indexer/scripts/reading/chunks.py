@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from indexer.scripts.javascript.calls import entered, return_expressions
-from indexer.scripts.javascript.evaluator import Evaluator
-from indexer.scripts.javascript.source import FUNCTIONS, children
-from indexer.scripts.javascript.values import Function, Text, literal, only
+from trodden.indexer.scripts.javascript.calls import entered, return_expressions
+from trodden.indexer.scripts.javascript.evaluator import Evaluator
+from trodden.indexer.scripts.javascript.source import FUNCTIONS, children
+from trodden.indexer.scripts.javascript.values import Function, Text, literal, only
 
 MAX_CHUNKS = 2_000
 

@@ -4,8 +4,8 @@ from itertools import islice
 
 from tree_sitter import Node
 
-from core.model.words import split_words
-from indexer.scripts.javascript.source import CALLS, FUNCTIONS, Source, callee_of, contains
+from trodden.indexer.scripts.javascript.source import CALLS, FUNCTIONS, Source, callee_of, contains
+from trodden.model.words import split_words
 
 _PASSES_A_VALUE_ON = frozenset(
     {

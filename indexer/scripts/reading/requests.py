@@ -6,13 +6,10 @@ from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
-from core.model.route import ANY_METHOD, WHOLE_BODY, Encoding, Place
-from core.model.scripts import Field, Sign
-from core.model.words import split_words
-from indexer.scripts.javascript.calls import BASE_URL_KEYS
-from indexer.scripts.javascript.evaluator import Evaluator
-from indexer.scripts.javascript.source import CALLS, arguments_of, callee_of, part
-from indexer.scripts.javascript.values import (
+from trodden.indexer.scripts.javascript.calls import BASE_URL_KEYS
+from trodden.indexer.scripts.javascript.evaluator import Evaluator
+from trodden.indexer.scripts.javascript.source import CALLS, arguments_of, callee_of, part
+from trodden.indexer.scripts.javascript.values import (
     Frame,
     Hole,
     Items,
@@ -25,7 +22,10 @@ from indexer.scripts.javascript.values import (
     only,
     separated,
 )
-from indexer.scripts.reading.addresses import query_keys
+from trodden.indexer.scripts.reading.addresses import query_keys
+from trodden.model.route import ANY_METHOD, WHOLE_BODY, Encoding, Place
+from trodden.model.scripts import Field, Sign
+from trodden.model.words import split_words
 
 MAX_FIELDS = 40
 METHODS = frozenset({"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"})

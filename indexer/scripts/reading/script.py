@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from core.model.scripts import ScriptFindings
-from indexer.scripts.javascript.evaluator import Evaluator
-from indexer.scripts.javascript.source import Source
-from indexer.scripts.reading.calls import calls_of, exports_of
-from indexer.scripts.reading.chunks import WEBPACK_NAMING, imported_chunks, webpack_chunks
-from indexer.scripts.reading.survey import PATH, Survey
-from indexer.scripts.reading.tables import PAGE_PATH, page_templates
+from trodden.indexer.scripts.javascript.evaluator import Evaluator
+from trodden.indexer.scripts.javascript.source import Source
+from trodden.indexer.scripts.reading.calls import calls_of, exports_of
+from trodden.indexer.scripts.reading.chunks import WEBPACK_NAMING, imported_chunks, webpack_chunks
+from trodden.indexer.scripts.reading.survey import PATH, Survey
+from trodden.indexer.scripts.reading.tables import PAGE_PATH, page_templates
+from trodden.model.scripts import ScriptFindings
 
 MAX_PIECE_BYTES = 10 * 1024 * 1024
 """A syntax tree takes some fifty times the room of its source, so a larger script is parsed in pieces."""
@@ -40,7 +40,7 @@ def _read(piece: bytes) -> ScriptFindings:
     js = Evaluator(Source(piece))
     chunks, pages, definitions = frozenset(webpack_chunks(js)), page_templates(js), []
     if _GRAPHQL.search(piece):
-        from indexer.scripts.reading.graphql import definitions_at  # graphql-core is slow to import.
+        from trodden.indexer.scripts.reading.graphql import definitions_at  # graphql-core is slow to import.
 
         definitions = list(definitions_at(js, js.source.matches(_GRAPHQL)))[:MAX_FINDINGS]
     survey = Survey(js)

@@ -13,15 +13,21 @@ from itertools import islice
 
 from tree_sitter import Node
 
-from core.model.route import ANY_METHOD
-from indexer.scripts.javascript.calls import entered
-from indexer.scripts.javascript.evaluator import Evaluator
-from indexer.scripts.javascript.source import CALLS, FUNCTIONS, arguments_of, callee_of, contains, size
-from indexer.scripts.javascript.values import Frame, Function, Record, Text, only
-from indexer.scripts.reading.addresses import address_of, literal_segments
-from indexer.scripts.reading.context import consumer_of, holder_name, is_awaited, name_node_of
-from indexer.scripts.reading.requests import Request, is_transport, requests_of_call, requests_of_options, verb_in
-from indexer.scripts.reading.tables import table_entries
+from trodden.indexer.scripts.javascript.calls import entered
+from trodden.indexer.scripts.javascript.evaluator import Evaluator
+from trodden.indexer.scripts.javascript.source import CALLS, FUNCTIONS, arguments_of, callee_of, contains, size
+from trodden.indexer.scripts.javascript.values import Frame, Function, Record, Text, only
+from trodden.indexer.scripts.reading.addresses import address_of, literal_segments
+from trodden.indexer.scripts.reading.context import consumer_of, holder_name, is_awaited, name_node_of
+from trodden.indexer.scripts.reading.requests import (
+    Request,
+    is_transport,
+    requests_of_call,
+    requests_of_options,
+    verb_in,
+)
+from trodden.indexer.scripts.reading.tables import table_entries
+from trodden.model.route import ANY_METHOD
 
 MAX_WRAPPER_DEPTH = 4
 MAX_WRAPPER_BYTES = 8_000

@@ -6,11 +6,11 @@ from itertools import islice
 
 from tree_sitter import Node
 
-from indexer.scripts.javascript.calls import returned
-from indexer.scripts.javascript.evaluator import Evaluator
-from indexer.scripts.javascript.values import Function, Record, Text, Values, as_text, either, only
-from indexer.scripts.reading.addresses import address_of
-from indexer.scripts.reading.requests import Request
+from trodden.indexer.scripts.javascript.calls import returned
+from trodden.indexer.scripts.javascript.evaluator import Evaluator
+from trodden.indexer.scripts.javascript.values import Function, Record, Text, Values, as_text, either, only
+from trodden.indexer.scripts.reading.addresses import address_of
+from trodden.indexer.scripts.reading.requests import Request
 
 MAX_TABLE_ENTRIES = 400
 MAX_ROUTER_DEPTH = 8

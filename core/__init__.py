@@ -1,1 +1,0 @@
-"""What every other package shares: the typed values, the settings and the store."""

@@ -1,6 +1,0 @@
-"""Alembic runs this inside the transaction that `core.store.schema` has begun."""
-
-from alembic import context
-
-context.configure(connection=context.config.attributes["connection"], transactional_ddl=True)
-context.run_migrations()

@@ -1,0 +1,1 @@
+"""Bringing logins into the vault: accounts, saved passwords and a browser's cookies."""

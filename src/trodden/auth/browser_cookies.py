@@ -1,0 +1,130 @@
+"""One site's cookies, from the user's own browser or from a file that it exported."""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+
+from trodden.auth.accounts import Cookie, keep_cookies
+from trodden.model.errors import BadInput, NotFound, TooLarge, TroddenError
+from trodden.model.jsonpath import Json
+from trodden.model.urls import host_of
+from trodden.store.preferences import load_settings
+from trodden.store.workspace import Workspace
+
+BROWSERS = {
+    "chrome": "Chrome",
+    "chromium": "Chromium",
+    "edge": "Edge",
+    "brave": "Brave",
+    "vivaldi": "Vivaldi",
+    "firefox": "Firefox",
+}
+MAX_FILE_BYTES = 20 * 2**20
+
+_STORES = {"cookies.sqlite": "firefox", "Network/Cookies": "chromium", "Cookies": "chromium"}
+_HTTP_ONLY = "#HttpOnly_"
+_NOT_A_COOKIE_FILE = "{} is not a cookies.txt: that has seven fields on each line, with tabs between. Export it again."
+
+
+def import_cookies(workspace: Workspace, site: str, cookies: Iterable[dict[str, Json]]) -> int:
+    """Returns how many were the site's. Raises NotFound if none was."""
+    own = []
+    for fields in cookies:
+        with suppress(msgspec.ValidationError):  # One that no request could carry.
+            cookie = msgspec.convert(fields, Cookie, strict=False)
+            own += [cookie] if _is_sent_to(cookie.domain, host_of(site)) else []
+    if not own:
+        raise NotFound(f"There are no cookies of {site} there. Sign in with that browser first, or choose another.")
+    return keep_cookies(workspace, own, site=site).cookies
+
+
+def imported_by_setting(workspace: Workspace, site: str) -> bool:
+    """Only for the user at their own machine: the browsers are theirs, whoever changed the setting."""
+    if load_settings(workspace).auto_import_cookies:
+        with suppress(TroddenError):
+            return bool(import_cookies(workspace, site, from_browser(site)))
+    return False
+
+
+def from_file(path: Path) -> list[dict[str, Json]]:
+    """A cookies.txt, or the JSON list that browser extensions save."""
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise TooLarge(f"{path} is over {MAX_FILE_BYTES >> 20} MB, which is too much for a file of cookies.")
+        text = path.read_text(encoding="utf-8-sig").strip(" \r\n")
+        if text.startswith("["):
+            return msgspec.json.decode(text, type=list[dict[str, Json]])
+        return list(_netscape_lines(text))
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8, or export it again.") from None
+    except ValueError:
+        raise BadInput(_NOT_A_COOKIE_FILE.format(path)) from None
+
+
+def from_browser(site: str, browser: str | None = None, profile: Path | None = None) -> list[dict[str, Json]]:
+    """Without a browser or a profile, from the first browser that has any of the site's."""
+    if profile:
+        stores = (profile / folder / name for folder in ("", "Default") for name in _STORES)
+        store = next((each for each in stores if each.is_file()), None)
+        if store is None:
+            raise BadInput(f"{profile} is not a browser profile: it has no Cookies or cookies.sqlite.")
+        return _read_copy(browser or _STORES[store.name], site, store)
+    for each in [browser] if browser else BROWSERS:
+        with suppress(*(() if browser else (BadInput,))):
+            if cookies := _read_copy(each, site, None):
+                return cookies
+    return []
+
+
+def _read_copy(browser: str, site: str, store: Path | None) -> list[dict[str, Json]]:
+    """A running browser holds a lock on its store, and has its newest cookies in the log beside it."""
+    import browser_cookie3  # Here, because it is slow to import.
+
+    # With no desktop there is no keyring. Only for a bus that it cannot speak to does the library go on without one.
+    os.environ.setdefault("DBUS_SESSION_BUS_ADDRESS", "disabled:bus=none")
+    try:
+        reader = getattr(browser_cookie3, BROWSERS[browser])(
+            store and str(store), ".".join(host_of(site).split(".")[-2:])
+        )
+        with TemporaryDirectory() as folder:
+            original = Path(reader.cookie_file)
+            for file in original.parent.glob(f"{original.name}*"):
+                shutil.copy(file, folder)
+            reader.cookie_file = str(Path(folder, original.name))
+            jar = reader.load()
+    except (browser_cookie3.BrowserCookieError, OSError, sqlite3.Error, AttributeError, TypeError):
+        raise BadInput(f"The cookies of {browser} cannot be read. Give --profile, or export a cookies.txt.") from None
+    names = ("name", "value", "domain", "path", "secure", "expires")
+    return [
+        {name: getattr(cookie, name) for name in names} | {"httpOnly": cookie.has_nonstandard_attr("HTTPOnly")}
+        for cookie in jar
+    ]
+
+
+def _netscape_lines(text: str) -> Iterator[dict[str, Json]]:
+    for line in text.splitlines():
+        if line.strip() and (line.startswith(_HTTP_ONLY) or not line.startswith("#")):
+            domain, subdomains, path, secure, expires, name, *value = line.removeprefix(_HTTP_ONLY).split("\t", 6)
+            yield {
+                "domain": "." * (subdomains.upper() == "TRUE") + domain.removeprefix("."),
+                "path": path,
+                "secure": secure.upper() == "TRUE",
+                "httpOnly": line.startswith(_HTTP_ONLY),
+                "expires": float(expires or 0),
+                "name": name,
+                "value": "".join(value),
+            }
+
+
+def _is_sent_to(domain: str, host: str) -> bool:
+    """To the site's host, or to one below it, such as that of its API."""
+    bare = domain.removeprefix(".")
+    return f".{bare}".endswith(f".{host}") or (domain.startswith(".") and host.endswith(domain))

@@ -1,0 +1,211 @@
+"""execute, verify, feedback and receipts."""
+
+import base64
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from trodden.auth.browser_cookies import imported_by_setting
+from trodden.cli import output
+from trodden.model.errors import BadInput, TooLarge
+from trodden.model.exchange import MAX_BODY_BYTES
+from trodden.model.jsonpath import Json
+from trodden.model.urls import site_of
+from trodden.replay import execute as replay
+from trodden.replay import verify as verification
+from trodden.replay.asking.checking import as_text
+from trodden.replay.outcome import Outcome
+from trodden.replay.records.ledger import give_feedback
+from trodden.replay.terms import DEFAULT_MAX_PAGES, DEFAULT_TIMEOUT, Terms
+from trodden.sites import catalog
+from trodden.store import receipts as receipt_store
+from trodden.store.workspace import open_workspace
+
+_EXIT_CODES = {"succeeded": 0, "dry_run": 0, "input_required": 2, "approval_required": 2}
+_WHY_PAGING_STOPPED = {
+    "end": "That is all of them.",
+    "bound": "There are more; raise --max-pages.",
+    "loop": "Then the site repeated a page.",
+    "error": "Then a page failed.",
+}
+
+param_option = click.option(
+    "-p", "--param", "params", multiple=True, metavar="NAME=VALUE", help="An input. NAME:=JSON gives it as JSON."
+)
+timeout_option = click.option(
+    "--timeout",
+    type=click.FloatRange(0, 86_400, min_open=True),
+    default=DEFAULT_TIMEOUT,
+    show_default=True,
+    metavar="SECONDS",
+    help="For a whole call.",
+)
+
+
+@click.command()
+@click.argument("route")
+@param_option
+@click.option("--file", "files", multiple=True, metavar="NAME=PATH", help="A file for a multipart form.")
+@click.option("--approve", is_flag=True, help="Let a write run.")
+@click.option("--dry-run", is_flag=True, help="Show the request with its secrets masked, and send nothing.")
+@click.option("--all-pages", is_flag=True, help="Follow a list to its end.")
+@click.option("--max-pages", type=click.IntRange(1), default=DEFAULT_MAX_PAGES, show_default=True, help="Stop there.")
+@click.option("--select", multiple=True, metavar="PATH", help="Keep only this, e.g. 'items[].{id,name}'.")
+@timeout_option
+@output.json_option
+def execute(route: str, params: tuple[str, ...], files: tuple[str, ...], as_json: bool, **terms: Any) -> None:
+    """Call ROUTE, an id or site/name, e.g. trodden execute shop.example/get_order -p order_id=42"""
+    workspace = open_workspace()
+    inputs = read_inputs(params) | dict(_uploads(files))
+    located = catalog.find_route(workspace, route)
+    outcome = replay.execute(workspace, located, inputs, Terms(**terms))
+    wants_login = outcome.status == "sign_in_required" and located.site.trusted
+    if wants_login and imported_by_setting(workspace, located.route.site) and located.route.effect == "read":
+        outcome = replay.execute(workspace, located, inputs, Terms(**terms))
+    if as_json:
+        output.print_json(outcome)
+    else:
+        print_outcome(outcome)
+    click.get_current_context().exit(exit_code(outcome))
+
+
+@click.command()
+@click.argument("site")
+@timeout_option
+@output.json_option
+def verify(site: str, timeout: float, as_json: bool) -> None:
+    """Replay each read of SITE with its last recorded input, and report what fails or has drifted."""
+    workspace = open_workspace()
+    verdicts = list(verification.verify(workspace, catalog.find_site(workspace, site), Terms(timeout=timeout)))
+    if as_json:
+        output.print_json(verdicts)
+    else:
+        output.print_table(("route", "result", "status", "ms", "notes"), map(_verdict_row, verdicts))
+    output.note(f"{sum(verdict.ok for verdict in verdicts)} of {len(verdicts)} reads work.")
+    click.get_current_context().exit(0 if all(verdict.ok for verdict in verdicts) else 1)
+
+
+@click.command()
+@click.argument("route")
+@click.argument("rating", type=click.Choice(["good", "bad"]))
+@output.json_option
+def feedback(route: str, rating: str, as_json: bool) -> None:
+    """Say whether ROUTE gave the right answer. Tasks stop picking a route whose reliability is under 0.2."""
+    workspace = open_workspace()
+    found = catalog.find_route(workspace, route).route
+    standing = give_feedback(workspace, found, good=rating == "good")
+    if as_json:
+        output.print_json({"id": found.id, "reliability": standing.reliability, "usable": standing.usable})
+    else:
+        output.say(f"The reliability of {found.name} is now {standing.reliability:.2f}.")
+
+
+@click.command()
+@click.argument("site", required=False)
+@click.option("--verify", "check", is_flag=True, help="Check every signature, and that none is missing.")
+@click.option("--limit", type=click.IntRange(1, 1_000_000), default=50, show_default=True, help="How many to list.")
+@output.json_option
+def receipts(site: str | None, check: bool, limit: int, as_json: bool) -> None:
+    """List the receipts of calls, newest first. They hold pointers and hashes, never values."""
+    workspace = open_workspace()
+    if check:
+        _print_check(receipt_store.check_chain(workspace), as_json=as_json)
+        return
+    latest = receipt_store.latest(workspace, site and site_of(site), limit)
+    if as_json:
+        output.print_json(latest)
+    else:
+        output.print_table(("receipt", "when", "site", "route", "result", "ms"), map(_receipt_row, latest))
+
+
+def read_inputs(params: tuple[str, ...]) -> dict[str, Json]:
+    """A name that is given several times makes a list."""
+    given = defaultdict(list)
+    for param in params:
+        name, text = _split(param, "-p takes NAME=VALUE, as in -p order_id=42.")
+        given[name.removesuffix(":")].append(_json(text) if name.endswith(":") else text)
+    return {name: values[0] if len(values) == 1 else values for name, values in given.items()}
+
+
+def exit_code(outcome: Outcome) -> int:
+    return _EXIT_CODES.get(outcome.status, 1)
+
+
+def print_outcome(outcome: Outcome, *, approval: str = "Add --approve.") -> None:
+    if outcome.request:
+        output.say(outcome.request.curl)
+    elif isinstance(outcome.data, str):
+        output.say(outcome.data)
+    elif outcome.data is not None:
+        output.say(msgspec.json.format(msgspec.json.encode(outcome.data), indent=2).decode())
+    for line in _notes(outcome, approval):
+        output.note(line)
+
+
+def _notes(outcome: Outcome, approval: str) -> Iterator[str]:
+    for name, value in outcome.assumed.items():
+        yield f"Left out the recorded filter {name}." if value is None else f"Took {name}={as_text(value)}."
+    yield from (f"Drift: {change}." for change in outcome.drift)
+    yield from (f"Nothing matches {path}." for path in outcome.select_missing)
+    if outcome.pages:
+        yield f"Pages: {outcome.pages.fetched}. {_WHY_PAGING_STOPPED[outcome.pages.stopped]}"
+    if outcome.error:
+        flag = f" {approval}" if outcome.status == "approval_required" else ""
+        yield f"{outcome.status.replace('_', ' ').capitalize()}: {outcome.error.message}{flag}"
+    for missing in outcome.missing:
+        for choice in missing.choices:
+            value = as_text(choice.value)
+            yield f"  -p {missing.name}={value}" + (f"  ({choice.label})" if choice.label != value else "")
+
+
+def _uploads(files: tuple[str, ...]) -> Iterator[tuple[str, Json]]:
+    for each in files:
+        name, text = _split(each, "--file takes NAME=PATH, as in --file avatar=me.png.")
+        path = Path(text).expanduser()
+        try:
+            with path.open("rb") as stream:
+                content = stream.read(MAX_BODY_BYTES + 1)
+        except OSError as error:
+            raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+        if len(content) > MAX_BODY_BYTES:
+            raise TooLarge(f"{path} is over {MAX_BODY_BYTES >> 20} MB, which is the most that trodden sends.")
+        yield name, {"filename": path.name, "base64": base64.b64encode(content).decode()}
+
+
+def _split(text: str, usage: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not name or not equals:
+        raise BadInput(usage)
+    return name, value
+
+
+def _json(text: str) -> Json:
+    try:
+        return msgspec.json.decode(text)
+    except (ValueError, RecursionError):
+        raise BadInput("""NAME:= takes JSON, as in -p 'tags:=["a","b"]'. For plain text, use NAME=.""") from None
+
+
+def _verdict_row(verdict: verification.Verdict) -> tuple[object, ...]:
+    result = verdict.error.code if verdict.error else "drift" if verdict.drift else "ok"
+    return verdict.name, result, verdict.http_status, round(verdict.milliseconds), "; ".join(verdict.drift[:3])
+
+
+def _receipt_row(receipt: receipt_store.Receipt) -> tuple[object, ...]:
+    when = f"{datetime.fromtimestamp(receipt.at).astimezone():%Y-%m-%d %H:%M:%S}"
+    return receipt.id, when, receipt.site, receipt.route, receipt.code or receipt.status, round(receipt.milliseconds)
+
+
+def _print_check(check: receipt_store.ChainCheck, *, as_json: bool) -> None:
+    if as_json:
+        output.print_json(check)
+    elif check.broken:
+        output.say(f"The chain breaks at receipt {check.broken.number}: {check.broken.reason}.")
+    else:
+        output.say(f"All {check.receipts} receipts are signed, and none is missing.")
+    click.get_current_context().exit(0 if check.ok else 1)

@@ -1,0 +1,31 @@
+"""trodden stats"""
+
+import click
+
+from trodden.cli import output
+from trodden.model.urls import site_of
+from trodden.sites.stats import Tally, stats_of
+from trodden.sites.wording import counted
+from trodden.store.workspace import open_workspace
+
+
+@click.command()
+@click.argument("site", required=False)
+@output.json_option
+def stats(site: str | None, as_json: bool) -> None:
+    """Show the calls of routes, their reliability, and what they saved against the recorded page loads."""
+    found = stats_of(open_workspace(), site and site_of(site))
+    if as_json:
+        output.print_json(found)
+    elif not found.sites:
+        output.note("No route has been called yet. Try `trodden execute ROUTE`.")
+    else:
+        rows = {**found.sites, "all": found.total} if len(found.sites) > 1 else found.sites
+        columns = ("Site", "Calls", "Succeeded", "Reliability", "Mean", "Time saved", "Traffic saved")
+        output.print_table(columns, ((name, *_cells(tally)) for name, tally in rows.items()))
+        output.note(f"The savings are those of {counted(found.total.compared, 'call')} whose page load was recorded.")
+
+
+def _cells(tally: Tally) -> tuple[object, ...]:
+    saved = f"{tally.saved_milliseconds / 1000:,.1f} s", f"{tally.saved_bytes / 1e6:,.2f} MB"
+    return tally.calls, tally.succeeded, tally.reliability, f"{tally.milliseconds / tally.calls:.0f} ms", *saved

@@ -1,0 +1,82 @@
+"""What is read from a page."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from trodden.model.jsonpath import Json
+
+type Row = dict[str, str]
+
+
+class Link(Struct, frozen=True, kw_only=True):
+    url: str
+    """Absolute, without a fragment."""
+    text: str = ""
+    rel: str = ""
+    listing: str = ""
+    """The name of the record list that it sits in."""
+    paging: bool = False
+    """It leads to another page of the same list."""
+    navigation: bool = False
+    """It is in the site's chrome, or in a menu or a tab bar."""
+    is_anchor: bool = True
+    """False for a URL that an attribute holds for a script to use."""
+
+
+class FormField(Struct, frozen=True, kw_only=True):
+    name: str
+    type: str
+    """An input's type, or else the tag: `select`, `textarea`."""
+    value: str = ""
+    """What the form sends if the field is left alone."""
+    required: bool = False
+
+    @property
+    def hidden(self) -> bool:
+        return self.type == "hidden"
+
+
+class Form(Struct, frozen=True, kw_only=True):
+    method: str
+    action: str
+    encoding: Literal["form", "multipart"]
+    fields: tuple[FormField, ...]
+
+
+class Page(Struct, frozen=True, kw_only=True):
+    title: str
+    headings: tuple[str, ...]
+    text: str
+    """Of the main content, without its menus and record lists."""
+    links: tuple[Link, ...]
+    forms: tuple[Form, ...]
+    records: dict[str, list[Row]]
+    fields: Row
+    """The labelled values outside any list, as a detail page shows them."""
+    state: dict[str, Json]
+    """Data that the server embedded for scripts."""
+    meta: dict[str, str]
+    hidden: dict[str, str]
+    """Hidden inputs, and tokens in attributes and scripts, by name."""
+    inline_scripts: tuple[str, ...]
+    next_url: str | None
+    skeleton: frozenset[int]
+    """Hashes of the content's structure. Pages of one template share most of them, whatever their data."""
+    has_data: bool
+    """False for an empty shell that a script fills in."""
+    site_words: frozenset[str]
+    """The site's own words, in lower case: those of its navigation, labels and buttons, and its field names."""
+
+    def data(self) -> Json:
+        """What a page route answers with."""
+        return {
+            "title": self.title,
+            "records": self.records,
+            "fields": self.fields,
+            "text": self.text,
+            "next": self.next_url,
+            "state": self.state,
+            "hidden": self.hidden,
+            "meta": self.meta,
+        }

@@ -1,0 +1,104 @@
+"""Reads a whole page."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from urllib.parse import unquote, urlsplit
+
+from trodden.content.pages.fields import read_fields
+from trodden.content.pages.forms import read_forms
+from trodden.content.pages.hidden import hidden_values
+from trodden.content.pages.links import next_url, read_links
+from trodden.content.pages.page import Form, Page
+from trodden.content.pages.records import find_listings
+from trodden.content.pages.skeleton import skeleton_of
+from trodden.content.pages.state import holds_data, read_state
+from trodden.content.pages.tree import HEADINGS, Document, Element
+from trodden.model.words import split_words, word_set
+
+MAX_TEXT_CHARACTERS = 8000
+MAX_LINE_CHARACTERS = 300
+MAX_HEADINGS = 50
+MAX_META = 40
+SHELL_CHARACTERS = 80
+"""An empty shell says no more than its name, "Loading" or "Turn on JavaScript"."""
+
+_SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
+_FOR_THE_BROWSER = re.compile(r"viewport|theme-color|referrer|robots|color-scheme|format-detection|(?:apple|msapp).*")
+_PERSONAL_MENUS = word_set("dropdown breadcrumb breadcrumbs user username account profile avatar recent")
+
+
+def read_page(html: str, url: str) -> Page:
+    """Never fails: markup past the bounds in `tree` is left unread."""
+    document = Document(html, url)
+    listings = find_listings(document)
+    listing_of = {part: listing.name for listing in listings for item in listing.items for part in item.walk()}
+    links = read_links(document, listing_of)
+    forms = read_forms(document)
+    scripts = _inline_scripts(document)
+    state = read_state(document, scripts)
+    title = document.markup.css_first("head > title")
+    headings = (element.shown_text() for element in document.main.content() if element.tag in HEADINGS)
+    text = document.main.text(lambda part: part.is_content and part not in listing_of and part.tag != "select")
+    return Page(
+        title=" ".join(title.text().split())[:MAX_LINE_CHARACTERS] if title else "",
+        headings=tuple(heading[:MAX_LINE_CHARACTERS] for heading in islice(filter(None, headings), MAX_HEADINGS)),
+        text=text[:MAX_TEXT_CHARACTERS],
+        links=links,
+        forms=forms,
+        records={listing.name: listing.rows for listing in listings},
+        fields=read_fields(document, listing_of),
+        state=state,
+        meta=_meta(document),
+        hidden=hidden_values(document, scripts),
+        inline_scripts=scripts,
+        next_url=next_url(document, links),
+        skeleton=skeleton_of(document),
+        has_data=bool(listings) or any(form.fields for form in forms) or holds_data(state) or _says_much(document),
+        site_words=_site_words(document, forms),
+    )
+
+
+def _inline_scripts(document: Document) -> tuple[str, ...]:
+    nodes = document.markup.css("script:not([src])")
+    sources = (node.text() for node in nodes if node.attrs.sget("type").lower() in _SCRIPT_TYPES)
+    return tuple(source for source in sources if source.strip())
+
+
+def _meta(document: Document) -> dict[str, str]:
+    tags = (node.attrs for node in document.markup.css("meta[content]"))
+    named = ((tag.sget("name") or tag.sget("property"), tag.sget("content")) for tag in tags)
+    return dict(
+        islice(((name, text) for name, text in named if name and not _FOR_THE_BROWSER.fullmatch(name)), MAX_META)
+    )
+
+
+def _says_much(document: Document) -> bool:
+    text = document.main.shown_text()
+    if document.markup.css_first("script") is None:
+        return bool(text)
+    tags = {element.tag for element in document.main.content() if element.size}
+    is_titled_text = bool(tags & HEADINGS) and bool(tags & {"p", "dd", "td"}) and "loading" not in text.lower()
+    return len(text) > SHELL_CHARACTERS or is_titled_text
+
+
+def _site_words(document: Document, forms: Iterable[Form]) -> frozenset[str]:
+    """A tab bar may also name the thing that the page is about, which its URL gives away."""
+    names = {field.name for form in forms for field in form.fields}
+    words = {word for text in (*_captions(document), *names) for word in split_words(text)}
+    about = set(split_words(unquote(urlsplit(document.url).path)))
+    return frozenset(word for word in words - about if not word.isdigit()) | {name.lower() for name in names}
+
+
+def _captions(document: Document) -> Iterator[str]:
+    for element in document.body.walk(_is_impersonal):
+        is_caption = element.tag in ("button", "label", "th", "dt", "legend") or (
+            element.tag == "a" and element.navigation
+        )
+        if is_caption and element.size <= 40 and not any(child.tag == "img" for child in element.children):
+            yield element.text(_is_impersonal)
+
+
+def _is_impersonal(element: Element) -> bool:
+    """Menus of accounts and of recent things list a user's data."""
+    return element.tag != "select" and not (element.navigation and element.words & _PERSONAL_MENUS)

@@ -1,0 +1,209 @@
+"""A bounded copy of the markup, in which each element knows whether it is content."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from urllib.parse import urldefrag, urljoin
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from trodden.model.urls import origin_of
+from trodden.model.words import split_words, word_set
+
+MAX_CHARACTERS = 8_000_000
+MAX_TAGS = 60_000
+MAX_OPEN_TAGS = 1000
+MAX_DEPTH = 100
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+INLINE = frozenset({"a", "abbr", "b", "code", "em", "i", "mark", "s", "small", "span", "strong", "sub", "sup", "u"})
+_NOT_TEXT = frozenset({"script", "style", "noscript", "svg", "template", "iframe", "canvas", "head"})
+_CLOSE_THEMSELVES = word_set("""
+    a area base br circle col dd dt embed hr img input li line link meta option p path polygon rect source td th tr use
+    wbr
+""")
+_TAG = re.compile(r"<(/?)([a-zA-Z][\w-]*)")
+_PLAIN_PATH = re.compile(r"(?:/[\w~%-][\w.~%-]*)+(?:\?[\w=&%+.-]+)?")
+_CONTROLS = frozenset({"a", "button", "label", "select", "summary"})
+_LANDMARKS = frozenset({"header", "footer", "aside", "sidebar", "masthead", "banner", "contentinfo", "complementary"})
+_SECTIONS = frozenset({"main", "article", "section", "li", "td"})
+_MENU_ROLES = frozenset({"navigation", "menu", "menubar", "tablist", "toolbar", "listbox"})
+_MENU_CLASS = re.compile(
+    r"(?:^|[-_ ])(?:nav|navbar|subnav|navigation|menu|tabs|toolbar|breadcrumbs?|pagination|pager)(?: |$)"
+)
+_HIDING_CLASS = re.compile(r"(?:^| )(?:(?:\w+-)?(?:hidden|modal)|hide|d-none|sr-only)(?: |$)")
+_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)")
+
+
+@dataclass(slots=True, eq=False)
+class Element:
+    tag: str
+    attributes: dict[str, str]
+    parent: "Element | None" = None
+    contents: "list[Element | str]" = field(default_factory=list)
+    children: "list[Element]" = field(default_factory=list)
+    size: int = 0
+    """Characters of text within it."""
+    control_size: int = 0
+    """Those of them that are in links, buttons and labels."""
+    navigation: bool = False
+    hidden: bool = False
+
+    def __getitem__(self, attribute: str) -> str:
+        return self.attributes.get(attribute, "")
+
+    @property
+    def is_content(self) -> bool:
+        return not (self.navigation or self.hidden)
+
+    @property
+    def words(self) -> frozenset[str]:
+        """The words of its classes and its id."""
+        return _words(f"{self['class']} {self['id']}")
+
+    def ancestors(self) -> "Iterator[Element]":
+        element = self.parent
+        while element is not None:
+            yield element
+            element = element.parent
+
+    def walk(self, enters: "Callable[[Element], bool] | None" = None) -> "Iterator[Element]":
+        """It and its descendants in document order, without those that `enters` turns down and all below them."""
+        pending = [self]
+        while pending:
+            element = pending.pop()
+            if enters is None or enters(element):
+                yield element
+                pending += reversed(element.children)
+
+    def content(self) -> "Iterator[Element]":
+        return self.walk(lambda element: element.is_content)
+
+    def text(self, enters: "Callable[[Element], bool] | None" = None) -> str:
+        pieces: list[str] = []
+        self._gather(pieces, enters)
+        return " ".join("".join(pieces).split())
+
+    def shown_text(self) -> str:
+        return self.text(lambda element: element.is_content)
+
+    def _gather(self, pieces: list[str], enters: "Callable[[Element], bool] | None") -> None:
+        for part in self.contents:
+            if isinstance(part, str):
+                pieces.append(part)
+            elif enters is None or enters(part):
+                gap = "" if part.tag in INLINE else " "
+                pieces.append(gap)
+                part._gather(pieces, enters)
+                pieces.append(gap)
+
+
+@lru_cache(maxsize=4096)
+def _words(names: str) -> frozenset[str]:
+    return frozenset(split_words(names))
+
+
+class Document:
+    def __init__(self, html: str, url: str) -> None:
+        self.markup = LexborHTMLParser(_within_bounds(html))
+        self.url, self._base, self._root = url, url, ""
+        if base := self.markup.css_first("base[href]"):
+            self._base = self.absolute(base.attrs.sget("href")) or url
+        self._root = (self.absolute("/") or "").removesuffix("/")
+        self.body = _copy(self.markup.body, None, 0) if self.markup.body else Element("body", {})
+        self.elements = list(self.body.walk())
+        mains = [element for element in self.elements if element.tag == "main" or element["role"] == "main"]
+        self.main = max(mains, key=lambda element: element.size, default=self.body)
+        self._mark_zones()
+
+    def absolute(self, reference: str) -> str | None:
+        """The web address that a reference stands for, if it is one."""
+        if self._root and _PLAIN_PATH.fullmatch(reference):  # Most links are such, and `urljoin` is slow.
+            return self._root + reference
+        try:
+            url = urldefrag(urljoin(self._base, reference.strip())).url
+            origin_of(url)
+        except ValueError:
+            return None
+        return url
+
+    def target(self, element: Element) -> str | None:
+        """Where a link leads, unless that is a spot on this page."""
+        href = element["href"].strip()
+        return self.absolute(href) if element.tag == "a" and href and not href.startswith("#") else None
+
+    def _mark_zones(self) -> None:
+        # Whatever holds the main content is no menu, even if it is called `page-with-nav`.
+        frames = {self.main, *self.main.ancestors()}
+        headline = next((element for element in self.main.walk() if element.tag == "h1"), None)
+        around_headline = set(headline.ancestors()) if headline else set()
+        for element in self.elements:
+            if element in frames or (parent := element.parent) is None:
+                continue
+            outside_main = parent in frames and parent is not self.main
+            is_menu = element not in around_headline and (_is_menu(element) or self._is_landmark(element))
+            element.navigation = parent.navigation or outside_main or is_menu
+            element.hidden = parent.hidden or _is_hidden(element)
+
+    def _is_landmark(self, element: Element) -> bool:
+        """The site's header, footer or side bar, on a page that does not mark its main content."""
+        if self.main is not self.body:
+            return False
+        if element["role"] in _LANDMARKS or element["id"] in _LANDMARKS:
+            return True
+        named = element.tag in _LANDMARKS or element["class"].removeprefix("site-") in _LANDMARKS
+        around = list(element.ancestors()) if named else []
+        return named and len(around) <= 2 and not any(above.tag in _SECTIONS for above in around)
+
+
+def _within_bounds(html: str) -> str:
+    """Parsing takes quadratic time in the depth of the markup, so its tags are counted first."""
+    html = html[:MAX_CHARACTERS]
+    if html.count("<") <= MAX_OPEN_TAGS * 4:
+        return html
+    unclosed: Counter[str] = Counter()
+    depth = 0
+    for count, tag in enumerate(_TAG.finditer(html)):
+        if count == MAX_TAGS or depth > MAX_OPEN_TAGS:
+            return html[: tag.start()]
+        if (name := tag[2].lower()) not in _CLOSE_THEMSELVES:
+            step = -min(unclosed[name], 1) if tag[1] else 1
+            unclosed[name] += step
+            depth += step
+    return html
+
+
+def _copy(node: LexborNode, parent: Element | None, depth: int) -> Element:
+    element = Element(node.tag or "", {name: value or "" for name, value in node.attributes.items()}, parent)
+    for child in node.iter(include_text=True) if depth < MAX_DEPTH else ():
+        if (text := child.text_content) is not None:
+            element.contents.append(text)
+            element.size += len(text.strip())
+        elif child.is_element_node and child.tag not in _NOT_TEXT:
+            copy = _copy(child, element, depth + 1)
+            element.contents.append(copy)
+            element.children.append(copy)
+            element.size += copy.size
+            element.control_size += copy.control_size
+    if element.tag in _CONTROLS:
+        element.control_size = element.size
+    return element
+
+
+def _is_menu(element: Element) -> bool:
+    if element.tag in ("nav", "menu") or element["role"] in _MENU_ROLES or "dropdown" in element["class"].split():
+        return True
+    # A restaurant's menu is mostly not links.
+    mostly_links = 2 * element.control_size >= element.size
+    return mostly_links and bool(_MENU_CLASS.search(f"{element['class']} {element['id']}".lower()))
+
+
+def _is_hidden(element: Element) -> bool:
+    if "hidden" in element.attributes:
+        return not element["id"].startswith("S:")  # React streams content in these, and then moves it into place.
+    if element.tag == "dialog" or element["role"] == "dialog" or "display:none" in element["style"].replace(" ", ""):
+        return True
+    classes = element["class"].replace("overflow-hidden", "")
+    return bool(_HIDING_CLASS.search(classes)) and not _SHOWN_WHEN_WIDE.search(classes)

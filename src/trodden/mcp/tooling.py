@@ -1,0 +1,61 @@
+"""Tools from plain functions, and answers that an agent's context can hold."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import msgspec
+from mcp import types
+
+from trodden.model.errors import BadInput
+from trodden.model.jsonpath import Json
+from trodden.service.principals import Principal
+from trodden.service.runs.results import bounded
+
+MAX_CHARACTERS = 40_000
+CUT = "This answer was cut to fit. Ask for less: a narrower question, a later page, or `select`."
+
+
+def hints(*, read_only: bool = False, destructive: bool = False, open_world: bool = False) -> types.ToolAnnotations:
+    return types.ToolAnnotations(read_only_hint=read_only, destructive_hint=destructive, open_world_hint=open_world)
+
+
+class Tool(NamedTuple):
+    definition: types.Tool
+    call: Callable[[Principal, Mapping[str, Json]], dict[str, Json]]
+
+
+def tool(annotations: types.ToolAnnotations, name: str = "") -> Callable[[Callable[..., dict[str, Json]]], Tool]:
+    """The function takes the caller first. Its other parameters are the arguments, its docstring the description."""
+
+    def made_of(function: Callable[..., dict[str, Json]]) -> Tool:
+        _, *parameters = inspect.signature(function).parameters.values()
+        fields = [(p.name, p.annotation, msgspec.NODEFAULT if p.default is p.empty else p.default) for p in parameters]
+        kind = msgspec.defstruct("Arguments", fields, kw_only=True, forbid_unknown_fields=True)
+        schema = msgspec.json.schema_components([kind])[1]["Arguments"]
+        del schema["title"]
+
+        def call(principal: Principal, arguments: Mapping[str, Json]) -> dict[str, Json]:
+            given = {key: value for key, value in arguments.items() if value is not None}
+            try:
+                checked = msgspec.convert(given, kind, strict=False)
+            except msgspec.ValidationError as error:
+                raise BadInput(f"{error}. The tool takes: {', '.join(kind.__struct_fields__)}.") from None
+            return function(principal, **msgspec.structs.asdict(checked))
+
+        description = " ".join((function.__doc__ or "").split())
+        about = {"description": description, "input_schema": schema, "annotations": annotations}
+        return Tool(types.Tool(name=name or function.__name__, **about), call)
+
+    return made_of
+
+
+def fitted(answer: Mapping[str, object]) -> dict[str, Json]:
+    """As plain JSON, within the limit. It keeps its shape, and says if something was lost."""
+    whole: dict[str, Json] = msgspec.json.decode(msgspec.json.encode(answer))
+    kept: dict[str, Json] = bounded(whole, MAX_CHARACTERS - 2 * len(CUT))
+    return kept if kept is whole else kept | {"truncated": CUT}
+
+
+def as_text(answer: Mapping[str, Json]) -> str:
+    return msgspec.json.encode(answer).decode()

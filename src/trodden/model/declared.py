@@ -1,0 +1,33 @@
+"""Routes that a site tells of without their being called: in its scripts, its forms or its own API document."""
+
+from msgspec import Struct
+
+from trodden.model.route import Answer, Encoding, Kind, Param, Provenance
+
+
+class Declared(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    provenance: Provenance
+    kind: Kind = "api"
+    """`page` for an entry in the app's own client-side router. Those never become routes."""
+    method: str
+    origin: str
+    path: str
+    """A whole template, base URL included. A parameter whose name is unknown is `{}`."""
+    operation: str | None = None
+    document: str = ""
+    params: tuple[Param, ...] = ()
+    """Query and body parameters."""
+    encoding: Encoding | None = None
+    answer: Answer | None = None
+    name: str = ""
+    """What the site's own code calls it, if that says anything."""
+    description: str = ""
+
+
+class SeenCall(Struct, frozen=True, order=True):
+    """A call in the traffic, which shows what a script's base URL is and which of its wrappers speak HTTP."""
+
+    method: str
+    origin: str
+    path: str
+    operation: str = ""

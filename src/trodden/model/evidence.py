@@ -1,0 +1,140 @@
+"""What captures reduce to. Evidence joins in any order, and a site's routes are a function of it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from trodden.model.declared import Declared
+from trodden.model.edges import Source
+from trodden.model.jsonpath import Json
+from trodden.model.privacy import Vocabulary
+from trodden.model.route import Answer, Credential, Encoding, Inputs, Kind, PageCost, Place, Route, Slot
+from trodden.model.schema import Schema
+from trodden.model.scripts import ScriptFindings
+from trodden.model.secrets import Secret
+
+type ClueKind = Literal["named", "flow", "echo", "link", "menu"]
+type Trait = Literal["link_header", "signs_in"]
+
+
+class Clue(Struct, frozen=True, order=True, array_like=True):
+    """What the traffic said about a path segment.
+
+    - `named`: an earlier answer gave it as the id of the kind of thing that the path names.
+    - `flow`: an earlier answer gave it as some object's id.
+    - `echo`: the call's own body or answer holds it as an id.
+    - `link`: it is what differs between the links of a list on a page.
+    - `menu`: a page's navigation calls it by that word, so it is no parameter.
+    """
+
+    position: int
+    kind: ClueKind
+    name: str = ""
+    span: int = 1
+    """How many segments the value covers."""
+
+
+class Sample(Struct, frozen=True, array_like=True):
+    """One recorded call, without its secrets."""
+
+    fingerprint: int
+    started: float
+    succeeded: bool
+    segments: tuple[str, ...]
+    inputs: Inputs
+
+
+class Message(Struct, frozen=True, omit_defaults=True):
+    """How a call's body is written. The fields are those of `Route`."""
+
+    encoding: Encoding | None = None
+    content_type: str = ""
+    document: str = ""
+    envelope: dict[str, Json] = {}
+
+
+class Shape(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Calls that differ at most in their inputs, and in path segments that are plainly ids."""
+
+    kind: Kind
+    method: str
+    origin: str
+    segments: tuple[str, ...]
+    """Percent-encoded. One that is plainly an id is a mask, such as `{number}`."""
+    operation: str | None = None
+    trailing_slash: bool = False
+
+    calls: frozenset[int] = frozenset()
+    """Fingerprints, so that an exchange counts once. None for a form that was never sent."""
+    samples: tuple[Sample, ...] = ()
+    clues: frozenset[Clue] = frozenset()
+    traits: frozenset[Trait] = frozenset()
+
+    message: Message = Message()
+    inputs: dict[Place, Schema] = {}
+    """For each place, the schema of the object that its parameters make up."""
+    constants: Inputs = {}
+    json_encoded: frozenset[Slot] = frozenset()
+    credentials: frozenset[Credential] = frozenset()
+    pager_params: frozenset[str] = frozenset()
+    """Query parameters that the page's own paging links move."""
+
+    answers: dict[int, Answer] = {}
+    skeleton: frozenset[int] = frozenset()
+    page_urls: frozenset[str] = frozenset()
+    page_words: frozenset[str] = frozenset()
+    browser_cost: PageCost | None = None
+
+    @property
+    def key(self) -> str:
+        return shape_key(self.method, self.origin, self.segments, self.operation)
+
+
+def shape_key(method: str, origin: str, segments: tuple[str, ...], operation: str | None) -> str:
+    return f"{method} {origin}/{'/'.join(segments)}#{operation or ''}"
+
+
+class Flow(Struct, frozen=True, order=True, array_like=True):
+    """A value that one answer handed out, and that a later request sent.
+
+    In evidence, `giver` and `taker` are shape keys and a path slot is named by its position, with the number of
+    segments as its `inner`. In a `Merge` they are route ids and parameter names.
+    """
+
+    giver: str
+    source: Source
+    taker: str
+    slot: Slot
+    identifies: bool
+    """The giver lists objects, and the value is what tells one of them from the rest."""
+
+
+class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    shapes: dict[str, Shape] = {}
+    flows: frozenset[Flow] = frozenset()
+    scripts: ScriptFindings = ScriptFindings()
+    script_urls: frozenset[str] = frozenset()
+    page_origins: frozenset[str] = frozenset()
+    documented: tuple[Declared, ...] = ()
+    """From an API document that the site itself served."""
+    vocabulary: Vocabulary = Vocabulary()
+    dismissed: frozenset[int] = frozenset()
+    """Hashes of the calls that were judged to be no routes, which tells noise from evidence that went missing."""
+
+
+class Extraction(Struct, frozen=True, kw_only=True):
+    sites: dict[str, Evidence]
+    secrets: list[Secret]
+    used: int
+    left_out: dict[str, int]
+    """How many exchanges, by reason."""
+
+
+class Merge(Struct, frozen=True, kw_only=True):
+    routes: tuple[Route, ...]
+    refusal: str | None = None
+    """Why the merge must be skipped. `routes` are then the previous ones."""
+    flows: frozenset[Flow] = frozenset()
+    traits: dict[str, frozenset[Trait]] = {}
+    pager_params: dict[str, frozenset[str]] = {}
+    lazy_chunks: tuple[str, ...] = ()

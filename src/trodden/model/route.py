@@ -1,0 +1,141 @@
+"""A route: one operation of a site, with all that is needed to call it."""
+
+import hashlib
+from typing import Literal
+
+from msgspec import Struct
+
+from trodden.model.jsonpath import Json, JsonPath, spell
+from trodden.model.schema import UNKNOWN, Schema
+from trodden.model.secrets import SecretKind
+from trodden.model.templates import anonymous
+
+type Kind = Literal["api", "page", "socket"]
+type Effect = Literal["read", "write"]
+type Place = Literal["path", "query", "header", "cookie", "body"]
+type Encoding = Literal["json", "form", "multipart", "text", "graphql", "jsonrpc"]
+type Provenance = Literal["traffic", "script", "form", "spec", "registry"]
+type Inputs = dict[Place, dict[str, Json]]
+
+ANY_METHOD = "*"
+WHOLE_BODY = "$body"
+"""The name of the one body parameter where the body is not an object: a list, a scalar or plain text."""
+
+
+class Slot(Struct, frozen=True, order=True, omit_defaults=True):
+    """A spot in a request. The body's fields are a GraphQL operation's variables, or a JSON-RPC method's params."""
+
+    place: Place
+    name: str
+    inner: JsonPath = ()
+    """Where it is inside that parameter's value."""
+
+    def __str__(self) -> str:
+        return f"{self.place} {spell((self.name, *self.inner))}"
+
+
+class Param(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """An array in a query or a form is sent as a repeated key."""
+
+    place: Place
+    name: str
+    schema: Schema = UNKNOWN
+    required: bool = False
+    """Every recorded call had it."""
+    default: Json = None
+    """The recorded value, if every call had the same one. Private."""
+    json_encoded: bool = False
+    """A query or form value that holds JSON; `schema` and `default` describe it decoded."""
+
+
+class Credential(Struct, frozen=True, order=True, omit_defaults=True):
+    """A slot that is filled from the vault. It is in no `Param`, default or example."""
+
+    slot: Slot
+    kind: SecretKind
+    pointer: str
+    prefix: str = ""
+    """What goes before the value, such as `Bearer `."""
+
+
+class Answer(Struct, frozen=True, omit_defaults=True):
+    media_type: str = ""
+    schema: Schema = UNKNOWN
+    """For a page, the schema of the data read from it. For newline-delimited JSON, that of the list of lines."""
+
+
+class PageCost(Struct, frozen=True, order=True):
+    """What it cost the browser to show a page."""
+
+    milliseconds: int
+    requests: int
+    transferred_bytes: int
+
+
+class Route(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Fields marked private hold a user's data. They stay in the workspace, and are in no manifest or export."""
+
+    id: str
+    site: str
+    name: str = ""
+    """A snake_case identifier, unique on the site."""
+    description: str = ""
+    kind: Kind = "api"
+    method: str
+    origin: str
+    path: str
+    operation: str | None = None
+    effect: Effect = "write"
+
+    params: tuple[Param, ...] = ()
+    encoding: Encoding | None = None
+    content_type: str = ""
+    """The request body's media type, as recorded."""
+    document: str = ""
+    """A GraphQL operation's text, with its fragments. A GraphQL `GET` carries it, and its variables, in the query."""
+    envelope: dict[str, Json] = {}
+    """The other members of a GraphQL or JSON-RPC message, such as `extensions` or `jsonrpc`."""
+    credentials: tuple[Credential, ...] = ()
+    answers: dict[int, Answer] = {}
+    """By status."""
+
+    provenance: Provenance = "traffic"
+    seen: int = 0
+    reasons: tuple[str, ...] = ()
+    """The evidence for the template and the effect, as sentences."""
+    examples: tuple[Inputs, ...] = ()
+    """Recorded inputs; the last one is that of the latest call that succeeded, if any did. Private."""
+    page_urls: tuple[str, ...] = ()
+    """Pages from which it was called, without their queries. Private."""
+    page_words: tuple[str, ...] = ()
+    """Words that those pages showed. Private."""
+    browser_cost: PageCost | None = None
+
+    folded_into: str | None = None
+    disabled: bool = False
+    withdrawn: bool = False
+    """Today's evidence no longer supports it, and nothing replaced it. It stays callable."""
+
+    @property
+    def live(self) -> bool:
+        return self.folded_into is None
+
+    @property
+    def listed(self) -> bool:
+        """One that was never called, and that the site no longer names, is hidden like a folded one."""
+        return self.live and bool(self.seen or not self.withdrawn)
+
+    @property
+    def signature(self) -> str:
+        return f"{self.method} {self.path}" + (f"#{self.operation}" if self.operation else "")
+
+    @property
+    def success(self) -> Answer | None:
+        """What the route answers when it works."""
+        worked = [answer for status, answer in sorted(self.answers.items()) if 200 <= status < 400]
+        return next((answer for answer in worked if answer.schema.types), worked[0] if worked else None)
+
+
+def route_id(site: str, method: str, origin: str, path: str, operation: str | None) -> str:
+    identity = "\n".join((site, method, origin, anonymous(path).rstrip("/"), operation or ""))
+    return f"r_{hashlib.sha256(identity.encode()).hexdigest()[:12]}"

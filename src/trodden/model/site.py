@@ -1,0 +1,46 @@
+"""All that is known about one site, and a person's corrections to it."""
+
+from msgspec import Struct
+
+from trodden.model.edges import Graph
+from trodden.model.route import Effect, Route
+
+
+class SiteMap(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    site: str
+    title: str = ""
+    routes: tuple[Route, ...] = ()
+    """Folded ones too."""
+    graph: Graph = Graph()
+    lazy_chunks: tuple[str, ...] = ()
+    """URLs of scripts that the site's bundles name, and that no capture has held."""
+
+    @property
+    def live_routes(self) -> list[Route]:
+        return [route for route in self.routes if route.live]
+
+    @property
+    def listed_routes(self) -> list[Route]:
+        return [route for route in self.routes if route.listed]
+
+
+class RouteEdit(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """None leaves a field as it was learned."""
+
+    name: str | None = None
+    description: str | None = None
+    effect: Effect | None = None
+    disabled: bool | None = None
+
+
+class Pin(Struct, frozen=True, order=True):
+    """A template that a person chose. It takes every call that fits it, whatever the evidence says."""
+
+    method: str
+    origin: str
+    path: str
+
+
+class Edits(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    routes: dict[str, RouteEdit] = {}
+    pins: tuple[Pin, ...] = ()

@@ -1,0 +1,130 @@
+"""One site's routes, ready to be ranked."""
+
+import heapq
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
+
+from trodden.content.intents import Intent
+from trodden.content.terms import terms_of
+from trodden.indexer.describe.answers import content_of
+from trodden.indexer.describe.phrases import phrase_for
+from trodden.model.route import Route
+from trodden.model.templates import match
+from trodden.ranking.bm25 import Bm25
+from trodden.ranking.documents import FIELD_WEIGHTS, fields_of
+
+type Fit = Literal["sure", "fits", "none"]
+
+FITS = 0.3
+SURE = 0.55
+SURE_LEAD = 1.1
+
+_MEANING_SHARE = 0.7
+_NAME_SHARE = 0.3
+_NEVER_CALLED = 0.7
+_OFTEN_CALLED = 0.08
+_VERB_NOT_ASKED_FOR = 0.7
+_OTHER_SHAPE = 0.9
+_PLAIN_READS = ("get", "list", "search")
+
+
+class Match(NamedTuple):
+    route: Route
+    score: float
+    """From 0 to 1, and comparable between intents and between sites."""
+
+    @property
+    def fits(self) -> bool:
+        return self.score >= FITS
+
+
+def judge_fit(matches: Sequence[Match]) -> Fit:
+    """Of the best match. It is sure if it scores high, has been seen to work, and no other comes close."""
+    if not matches or not matches[0].fits:
+        return "none"
+    best, *others = matches
+    leads = not others or best.score >= SURE_LEAD * others[0].score
+    return "sure" if best.score >= SURE and best.route.seen and leads else "fits"
+
+
+class _Traits(NamedTuple):
+    name: set[str]
+    is_list: bool
+    special_verb: set[str]
+    """Of a read that counts, checks or the like, instead of giving the things themselves."""
+
+
+class RouteIndex:
+    def __init__(self, routes: Iterable[Route]) -> None:
+        self.routes = [route for route in routes if route.live and not route.disabled and route.kind != "socket"]
+        documents = [fields_of(route) for route in self.routes]
+        self._words = Bm25(documents, FIELD_WEIGHTS)
+        self._traits = [_traits(route, fields["name"]) for route, fields in zip(self.routes, documents, strict=True)]
+
+    def rank(
+        self, intent: Intent, url: str = "", *, similarities: Sequence[float] | None = None, limit: int = 10
+    ) -> list[Match]:
+        """Best first. `similarities` are a model's, between the intent and each of `routes`."""
+        relevance = self._by_words(intent)
+        if similarities is not None:
+            relevance = {
+                position: _MEANING_SHARE * max(alike, 0) + (1 - _MEANING_SHARE) * relevance.get(position, 0)
+                for position, alike in enumerate(similarities)
+            }
+        page = urlsplit(url).path.rstrip("/")  # A bare address only names the site.
+        matches = (self._match(position, value, intent, page) for position, value in relevance.items())
+        return best_of((each for each in matches if each.score > 0), limit)
+
+    def _by_words(self, intent: Intent) -> Mapping[int, float]:
+        """Of two routes that have all the words, the one whose name says nothing else is meant."""
+        terms = [term for term in intent.terms if term not in intent.values or self._words.spellings(term)]
+        asked = {spelling for term in terms for spelling in self._words.spellings(term)}
+
+        def unasked(name: set[str]) -> float:
+            return len(name - asked) / len(name) if name else 1
+
+        scores = self._words.scores(terms).items()
+        return {at: score * (1 - _NAME_SHARE * unasked(self._traits[at].name)) for at, score in scores}
+
+    def _match(self, position: int, relevance: float, intent: Intent, page: str) -> Match:
+        route, traits = self.routes[position], self._traits[position]
+        score = relevance if _may_be_meant(route, intent, traits.name) else 0
+        if route.effect == "write" and intent.wish == "either":
+            score *= _VERB_NOT_ASKED_FOR
+        if route.seen:  # What a site's pages call again and again is what the site is for.
+            score += score * (1 - score) * min(_OFTEN_CALLED * math.log(route.seen), 1)
+        else:
+            score *= _NEVER_CALLED
+        if traits.special_verb.difference(intent.terms):
+            score *= _VERB_NOT_ASKED_FOR
+        if route.effect == "read" and intent.wants_list not in (None, traits.is_list):
+            score *= _OTHER_SHAPE
+        if page and _belongs_to_page(route, page):
+            score += score * (1 - score) / 3
+        if route.effect == "read" and intent.wish == "change":
+            score *= FITS  # Looking at a thing never fits a wish to change it.
+        return Match(route, round(score, 4))
+
+
+def best_of(matches: Iterable[Match], limit: int) -> list[Match]:
+    return heapq.nsmallest(limit, matches, key=lambda each: (-each.score, -each.route.seen, each.route.id))
+
+
+def _traits(route: Route, name: set[str]) -> _Traits:
+    verb = phrase_for(route).verb
+    is_special = route.effect == "read" and verb not in _PLAIN_READS
+    is_list = verb in ("list", "search") or (route.kind == "api" and content_of(route).is_list)
+    return _Traits(name, is_list, set(terms_of(verb) if is_special else ()))
+
+
+def _may_be_meant(route: Route, intent: Intent, name: set[str]) -> bool:
+    if route.effect == "read" or intent.wish == "change":
+        return True
+    return intent.wish == "either" and not name.isdisjoint(intent.terms[:1])
+
+
+def _belongs_to_page(route: Route, path: str) -> bool:
+    is_the_page = route.kind == "page" and match(route.path, path) is not None
+    return is_the_page or any(urlsplit(page).path.rstrip("/") == path for page in route.page_urls)

@@ -1,0 +1,85 @@
+"""The registry over HTTP. Anyone may read it, and publishing takes one of the daemon's keys."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, nullcontext
+from typing import Annotated, Any
+
+import msgspec
+from fastapi import APIRouter, Depends, FastAPI, Path, Query, Request, Response
+
+from trodden.model.errors import TooLarge
+from trodden.model.publishing import Signed
+from trodden.model.urls import site_of
+from trodden.sharing.publishing.publisher import Receipt
+from trodden.sharing.registry.local import LocalRegistry, receive
+from trodden.sharing.registry.reading import BadManifest
+from trodden.sharing.registry.remote import Listings, Matches
+from trodden.sharing.remote import API_PATH, MAX_STATEMENT_MEGABYTES
+from trodden.store import registry as registry_store
+from trodden.store.workspace import Store, Workspace
+
+_Host = Annotated[str | None, Query(max_length=300)]
+
+
+def registry_router(store: Store, callers_workspace: Callable[..., Any], *, beyond_loopback: bool) -> APIRouter:
+    """`callers_workspace` is a FastAPI dependency that gives the `Workspace` of the request's key, or refuses."""
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with registry_store.exposure(store) if beyond_loopback else nullcontext():
+            yield
+
+    router = APIRouter(prefix=API_PATH, tags=["registry"], lifespan=lifespan)
+    registry = LocalRegistry(store)
+
+    @router.get("/sites")
+    def list_registry_sites(site: _Host = None, shadow: bool = False) -> Response:
+        """List each publisher's latest version of each site."""
+        return _json(Listings(registry.listings(site and site_of(site), shadow=shadow)))
+
+    @router.get("/sites/{host}")
+    def get_registry_site(host: str, publisher: str | None = None, shadow: bool = False) -> Response:
+        """Fetch the best corroborated version of a site, with its signed manifest."""
+        return _json(registry.offer(site_of(host), publisher=publisher, shadow=shadow))
+
+    @router.get("/manifests/{digest}")
+    def get_manifest(digest: Annotated[str, Path(pattern="^sha256:[0-9a-f]{64}$")]) -> Response:
+        """Fetch a signed manifest by its digest."""
+        return _json(registry.by_digest(digest))
+
+    @router.get("/search")
+    def search_registry(
+        q: Annotated[str, Query(max_length=2000)] = "",
+        site: _Host = None,
+        shadow: bool = False,
+        limit: Annotated[int, Query(ge=1, le=100)] = 10,
+    ) -> Response:
+        """Search the registry's routes, by intent or by id."""
+        return _json(Matches(registry.search(q, site and site_of(site), shadow=shadow, limit=limit)))
+
+    @router.post("/statements")
+    def post_statement(
+        workspace: Annotated[Workspace, Depends(callers_workspace)], signed: Annotated[Signed, Depends(_signed_body)]
+    ) -> Response:
+        """Publish a signed manifest, or withdraw a site."""
+        return _json(Receipt(receive(workspace, signed)))
+
+    return router
+
+
+async def _signed_body(request: Request) -> Signed:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_STATEMENT_MEGABYTES * 2**20:
+            raise TooLarge(
+                f"A manifest may hold {MAX_STATEMENT_MEGABYTES} MB. Disable the routes that you need not share."
+            )
+    try:
+        return msgspec.json.decode(body, type=Signed)
+    except (ValueError, RecursionError):
+        raise BadManifest("it is not a signed statement") from None
+
+
+def _json(value: object) -> Response:
+    return Response(msgspec.json.encode(value), media_type="application/json")

@@ -1,0 +1,86 @@
+"""Putting the daemon together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache, partial
+from importlib.metadata import version
+
+from anyio import to_thread
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from trodden.server.api.authentication import callers_workspace
+from trodden.server.api.document import openapi_document
+from trodden.server.api.errors import refusal
+from trodden.server.api.guards import Walls
+from trodden.server.api.routes import (
+    accounts,
+    capabilities,
+    contract,
+    health,
+    jobs,
+    learning,
+    runs,
+    sessions,
+    settings,
+    sites,
+)
+from trodden.server.api.routes.registry import registry_router
+from trodden.server.dashboard.admission import Admissions
+from trodden.server.dashboard.router import dashboard_router
+from trodden.server.mcp import mcp_router
+from trodden.server.options import Options
+from trodden.store.workspace import Store
+from trodden.workers.embedded import EmbeddedWorkers
+
+REQUESTS_AT_ONCE = 256
+"""Each has a thread, which mostly waits for a site."""
+
+
+def routers(store: Store, options: Options) -> list[APIRouter]:
+    return [
+        runs.router,
+        learning.router,
+        capabilities.router,
+        sites.router,
+        accounts.router,
+        sessions.router,
+        jobs.router,
+        settings.router,
+        contract.router,
+        health.router,
+        registry_router(store, callers_workspace, beyond_loopback=options.beyond_loopback),
+        mcp_router(),
+        dashboard_router(),
+    ]
+
+
+def create_app(store: Store, options: Options) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        to_thread.current_default_thread_limiter().total_tokens = REQUESTS_AT_ONCE
+        with EmbeddedWorkers(store):  # Their first sweep indexes what killed sessions left.
+            yield
+
+    app = FastAPI(
+        title="trodden",
+        version=version("trodden"),
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers={HTTPException: _refuse, RequestValidationError: _refuse},
+    )
+    app.state.store, app.state.options, app.state.admissions = store, options, Admissions(store, options.reach)
+    app.add_middleware(Walls, store=store, options=options)
+    for router in routers(store, options):
+        app.include_router(router)
+    app.openapi = cache(partial(openapi_document, app))  # type: ignore[method-assign]
+    return app
+
+
+async def _refuse(_: Request, error: Exception) -> Response:
+    return refusal(error)

@@ -1,0 +1,58 @@
+"""One site: its routes, its graph, its history, and its exports."""
+
+import re
+
+from fastapi import Request, Response
+
+from trodden.exports import FORMATS, written
+from trodden.server.dashboard.admission import Visitor
+from trodden.server.dashboard.drawing import draw_site
+from trodden.server.dashboard.rendering import page_router, render
+from trodden.sharing.screening.sources import screened_site
+from trodden.sites import catalog
+from trodden.sites.sheets import edge_rows
+from trodden.store import history, route_stats
+
+router = page_router()
+
+
+@router.get("/ui/sites/{host}")
+def show_routes(request: Request, principal: Visitor, host: str) -> Response:
+    workspace = principal.workspace
+    site = catalog.find_site(workspace, host)
+    routes, known = (
+        catalog.list_routes(workspace, host, with_folded=True),
+        route_stats.of_site(workspace, site.map.site),
+    )
+    return render(request, "routes", site=site, routes=routes, standings=known)
+
+
+@router.get("/ui/sites/{host}/graph")
+def show_graph(request: Request, principal: Visitor, host: str) -> Response:
+    site = catalog.find_site(principal.workspace, host)
+    auth = list(edge_rows(site.map, (edge for edge in site.map.graph.edges if edge.type == "auth")))
+    return render(request, "graph", site=site, drawing=draw_site(site.map), auth=auth)
+
+
+@router.get("/ui/sites/{host}/history")
+def show_history(request: Request, principal: Visitor, host: str) -> Response:
+    workspace = principal.workspace
+    site = catalog.find_site(workspace, host)
+    routes = {route.id: route for route in site.map.routes}
+    known = route_stats.of_site(workspace, site.map.site).items()
+    drifted = [(routes[id_], each) for id_, each in known if id_ in routes and (each.drift or each.failures_in_a_row)]
+    additions = history.additions(workspace, site.map.site)
+    return render(request, "history", site=site, routes=routes, additions=additions, drifted=drifted)
+
+
+@router.get("/ui/sites/{host}/export")
+def show_exports(request: Request, principal: Visitor, host: str) -> Response:
+    return render(request, "exports", site=catalog.find_site(principal.workspace, host))
+
+
+@router.get("/ui/sites/{host}/export/{format_name}")
+def download(principal: Visitor, host: str, format_name: str) -> Response:
+    site_map = screened_site(principal.workspace, host).site_map
+    text, about = written(site_map, format_name), FORMATS[format_name]
+    file = re.sub(r"\W", "_", site_map.site, flags=re.ASCII) + about.suffix
+    return Response(text, media_type=about.media_type, headers={"content-disposition": f"attachment; filename={file}"})

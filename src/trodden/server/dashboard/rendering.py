@@ -1,0 +1,80 @@
+"""Templates to responses. All text is escaped, and the pages may load nothing from elsewhere."""
+
+from collections.abc import Awaitable, Callable
+from urllib.parse import quote
+
+import jinja2
+import msgspec
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.routing import APIRoute
+from markupsafe import Markup
+
+from trodden.model.errors import TroddenError
+from trodden.model.route import Route
+from trodden.replay.asking.checking import as_text
+from trodden.server.dashboard.admission import NotAdmitted
+from trodden.sites.wording import counted, local_time, printable
+
+_HEADERS = {
+    "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "referrer-policy": "same-origin",
+}
+
+
+def site_url(site: str) -> str:
+    return f"/ui/sites/{quote(site, safe=':')}"
+
+
+def route_url(route: Route) -> str:
+    return f"{site_url(route.site)}/routes/{quote(route.id, safe='')}"
+
+
+def render(request: Request, template: str, status: int = 200, **context: object) -> Response:
+    page = _templates.get_template(f"{template}.html").render(csrf=getattr(request.state, "csrf", ""), **context)
+    return HTMLResponse(page, status, _HEADERS)
+
+
+def see(url: str) -> Response:
+    return RedirectResponse(url, 303)
+
+
+def page_router() -> APIRouter:
+    return APIRouter(route_class=_PageRoute, include_in_schema=False)
+
+
+class _PageRoute(APIRoute):
+    """A refusal is a page too."""
+
+    def get_route_handler(self) -> Callable[[Request], Awaitable[Response]]:  # type: ignore[override]
+        handle = super().get_route_handler()
+
+        async def handle_or_explain(request: Request) -> Response:
+            try:
+                return await handle(request)
+            except TroddenError as error:
+                template = "sign_in" if isinstance(error, NotAdmitted) else "refusal"
+                return render(request, template, error.http_status, message=str(error))
+
+        return handle_or_explain
+
+
+def _plain(value: object) -> object:
+    return "" if value is None else printable(value) if isinstance(value, str) and type(value) is not Markup else value
+
+
+def _pretty(value: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(value), indent=2).decode()
+
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("trodden.server.dashboard"),
+    autoescape=True,
+    finalize=_plain,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters.update(
+    counted=counted, when=local_time, pretty=_pretty, as_text=as_text, site_url=site_url, route_url=route_url
+)

@@ -1,0 +1,152 @@
+"""The thread that works on a run until it ends or pauses."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from trodden.config import logs
+from trodden.model.errors import BadInput, TroddenError
+from trodden.model.urls import site_of
+from trodden.replay.terms import Terms
+from trodden.replay.wire.direct import DirectSender
+from trodden.service.principals import Principal
+from trodden.service.runs import questions
+from trodden.service.runs.performing import Performance, note_dispatch
+from trodden.service.runs.records import Record, StaleRevision, save
+from trodden.service.runs.senders import Bounded, ClientSender
+from trodden.service.runs.views import Requirement, RunError
+from trodden.sites.catalog import Located
+from trodden.store.holders import this_process
+from trodden.store.workspace import Store, Workspace
+
+SECONDS = {"server": 300, "client": 900}
+"""By egress: how long a run may work between two pauses."""
+_SLACK_SECONDS = 120
+
+_live: dict[tuple[Workspace, str], "Attempt"] = {}
+
+
+class Attempt:
+    """`news` guards the record and the errands, and is notified when either changes."""
+
+    def __init__(self, principal: Principal, record: Record, *, answered: Sequence[Requirement] = ()) -> None:
+        self.principal, self.record = principal, record
+        self.news, self._stopped = threading.Condition(), threading.Event()
+        self.client = ClientSender("credentials" in principal.rights, self.news, self._stopped)
+        self.ended = self.was_saved = False
+        self.refusal: Exception | None = None
+        """Why the run could not be made or kept, for whoever still waits for it."""
+        self._answered = list(answered)
+        self._released = False
+        record.holder = this_process()
+        record.due_at = time.time() + SECONDS[record.order.egress] + _SLACK_SECONDS
+
+    def start(self, located: Located | None = None) -> None:
+        _live[self._address] = self
+        threading.Thread(target=self._work, args=(located,), name=self.record.run.run_id, daemon=True).start()
+
+    def wait(self, seconds: float, until: Callable[[], object] = bool) -> None:
+        """A quick read is saved only once, at its end. One that outlasts the wait is saved now, to be asked for."""
+        with self.news:
+            self.news.wait_for(lambda: self.ended or self._released or until(), seconds)
+            if not self.ended and not self.record.is_stored:
+                save(self.principal.workspace, self.record)
+
+    def stop(self) -> None:
+        """No further request is sent."""
+        with self.news:
+            self._stopped.set()
+            self.news.notify_all()
+
+    def release(self) -> None:
+        """Nobody waits for it any longer."""
+        with self.news:
+            self._released = True
+            self.news.notify_all()
+
+    @property
+    def _address(self) -> tuple[Workspace, str]:
+        return self.principal.workspace, self.record.run.run_id
+
+    def _work(self, located: Located | None) -> None:
+        try:
+            self._perform(located)
+            self.was_saved = True
+        except StaleRevision:
+            logs.event("run was taken over", run=self.record.run.run_id)
+        except Exception as error:
+            logs.failure("run was not saved", error, run=self.record.run.run_id)
+            self.refusal = error
+        finally:
+            with self.news:
+                self.ended = True
+                if _live.get(self._address) is self:
+                    del _live[self._address]
+                self.news.notify_all()
+
+    def _perform(self, located: Located | None) -> None:
+        try:
+            performance = Performance.of(self.principal, self.record, located, self._terms())
+        except StaleRevision:
+            raise
+        except Exception as error:
+            with self._saving() as record:
+                self._fail(record, error)
+        else:
+            with self._saving() as record:
+                performance.enter_into(record)
+
+    def _fail(self, record: Record, error: Exception) -> None:
+        if isinstance(error, BadInput) and self._answered and not record.run.effect_in_flight:
+            return questions.ask_again(record, self._answered, error)
+        if not isinstance(error, TroddenError):
+            logs.failure("run failed", error, run=record.run.run_id)
+            error = TroddenError("trodden met a fault of its own. Its log says where.")
+        if isinstance(error, BadInput) and not record.run.effect_in_flight:
+            self.refusal = error
+        return record.run.finish("failed", RunError(error.code, str(error)))
+
+    def _terms(self) -> Terms:
+        order, reach = self.record.order, self.principal.reach
+        is_direct = order.egress == "server"  # What the caller sends itself is no matter for the daemon's walls.
+        scopes = [reach.only_sites] if is_direct and reach.only_sites else []
+        if order.allowed_destinations is not None:
+            scopes.append(frozenset(map(site_of, order.allowed_destinations)))
+        most = order.budget.max_operations
+        left = None if most is None else most - self.record.run.cost.calls
+        return Terms(
+            all_pages=order.all_pages,
+            timeout=SECONDS[order.egress],
+            public_only=is_direct and reach.public_only,
+            sender=Bounded(DirectSender() if is_direct else self.client, scopes, left, self._stopped),
+            before_write=self._before_write,
+        )
+
+    def _before_write(self) -> None:
+        with self._saving() as record:
+            note_dispatch(record)
+
+    @contextmanager
+    def _saving(self) -> Iterator[Record]:
+        with self.news:
+            yield self.record
+            save(self.principal.workspace, self.record)
+
+
+def attempt_at(workspace: Workspace, run_id: str) -> Attempt | None:
+    return _live.get((workspace, run_id))
+
+
+def attempts_in(store: Store) -> list[Attempt]:
+    return [attempt for attempt in list(_live.values()) if attempt.principal.workspace.store is store]
+
+
+def wind_down(store: Store, seconds: float) -> None:
+    """Before the process ends. What has not ended by then is taken up by whoever next asks for the run."""
+    deadline, attempts = time.monotonic() + seconds, attempts_in(store)
+    for attempt in attempts:
+        if attempt.record.order.egress == "server":
+            attempt.wait(deadline - time.monotonic())
+    for attempt in attempts:
+        attempt.release()

@@ -1,0 +1,65 @@
+"""What callers send: the order for a run, and their responses to its questions."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from trodden.model.jsonpath import Json
+
+USUAL_CHARACTERS = 40_000
+
+_Text = Annotated[str, Meta(min_length=1, max_length=8000)]
+_Texts = Annotated[tuple[_Text, ...], Meta(max_length=100)]
+
+
+class Budget(Struct, frozen=True, forbid_unknown_fields=True, rename="camel"):
+    max_operations: Annotated[int, Meta(ge=0, le=100_000)] | None = None
+    """Requests to the site, look-ups and redirects included."""
+
+
+class Order(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True, rename="camel"):
+    """A `task` in words, or a `capability` by id."""
+
+    task: _Text | None = None
+    capability: _Text | None = None
+    capability_id: _Text | None = None
+    target_url: _Text | None = None
+    input: dict[str, Json] = {}
+    interaction_mode: Literal["interactive", "unattended", "external_handler"] = "interactive"
+    idempotency_key: _Text | None = field(default=None, name="idempotency_key")
+    camel_idempotency_key: _Text | None = field(default=None, name="idempotencyKey")
+    egress: Literal["server", "client"] = "server"
+    select: _Texts | _Text = ()
+    allowed_destinations: _Texts | None = None
+    budget: Budget = Budget()
+    account_refs: _Texts = ()
+    """Logins that the vault must hold."""
+    authorization_ref: _Text | None = None
+    execution_plane: _Text | None = None
+    """These two are the caller's own notes. They go into the first event, and grant nothing."""
+    approve: bool = False
+    """Approves a capability's write beforehand. A task's write always asks, since its route is not known yet."""
+    all_pages: bool = False
+    fresh: bool = False
+    """Keeps a task's answer from coming out of the cache."""
+    max_characters: Annotated[int, Meta(ge=1000, le=16_000_000)] = USUAL_CHARACTERS
+
+    @property
+    def reference(self) -> str | None:
+        return self.capability or self.capability_id
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (self.select,) if isinstance(self.select, str) else self.select
+
+
+class Response(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    requirement_id: str
+    expected_revision: int
+    action: Literal["accept", "decline", "clear"]
+    values: dict[str, Json] = {}
+
+
+class Responses(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    expected_state_revision: int
+    responses: Annotated[list[Response], Meta(min_length=1, max_length=100)]

@@ -1,0 +1,54 @@
+"""A site's data as a run's result: always an object, and bounded."""
+
+from bisect import bisect_left
+from itertools import islice
+
+import msgspec
+
+from trodden.model.jsonpath import Json
+from trodden.replay.answers.select import read_paths, select
+from trodden.service.runs.orders import Order
+from trodden.service.runs.views import Run
+
+_CHARACTERS_FOR_AN_ITEM = 200
+_KEYS_FOR_AN_ITEM = 20
+
+
+def set_result(run: Run, data: Json, order: Order) -> None:
+    """A list is put under `items`. Paths to select may begin there, or in the list itself."""
+    if paths := read_paths(order.paths):
+        from_outside = all(keys[:1] == ("items",) for keys in paths.values())
+        data, unmatched = select(as_object(data) if from_outside else data, paths)
+        run.select_missing = list(unmatched) or None
+    whole = as_object(data)
+    run.result = bounded(whole, order.max_characters)
+    run.truncated = run.result is not whole or None
+
+
+def as_object(data: Json) -> dict[str, Json] | None:
+    if data is None or isinstance(data, dict):
+        return data
+    return {"items": data} if isinstance(data, list) else {"value": data}
+
+
+def bounded(value: Json, characters: int) -> Json:
+    """The value itself if it fits. Otherwise its lists, maps and texts are cut, so that it keeps its shape."""
+    if _length(value) <= characters:
+        return value
+    too_many = bisect_left(range(characters), True, key=lambda items: _length(_cut(value, items)) > characters)
+    return _cut(value, too_many - 1)
+
+
+def _cut(value: Json, items: int) -> Json:
+    match value:
+        case str():
+            return value[: items * _CHARACTERS_FOR_AN_ITEM]
+        case list():
+            return [_cut(item, items) for item in value[:items]]
+        case dict():
+            return {key: _cut(item, items) for key, item in islice(value.items(), items * _KEYS_FOR_AN_ITEM)}
+    return value
+
+
+def _length(value: Json) -> int:
+    return len(msgspec.json.encode(value).decode())

@@ -1,0 +1,1 @@
+"""Everything about sharing: screening, the manifest, the publish gates and the registry."""

@@ -1,0 +1,119 @@
+"""The manifest: a site's structure, and the allow-list of all that can leave the machine."""
+
+import hashlib
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from trodden.model.edges import Graph
+from trodden.model.jsonpath import Json, last_key
+from trodden.model.route import Answer, Credential, Effect, Encoding, Kind, Place, Route, Slot
+from trodden.model.schema import UNKNOWN, Schema
+from trodden.model.secrets import SecretKind, pointer_to
+from trodden.model.site import SiteMap
+
+
+class _Shared(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class SharedParam(_Shared, frozen=True, kw_only=True):
+    place: Place
+    name: str
+    schema: Schema = UNKNOWN
+    required: bool = False
+    json_encoded: bool = False
+
+
+class SharedCredential(_Shared, frozen=True, kw_only=True):
+    """Where a route wants a credential. It points at no vault."""
+
+    slot: Slot
+    kind: SecretKind
+    prefix: str = ""
+
+    def in_our_vault(self, site: str, origin: str) -> Credential:
+        """The pointer is always made here, so a manifest can name no secret of another origin."""
+        pointer = pointer_to(site, origin, self.kind, last_key((self.slot.name, *self.slot.inner)))
+        return Credential(self.slot, self.kind, pointer, self.prefix)
+
+
+class SharedRoute(_Shared, frozen=True, kw_only=True):
+    id: str
+    name: str
+    description: str = ""
+    kind: Kind
+    method: str
+    origin: str
+    path: str
+    operation: str | None = None
+    effect: Effect
+    observed: bool = False
+    """The publisher saw it called, and did not only read of it in a script or a form."""
+    params: tuple[SharedParam, ...] = ()
+    encoding: Encoding | None = None
+    content_type: str = ""
+    document: str = ""
+    envelope: dict[str, Json] = {}
+    credentials: tuple[SharedCredential, ...] = ()
+    answers: dict[int, Answer] = {}
+
+
+class Manifest(_Shared, frozen=True, kw_only=True):
+    """It holds no time or count, so visiting a site again changes it only if something new was learned."""
+
+    format: Literal["trodden.manifest/1"]
+    site: str
+    title: str = ""
+    routes: tuple[SharedRoute, ...]
+    graph: Graph = Graph()
+
+    def canonical(self) -> bytes:
+        return canonical_json(self)
+
+    def readable(self) -> str:
+        return msgspec.json.format(self.canonical(), indent=2).decode()
+
+    def digest(self) -> str:
+        return digest_of(self.canonical())
+
+
+def canonical_json(value: object) -> bytes:
+    return msgspec.json.encode(msgspec.to_builtins(value, str_keys=True, order="sorted"))
+
+
+def digest_of(content: bytes) -> str:
+    return f"sha256:{hashlib.sha256(content).hexdigest()}"
+
+
+def manifest_of(screened: SiteMap) -> Manifest:
+    return Manifest(
+        format="trodden.manifest/1",
+        site=screened.site,
+        title=screened.title,
+        routes=tuple(map(_shared_route, screened.routes)),
+        graph=screened.graph,
+    )
+
+
+def _shared_route(route: Route) -> SharedRoute:
+    return SharedRoute(
+        id=route.id,
+        name=route.name,
+        description=route.description,
+        kind=route.kind,
+        method=route.method,
+        origin=route.origin,
+        path=route.path,
+        operation=route.operation,
+        effect=route.effect,
+        observed=route.seen > 0,
+        params=tuple(msgspec.convert(param, SharedParam, from_attributes=True) for param in route.params),
+        encoding=route.encoding,
+        content_type=route.content_type,
+        document=route.document,
+        envelope=route.envelope,
+        credentials=tuple(msgspec.convert(each, SharedCredential, from_attributes=True) for each in route.credentials),
+        answers=route.answers,
+    )

@@ -1,0 +1,73 @@
+"""What a registry says of the sites that it holds, and the two ways to ask one."""
+
+from typing import Protocol
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from trodden.model.edges import Graph
+from trodden.model.publishing import Signed
+from trodden.model.route import Effect
+from trodden.model.site import SiteMap
+
+
+class Listing(Struct, frozen=True, kw_only=True, rename="camel"):
+    """One publisher's latest version of a site."""
+
+    site: str
+    title: str
+    publisher: str
+    version: int
+    digest: str
+    signed_at: float
+    reviewed_at: float | None
+    routes: int
+    shadow_routes: tuple[str, ...]
+    """Ids of the routes that nothing has corroborated."""
+    shadow: bool
+    """That is all of them."""
+
+
+class Offer(Struct, frozen=True):
+    listing: Listing
+    signed: Signed
+
+
+class Match(Struct, frozen=True, kw_only=True, rename="camel"):
+    site: str
+    publisher: str
+    id: str
+    name: str
+    signature: str
+    description: str
+    effect: Effect
+    score: float
+    shadow: bool
+
+
+class Registry(Protocol):
+    """What is in shadow is left out unless it is asked for."""
+
+    @property
+    def name(self) -> str: ...
+
+    def listings(self, site: str | None = None, *, shadow: bool = False) -> list[Listing]:
+        """By site, and for each site the best corroborated first."""
+
+    def offer(self, site: str, *, publisher: str | None = None, shadow: bool = False) -> Offer:
+        """Raises NotFound. Nothing in it is checked yet."""
+
+    def search(self, intent: str, site: str | None = None, *, shadow: bool = False, limit: int = 10) -> list[Match]:
+        """Best first. A route's id in place of an intent finds that route."""
+
+
+def without_shadow(site_map: SiteMap, listing: Listing) -> SiteMap:
+    hidden = set(listing.shadow_routes)
+    edges = (
+        edge
+        for edge in site_map.graph.edges
+        if hidden.isdisjoint((edge.giver, edge.taker, edge.paging and edge.paging.continues_at))
+    )
+    plans = {route: plan for route, plan in site_map.graph.plans.items() if hidden.isdisjoint((route, *plan))}
+    routes = tuple(route for route in site_map.routes if route.id not in hidden)
+    return replace(site_map, routes=routes, graph=Graph(edges=tuple(edges), plans=plans))

@@ -1,0 +1,80 @@
+"""What a registry's operator does: trying the routes in shadow, and taking a site down."""
+
+import time
+
+import tldextract
+from msgspec import Struct
+from msgspec.structs import replace
+
+from trodden.model.errors import NotFound, TroddenError
+from trodden.model.route import Route
+from trodden.model.templates import parameter_names
+from trodden.model.urls import host_of
+from trodden.replay.answers.judging import judge
+from trodden.replay.answers.reading import read
+from trodden.replay.asking.encoding import encode
+from trodden.replay.outcome import Halt
+from trodden.replay.wire.direct import DirectSender
+from trodden.sharing.registry.holdings import Holding, fingerprint
+from trodden.sharing.registry.local import LocalRegistry
+from trodden.store import registry as registry_store
+from trodden.store.workspace import DEFAULT_WORKSPACE, Store
+
+MOST_TRIED = 200
+_SECONDS_FOR_A_CALL = 10
+_OFFLINE_SUFFIXES = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+
+
+class Tally(Struct, frozen=True):
+    in_shadow: int
+    tried: int
+    corroborated: int
+
+
+def corroborate(store: Store, site: str, *, publisher: str | None = None, allow_private: bool = False) -> Tally:
+    """Call each read in shadow that needs no input, with no credentials. One that answers as it says leaves shadow."""
+    in_shadow = {
+        fingerprint(route): route
+        for holding in _held(store, site, publisher)
+        for route in holding.site_map.routes
+        if route.id in holding.listing.shadow_routes
+    }
+    tried = [each for each, route in in_shadow.items() if _can_be_tried(route)][:MOST_TRIED]
+    answered = [each for each in tried if _answers_as_said(in_shadow[each], public_only=not allow_private)]
+    registry_store.corroborate(store, answered)
+    return Tally(len(in_shadow), len(tried), len(answered))
+
+
+def remove(store: Store, site: str, *, publisher: str | None = None) -> int:
+    """Returns how many versions went."""
+    publishers = [holding.listing.publisher for holding in _held(store, site, publisher)]
+    return sum(registry_store.take_down(store, host=site, publisher=each) for each in publishers)
+
+
+def _held(store: Store, site: str, publisher: str | None) -> list[Holding]:
+    if held := LocalRegistry(store, DEFAULT_WORKSPACE).holdings(site, publisher=publisher, shadow=True):
+        return held
+    raise NotFound(f"This machine's registry has no such version of {site}. Try `trodden registry --shadow`.")
+
+
+def _can_be_tried(route: Route) -> bool:
+    """An answer from another domain proves nothing of the site, and neither does one that has no schema to fit."""
+    needs_input = parameter_names(route.path) or any(param.required for param in route.params)
+    has_schema = route.success is not None and bool(route.success.schema.types)
+    is_plain_read = route.effect == "read" and route.kind != "socket" and not needs_input
+    return is_plain_read and has_schema and _domain(route.origin) == _domain(route.site)
+
+
+def _domain(site_or_origin: str) -> str:
+    host = host_of(site_or_origin)
+    return _OFFLINE_SUFFIXES(host).top_domain_under_public_suffix or host
+
+
+def _answers_as_said(route: Route, *, public_only: bool) -> bool:
+    try:
+        request = replace(encode(route, {}), public_only=public_only)
+        reading = read([DirectSender().send(request, time.monotonic() + _SECONDS_FOR_A_CALL)])
+    except (Halt, TroddenError):
+        return False
+    judge(route, reading, login_urls=())
+    return reading.verified and reading.problem is None

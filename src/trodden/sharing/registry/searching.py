@@ -1,0 +1,40 @@
+"""Finding routes in the manifests that a registry holds."""
+
+from collections.abc import Sequence
+
+from trodden import ranking
+from trodden.model.route import Route
+from trodden.ranking.directory import Directory
+from trodden.sharing.registry.holdings import Holding
+from trodden.sharing.registry.listings import Match
+
+SITES_SEARCHED = 5
+
+
+def search(holdings: Sequence[Holding], intent: str, *, shadow: bool, limit: int) -> list[Match]:
+    """A route that several publishers have is taken from the first holding."""
+    shown = [(holding, holding.shown(shadow=shadow)) for holding in reversed(holdings)]
+    known = {route.id: (route, holding) for holding, site_map in shown for route in site_map.routes}
+    if intent in known:
+        return [_match(*known[intent], score=1)]
+    wanted = ranking.read_intent(intent)
+    matches = (
+        match
+        for site in Directory([site_map for _, site_map in shown]).likely_sites(wanted, SITES_SEARCHED)
+        for match in ranking.RouteIndex(r for r, _ in known.values() if r.site == site).rank(wanted, limit=limit)
+    )
+    return [_match(*known[match.route.id], score=match.score) for match in ranking.best_of(matches, limit)]
+
+
+def _match(route: Route, holding: Holding, *, score: float) -> Match:
+    return Match(
+        site=route.site,
+        publisher=holding.listing.publisher,
+        id=route.id,
+        name=route.name,
+        signature=route.signature,
+        description=route.description,
+        effect=route.effect,
+        score=score,
+        shadow=route.id in holding.listing.shadow_routes,
+    )

@@ -1,0 +1,1 @@
+"""Finding, showing and correcting the sites and routes that were learned."""

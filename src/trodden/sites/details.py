@@ -1,0 +1,48 @@
+"""All that may be shown of a route: its structure and evidence, without the values that were recorded."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from trodden.model.edges import Edge
+from trodden.model.jsonpath import Json
+from trodden.model.schema import json_schema
+from trodden.sites.catalog import Located, capability_id, summarize
+
+
+def route_details(located: Located) -> dict[str, Json]:
+    route = located.route
+    return msgspec.structs.asdict(summarize(route)) | {
+        "capability": capability_id(located),
+        "provenance": route.provenance,
+        "disabled": route.disabled,
+        "withdrawn": route.withdrawn,
+        "encoding": route.encoding,
+        "params": [
+            {
+                "name": param.name,
+                "place": param.place,
+                "required": param.required,
+                "has_default": param.default is not None,
+                "schema": json_schema(param.schema),
+            }
+            for param in route.params
+        ],
+        "credentials": [{"slot": each.slot, "kind": each.kind, "pointer": each.pointer} for each in route.credentials],
+        "answers": {
+            str(status): {"media_type": answer.media_type, "schema": json_schema(answer.schema)}
+            for status, answer in sorted(route.answers.items())
+        },
+        "evidence": route.reasons,
+        "edges": edge_details(edges_of(located)),
+        "plan": located.site.map.graph.plans.get(route.id, ()),
+    }
+
+
+def edges_of(located: Located) -> list[Edge]:
+    return [edge for edge in located.site.map.graph.edges if located.route.id in (edge.giver, edge.taker)]
+
+
+def edge_details(edges: Iterable[Edge]) -> list[dict[str, Json]]:
+    """Each has its `bindings`, also where there are none."""
+    return [msgspec.to_builtins(edge) | {"bindings": edge.bindings} for edge in edges]

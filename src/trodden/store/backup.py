@@ -1,0 +1,119 @@
+"""Backups: a zip of every table's rows, as of one moment. Sealed values stay sealed, and the wallet is not in it.
+
+The format is the same for SQLite and PostgreSQL, so a store can also be moved from one to the other.
+"""
+
+import os
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from sqlalchemy import Connection, MetaData, Table, select
+
+from trodden.model.errors import BadInput, Conflict, NotFound
+from trodden.store import schema
+from trodden.store.errors import WrongWallet
+from trodden.store.wallet import WALLET_FILE, WalletRow, configured_wallet
+from trodden.store.workspace import Store
+
+_ABOUT = "trodden-backup.json"
+_ROWS_AT_ONCE = 32
+
+type Rows = list[dict[str, Any]]
+
+
+class About(msgspec.Struct, frozen=True):
+    revision: str
+    wallet: str
+    """The public key of the wallet that sealed it."""
+    rows: int
+
+
+def back_up(store: Store, file: Path) -> About:
+    """Writers need not stop. The file appears only when it is whole."""
+    if not store.exists:
+        raise NotFound(f"There is no store in {store.environment.home} to back up. Check TRODDEN_HOME.")
+    if file.exists():
+        raise BadInput(f"{file} exists. Give a new name, or remove it first.")
+    try:
+        with tempfile.TemporaryDirectory(dir=file.parent, prefix=".backup-") as folder:
+            draft = Path(folder, "draft")
+            draft.touch(mode=0o600)
+            with draft.open("wb") as stream:
+                with zipfile.ZipFile(stream, "w") as archive:
+                    about = _write(store, archive)
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(file)
+    except OSError as error:
+        raise BadInput(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
+    return about
+
+
+def restore(store: Store, file: Path) -> About:
+    """Into an empty store, all or nothing. A backup from an older version is migrated."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            about = msgspec.json.decode(archive.read(_ABOUT), type=About)
+            _check_restorable(store, about)
+            store.make_room()
+            with store.database.transaction(lock="") as db:
+                _load(db.connection(), archive, about)
+    except OSError as error:
+        raise BadInput(f"{file} cannot be restored: {error.strerror}.") from None
+    except (zipfile.BadZipFile, KeyError, msgspec.DecodeError):
+        raise BadInput(f"{file} is damaged, or was not made by `trodden backup`. Nothing was changed.") from None
+    return about
+
+
+def _write(store: Store, archive: zipfile.ZipFile) -> About:
+    wallet, count = store.wallet, 0
+    with store.database.snapshot() as connection:
+        for table in _tables(connection):
+            for rows in _batches(connection, table):
+                archive.writestr(f"{table.name}/{count}", msgspec.msgpack.encode(rows))
+                count += len(rows)
+    about = About(schema.revisions()[-1], wallet.public_key, count)
+    archive.writestr(_ABOUT, msgspec.json.encode(about))
+    return about
+
+
+def _batches(connection: Connection, table: Table) -> Iterator[Rows]:
+    for batch in connection.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE)).mappings().partitions():
+        yield [{str(name): value for name, value in row.items()} for row in batch]
+
+
+def _check_restorable(store: Store, about: About) -> None:
+    if about.revision not in schema.revisions():
+        raise BadInput("This backup was made by a newer trodden. Upgrade trodden, and try again.")
+    wallet = configured_wallet(store.environment)
+    if wallet is None or wallet.public_key != about.wallet:
+        raise WrongWallet(
+            f"This backup needs the wallet key that sealed it. Copy that to {store.environment.home / WALLET_FILE}, "
+            "or set TRODDEN_WALLET_KEY to it. Nothing was changed."
+        )
+
+
+def _load(connection: Connection, archive: zipfile.ZipFile, about: About) -> None:
+    present = _tables(connection)
+    if any(connection.execute(select(t).limit(1)).first() for t in present if t.name != WalletRow.__tablename__):
+        raise Conflict("This store is not empty. Restore into a new TRODDEN_HOME, or a new database.")
+    for table in reversed(present):
+        table.drop(connection)
+    schema.VERSION_TABLE.drop(connection, checkfirst=True)
+    schema.migrate(connection, about.revision)
+    for table in _tables(connection):
+        for name in archive.namelist():
+            if name.startswith(f"{table.name}/"):
+                connection.execute(table.insert(), msgspec.msgpack.decode(archive.read(name), type=Rows))
+    schema.migrate(connection)
+
+
+def _tables(connection: Connection) -> list[Table]:
+    """Ours, as the database has them, which may be as an older version made them."""
+    ours, found = {table.name for table in schema.all_tables()}, MetaData()
+    found.reflect(connection, only=lambda name, _: name in ours)
+    return found.sorted_tables

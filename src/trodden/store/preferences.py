@@ -1,0 +1,32 @@
+"""A workspace's settings. Only what was chosen is kept, so the rest follows this version's defaults."""
+
+from collections.abc import Mapping
+
+import msgspec
+
+from trodden.config.settings import Settings, checked_changes
+from trodden.model.jsonpath import Json
+from trodden.store.rows import SealedRow
+from trodden.store.workspace import Workspace
+
+
+class SettingsRow(SealedRow, table=True):
+    __tablename__ = "settings"
+
+
+def load_settings(workspace: Workspace) -> Settings:
+    return msgspec.convert(_chosen(workspace), Settings) if workspace.store.exists else Settings()
+
+
+def change_settings(workspace: Workspace, changes: Mapping[str, Json]) -> Settings:
+    """All of the changes are made, or none."""
+    checked = checked_changes(changes)
+    with workspace.transaction() as db:
+        db.merge(workspace.seal(SettingsRow(workspace=workspace.name), _chosen(workspace) | checked))
+        return load_settings(workspace)
+
+
+def _chosen(workspace: Workspace) -> dict[str, Json]:
+    with workspace.reading() as db:
+        row = db.get(SettingsRow, workspace.name)
+    return workspace.unseal(row, dict[str, Json]) if row else {}

@@ -1,0 +1,172 @@
+"""Receipts of calls. Each is signed, and holds the hash of the one before, so none can be changed or taken out."""
+
+import hashlib
+from collections.abc import Iterator
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import BigInteger
+from sqlmodel import Field, col, select
+
+from trodden.store import direct
+from trodden.store.rows import OUTLIVES_SITE, Columns, WorkspaceRow
+from trodden.store.workspace import Workspace
+
+_BATCH = 1000
+
+
+class Call(Struct, frozen=True, kw_only=True):
+    """What a receipt says: pointers, hashes and counts, never a value."""
+
+    at: float
+    site: str
+    route: str
+    status: str
+    code: str
+    http_status: int
+    """0 if no answer came."""
+    request_hash: str
+    answer_hash: str
+    pointers: str
+    """Of the secrets that were sent, separated by spaces."""
+    requests: int
+    milliseconds: float
+    transferred_bytes: int
+    browser_milliseconds: int
+    """What the recorded page cost the browser; 0 where that is not known."""
+    browser_bytes: int
+
+
+class Receipt(Call, frozen=True, kw_only=True):
+    id: str
+    number: int
+    previous: str
+    signature: str
+
+
+class Break(Struct, frozen=True):
+    number: int
+    reason: str
+
+
+class ChainCheck(Struct, frozen=True):
+    ok: bool
+    receipts: int
+    broken: Break | None
+    public_key: str
+
+
+class ReceiptRow(WorkspaceRow, table=True):
+    __tablename__ = "receipt"
+    __table_args__ = OUTLIVES_SITE
+
+    number: int = Field(primary_key=True)
+    id: str
+    previous: str
+    signature: str
+    at: float
+    site: str
+    route: str
+    status: str
+    code: str
+    http_status: int
+    request_hash: str
+    answer_hash: str
+    pointers: str
+    requests: int
+    milliseconds: float
+    transferred_bytes: int = Field(sa_type=BigInteger)
+    browser_milliseconds: int = Field(sa_type=BigInteger)
+    browser_bytes: int = Field(sa_type=BigInteger)
+
+
+class ChainEndRow(WorkspaceRow, table=True):
+    """The chain alone cannot show that its last receipts were cut off."""
+
+    __tablename__ = "receipt_chain"
+
+    number: int = 0
+    last: str = ""
+    signature: str = ""
+
+
+def append(workspace: Workspace, call: Call) -> str:
+    """Returns the receipt's id, which is its hash."""
+    with workspace.transaction() as db:
+        [end] = direct.rows(db, ChainEndRow, workspace=workspace.name) or [{"number": 0, "last": ""}]
+        number, previous = end["number"] + 1, end["last"]
+        receipt_id = _id_of(call, number, previous)
+        place: Columns = {"workspace": workspace.name, "number": number}
+        link = {"id": receipt_id, "previous": previous, "signature": _signed(workspace, receipt_id)}
+        direct.add(db, ReceiptRow, place | link | msgspec.structs.asdict(call))
+        direct.put(db, ChainEndRow, place | {"last": receipt_id, "signature": _signed(workspace, _end_of(receipt_id))})
+    return receipt_id
+
+
+def latest(workspace: Workspace, site: str | None = None, limit: int = 50) -> list[Receipt]:
+    """Newest first."""
+    query = select(ReceiptRow).filter_by(workspace=workspace.name).order_by(col(ReceiptRow.number).desc())
+    with workspace.reading() as db:
+        return [_receipt(row) for row in db.exec((query.filter_by(site=site) if site else query).limit(limit))]
+
+
+def in_order(workspace: Workspace) -> Iterator[Receipt]:
+    """Oldest first, a batch at a time."""
+    query = select(ReceiptRow).filter_by(workspace=workspace.name).order_by(col(ReceiptRow.number)).limit(_BATCH)
+    batch = None
+    while batch != []:
+        with workspace.reading() as db:
+            rows = db.exec(query.where(ReceiptRow.number > batch[-1].number) if batch else query)
+            batch = [_receipt(row) for row in rows]
+        yield from batch
+
+
+def check_chain(workspace: Workspace) -> ChainCheck:
+    # The end is read first, so that a call made meanwhile only adds to what must be there.
+    with workspace.reading() as db:
+        end = db.get(ChainEndRow, workspace.name)
+    count, previous = 0, ""
+    for receipt in in_order(workspace):
+        if reason := _fault_in(workspace, receipt, previous):
+            return ChainCheck(False, count, Break(receipt.number, reason), workspace.public_key)
+        count, previous = count + 1, receipt.id
+    whole = _closes(workspace, end, count, previous) if end else count == 0
+    broken = None if whole else Break(count + 1, "the chain's end is missing")
+    return ChainCheck(whole, count, broken, workspace.public_key)
+
+
+def _fault_in(workspace: Workspace, receipt: Receipt, previous: str) -> str | None:
+    if receipt.previous != previous:
+        return "the receipt before it is missing"
+    if receipt.id != _id_of(receipt, receipt.number, previous):
+        return "its content was changed"
+    return None if _verifies(workspace, receipt.id, receipt.signature) else "its signature is not this workspace's"
+
+
+def _closes(workspace: Workspace, end: ChainEndRow, count: int, last: str) -> bool:
+    reached = end.number < count or end.last == last
+    return reached and _verifies(workspace, _end_of(end.last), end.signature)
+
+
+def _id_of(call: Call, number: int, previous: str) -> str:
+    content = [number, previous, *(getattr(call, name) for name in Call.__struct_fields__)]
+    return f"rc_{hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:32]}"
+
+
+def _end_of(receipt_id: str) -> str:
+    return f"end {receipt_id}"
+
+
+def _signed(workspace: Workspace, text: str) -> str:
+    return workspace.sign(text.encode()).hex()
+
+
+def _verifies(workspace: Workspace, text: str, signature: str) -> bool:
+    try:
+        return workspace.has_signed(text.encode(), bytes.fromhex(signature))
+    except ValueError:
+        return False
+
+
+def _receipt(row: ReceiptRow) -> Receipt:
+    return Receipt(**{name: getattr(row, name) for name in Receipt.__struct_fields__})

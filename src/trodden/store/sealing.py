@@ -1,0 +1,53 @@
+"""Values as sealed bytes: encoded, compressed, and encrypted with AES-GCM for one row of one table."""
+
+import secrets
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+import zstandard
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from sqlalchemy import Table
+
+from trodden.store.errors import Damaged
+
+_NONCE_BYTES = 12
+_SHORT, _MSGPACK, _JSON = b"s", b"m", b"j"
+_SHORT_BYTES = 512
+"""Setting up compression takes longer than all else that is done to a secret."""
+
+
+def pack(value: object) -> bytes:
+    try:
+        encoded = msgspec.msgpack.encode(value)
+    except OverflowError:  # A site's JSON can hold whole numbers that are too long for MessagePack.
+        return _JSON + zstandard.compress(msgspec.json.encode(value), level=1)
+    return _SHORT + encoded if len(encoded) < _SHORT_BYTES else _MSGPACK + zstandard.compress(encoded, level=1)
+
+
+def unpack(packed: bytes, kind: Any) -> Any:
+    decode = msgspec.json.decode if packed.startswith(_JSON) else msgspec.msgpack.decode
+    return decode(packed[1:] if packed.startswith(_SHORT) else zstandard.decompress(packed[1:]), type=kind)
+
+
+class Cipher:
+    def __init__(self, key: bytes) -> None:
+        self._aes = AESGCM(key)
+
+    def encrypt(self, table: Table, row: Mapping[Any, Any], packed: bytes) -> bytes:
+        nonce = secrets.token_bytes(_NONCE_BYTES)
+        return nonce + self._aes.encrypt(nonce, packed, _address(table, row))
+
+    def decrypt(self, table: Table, row: Mapping[Any, Any]) -> bytes:
+        sealed = memoryview(row["sealed"])
+        try:
+            return self._aes.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], _address(table, row))
+        except (InvalidTag, ValueError):
+            remedy = f", or `trodden forget {row['site']}` and learn it again" if row.get("site") else ""
+            raise Damaged(f"A sealed value in the table '{table.name}' is damaged. Restore a backup{remedy}.") from None
+
+
+def _address(table: Table, row: Mapping[Any, Any]) -> bytes:
+    keys = sorted(table.primary_key.columns.keys())
+    return msgspec.json.encode([str(table.name), *(row[key] for key in keys)])

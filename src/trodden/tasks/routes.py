@@ -1,0 +1,130 @@
+"""Choosing a known route for a task, and calling it."""
+
+import dataclasses
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec.structs import replace
+
+from trodden.content.terms import terms_of
+from trodden.model.errors import BadInput
+from trodden.model.templates import match
+from trodden.model.urls import origin_of
+from trodden.model.words import split_words
+from trodden.ranking import judge_fit
+from trodden.ranking.routes import rank_routes
+from trodden.replay.asking.fields import field_named
+from trodden.replay.asking.needs import reach
+from trodden.replay.asking.ties import signs_in
+from trodden.replay.execute import execute
+from trodden.replay.outcome import Outcome, Problem
+from trodden.sites.catalog import Located, find_route
+from trodden.store import route_stats
+from trodden.store.sites import load_sites
+from trodden.store.workspace import Workspace
+from trodden.tasks.inputs import Taken, filters_shown_by, take_inputs
+from trodden.tasks.task import Answer, Rung, Task, routeless
+
+CONSIDERED = 5
+_CLOSE = 0.7
+"""A route that scores this share of the best may take its place, if it suits the task's values better."""
+
+
+class Choice(NamedTuple):
+    located: Located
+    taken: Taken
+    is_sure: bool = True
+    rests_on_inputs: bool = False
+    """It fits only if the words that were taken for inputs really are such."""
+
+
+class Choices(NamedTuple):
+    best: Choice | None
+    nearest: tuple[str, ...]
+
+
+def choose(workspace: Workspace, task: Task) -> Choices:
+    ranked = rank_routes(workspace, task.words, task.url or None, limit=2 * CONSIDERED).matches
+    located = {each.route.id: find_route(workspace, f"{each.route.site}/{each.route.id}") for each in ranked}
+    usable = [each for each in ranked if is_usable(workspace, located[each.route.id])][:CONSIDERED]
+    nearest = tuple(f"{each.route.site}/{each.route.id}" for each in usable)
+    close = [each for each in usable if each.score >= _CLOSE * usable[0].score]
+    choices = {each.route.id: choice_of(located[each.route.id], task) for each in close}
+
+    fitting = [each for each in close if each.fits or _fits_but_for_its_inputs(workspace, task, choices[each.route.id])]
+    best = min(fitting, key=lambda each: _awkwardness(choices[each.route.id]), default=None)
+    if best is None:
+        return Choices(None, nearest)
+    is_sure = best is usable[0] and judge_fit(usable) == "sure"
+    return Choices(choices[best.route.id]._replace(is_sure=is_sure, rests_on_inputs=not best.fits), nearest)
+
+
+def _fits_but_for_its_inputs(workspace: Workspace, task: Task, choice: Choice) -> bool:
+    """The name in "reviews of the cirrus stove" is in no route, and must not count against this one."""
+    spent = {word for value in choice.taken.inputs.values() for word in split_words(str(value))}
+    rest = " ".join(word for word in split_words(task.words) if word not in spent)
+    if not (spent and terms_of(rest)):
+        return False
+    matches = rank_routes(workspace, rest, task.url or choice.located.route.site, limit=CONSIDERED).matches
+    return any(each.fits and each.route.id == choice.located.route.id for each in matches)
+
+
+def _awkwardness(choice: Choice) -> tuple[int, int, bool, int]:
+    (site, route), taken = choice.located, choice.taken
+    unknown = sum(field_named(route, name) is None for name in taken.inputs)
+    return unknown, len(taken.unused), reach(site.map, route, taken.inputs).state == "needs_input", -taken.filters
+
+
+def choice_of(located: Located, task: Task) -> Choice:
+    return Choice(located, take_inputs(located.site.map, located.route, task.words, task.url, dict(task.inputs)))
+
+
+def route_at(workspace: Workspace, task: Task) -> Choice | None:
+    """The read that the task's URL is a call of."""
+    path = urlsplit(task.url).path
+    fitting = (
+        Located(site, route)
+        for site in load_sites(workspace, task.site)
+        for route in site.map.live_routes
+        if (route.method, route.origin, route.effect) == ("GET", origin_of(task.url), "read")
+        if route.kind == "api" and not route.operation and match(route.path, path) is not None
+    )
+    usable = (each for each in fitting if is_usable(workspace, each))
+    located = min(usable, key=lambda each: each.route.path.count("{"), default=None)
+    return located and Choice(located, take_inputs(located.site.map, located.route, "", task.url, dict(task.inputs)))
+
+
+def is_usable(workspace: Workspace, located: Located) -> bool:
+    route = located.route
+    is_offered = route.listed and not route.disabled and not signs_in(route)
+    return is_offered and route_stats.of_route(workspace, route.site, route.id).usable
+
+
+def call(workspace: Workspace, task: Task, choice: Choice, rung: Rung, *, seconds: float | None = None) -> Answer:
+    located, taken = choice.located, choice.taken
+    terms = dataclasses.replace(task.terms, approve=False, timeout=seconds or task.terms.timeout)
+    try:
+        outcome = execute(workspace, located, taken.inputs, terms)
+    except BadInput:
+        if taken.inputs == task.inputs:
+            raise
+        if choice.rests_on_inputs:
+            return routeless(rung, None, Problem("no_capability", f"{located.route.name} knows of no such thing."))
+        # The words were misread, which is no fault of the caller's.
+        taken = Taken(dict(task.inputs), [*taken.unused, *map(str, taken.inputs.values())])
+        outcome = execute(workspace, located, taken.inputs, terms)
+    if outcome.ok and (filters := filters_shown_by(located.route, task.words, taken.inputs, outcome.data)):
+        taken = taken._replace(inputs=taken.inputs | filters)
+        outcome = execute(workspace, located, taken.inputs, terms)
+    if outcome.ok and not _mentions(outcome, taken.unused):
+        problem = Problem("no_capability", f"{located.route.name} answered, but not about what the task names.")
+        outcome = replace(outcome, status="failed", data=None, error=problem)
+    return Answer(outcome=outcome, rung=rung, site=located.route.site, inputs=taken.inputs)
+
+
+def _mentions(outcome: Outcome, values: list[str]) -> bool:
+    if not values:
+        return True
+    said = f" {' '.join(split_words(msgspec.json.encode(outcome.data).decode()))} "
+    return all(f" {' '.join(split_words(value))} " in said for value in values)
