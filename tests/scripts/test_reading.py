@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.learning import ORIGIN, by_signature, call, graphql, learned, script
-from trodden.indexer.scripts import read_script
+from trodden.indexer.scripts import declared_routes, read_script
 
 WAYS = {
     "template": "fetch(`/api/ports/${e}/tides`,{method:'PUT'})",
@@ -45,6 +45,51 @@ def test_names_and_keys_are_taken():
         "body height",
         "body at",
     }
+
+
+def literals(source):
+    [route] = declared_routes(read_script(source.encode()), [], ORIGIN, set())
+    return {f"{place} {name}": value for (place, name), value in route.literals.items()}
+
+
+def posted(body, before=""):
+    return f"function n(e,t='open'){{{before};fetch('/api/tides',{{method:'POST',body:JSON.stringify({body})}})}}"
+
+
+def test_values_that_the_script_spells_out_are_literals():
+    assert literals(posted("{...e,kind:'tide',v:2,live:!0,old:null,height:e.h}")) == {
+        "body kind": "tide",
+        "body v": 2,
+        "body live": True,
+        "body old": None,
+    }
+    assert literals(posted("o", "const o={kind:'tide',height:e}")) == {"body kind": "tide"}
+    form = "function n(e){const f=new FormData;f.append('do','save');f.append('h',e);"
+    form += "fetch(`/api/tides?v=2&unit=m${e}`,{method:'POST',body:f})}"
+    assert literals(form) == {"body do": "save", "query v": "2"}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        posted("{state:t}"),
+        posted("{state:e||'open'}"),
+        posted("{state:'open',...e}"),
+        posted("{...e&&{state:'open'}}"),
+        posted("Object.assign({state:'open'},e)"),
+        posted("e?{state:'open'}:{}"),
+        posted("o", "const o={};if(e)o.state='open'"),
+        posted("o", "const o={state:'open'};e&&(o.state='shut')"),
+        posted("o", "const o={state:'open'};o[e]=t"),
+        "const o={state:'open'};" + posted("o"),
+        posted("{state:'open'}") + posted("{state:'shut'}"),
+        posted("{state:'open'}") + posted("{height:e}"),
+        "function n(e){fetch('/api/tides'+(e?'?state=open':''),{method:'POST'})}",
+        "function n(e){fetch('/api/tides?state=o'+e,{method:'POST'})}",
+    ],
+)
+def test_a_value_that_a_person_could_sway_is_no_literal(source):
+    assert literals(source) == {}
 
 
 def test_a_routers_pages_static_files_and_other_hosts_are_no_routes():

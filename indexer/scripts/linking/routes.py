@@ -1,7 +1,7 @@
 """The routes that a site's scripts declare."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Set
 
 from trodden.indexer.scripts.linking.clients import placed_calls
@@ -87,7 +87,15 @@ def _declared(origin: str, method: str, found: list[tuple[str, Call]]) -> Declar
         ),
         encoding=min((call.encoding for call in calls if call.encoding), default=None),
         name=min((call.name for call in calls if call.name), key=lambda name: (len(name), name), default=""),
+        literals_as_json=_literals(calls),
     )
+
+
+def _literals(calls: list[Call]) -> tuple[tuple[Place, str, str], ...]:
+    """The fields that all the calls send with the same literal value, and none with another."""
+    given = [{(field.place, field.name, field.literal) for field in call.fields} for call in calls]
+    values = Counter((place, name) for place, name, _ in set.union(*given))
+    return tuple(sorted(each for each in set.intersection(*given) if each[2] and values[each[:2]] == 1))
 
 
 def _with_distinct_names(path: str) -> str:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from trodden.indexer.scripts.javascript.evaluator import Evaluator
@@ -12,11 +13,12 @@ from trodden.indexer.scripts.javascript.source import size
 from trodden.indexer.scripts.javascript.values import Function, Hole, Instance, Record, Text, Value, as_text, only
 from trodden.indexer.scripts.reading.addresses import address_of, literal_segments
 from trodden.indexer.scripts.reading.context import is_awaited, telling_name
-from trodden.indexer.scripts.reading.requests import Request
+from trodden.indexer.scripts.reading.literals import literal_field, literal_in_url
+from trodden.indexer.scripts.reading.requests import Given, Request
 from trodden.indexer.scripts.reading.survey import Survey
 from trodden.indexer.scripts.reading.tables import MAX_TABLE_ENTRIES, urls_in
 from trodden.model.route import ANY_METHOD
-from trodden.model.scripts import Address, Call, Export
+from trodden.model.scripts import Address, Call, Export, Field
 from trodden.model.templates import PLACEHOLDER, anonymous
 
 MAX_EXPORT_NESTING = 4
@@ -38,12 +40,19 @@ def calls_of(js: Evaluator, survey: Survey) -> list[Call]:
                     method=request.method,
                     sign="transport" if request.has_base and request.sign == "verb" else request.sign,
                     awaited=is_awaited(js.source, node),
-                    fields=tuple(sorted(request.fields)),
+                    fields=tuple(sorted({_with_literal(js, node, given) for given in request.fields})),
                     encoding=request.encoding,
                     name="" if is_echo else telling_name(js.source, node),
                 )
                 calls.append(call)
     return calls
+
+
+def _with_literal(js: Evaluator, call: Node, given: Given) -> Field:
+    field, value = given
+    if value is not None:
+        return replace(field, literal=literal_field(js, call, field.name, value))
+    return replace(field, literal=literal_in_url(js, call, field.name)) if field.place == "query" else field
 
 
 def _general_alternatives(requests: list[Request]) -> list[tuple[Request, Address]]:

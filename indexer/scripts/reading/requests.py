@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -42,13 +43,20 @@ _FIELD_NAME = re.compile(r"[A-Za-z_$][\w$.\[\]-]{0,63}")
 _PREFIXED_METHOD = re.compile(r"(GET|POST|PUT|PATCH|DELETE|HEAD) +")
 
 
+class Given(NamedTuple):
+    """A field, with the expression that gives its value."""
+
+    field: Field
+    value: Node | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Request:
     client: str
     url: Text
     method: str = ""
     sign: Sign = "none"
-    fields: frozenset[Field] = frozenset()
+    fields: frozenset[Given] = frozenset()
     encoding: Encoding | None = None
     has_base: bool = False
     """The client's base URL is known, and is in `url`."""
@@ -196,7 +204,7 @@ def _at_urls(request: Request, urls: Values, base: Values) -> Iterator[Request]:
             if isinstance(first, str) and (prefixed := _PREFIXED_METHOD.match(first)):
                 text = Text((first[prefixed.end() :], *text.parts[1:]))
                 found = replace(request, method=prefixed[1], sign="verb")
-            query = {Field("query", key) for key in query_keys(text)}
+            query = {Given(Field("query", key)) for key in query_keys(text)}
             yield replace(found, url=text, fields=found.fields | query, has_base=bool(base))
 
 
@@ -212,18 +220,18 @@ def _with_fields(js: Evaluator, request: Request, options: Record | None, payloa
     body = set(_fields(js, "body", payload))
     is_opaque = bool(only(Items, payload)) or any(record.encoding for record in only(Record, payload))
     if not body and (is_opaque or (only(Hole, payload) and request.method != "DELETE")):
-        body = {Field("body", WHOLE_BODY)}
+        body = {Given(Field("body", WHOLE_BODY))}
     stated = next((record.encoding for record in only(Record, payload) if record.encoding), None)
     is_form = is_jquery or (options is not None and "formData" in options.fields)
     encoding = (stated or ("form" if is_form else "json")) if body else None
     return replace(request, fields=frozenset(fields | body), encoding=encoding)
 
 
-def _fields(js: Evaluator, place: Place, values: Values) -> Iterator[Field]:
+def _fields(js: Evaluator, place: Place, values: Values) -> Iterator[Given]:
     for record in only(Record, values):
         for key, (node, _) in list(record.fields.items())[:MAX_FIELDS]:
             if _FIELD_NAME.fullmatch(key):
-                yield Field(place, key, _type_of(js, node))
+                yield Given(Field(place, key, _type_of(js, node)), node)
 
 
 def _type_of(js: Evaluator, node: Node) -> str:

@@ -1,8 +1,11 @@
 """Routes that a site tells of without their being called: in its scripts, its forms or its own API document."""
 
+import json
+from typing import Any
+
 from msgspec import Struct
 
-from trodden.model.route import Answer, Encoding, Kind, Param, Provenance
+from trodden.model.route import Answer, Encoding, Kind, Param, Place, Provenance
 
 
 class Declared(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -22,6 +25,12 @@ class Declared(Struct, frozen=True, kw_only=True, omit_defaults=True):
     name: str = ""
     """What the site's own code calls it, if that says anything."""
     description: str = ""
+    literals_as_json: tuple[tuple[Place, str, str], ...] = ()
+
+    @property
+    def literals(self) -> dict[tuple[Place, str], Any]:
+        """By place and name, the fields that every call in the scripts sends with one and the same literal value."""
+        return {(place, name): json.loads(value) for place, name, value in self.literals_as_json}
 
 
 class SeenCall(Struct, frozen=True, order=True):

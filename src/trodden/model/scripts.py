@@ -29,6 +29,8 @@ class Field(Struct, frozen=True, order=True, array_like=True):
     name: str
     type: str = ""
     """JSON Schema's name for it or, for a GraphQL variable, its type as written."""
+    literal: str = ""
+    """Its value as JSON, where the call spells it out."""
 
 
 class Call(Struct, frozen=True, kw_only=True, omit_defaults=True):
