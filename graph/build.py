@@ -35,7 +35,7 @@ def _data_edges(flows: Iterable[Flow], routes: Mapping[str, Route]) -> Iterator[
     def effort(pair: tuple[str, str, EdgeType]) -> tuple[object, ...]:
         giver, taker, kind = routes[pair[0]], pair[1], pair[2]
         nesting = min(len(binding.source.path) for binding in bindings[pair])
-        return taker, giver.effect != "read", kind, giver.path.count("{"), nesting, -giver.seen, giver.id
+        return taker, giver.role == "write", kind, giver.path.count("{"), nesting, -giver.seen, giver.id
 
     for pair in sorted(bindings, key=effort):
         giver_id, taker_id, kind = pair

@@ -12,7 +12,7 @@ def plans(routes: Mapping[str, Route], edges: Iterable[Edge]) -> dict[str, tuple
     needs: networkx.DiGraph[str] = networkx.DiGraph()
     filled: set[tuple[str, Slot]] = set()
     for edge in edges:
-        if edge.type == "pagination" or routes[edge.giver].effect != "read":
+        if edge.type == "pagination" or routes[edge.giver].role == "write":
             continue
         needed = set(_needed_slots(routes[edge.taker]))
         slots = {

@@ -13,7 +13,14 @@ from trodden.model.templates import PLACEHOLDER, encode_segment, match, paramete
 
 def with_edit(route: Route, edits: Edits) -> Route:
     edit = edits.routes.get(route.id)
-    return replace(route, **{key: value for key, value in asdict(edit).items() if value is not None}) if edit else route
+    if edit is None:
+        return route
+    changes = {key: value for key, value in asdict(edit).items() if value is not None}
+    # Called a read, a sign-in still signs in: it needs no approval as it is.
+    if (effect := changes.pop("effect", None)) and (effect, route.role) != ("read", "sign_in"):
+        reason = f"You marked it as a {effect}."
+        changes |= {"role": effect, "proven": True, "reasons": tuple(dict.fromkeys((*route.reasons, reason)))}
+    return replace(route, **changes)
 
 
 def pin(edits: Edits, route: Route, template: str) -> Edits:

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from trodden.content.calls import calls_in
+from trodden.content.names import secret_kind
 from trodden.content.operations import operation_types
 from trodden.model.exchange import Exchange
 from trodden.model.jsonpath import Json
-from trodden.model.route import Answer, Effect, Route
+from trodden.model.route import Answer, Effect, Role, Route
 from trodden.model.schema import Schema
 from trodden.model.templates import PLACEHOLDER
 from trodden.model.words import split_words, word_set
@@ -36,7 +37,7 @@ _TWO_WORD_COMMANDS = {("log", "out"): "logout", ("sign", "out"): "signout", ("lo
 
 
 class Judgement(NamedTuple):
-    effect: Effect
+    role: Role
     reason: str
 
 
@@ -64,11 +65,24 @@ def judge(exchange: Exchange) -> Effect:
         )
         for call in calls_in(exchange)
     )
-    return "read" if all(_judge(request).effect == "read" for request in requests) else "write"
+    return "read" if all(_judge(request).role == "read" for request in requests) else "write"
 
 
-def effect_of_route(route: Route) -> Effect:
-    return judge_route(route).effect
+def is_proven(route: Route) -> bool:
+    """Whether anything but its method says that it reads."""
+    return bool(route.document) or route.provenance == "spec" or (route.seen > 0 and route.success is not None)
+
+
+def signs_in(route: Route, *, issues_token: bool) -> bool:
+    """Whether it trades a password, a refresh token or nothing at all for the login that other routes carry."""
+    kinds = {credential.kind for credential in route.credentials}
+    if "password" in kinds:
+        return True
+    fields = route.success.schema.properties if route.success else {}
+    if "refresh_token" in kinds:
+        return issues_token or any(secret_kind(name) in ("token", "refresh_token") for name in fields)
+    takes_data = any(param.place != "header" and param.default is None for param in route.params)
+    return issues_token and route.role == "write" and not takes_data and "id" not in fields
 
 
 def judge_route(route: Route) -> Judgement:

@@ -76,7 +76,7 @@ def _without_qualifier(route: Route, steps: list[Step]) -> tuple[list[Step], Wor
     if not before:
         return steps, ()
     collection = before[-1]
-    if route.effect == "read" and last.words in (("new",), ("edit",)):
+    if route.role != "write" and last.words in (("new",), ("edit",)):
         return [*before[:-1], Step((*last.words, *collection.thing, "form"))], ()
     if is_plural(collection.words) and not collection.keys and last.keys and not is_plural(last.words):
         key = tuple(word for word in last.words if word not in ("by", "for", "to"))
@@ -110,7 +110,7 @@ def _stated_verb(route: Route, steps: list[Step]) -> tuple[str, list[Step]]:
     *before, (words, keys) = steps
     if route.kind == "socket":
         verbs = _STREAMING
-    elif route.effect == "read":
+    elif route.role != "write":
         verbs = ASKING
     else:
         verbs = CHANGING | NOUNS_TOO | {"new"} if route.method in ("POST", "GET", ANY_METHOD) else CHANGING
@@ -133,7 +133,7 @@ def _stated_verb(route: Route, steps: list[Step]) -> tuple[str, list[Step]]:
 def _implied_verb(route: Route, last: Step) -> str:
     if route.kind == "socket":
         return "watch"
-    if route.effect == "read":
+    if route.role != "write":
         return "list" if _lists(route, last) else "get"
     if route.method in _METHOD_VERBS:
         return _METHOD_VERBS[route.method]

@@ -29,7 +29,7 @@ def description(route: Route, phrase: Phrase) -> str:
         return _ACCOUNT_SENTENCES[phrase.verb]
     if route.kind == "socket":
         return f"A live stream of {_subject(phrase) or 'messages'}."
-    sentence = _what_it_gives(route, phrase) if route.effect == "read" else _what_it_does(route, phrase)
+    sentence = _what_it_gives(route, phrase) if route.role != "write" else _what_it_does(route, phrase)
     return sentence[0].upper() + sentence[1:]
 
 
@@ -81,7 +81,7 @@ def _article(noun: str) -> str:
 def _inputs(route: Route) -> list[str]:
     places = ("body",) if route.operation else ("query", "body")
     names = (param.name for param in route.params if param.place in places and param.name != WHOLE_BODY)
-    if route.effect == "write":
+    if route.role == "write":
         return list(names)
     chosen = (name for name in names if not names_a_cursor(name) and _NOT_A_FILTER.isdisjoint(split_words(name)))
     return ["keyword" if name in ("q", "s") else name for name in chosen]

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from trodden.content.calls import encoded_path
 from trodden.indexer.describe import describe
 from trodden.indexer.edits import with_edit
+from trodden.indexer.effects import signs_in
 from trodden.indexer.merge.folding import Uncovered, carried_over
 from trodden.indexer.merge.seen import Placed, seen_route
 from trodden.indexer.merge.unseen import enriched, unseen_routes
@@ -36,19 +37,32 @@ def merge(site: str, evidence: Evidence, edits: Edits, previous: Sequence[Route]
     routes.sort(key=lambda route: (not route.seen, route.origin, route.path, route.operation or "", route.method))
     # Edits come first too, so that a route is described by the effect that a person gave it, and keeps their name.
     live = describe([with_edit(route, edits) for route in routes])
+    flows = frozenset(_between_routes(evidence.flows, groups))
+    live = list(_with_sign_ins(live, flows))
     try:
         kept = carried_over(previous, live, evidence.dismissed)
     except Uncovered as lost:
         return Merge(routes=tuple(previous), refusal=str(lost))
     return Merge(
         routes=tuple(with_edit(route, edits) for route in (*live, *kept)),
-        flows=frozenset(_between_routes(evidence.flows, groups)),
+        flows=flows,
         traits={id_: frozenset().union(*(each.shape.traits for each in group)) for id_, group in groups.items()},
         pager_params={
             id_: frozenset().union(*(each.shape.pager_params for each in group)) for id_, group in groups.items()
         },
         lazy_chunks=tuple(lazy_chunks(evidence.scripts, evidence.script_urls)),
     )
+
+
+def _with_sign_ins(routes: Sequence[Route], flows: frozenset[Flow]) -> Iterator[Route]:
+    tokens = {(route.id, each.slot) for route in routes for each in route.credentials if each.kind == "token"}
+    issuers = {flow.giver for flow in flows if (flow.taker, flow.slot) in tokens and flow.giver != flow.taker}
+    for route in routes:
+        if route.seen and route.role != "sign_in" and signs_in(route, issues_token=route.id in issuers):
+            reason = "It hands out the token that other routes carry."
+            yield replace(route, role="sign_in", reasons=(*route.reasons[:-1], reason))
+        else:
+            yield route
 
 
 def _declared(evidence: Evidence, shapes: list[Shape]) -> list[Declared]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from trodden.indexer.effects import Judgement, judge_route
+from trodden.indexer.effects import Judgement, is_proven, judge_route
 from trodden.indexer.evidence import join_shapes
 from trodden.indexer.templating import Template
 from trodden.model.evidence import Sample, Shape
@@ -13,7 +13,7 @@ from trodden.model.jsonpath import Json
 from trodden.model.route import Credential, Inputs, Param, Route, Slot
 from trodden.model.schema import INTEGER, STRING, Schema
 
-_SIGN_IN = Judgement("read", "It signs in, which changes none of the site's data.")
+_SIGN_IN = Judgement("sign_in", "It signs in, which changes none of the site's data.")
 _UNSENT_FORM = Judgement("write", "It is a form on a page, and was never sent.")
 _UUID = Schema(types=STRING.types, format="uuid")
 _UUID_LENGTH = 36
@@ -59,7 +59,9 @@ def seen_route(site: str, id_: str, group: Sequence[Placed]) -> Route:
         browser_cost=shape.browser_cost,
     )
     judgement = _SIGN_IN if "signs_in" in shape.traits else judge_route(route) if shape.calls else _UNSENT_FORM
-    return replace(route, effect=judgement.effect, reasons=(*_template_reasons(group), judgement.reason))
+    return replace(
+        route, role=judgement.role, proven=is_proven(route), reasons=(*_template_reasons(group), judgement.reason)
+    )
 
 
 def _joined(group: Sequence[Placed]) -> Shape:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from trodden.content.calls import call_hash, recorded_paths, split_path
 from trodden.content.names import stems
 from trodden.content.spelling import is_field_name
-from trodden.indexer.effects import judge_route
+from trodden.indexer.effects import is_proven, judge_route
 from trodden.indexer.templating.naming import parameter_name
 from trodden.model.declared import Declared
 from trodden.model.evidence import Evidence
@@ -87,7 +87,7 @@ def _enriched(route: Route, twins: Sequence[Declared]) -> Route:
         )
         if twin.document and not route.document:
             route = replace(route, document=twin.document)
-            route = replace(route, effect=judge_route(route).effect)
+            route = replace(route, role=judge_route(route).role)
     return route
 
 
@@ -112,7 +112,9 @@ def _route(site: str, declared: Declared, known: Sequence[Route]) -> Route:
         provenance=declared.provenance,
     )
     judgement = judge_route(route)
-    route = replace(route, effect=judgement.effect, reasons=(_SOURCES[declared.provenance], judgement.reason))
+    route = replace(
+        route, role=judgement.role, proven=is_proven(route), reasons=(_SOURCES[declared.provenance], judgement.reason)
+    )
     return _like_its_neighbour(route, known)
 
 

@@ -17,7 +17,7 @@ def learned(workspace):
 
 def test_routes_have_exactly_the_documented_fields(trodden):
     listing, detail = trodden.json("routes", "https://www.shop.test/any/page")
-    fields = "id site name kind method origin path operation effect seen folded_into description"
+    fields = "id site name kind method origin path operation effect role seen folded_into description"
     assert list(detail) == fields.split()
     assert (detail["path"], detail["operation"], detail["folded_into"]) == ("/api/orders/{order_id}", None, None)
     assert listing["name"] in trodden("routes").stdout

@@ -32,7 +32,9 @@ def test_routes_of_each_kind(both_visits):
     assert having(both_visits, lambda route: route.kind == "page") == truth.PAGES
     assert having(both_visits, lambda route: route.kind == "socket") == truth.SOCKETS
     assert having(both_visits, lambda route: not route.seen) == truth.ONLY_IN_THE_SCRIPT
-    assert having(both_visits, lambda route: route.effect == "write") == truth.WRITES
+    sign_ins = having(both_visits, lambda route: route.role == "sign_in")
+    assert {"POST /api/token", "POST /api/token/refresh"} < sign_ins
+    assert having(both_visits, lambda route: route.role == "write") == truth.WRITES - sign_ins
     assert [url.rpartition("/")[2] for url in both_visits.lazy_chunks] == ["reports.js"]
 
 

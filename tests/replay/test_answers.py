@@ -75,7 +75,7 @@ def test_an_answer_that_is_not_the_data_is_named(site, reply, status, code):
 def test_a_protocols_error_is_no_success(site, encoding, body, code):
     site.replies["/api"] = body
     outcome = site.call(
-        site.route("POST /api", effect="read", encoding=encoding, operation="a", like={"data": {"item": ITEM}})
+        site.route("POST /api", role="read", encoding=encoding, operation="a", like={"data": {"item": ITEM}})
     )
     assert (outcome.error.code, outcome.data) == (code, body)
 
@@ -152,8 +152,7 @@ def test_a_page_that_was_also_recorded_before_signing_in_needs_the_login(site, s
 def test_a_route_from_a_script_is_confirmed_by_data_and_not_by_the_apps_shell(site, workspace):
     site.replies |= {"/real": ITEM, "/imagined": "<title>App</title><div id=app></div><script src=a.js></script>"}
     real, imagined = (
-        site.route(f"* /{name}", seen=0, provenance="script", answers={}, effect="read")
-        for name in ("real", "imagined")
+        site.route(f"* /{name}", seen=0, provenance="script", answers={}, role="read") for name in ("real", "imagined")
     )
     assert site.call(real, {"colour": "red"}).data == ITEM
     assert (site.requests[0].method, site.requests[0].query) == ("GET", {"colour": "red"})

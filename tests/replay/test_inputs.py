@@ -116,7 +116,7 @@ def test_a_name_in_two_places_is_told_apart(site):
     ],
 )
 def test_operations_are_wrapped_in_their_protocol(site, fields, expected):
-    site.call(site.route("POST /api", param("body", "id"), effect="read", **fields), {"id": 7})
+    site.call(site.route("POST /api", param("body", "id"), role="read", **fields), {"id": 7})
     assert sent_json(site) == expected
 
 
@@ -176,7 +176,7 @@ def test_a_filter_inside_a_body_is_left_out_with_its_wrapper(site):
     bodies = [{"filter": {"state": {"any": [state]}}, "sort": "NAME"} for state in ("failed", "done")]
     params = param("body", "filter", bodies[0]["filter"]), param("body", "sort", default="NAME")
     examples = tuple({"body": body} for body in bodies)
-    site.call(site.route("POST /runs", *params, effect="read", encoding="json", like=[{"id": 1}], examples=examples))
+    site.call(site.route("POST /runs", *params, role="read", encoding="json", like=[{"id": 1}], examples=examples))
     assert sent_json(site) == {"sort": "NAME"}
 
 

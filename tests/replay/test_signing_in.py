@@ -91,7 +91,7 @@ def test_a_saved_login_serves_as_basic_credentials(site, workspace):
 
 def test_a_token_in_an_answer_can_become_a_cookie_and_a_cookie_a_header(site):
     password = Credential(Slot("body", "password"), "password", site.secret("password", "password", "open sesame"))
-    login = site.route("POST /token", credentials=(password,), encoding="json", effect="read")
+    login = site.route("POST /token", credentials=(password,), encoding="json", role="sign_in")
     jwt, header = Slot("cookie", "jwt"), Slot("header", "x-xsrf")
     carried = (
         Credential(jwt, "cookie", site.secret("cookie", "jwt", "expired")),
@@ -108,7 +108,7 @@ def test_a_token_in_an_answer_can_become_a_cookie_and_a_cookie_a_header(site):
 
 def test_a_write_that_meets_an_expired_login_is_not_repeated(site):
     password = Credential(Slot("body", "password"), "password", site.secret("password", "password", "open sesame"))
-    login = site.route("POST /token", credentials=(password,), encoding="json", effect="read")
+    login = site.route("POST /token", credentials=(password,), encoding="json", role="sign_in")
     bearer = Credential(Slot("header", "authorization"), "token", site.secret("token", "authorization", "old"))
     pay = site.route("POST /pay", credentials=(bearer,))
     site.flows(login, ("token",), pay, bearer.slot, "auth")

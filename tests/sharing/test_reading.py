@@ -25,7 +25,7 @@ KEY = Ed25519PrivateKey.from_private_bytes(bytes(32))
 TOKEN = Credential(Slot("header", "authorization"), "token", "", "Bearer ")
 PORTS = route("GET /api/ports", [{"id": 1}], params=[Param(place="query", name="after")], credentials=(TOKEN,))
 PORT = route("GET /api/ports/{port_id}", {"id": 1})
-TIDES = route("POST /graphql#Tides", encoding="graphql", document="query Tides { tides }", effect="read")
+TIDES = route("POST /graphql#Tides", encoding="graphql", document="query Tides { tides }", role="read")
 ID = Binding(Source("body", ("[]", "id")), Slot("path", "port_id"))
 PAGING = Paging(style="cursor", slot=Slot("query", "after"), next=Source("header", ("x-next",)))
 GRAPH = Graph(

@@ -53,7 +53,7 @@ def _route(number, text, texts, record, origin):
         origin=origin,
         path="/echo",
         operation=text,
-        effect="read",
+        role="read",
         encoding="graphql",
         document=f"query {{ a }} #{text}",
         params=tuple(Param(place="query", name=name, schema=STRING) for name in texts),

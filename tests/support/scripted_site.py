@@ -103,7 +103,7 @@ class ScriptedSite:
             "id": route_id(self.name, method, self.url, path, fields.get("operation")),
             "name": f"route_{len(self.routes)}",
             "origin": self.url,
-            "effect": "read" if method == "GET" else "write",
+            "role": "read" if method == "GET" else "write",
             "answers": {200: answer},
             "seen": 2,
         }

@@ -30,7 +30,7 @@ def route(signature, answer=None, *, site=SITE, origin=None, params=(), **fields
     origin = origin or f"https://{site}"
     in_path = [Param(place="path", name=name, schema=STRING, required=True) for name in parameter_names(path)]
     usual = {
-        "effect": "read" if method == "GET" else "write",
+        "role": "read" if method == "GET" else "write",
         "seen": 3,
         "answers": {} if answer is None else {200: Answer("application/json", shape(answer))},
     }

@@ -11,7 +11,7 @@ def route(signature, answer=None, *, query=(), body=(), site="shop.example", **f
     where = {"site": site, "method": method, "origin": f"https://{site}", "path": path, "operation": operation or None}
     params = [Param(place="query", name=name) for name in query] + [Param(place="body", name=name) for name in body]
     defaults = {
-        "effect": "read" if method == "GET" else "write",
+        "role": "read" if method == "GET" else "write",
         "seen": 1,
         "params": tuple(params),
         "answers": {} if answer is None else {200: Answer("application/json", infer([answer]))},

@@ -65,7 +65,7 @@ def _keep_secrets(workspace: Workspace, extraction: Extraction, trigger: Trigger
 
 
 def _last_write(found: Evidence, site_map: SiteMap) -> str | None:
-    writes = [route for route in site_map.live_routes if route.effect == "write" and route.seen]
+    writes = [route for route in site_map.live_routes if route.role == "write" and route.seen]
     calls = [(sample, shape) for shape in found.shapes.values() for sample in shape.samples]
     for sample, shape in sorted(calls, key=lambda call: -call[0].started):
         for route in writes:

@@ -8,8 +8,10 @@ from trodden.sites.catalog import RouteSummary
 
 def print_routes(routes: Sequence[RouteSummary]) -> None:
     """Of one site. The origin is shown only for routes that are not on the site's own host."""
-    columns = ["Name", "Method", "Path", "Kind", "Effect", "Seen"]
-    rows: list[list[object]] = [[r.name, r.method, _address(r), r.kind, r.effect, r.seen or "-"] for r in routes]
+    columns = ["Name", "Method", "Path", "Kind", "Role", "Seen"]
+    rows: list[list[object]] = [
+        [r.name, r.method, _address(r), r.kind, r.role.replace("_", "-"), r.seen or "-"] for r in routes
+    ]
     if any(route.folded_into for route in routes):
         names = {route.id: route.name for route in routes}
         columns.append("Folded into")

@@ -57,7 +57,7 @@ class Access:
     def _secret(self, route: Route, credential: Credential) -> Need:
         handout = self._best_handout(route, credential.slot)
         # What a client sends to be given a CSRF token, and that nothing gave it, is a name that it chose for itself.
-        is_own = credential.kind == "csrf" and not handout and route.id in self._served and route.effect == "read"
+        is_own = credential.kind == "csrf" and not handout and route.id in self._served and route.role != "write"
         return Need(credential.slot, "own_id" if is_own else credential.kind, credential.prefix, handout)
 
     def _form_values(self, route: Route) -> Iterator[Need]:
@@ -89,7 +89,7 @@ class Access:
         in_reach = set(parameter_names(giver.path)) <= set(parameter_names(taker.path))
         if giver.id == taker.id or giver.kind == "socket" or not in_reach:
             return False
-        return giver.effect == "read" or (grants and taker != self.login)
+        return giver.role != "write" or (grants and taker != self.login)
 
 
 def _call_ids(route: Route) -> Iterator[Need]:

@@ -67,7 +67,7 @@ def _operation(ties: Ties, access: Access) -> dict[str, Json]:
         paging=_paging(ties.paging) if ties.paging else None,
         guards=_filled(
             effect=route.effect,
-            approval=route.effect == "write",
+            approval=route.role == "write",
             login=ties.may_need_login and route != access.login and (access.login.name if access.login else True),
         ),
         outcome=_outcome(route),

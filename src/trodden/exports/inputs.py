@@ -36,7 +36,7 @@ def _is_required(route: Route, param: Param, mandatory: set[str]) -> bool:
     """That every recorded read had a filter or a page size does not mean that the site insists on it."""
     if param.place != "body" or param.default is not None:
         return False
-    return param.name in mandatory if route.document else param.required and route.effect == "write"
+    return param.name in mandatory if route.document else param.required and route.role == "write"
 
 
 def _mandatory_variables(document: str) -> set[str]:

@@ -11,6 +11,7 @@ from trodden.model.secrets import SecretKind
 from trodden.model.templates import anonymous
 
 type Kind = Literal["api", "page", "socket"]
+type Role = Literal["read", "write", "sign_in"]
 type Effect = Literal["read", "write"]
 type Place = Literal["path", "query", "header", "cookie", "body"]
 type Encoding = Literal["json", "form", "multipart", "text", "graphql", "jsonrpc"]
@@ -85,7 +86,10 @@ class Route(Struct, frozen=True, kw_only=True, omit_defaults=True):
     origin: str
     path: str
     operation: str | None = None
-    effect: Effect = "write"
+    role: Role = "write"
+    """Only a write needs approval. A sign-in hands out a session or a token, and changes nothing else."""
+    proven: bool = True
+    """False for a read that was never seen to answer with data. It is sent only when a caller names it."""
 
     params: tuple[Param, ...] = ()
     encoding: Encoding | None = None
@@ -102,7 +106,7 @@ class Route(Struct, frozen=True, kw_only=True, omit_defaults=True):
     provenance: Provenance = "traffic"
     seen: int = 0
     reasons: tuple[str, ...] = ()
-    """The evidence for the template and the effect, as sentences."""
+    """The evidence for the template and the role, as sentences."""
     examples: tuple[Inputs, ...] = ()
     """Recorded inputs; the last one is that of the latest call that succeeded, if any did. Private."""
     page_urls: tuple[str, ...] = ()
@@ -115,6 +119,15 @@ class Route(Struct, frozen=True, kw_only=True, omit_defaults=True):
     disabled: bool = False
     withdrawn: bool = False
     """Today's evidence no longer supports it, and nothing replaced it. It stays callable."""
+
+    @property
+    def effect(self) -> Effect:
+        return "read" if self.role == "read" else "write"
+
+    @property
+    def only_reads(self) -> bool:
+        """Whether trodden may send it of its own accord, and again."""
+        return self.role == "read" and self.proven and self.kind != "socket"
 
     @property
     def live(self) -> bool:

@@ -5,6 +5,9 @@ from msgspec import Struct
 from trodden.model.edges import Graph
 from trodden.model.route import Effect, Route
 
+INDEXER_VERSION = 1
+"""Raised when sites that are already stored should be learned again."""
+
 
 class SiteMap(Struct, frozen=True, kw_only=True, omit_defaults=True):
     site: str
@@ -14,6 +17,8 @@ class SiteMap(Struct, frozen=True, kw_only=True, omit_defaults=True):
     graph: Graph = Graph()
     lazy_chunks: tuple[str, ...] = ()
     """URLs of scripts that the site's bundles name, and that no capture has held."""
+    indexer_version: int = 0
+    """Set when it is stored."""
 
     @property
     def live_routes(self) -> list[Route]:

@@ -91,7 +91,7 @@ class RouteIndex:
     def _match(self, position: int, relevance: float, intent: Intent, page: str) -> Match:
         route, traits = self.routes[position], self._traits[position]
         score = relevance if _may_be_meant(route, intent, traits.name) else 0
-        if route.effect == "write" and intent.wish == "either":
+        if route.role == "write" and intent.wish == "either":
             score *= _VERB_NOT_ASKED_FOR
         if route.seen:  # What a site's pages call again and again is what the site is for.
             score += score * (1 - score) * min(_OFTEN_CALLED * math.log(route.seen), 1)
@@ -99,11 +99,11 @@ class RouteIndex:
             score *= _NEVER_CALLED
         if traits.special_verb.difference(intent.terms):
             score *= _VERB_NOT_ASKED_FOR
-        if route.effect == "read" and intent.wants_list not in (None, traits.is_list):
+        if route.role != "write" and intent.wants_list not in (None, traits.is_list):
             score *= _OTHER_SHAPE
         if page and _belongs_to_page(route, page):
             score += score * (1 - score) / 3
-        if route.effect == "read" and intent.wish == "change":
+        if route.role != "write" and intent.wish == "change":
             score *= FITS  # Looking at a thing never fits a wish to change it.
         return Match(route, round(score, 4))
 
@@ -114,13 +114,13 @@ def best_of(matches: Iterable[Match], limit: int) -> list[Match]:
 
 def _traits(route: Route, name: set[str]) -> _Traits:
     verb = phrase_for(route).verb
-    is_special = route.effect == "read" and verb not in _PLAIN_READS
+    is_special = route.role != "write" and verb not in _PLAIN_READS
     is_list = verb in ("list", "search") or (route.kind == "api" and content_of(route).is_list)
     return _Traits(name, is_list, set(terms_of(verb) if is_special else ()))
 
 
 def _may_be_meant(route: Route, intent: Intent, name: set[str]) -> bool:
-    if route.effect == "read" or intent.wish == "change":
+    if route.role != "write" or intent.wish == "change":
         return True
     return intent.wish == "either" and not name.isdisjoint(intent.terms[:1])
 

@@ -8,7 +8,7 @@ from trodden.model.words import split_words, word_set
 from trodden.replay.answers.reading import Reading
 from trodden.replay.asking.fields import Given, is_within, key_of, missing_at, whole
 from trodden.replay.asking.settling import holds, last_recorded, put, settle, values_in
-from trodden.replay.asking.ties import Supply, only_reads
+from trodden.replay.asking.ties import Supply
 from trodden.replay.auth.sign_in import SignIn
 from trodden.replay.courier import Courier
 from trodden.replay.outcome import Problem, input_required
@@ -130,7 +130,7 @@ class Caller:
         alike = (
             other
             for other in self.courier.site.live_routes
-            if only_reads(other) and other.seen and other.success
+            if other.only_reads and other.seen and other.success
             if pointers <= {credential.pointer for credential in other.credentials}
         )
         for probe in sorted(alike, key=_surest_probe_first):

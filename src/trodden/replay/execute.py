@@ -15,7 +15,6 @@ from trodden.replay.answers.reading import Reading
 from trodden.replay.answers.select import read_paths, select
 from trodden.replay.asking.fields import Given, field_at
 from trodden.replay.asking.settling import Settled
-from trodden.replay.asking.ties import only_reads
 from trodden.replay.auth.keyring import Keyring
 from trodden.replay.caller import Caller
 from trodden.replay.courier import Courier
@@ -95,12 +94,12 @@ class Call:
         if not terms.dry_run:
             self._check_way_is_clear()
         self._settled = self.filling.complete()
-        if terms.dry_run or (route.effect == "write" and not terms.approve):
+        if terms.dry_run or (route.role == "write" and not terms.approve):
             self._preview = self._courier.preview(route, self._settled.values)
             if terms.dry_run:
                 return None
             raise Halt("approval_required", "This changes something on the site. Check the request, then approve it.")
-        if only_reads(route):
+        if route.role == "read":
             return self._read()
         self._reading = self._caller.write(route, self._settled.values, self.filling.given, self._dispatch)
         return self._reading.problem

@@ -44,7 +44,7 @@ class Filling:
             self._look_up(slot, self._names.pop(slot))
         while missing := (settled := settle(self._route, self._ties, self.given)).missing:
             fetchable = set(missing) & self._ties.fetched
-            if fetchable == set(missing) and (self._offline or self._route.effect == "write"):
+            if fetchable == set(missing) and (self._offline or self._route.role == "write"):
                 for slot in missing:
                     settled.values = put(settled.values, slot, TO_BE_FETCHED)
                 return settled
@@ -96,7 +96,7 @@ class Filling:
     def _look_up(self, slot: Slot, name: Json) -> None:
         matches = lookup.named(self._caller, self._route, slot, self.given, name)
         # Part of a name is enough to read by, but not to write by.
-        fitting = matches.exact or (matches.partial if self._route.effect == "read" else [])
+        fitting = matches.exact or (matches.partial if self._route.role != "write" else [])
         if len(fitting) == 1:
             self._adopt(slot, fitting[0].values)
         elif matches.choices:
@@ -122,7 +122,7 @@ class Filling:
                 missing.append(missing_at(self._route, slot, self._recorded_choices(slot)))
                 continue
             matches = lookup.all_listed(self._caller, self._route, slot, self.given)
-            if len(matches.partial) == 1 and self._route.effect == "read":
+            if len(matches.partial) == 1 and self._route.role != "write":
                 self._adopt(slot, matches.partial[0].values)
                 return
             missing.append(missing_at(self._route, slot, matches.choices))

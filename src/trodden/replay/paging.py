@@ -14,7 +14,6 @@ from trodden.model.urls import origin_of
 from trodden.replay.answers.reading import Reading
 from trodden.replay.asking.fields import Given
 from trodden.replay.asking.settling import put, settle, values_in
-from trodden.replay.asking.ties import only_reads
 from trodden.replay.caller import Caller
 from trodden.replay.outcome import Halt, Pages, Problem
 
@@ -109,7 +108,7 @@ class Pager:
         route, values = step.route, step.values
         if paging.continues_at not in (None, route.id):
             later = self._caller.courier.ties(route).related(paging.continues_at or "")
-            if later is None or not only_reads(later):
+            if later is None or not later.only_reads:
                 return None
             inputs = self._caller.inputs_for(later, self._given) | {paging.slot: position}
             settled = settle(later, self._caller.courier.ties(later), inputs)

@@ -9,7 +9,7 @@ from trodden.model.route import Route
 from trodden.replay.answers.listed import Listed, links_in, listed
 from trodden.replay.asking.fields import field_at, field_named
 from trodden.replay.asking.settling import settle
-from trodden.replay.asking.ties import Ties, only_reads
+from trodden.replay.asking.ties import Ties
 from trodden.replay.execute import execute_exactly
 from trodden.replay.outcome import Outcome
 from trodden.replay.terms import Terms
@@ -56,7 +56,7 @@ def _best_detail(
     taker_ids = {
         edge.taker for edge in site.map.graph.edges if edge.giver == listing.route.id and edge.type == "list_detail"
     }
-    reads = (route for route in site.map.live_routes if route.id in taker_ids and only_reads(route))
+    reads = (route for route in site.map.live_routes if route.id in taker_ids and route.only_reads)
     candidates = [Ties(site.map, route, same_origin_only=not site.trusted) for route in reads]
     for ties in sorted(candidates, key=lambda ties: (ties.lists, ties.route.kind == "page", len(ties.route.path))):
         if not ties.route.disabled and (objects := _objects(ties, listing.route, data, inputs)):

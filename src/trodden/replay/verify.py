@@ -8,7 +8,6 @@ from msgspec import Struct
 from trodden.model.errors import BadInput
 from trodden.model.route import Inputs, Route
 from trodden.replay.asking.settling import as_given
-from trodden.replay.asking.ties import only_reads, signs_in
 from trodden.replay.execute import execute_exactly
 from trodden.replay.outcome import Outcome, Problem
 from trodden.replay.terms import Terms
@@ -33,16 +32,16 @@ class Verdict(Struct, frozen=True, kw_only=True):
 
 def verify(workspace: Workspace, site: StoredSite, terms: Terms | None = None) -> Iterator[Verdict]:
     """No write is sent, other than to sign in. The sign-in page is left out, since it turns a user who is in away."""
-    sign_ins = {(route.origin, route.path) for route in site.map.routes if signs_in(route)}
+    sign_ins = {(route.origin, route.path) for route in site.map.routes if route.role == "sign_in"}
     for route in in_order(filter(is_verifiable, site.map.live_routes)):
         if route.kind != "page" or (route.origin, route.path) not in sign_ins:
             yield _verdict(workspace, Located(site, route), terms or Terms())
 
 
 def is_verifiable(route: Route) -> bool:
-    """A route that only ever failed in the recordings has nothing to live up to."""
+    """Whether it is a read that has a recorded success to live up to."""
     was_seen = route.seen > 0 or route.provenance == "registry"
-    return was_seen and only_reads(route) and not route.disabled and not route.withdrawn and route.success is not None
+    return was_seen and route.only_reads and not route.disabled and not route.withdrawn and route.success is not None
 
 
 def _verdict(workspace: Workspace, located: Located, terms: Terms) -> Verdict:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from trodden.model.errors import BadInput, NotFound
-from trodden.model.route import Effect, Kind, Route
+from trodden.model.route import Effect, Kind, Role, Route
 from trodden.model.urls import host_of, site_of
 from trodden.store.sites import Source, StoredSite, load_sites, site_names
 from trodden.store.workspace import Workspace
@@ -41,6 +41,7 @@ class RouteSummary(Struct, frozen=True, kw_only=True):
     path: str
     operation: str | None
     effect: Effect
+    role: Role
     seen: int
     folded_into: str | None
     description: str

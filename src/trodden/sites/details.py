@@ -15,6 +15,7 @@ def route_details(located: Located) -> dict[str, Json]:
     return msgspec.structs.asdict(summarize(route)) | {
         "capability": capability_id(located),
         "provenance": route.provenance,
+        "proven": route.proven,
         "disabled": route.disabled,
         "withdrawn": route.withdrawn,
         "encoding": route.encoding,

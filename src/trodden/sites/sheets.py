@@ -42,7 +42,9 @@ def _spell_values(edge: Edge) -> str:
 
 def facts(located: Located) -> Iterator[str]:
     route, names = located.route, {each.id: each.name for each in located.site.map.routes}
-    yield f"{route.kind} {route.effect}"
+    yield f"{route.kind} {route.role.replace('_', '-')}"
+    if route.role == "read" and not route.proven:
+        yield "sent only when named"
     yield f"seen {counted(route.seen, 'time')}" if route.seen else f"never called, known from a {route.provenance}"
     if route.encoding:
         yield f"{route.encoding} body"

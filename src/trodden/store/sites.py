@@ -5,9 +5,11 @@ from typing import Literal, cast
 from weakref import WeakKeyDictionary
 
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlmodel import Field, select, update
 
-from trodden.model.site import Edits, SiteMap
+from trodden.model.route import Effect
+from trodden.model.site import INDEXER_VERSION, Edits, SiteMap
 from trodden.store import direct
 from trodden.store.rows import Columns, SealedRow, new_id
 from trodden.store.workspace import Workspace
@@ -73,7 +75,7 @@ def save_site(workspace: Workspace, site_map: SiteMap, source: Source = "learned
     """A pulled site that was trusted stays so."""
     address: Columns = {"workspace": workspace.name, "site": site_map.site, "source": source}
     row = SiteRow(**address, revision=new_id("v"), trusted=source == "learned", updated_at=time.time())
-    workspace.seal(row, site_map)
+    workspace.seal(row, replace(site_map, indexer_version=INDEXER_VERSION))
     with workspace.transaction() as db:
         row.trusted = row.trusted or bool(db.exec(select(SiteRow.trusted).filter_by(**address)).first())
         db.merge(row)
@@ -110,10 +112,28 @@ def _open(workspace: Workspace, site: str, source: str, revision: str) -> Stored
     if row is None:
         return None
     opened[site, source] = stored = StoredSite(
-        map=workspace.unseal(row, SiteMap),
+        map=_map_in(workspace, row),
         source=cast(Source, source),
         revision=row.revision,
         trusted=row.trusted,
         updated_at=row.updated_at,
     )
     return stored
+
+
+class _FirstRoute(Struct):
+    effect: Effect = "write"
+
+
+class _FirstMap(Struct):
+    """What the first release stored in place of roles."""
+
+    routes: tuple[_FirstRoute, ...] = ()
+
+
+def _map_in(workspace: Workspace, row: SiteRow) -> SiteMap:
+    site_map = workspace.unseal(row, SiteMap)
+    if site_map.indexer_version:
+        return site_map
+    pairs = zip(site_map.routes, workspace.unseal(row, _FirstMap).routes, strict=True)
+    return replace(site_map, routes=tuple(replace(route, role=first.effect) for route, first in pairs))

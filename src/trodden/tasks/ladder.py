@@ -7,7 +7,6 @@ from functools import cached_property, partial
 from msgspec.structs import replace
 
 from trodden.capture.browser.installed import BrowserFailed
-from trodden.replay.asking.ties import only_reads
 from trodden.replay.outcome import Problem
 from trodden.store import cache
 from trodden.store.sites import load_site
@@ -93,7 +92,7 @@ class _Climb:
         """A question or a refusal waits for the race's end, since another runner may yet bring the data."""
         task, best = self._task, self._untried(self._choices.best)
         is_ours = best is not None and best.located.site.source == "learned"
-        if best and is_ours and (best.is_sure or not task.may_race or not only_reads(best.located.route)):
+        if best and is_ours and (best.is_sure or not task.may_race or not best.located.route.only_reads):
             yield self._call(best, "local")
         runners = list(self._runners())
         answers = race(runners, task.race_seconds) if task.may_race else filter(None, (run() for run in runners))
@@ -167,7 +166,7 @@ class _Climb:
         return choice if choice and choice.located.route.id not in self._called else None
 
     def _may_race(self, choice: Choice) -> bool:
-        return self._untried(choice) is not None and choice.located.site.trusted and only_reads(choice.located.route)
+        return self._untried(choice) is not None and choice.located.site.trusted and choice.located.route.only_reads
 
     def _nothing_fits(self) -> Answer:
         step = "no URL" if not self._task.url else "explored" if self._may_browse else "no browser"

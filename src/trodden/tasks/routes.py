@@ -16,7 +16,6 @@ from trodden.ranking import judge_fit
 from trodden.ranking.routes import rank_routes
 from trodden.replay.asking.fields import field_named
 from trodden.replay.asking.needs import reach
-from trodden.replay.asking.ties import signs_in
 from trodden.replay.execute import execute
 from trodden.replay.outcome import Outcome, Problem
 from trodden.sites.catalog import Located, find_route
@@ -97,7 +96,7 @@ def route_at(workspace: Workspace, task: Task) -> Choice | None:
 
 def is_usable(workspace: Workspace, located: Located) -> bool:
     route = located.route
-    is_offered = route.listed and not route.disabled and not signs_in(route)
+    is_offered = route.listed and not route.disabled and route.role != "sign_in"
     return is_offered and route_stats.of_route(workspace, route.site, route.id).usable
 
 

@@ -48,7 +48,7 @@ def arguments_of(plan: Plan, route: Route) -> list[Argument]:
 
 
 def _remarks(route: Route) -> str:
-    changes = ". It changes something" if route.effect == "write" else ""
+    changes = ". It changes something" if route.role == "write" else ""
     return changes + ("." if route.seen else ". It was never seen called, so it may take more than is listed.")
 
 

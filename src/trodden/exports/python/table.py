@@ -51,7 +51,7 @@ def _entry(plan: Plan, route: Route, needs: list[str]) -> Code:
         string(route.path),
         **_those_set(
             origin="" if route.origin == plan.base_url else route.origin,
-            writes=route.effect == "write",
+            writes=route.role == "write",
             answers_json=bool(route.success and "json" in route.success.media_type),
             encoding=route.encoding,
             content_type=_unusual_content_type(route),

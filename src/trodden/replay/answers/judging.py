@@ -11,7 +11,6 @@ from trodden.replay.answers import refusals
 from trodden.replay.answers.complaints import NO_SUCH_THING, complaint, is_hollow
 from trodden.replay.answers.fit import compare
 from trodden.replay.answers.reading import Reading
-from trodden.replay.asking.ties import only_reads
 from trodden.replay.outcome import Problem
 
 _MISMATCH = Problem(
@@ -27,7 +26,7 @@ _PAGE_CONTENT = ("records", "fields")
 def judge(route: Route, reading: Reading, login_urls: Collection[str]) -> None:
     """Sets the reading's problem, or else its drift and whether it was verified."""
     response = reading.response
-    moved_on = not only_reads(route) and reading.trail[0].status in {301, 302, 303}
+    moved_on = route.role != "read" and reading.trail[0].status in {301, 302, 303}
     if moved_on:
         reading.problem = refusals.LOGIN_PAGE if refusals.is_login_page(reading, login_urls) else None
         reading.verified = not reading.problem and reading.trail[0].status in route.answers
@@ -49,7 +48,7 @@ def _has_most_parts(route: Route, reading: Reading) -> bool:
 
 
 def _wants_login(route: Route, reading: Reading, login_urls: Collection[str]) -> bool:
-    if reading.problem is None and (route.origin + route.path.rstrip("/") in login_urls and only_reads(route)):
+    if reading.problem is None and (route.origin + route.path.rstrip("/") in login_urls and route.only_reads):
         return False
     if refusals.is_login_page(reading, login_urls):
         return True
@@ -63,7 +62,7 @@ def _misfit(route: Route, reading: Reading) -> Problem | None:
     strayed = len(reading.trail) > 1 and match(route.path, urlsplit(response.url).path) is None
     if strayed and reading.page and not any(300 <= status < 400 for status in route.answers):
         return refusals.ELSEWHERE
-    if not only_reads(route) and reading.page and _always_moved_on(route):
+    if route.role != "read" and reading.page and _always_moved_on(route):
         return _FORM_AGAIN
     if reading.page:
         return _page_misfit(route, reading)
@@ -72,7 +71,7 @@ def _misfit(route: Route, reading: Reading) -> Problem | None:
         return _MISMATCH if is_garbled else None
     if not response.body:
         return None if response.status in {201, 202, 204, 205} or route.method == "HEAD" else _MISMATCH
-    if route.effect == "read" and is_hollow(reading.data, learned.schema):
+    if route.role != "write" and is_hollow(reading.data, learned.schema):
         return NO_SUCH_THING
     fit = compare(reading.data, learned.schema)
     reading.drift, reading.verified = fit.drift, fit.fits

@@ -14,7 +14,6 @@ from trodden.model.route import ANY_METHOD, WHOLE_BODY, Inputs, Place, Route
 from trodden.model.templates import fill
 from trodden.model.urls import origin_of
 from trodden.replay.asking.checking import as_text, is_upload
-from trodden.replay.asking.ties import only_reads
 from trodden.replay.wire.messages import Request
 
 USER_AGENT = f"trodden/{version('trodden')}"
@@ -36,7 +35,7 @@ def encode(route: Route, values: Inputs) -> Request:
         content_type, body = _body(route, values)
     url = route.origin + _path(route, values) + (f"?{urlencode(query, quote_via=quote)}" if query else "")
     headers = _headers(route, method, values) | ({"content-type": content_type} if content_type else {})
-    return Request(method=method, url=url, headers=tuple(headers.items()), body=body, repeatable=only_reads(route))
+    return Request(method=method, url=url, headers=tuple(headers.items()), body=body, repeatable=route.only_reads)
 
 
 def _method(route: Route, values: Inputs) -> str:

@@ -109,7 +109,7 @@ class _Settler:
         return constant if wanted else self._required(slot, schema, constant)
 
     def _record(self, slot: Slot, schema: Schema, constant: Json, *, wanted: bool) -> Json:
-        if not wanted and "null" in schema.types and self.route.effect == "read":
+        if not wanted and "null" in schema.types and self.route.role != "write":
             return None
         before = len(self.settled.left_out)
         record = {}
@@ -125,7 +125,7 @@ class _Settler:
         return recorded[0] if recorded and all(value == recorded[0] for value in recorded) else _ABSENT
 
     def _required(self, slot: Slot, schema: Schema, constant: Json) -> Json:
-        is_read = self.route.effect == "read"
+        is_read = self.route.role != "write"
         paging = self.ties.paging
         if is_read and paging and slot == paging.slot:
             return paging.first if paging.style in {"offset", "page"} else self._blank(slot)
@@ -155,7 +155,7 @@ class _Settler:
         return not self._names_an_object(slot) and (self.route.seen != 1 or says_nothing or slot in self.ties.fetched)
 
     def _assume(self, slot: Slot, value: Json) -> Json:
-        matters = self.route.effect == "write" or not (_words(slot) & _KNOB_WORDS or self._sizes_pages(slot))
+        matters = self.route.role == "write" or not (_words(slot) & _KNOB_WORDS or self._sizes_pages(slot))
         if matters and value not in _BLANKS and slot.place != "header":
             self.settled.assumed[slot] = value
         return value

@@ -10,7 +10,6 @@ from trodden.model.schema import Schema
 from trodden.model.site import SiteMap
 from trodden.replay.asking.fields import whole
 
-_SIGNS_IN = frozenset({"password", "refresh_token"})
 _WRAPPERS_ROUND_A_LIST = 3
 
 
@@ -49,9 +48,12 @@ class Ties:
     @cached_property
     def logins(self) -> list[Route]:
         """The routes that hand out this one's login. One that takes a password comes last."""
-        supplies = [supply for edge, supply in self._supplies if edge.type == "auth" and self._issues(supply)]
+        supplies = [supply for edge, supply in self._supplies if edge.type == "auth" and supply.giver.role == "sign_in"]
         givers = {supply.giver.id: supply.giver for supply in supplies}
-        return sorted(givers.values(), key=lambda giver: ("password" in secret_kinds(giver), not signs_in(giver)))
+        return sorted(
+            givers.values(),
+            key=lambda giver: ("password" in secret_kinds(giver), "refresh_token" not in secret_kinds(giver)),
+        )
 
     @cached_property
     def mirrored(self) -> dict[Slot, str]:
@@ -103,23 +105,14 @@ class Ties:
     def surely_needs_login(self) -> bool:
         """A browser sends its session to public routes too, so for a read a cookie alone shows nothing."""
         was_refused = not self.route.answers.keys().isdisjoint((401, 403))
-        by_cookie = bool(self.logins) and (self.route.effect == "write" or was_refused)
+        by_cookie = bool(self.logins) and (self.route.role == "write" or was_refused)
         return by_cookie or bool(secret_kinds(self.route) - {"cookie", "csrf"})
-
-    def _issues(self, supply: Supply) -> bool:
-        """It will run without approval, so it must take a login, or else take no data and answer with a token."""
-        giver = supply.giver
-        if signs_in(giver):
-            return True
-        tokens = {credential.slot for credential in self.route.credentials if credential.kind == "token"}
-        takes_data = any(param.place != "header" and param.default is None for param in giver.params)
-        return giver.effect == "write" and not takes_data and any(each.slot in tokens for each in supply.bindings)
 
     def _narrowed(self, *, lists: bool) -> list[Supply]:
         supplies = []
         for edge, supply in self._supplies:
             bindings = tuple(binding for binding in supply.bindings if self._is_listed(edge, binding) == lists)
-            if bindings and only_reads(supply.giver):
+            if bindings and supply.giver.only_reads:
                 supplies.append(Supply(supply.giver, bindings))
         return supplies
 
@@ -147,15 +140,6 @@ class Ties:
 
 def secret_kinds(route: Route) -> set[str]:
     return {credential.kind for credential in route.credentials}
-
-
-def only_reads(route: Route) -> bool:
-    """Whether replay may call it of its own accord, and again. Signing in needs no approval, but is no such read."""
-    return route.effect == "read" and route.kind != "socket" and not signs_in(route)
-
-
-def signs_in(route: Route) -> bool:
-    return bool(secret_kinds(route) & _SIGNS_IN)
 
 
 def _list_in(schema: Schema, depth: int) -> JsonPath | None:

@@ -59,7 +59,7 @@ def record(
         vault.note_use(workspace, keyring.used, route.id)
         if request:
             route_stats.change(workspace, route.site, route.id, lambda old: _after(old, outcome, had_inputs=had_inputs))
-        if request and route.effect == "write":
+        if request and route.role == "write":
             RESULTS.drop(workspace, route.site)
         return receipts.append(workspace, call)
 

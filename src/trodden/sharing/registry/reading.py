@@ -7,11 +7,11 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from msgspec.structs import asdict, replace
 
-from trodden.indexer.effects import effect_of_route
+from trodden.indexer.effects import is_proven, judge_route, signs_in
 from trodden.model.edges import Edge, Graph
 from trodden.model.errors import BadInput
 from trodden.model.publishing import Signed
-from trodden.model.route import Effect, Param, Route
+from trodden.model.route import Param, Role, Route
 from trodden.model.site import SiteMap
 from trodden.model.urls import site_of
 from trodden.sharing.manifest import Manifest, SharedRoute, digest_of
@@ -42,7 +42,7 @@ def check_signature(signed: Signed) -> None:
 
 
 def read_signed(signed: Signed) -> SiteMap:
-    """The site as it can be kept here: its effects judged anew, and its credentials pointing at our own vault."""
+    """The site as it can be kept here: its roles judged anew, and its credentials pointing at our own vault."""
     check_signature(signed)
     manifest = read_manifest(signed.manifest)
     if manifest.site != signed.statement.site:
@@ -50,7 +50,7 @@ def read_signed(signed: Signed) -> SiteMap:
     routes = tuple(_route(manifest.site, shared) for shared in manifest.routes)
     if fault := next(_faults(manifest, routes), None):
         raise BadManifest(fault)
-    judged = tuple(replace(route, effect=_judged(route)) for route in routes)
+    judged = tuple(replace(route, role=_judged(route), proven=is_proven(route)) for route in routes)
     return SiteMap(site=manifest.site, title=manifest.title, routes=judged, graph=manifest.graph)
 
 
@@ -70,6 +70,7 @@ def _is_site(site: str) -> bool:
 
 def _route(site: str, shared: SharedRoute) -> Route:
     fields = asdict(shared)
+    fields["role"] = fields.pop("effect")
     fields["seen"] = int(fields.pop("observed"))
     fields["params"] = tuple(Param(**asdict(param)) for param in shared.params)
     fields["credentials"] = tuple(each.in_our_vault(site, shared.origin) for each in shared.credentials)
@@ -111,10 +112,12 @@ def _is_sound(edge: Edge) -> bool:
     return all(len(source.path) == 1 for source in sources if source.place in ("header", "cookie"))
 
 
-def _judged(route: Route) -> Effect:
+def _judged(route: Route) -> Role:
     """A read only if it is one to both sides. A harmless document does not make `DELETE /account` one."""
-    effects = {route.effect, effect_of_route(route)}
+    if route.method == "POST" and signs_in(route, issues_token=False):
+        return "sign_in"
+    roles = {route.role, judge_route(route).role}
     if route.document or route.operation:
         method = "GET" if route.method == "POST" else route.method
-        effects.add(effect_of_route(replace(route, method=method, document="", operation=None)))
-    return "read" if effects == {"read"} else "write"
+        roles.add(judge_route(replace(route, method=method, document="", operation=None)).role)
+    return "read" if roles == {"read"} else "write"

@@ -103,8 +103,7 @@ class Parts:
         value = param.default
         if not isinstance(value, str):
             return isinstance(value, int) and Slot(param.place, param.name) in self.page_sizes
-        signs_in = any(credential.kind in ("password", "refresh_token") for credential in self.route.credentials)
-        is_protocol = param.place == "header" or signs_in
+        is_protocol = param.place == "header" or self.route.role == "sign_in"
         return is_protocol and self.screen.is_structure(value) and not self.screen.hits_name(value)
 
     def schema(self, schema: Schema) -> Schema:

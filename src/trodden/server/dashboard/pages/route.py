@@ -9,7 +9,6 @@ from trodden.model.route import Effect
 from trodden.model.site import RouteEdit
 from trodden.replay.asking.fields import fields_of
 from trodden.replay.asking.needs import input_schema
-from trodden.replay.asking.ties import only_reads
 from trodden.server.dashboard.admission import OwnForm, Visitor
 from trodden.server.dashboard.drawing import draw_neighbours
 from trodden.server.dashboard.rendering import page_router, render, route_url, see
@@ -43,7 +42,7 @@ def show_route(request: Request, principal: Visitor, host: str, route_id: str) -
 @router.post(f"{_PATH}/try")
 def try_route(request: Request, principal: Visitor, form: OwnForm, host: str, route_id: str) -> Response:
     located = find_route(principal.workspace, f"{host}/{route_id}")
-    if not only_reads(located.route):
+    if located.route.role != "read" or located.route.kind == "socket":
         raise NotAllowed("The dashboard only tries reads. `trodden execute` runs the others.")
     typed = {name.removeprefix(_INPUT): value for name, value in form.items() if name.startswith(_INPUT) and value}
     order = Order(capability=capability_id(located), input=dict(typed), interaction_mode="unattended")
@@ -92,7 +91,9 @@ def _page(request: Request, principal: Principal, located: Located, **news: obje
         "edges": list(sheets.edge_rows(site.map, edges_of(located))),
         "successor": routes.get(route.folded_into or ""),
         "folded": [each for each in routes.values() if each.folded_into == route.id],
-        "inputs": sorted(inputs, key=lambda each: not each.required) if only_reads(route) else None,
+        "inputs": sorted(inputs, key=lambda each: not each.required)
+        if route.role == "read" and route.kind != "socket"
+        else None,
         "typed": {},
         **dict.fromkeys(("run", "try_problem", "edit_problem")),
     }
