@@ -24,9 +24,9 @@ from bench.apps import App, apps_in
 from bench.clients import login_of
 from bench.replay.cases import Case, exchanges_in, inputs_for, reads_in, route_for
 from bench.replay.oracle import Oracle
-from tests.support.browser import LOOPBACK_ONLY
-from tests.support.cli import COMMAND, Trodden
-from tests.support.sessions import running
+from testbed.browser import LOOPBACK_ONLY
+from testbed.cli import COMMAND, Trodden
+from testbed.sessions import running
 from trodden.capture.browser.launch import open_browser
 from trodden.model.exchange import header
 from trodden.model.route import Route

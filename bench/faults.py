@@ -20,11 +20,11 @@ from random import Random
 
 import httpx2
 
-from tests.support.cli import COMMAND, Trodden
-from tests.support.fleet import Fleet
-from tests.support.services import PostgreSQL, Redis, wait_until
-from tests.support.sessions import running, running_proxy
-from tests.support.visits import browsing, har, har_file
+from testbed.cli import COMMAND, Trodden
+from testbed.fleet import Fleet
+from testbed.services import PostgreSQL, Redis, wait_until
+from testbed.sessions import running, running_proxy
+from testbed.visits import browsing, har, har_file
 from trodden.demo.shop.server import running_shop
 from trodden.sites.catalog import list_routes
 from trodden.store.keys import create_key

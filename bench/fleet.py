@@ -11,10 +11,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.support.fleet import PLANTED, Fleet, quiet_run, routes_of, uploads
-from tests.support.services import PostgreSQL, Redis
-from tests.support.shop import FIRST_VISIT
-from tests.support.shop_truth import RECORDED_SITE
+from testbed.fleet import PLANTED, Fleet, quiet_run, routes_of, uploads
+from testbed.services import PostgreSQL, Redis
+from trodden.demo.recording import FIRST_VISIT, repointed
 from trodden.learn.recordings import Recording, submit
 from trodden.workers.queue.listing import count_jobs, list_jobs
 
@@ -51,9 +50,7 @@ def speed(fleet: Fleet, *, small: bool) -> bool:
 
 def _jobs_per_second(fleet: Fleet, name: str, jobs: int) -> float:
     """They are queued all at once, when the last has been stored."""
-    visits = (
-        FIRST_VISIT.read_bytes().replace(RECORDED_SITE.encode(), f"{name}-{n}.test".encode()) for n in range(jobs)
-    )
+    visits = (repointed(FIRST_VISIT, f"http://{name}-{n}.test") for n in range(jobs))
     submit(fleet.workspace, (Recording.from_stream(name, io.BytesIO(visit)) for visit in visits))
     started = time.time()
     fleet.wait_for_jobs()

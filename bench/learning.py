@@ -22,8 +22,8 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from tests.support.cli import COMMAND
-from tests.support.visits import entry, recording
+from testbed.cli import COMMAND
+from testbed.visits import entry, recording
 from trodden.config.settings import Environment
 from trodden.learn.recordings import learn
 from trodden.model.jsonpath import Json

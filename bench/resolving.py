@@ -9,10 +9,10 @@ from pathlib import Path
 from statistics import median
 
 from bench.learning import KINDS, WORDS
-from tests.support.daemon import running_daemon
-from tests.support.sharing import route, site_map
+from testbed.daemon import running_daemon
+from testbed.visits import entry, recording
 from trodden.config.settings import Environment
-from trodden.store.sites import save_site
+from trodden.learn.recordings import learn
 from trodden.store.workspace import Store
 
 ROUTES_PER_SITE, QUESTIONS, MOST_GROWTH = 50, 200, 2
@@ -23,8 +23,8 @@ def milliseconds(sites: int, home: Path) -> list[float]:
     store, chance, asked = Store(Environment(home=home, model=Environment.read().model)), random.Random(0), []
     for site in (f"site{number}.test" for number in range(sites)):
         things = chance.sample(list(product(WORDS, KINDS)), ROUTES_PER_SITE)
-        routes = [route(f"GET /api/{word}-{kind}s", [{"id": 1, kind: ""}], site=site) for word, kind in things]
-        save_site(store.workspace(), site_map(*routes))
+        calls = [entry(f"https://{site}/api/{word}-{kind}s", [{"id": 1, word + kind: ""}]) for word, kind in things]
+        learn(store.workspace(), [recording(calls)])
         asked += [(f"list the {word} {kind}s", site) for word, kind in things]
     questions, medians = chance.choices(asked, k=QUESTIONS), []
     with running_daemon(store) as daemon:

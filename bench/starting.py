@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-from tests.support.cli import COMMAND
-from tests.support.shop import recording_of
+from testbed.cli import COMMAND
+from trodden.demo.recording import FIRST_VISIT, repointed
 from trodden.demo.shop.server import running_shop
 
 ROUNDS, MOST_SECONDS = 9, 0.3
@@ -29,7 +29,10 @@ def main() -> None:
     }
     with tempfile.TemporaryDirectory() as folder, running_shop() as shop:
         os.environ["TRODDEN_HOME"] = f"{folder}/home"
-        seconds([*COMMAND, "learn", str(recording_of(shop, Path(folder)))])
+        har = Path(folder, FIRST_VISIT.name)
+        har.write_bytes(repointed(FIRST_VISIT, shop.url))
+        shop.logins.resume(har.stem)
+        seconds([*COMMAND, "learn", str(har)])
         medians = {name: median(seconds(command) for _ in range(ROUNDS)) for name, command in commands.items()}
     print(", ".join(f"{name}: {value:.2f} s" for name, value in medians.items()))
     sys.exit(medians["--help"] > MOST_SECONDS)

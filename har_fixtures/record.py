@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from tests.support.shop_visits import VISITS, drive
+from har_fixtures.visits import VISITS, drive
 from trodden.demo.recording import RECORDED_PORT
 from trodden.demo.shop.server import running_shop
 

@@ -1,10 +1,11 @@
 import os
+import shutil
 
 import pytest
 
-from tests.support import services
-from tests.support.browser import LOOPBACK_ONLY
-from tests.support.cli import Trodden
+from testbed import services
+from testbed.browser import LOOPBACK_ONLY
+from testbed.cli import Trodden
 from trodden.store.workspace import open_store
 
 pytest_plugins = [
@@ -16,14 +17,16 @@ pytest_plugins = [
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    """Every test has a home of its own, which does not exist yet, and none of the developer's variables."""
+def home(request, tmp_path, monkeypatch):
+    """A home of the test's own, and none of the developer's variables. Only for `learned_shop` does it exist yet."""
     for name in [name for name in os.environ if name.startswith("TRODDEN_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("TRODDEN_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("TRODDEN_BROWSER_ARGS", LOOPBACK_ONLY)
     monkeypatch.setenv("TRODDEN_MODEL", "off")
     monkeypatch.setenv("TRODDEN_BG_API_CAPTURE", "0")
+    if "learned_home" in request.fixturenames:
+        shutil.copytree(request.getfixturevalue("learned_home"), tmp_path / "home")
     return tmp_path / "home"
 
 

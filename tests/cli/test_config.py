@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.stores import bytes_under
+from testbed.stores import bytes_under
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 from sqlmodel import update
 
-from tests.support.stores import paths, rows_by_table
-from tests.support.visits import browsing, entry, recording
+from testbed.stores import paths, rows_by_table
+from testbed.visits import browsing, entry, recording
 from trodden.learn.recordings import learn
 from trodden.learn.reindex import queue_reindex
 from trodden.sites.catalog import find_route

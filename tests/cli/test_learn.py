@@ -4,12 +4,12 @@ import subprocess
 
 import pytest
 
-from tests.support.cli import COMMAND
-from tests.support.services import wait_until
+from testbed.cli import COMMAND
+from testbed.services import wait_until
+from testbed.stores import bytes_under, paths, rows_by_table
+from testbed.visits import browsing, entry, har, har_file
 from tests.support.shop import FIRST_VISIT
 from tests.support.shop_truth import RECORDED_SITE, SECRETS
-from tests.support.stores import bytes_under, paths, rows_by_table
-from tests.support.visits import browsing, entry, har, har_file
 from trodden.cli import progress
 from trodden.store import captures, vault
 

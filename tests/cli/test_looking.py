@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from tests.support.visits import browsing, recording
+from testbed.visits import browsing, recording
 from trodden.learn.recordings import learn
 from trodden.model.edges import Edge, Graph
 from trodden.model.route import Route

@@ -4,9 +4,9 @@ import json
 import pytest
 import yaml
 
-from tests.support.sessions import eventually
+from testbed.sessions import eventually
+from testbed.visits import browsing, har
 from tests.support.shop import FIRST_VISIT
-from tests.support.visits import browsing, har
 
 ORDERS, BOATS = browsing("shop.test", "orders"), browsing("shop.test", "boats")
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.daemon import running_daemon
+from testbed.daemon import running_daemon
 from trodden.demo.shop.data import PASSWORD, USERNAME
 
 

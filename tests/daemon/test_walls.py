@@ -4,8 +4,8 @@ import httpx2
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from tests.support.daemon import running_daemon
-from tests.support.stores import rows_by_table
+from testbed.daemon import running_daemon
+from testbed.stores import rows_by_table
 from trodden.client import Wallet
 from trodden.demo.shop.data import USERNAME
 from trodden.store.keys import enrol_wallet

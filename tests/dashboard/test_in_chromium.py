@@ -1,8 +1,8 @@
 from fastapi.responses import JSONResponse
 from playwright.sync_api import expect
 
+from testbed.visits import entry, har_file
 from tests.support.shop import SECOND_VISIT, recording_of
-from tests.support.visits import entry, har_file
 from trodden.sites.catalog import find_route
 from trodden.store import route_stats
 from trodden.store.preferences import load_settings

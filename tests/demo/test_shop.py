@@ -5,9 +5,9 @@ import ssl
 import httpx2
 import pytest
 
+from har_fixtures.visits import drive
 from tests.support import shop_truth as truth
 from tests.support.shop import FIRST_VISIT, SECOND_VISIT, recording_of
-from tests.support.shop_visits import drive
 from trodden.demo.shop.data import PASSWORD, USERNAME
 from trodden.demo.shop.logins import SESSION_COOKIE
 from trodden.demo.shop.server import ROUTERS, running_shop

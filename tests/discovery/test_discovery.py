@@ -1,7 +1,7 @@
 from dataclasses import replace
 
+from testbed.sessions import eventually, seen_routes
 from tests.support.scripted_site import Reply
-from tests.support.sessions import eventually, seen_routes
 from trodden.store.sites import load_site
 from trodden.store.workspace import Store
 from trodden.workers.discovery.queueing import queue_discovery

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.support.cli import Trodden
+from testbed.cli import Trodden
 from tests.support.shop import FIRST_VISIT, SECOND_VISIT
 from tests.support.shop_truth import RECORDED_SITE
 from trodden.exports.python.plan import Plan

@@ -5,8 +5,8 @@ import shutil
 import pytest
 from sqlalchemy import text, update
 
-from tests.support.stores import rows_by_table
-from tests.support.visits import browsing, entry, har_file
+from testbed.stores import rows_by_table
+from testbed.visits import browsing, entry, har_file
 from trodden.store.schema import all_tables
 from trodden.store.wallet import Wallet
 from trodden.store.workspace import open_store

@@ -9,8 +9,8 @@ from collections import Counter
 import msgspec
 import pytest
 
+from testbed.visits import har
 from tests.support.shop import FIRST_VISIT
-from tests.support.visits import har
 from trodden.capture.readers import read_capture
 from trodden.graph.build import build_graph
 from trodden.indexer.extract import extract

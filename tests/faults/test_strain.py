@@ -8,12 +8,12 @@ from copy import copy
 
 import httpx2
 
-from tests.support.cli import COMMAND
-from tests.support.daemon import running_daemon
-from tests.support.fleet import PLANTED, quiet_run, routes_of, uploads
-from tests.support.sessions import end, running
-from tests.support.stores import paths
-from tests.support.visits import browsing, entry, har, har_file
+from testbed.cli import COMMAND
+from testbed.daemon import running_daemon
+from testbed.fleet import PLANTED, quiet_run, routes_of, uploads
+from testbed.sessions import end, running
+from testbed.stores import paths
+from testbed.visits import browsing, entry, har, har_file
 from trodden.capture.readers import exchange_from_har_entry
 from trodden.store.captures import CaptureWriter, StoredExchanges, load_capture
 from trodden.store.keys import create_key

@@ -2,7 +2,7 @@ import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.support.cli import COMMAND
+from testbed.cli import COMMAND
 from tests.support.scripted_site import Reply, param
 from trodden.auth.logins import list_logins, remove_login, save_login
 from trodden.demo.shop.data import PASSWORD, USERNAME

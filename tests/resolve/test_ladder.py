@@ -8,8 +8,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from fastapi.responses import JSONResponse
 
+from testbed.sessions import eventually
 from tests.support.scripted_site import Reply
-from tests.support.sessions import eventually
 from tests.support.shop import recording_of
 from trodden.auth.logins import remove_login, save_login
 from trodden.demo.shop.data import PASSWORD

@@ -7,8 +7,8 @@ from contextlib import suppress
 import pytest
 from fastapi.responses import HTMLResponse
 
-from tests.support.cli import COMMAND
-from tests.support.sessions import end, eventually, family_of, living_processes, running, seen_routes
+from testbed.cli import COMMAND
+from testbed.sessions import end, eventually, family_of, living_processes, running, seen_routes
 from trodden.demo.shop.data import PASSWORD, USERNAME
 from trodden.learn.sessions import client
 from trodden.learn.sessions.address import SessionAddress

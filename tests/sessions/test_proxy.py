@@ -10,9 +10,9 @@ import httpx2
 import pytest
 from fastapi.responses import StreamingResponse
 
-from tests.support.cli import COMMAND
-from tests.support.sessions import PATIENCE_SECONDS, end, eventually, running, running_proxy, seen_routes
-from tests.support.shop_visits import drive
+from har_fixtures.visits import drive
+from testbed.cli import COMMAND
+from testbed.sessions import PATIENCE_SECONDS, end, eventually, running, running_proxy, seen_routes
 from trodden.demo.shop.data import PASSWORD
 from trodden.demo.shop.server import running_shop
 from trodden.store.captures import StoredExchanges, open_captures

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.services import free_port
+from testbed.services import free_port
 from tests.support.sharing import SITE, route, site_map
 from trodden.model.exchange import Exchange
 from trodden.model.publishing import Decision

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from tests.support.cli import COMMAND
-from tests.support.sessions import running
+from testbed.cli import COMMAND
+from testbed.sessions import running
 from trodden.capture.browser.login import sign_in_page
 from trodden.demo.shop.data import PASSWORD, USERNAME
 from trodden.store import browser_states

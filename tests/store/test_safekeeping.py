@@ -3,8 +3,8 @@ import shutil
 import pytest
 from sqlmodel import update
 
-from tests.support.stores import paths, rows_by_table
-from tests.support.visits import browsing, recording
+from testbed.stores import paths, rows_by_table
+from testbed.visits import browsing, recording
 from trodden.learn.recordings import learn
 from trodden.store import rotation, vault
 from trodden.store.errors import WrongWallet

@@ -8,7 +8,7 @@ import httpx2
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from tests.support.cli import COMMAND
+from testbed.cli import COMMAND
 
 
 def over_stdio(*arguments, **options):

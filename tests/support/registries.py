@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.support.daemon import running_daemon
+from testbed.daemon import running_daemon
 from tests.support.sharing import Wiretap
 from trodden.config.settings import Environment
 from trodden.store.preferences import change_settings

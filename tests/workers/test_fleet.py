@@ -6,8 +6,8 @@ import click
 import pytest
 import yaml
 
-from tests.support.fleet import PLANTED, Fleet, quiet_run, routes_of, uploads
-from tests.support.services import free_port
+from testbed.fleet import PLANTED, Fleet, quiet_run, routes_of, uploads
+from testbed.services import free_port
 from trodden.cli import cli
 from trodden.workers.queue.jobs import enqueue
 from trodden.workers.queue.listing import count_jobs

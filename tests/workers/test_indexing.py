@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from sqlalchemy import event
 from sqlmodel import update
 
-from tests.support.stores import paths, rows_by_table
-from tests.support.visits import browsing, entry, recording
+from testbed.stores import paths, rows_by_table
+from testbed.visits import browsing, entry, recording
 from trodden.capture.readers import exchange_from_har_entry
 from trodden.learn.recordings import learn
 from trodden.model.triggers import CHECKPOINTS, Trigger

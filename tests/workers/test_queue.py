@@ -5,7 +5,7 @@ import time
 import pytest
 from sqlmodel import update
 
-from tests.support.services import wait_until
+from testbed.services import wait_until
 from trodden.model.errors import BadInput, Conflict, NotFound
 from trodden.store.holders import this_process
 from trodden.store.jobs import JobRow

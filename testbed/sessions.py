@@ -6,7 +6,7 @@ import threading
 import time
 from contextlib import contextmanager
 
-from tests.support.cli import COMMAND
+from testbed.cli import COMMAND
 from trodden.store.sites import load_site
 
 PATIENCE_SECONDS = 120

@@ -13,10 +13,10 @@ from pathlib import Path
 import httpx2
 from sqlmodel import select
 
-from tests.support.cli import COMMAND
-from tests.support.services import free_port, wait_until
-from tests.support.stores import bytes_under, rows_by_table
-from tests.support.visits import browsing, har, recording
+from testbed.cli import COMMAND
+from testbed.services import free_port, wait_until
+from testbed.stores import bytes_under, rows_by_table
+from testbed.visits import browsing, har, recording
 from trodden.config.settings import Environment
 from trodden.learn.recordings import learn
 from trodden.sites.catalog import list_routes, summarize

@@ -1,0 +1,1 @@
+"""What the tests and the benchmarks both run on: real servers and processes, and made-up visits."""
