@@ -14,7 +14,8 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _WRITTEN_DATE = re.compile(r"\d{4}/\d\d/\d\d|[A-Z][a-z]{2,8}\.? \d\d?, \d{4}|\d\d? [A-Z][a-z]{2,8} \d{4}")
 _WRITTEN_FORMATS = ("%Y/%m/%d", "%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y")
 _EPOCH_SECONDS = range(10**9, 4 * 10**9)
-_ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "=": operator.eq,
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
@@ -111,7 +112,7 @@ def _fits(cell: Any, test: str, value: str) -> bool:
     text, wanted = as_text(cell).casefold(), value.casefold()
     if test == "~":
         return cell is not None and wanted in text
-    compare = _ORDERINGS.get(test, operator.eq)
+    compare = _COMPARISONS[test]
     if (number := as_number(value)) is not None:
         return (own := as_number(cell)) is not None and compare(own, number)
     if _DAY.match(value) and (moment := as_time(value)):
