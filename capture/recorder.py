@@ -33,15 +33,16 @@ class Recorder:
         name: str,
         *,
         kind: CaptureKind = "session",
+        account: str = "",
         on_exchange: Callable[[Exchange], None] = lambda _: None,
     ) -> None:
-        self.sites = frozenset(sites)
+        self.sites, self.account = frozenset(sites), account
         self.recorded = self.in_capture = 0
         self.recorded_at = time.monotonic()
         self.left_out: Counter[str] = Counter()
         self.page_left = False
         self._page = ""
-        self._new_writer = partial(CaptureWriter, workspace, kind, Labels(name=name))
+        self._new_writer = partial(CaptureWriter, workspace, kind, Labels(name=name, account=account))
         self._on_exchange = on_exchange
         self._writer = self._new_writer()
         self._backlog: deque[tuple[Callable[[], Exchange], int]] = deque()

@@ -5,7 +5,7 @@ import time
 from sqlmodel import col, delete, select
 
 from trodden.config import logs
-from trodden.store import cache, captures
+from trodden.store import cache, captures, runs
 from trodden.store.captures import CaptureRow
 from trodden.store.errors import Damaged
 from trodden.store.holders import has_died
@@ -51,6 +51,7 @@ def apply_retention(workspace: Workspace) -> None:
     done_jobs = delete(JobRow).filter_by(workspace=workspace.name, state="done")
     with workspace.transaction() as db:
         cache.drop_expired(workspace)
+        runs.drop_old(workspace)
         db.exec(done_jobs.where(col(JobRow.finished_at) < now - DONE_JOB_SECONDS))
         db.exec(delete(AuditRow).filter_by(workspace=workspace.name).where(col(AuditRow.at) < now - AUDIT_SECONDS))
 
@@ -83,5 +84,5 @@ def _captures_before(workspace: Workspace, moment: float) -> list[str]:
 
 def _workspace_names(store: Store) -> set[str]:
     with store.reading() as db:
-        tables = (CaptureRow, JobRow, cache.CacheRow, AuditRow)
+        tables = (CaptureRow, JobRow, cache.CacheRow, AuditRow, runs.RunRow)
         return {name for table in tables for name in db.exec(select(table.workspace).distinct())}

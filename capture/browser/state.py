@@ -5,21 +5,27 @@ from contextlib import suppress
 
 from playwright.sync_api import BrowserContext, Error, StorageState, StorageStateCookie
 
+from trodden.auth.browser_state import keep_state, load_state
 from trodden.model.secrets import CookieRules, Secret
 from trodden.model.urls import host_of, site_of
-from trodden.store import browser_states, vault
+from trodden.store import vault
 from trodden.store.workspace import Workspace
 
 
-def restore_state(context: BrowserContext, workspace: Workspace, site: str) -> bool:
-    """Add the site's state, if it has any. The vault adds later cookies, and those of other hosts."""
-    saved, saved_at = browser_states.load(workspace, site)
+def restore_state(context: BrowserContext, workspace: Workspace, site: str, account: str = "") -> bool:
+    """Add the state of the named account, or of the default one. The vault adds later cookies, and other hosts'."""
+    accounts = vault.accounts_of(workspace, site)
+    owner = accounts.named(account or accounts.default)
+    if account and owner is None:
+        return False
+    account = owner.id if owner else accounts.default
+    saved, saved_at = load_state(workspace, site, account) or (None, 0)
     if saved:
         held = context.storage_state()
         origins = {origin["origin"]: origin for origin in (*saved["origins"], *held["origins"])}
         context.set_storage_state({"cookies": saved["cookies"] + held["cookies"], "origins": list(origins.values())})
     used = []
-    for secret in vault.of_site(workspace, site):
+    for secret in vault.of_site(workspace, site, account):
         if secret.cookie and (secret.seen_at > saved_at or not _is_own(secret.cookie.domain, site)):
             with suppress(Error):  # One that Chromium finds invalid must not cost the others.
                 context.add_cookies([_browser_cookie(secret, secret.cookie)])  # type: ignore[list-item]
@@ -36,7 +42,7 @@ def save_state(context: BrowserContext, workspace: Workspace, sites: Iterable[st
             "cookies": [cookie for cookie in state["cookies"] if _is_own(cookie["domain"], site)],
             "origins": [origin for origin in state["origins"] if site_of(origin["origin"]) == site],
         }
-        browser_states.save(workspace, site, own)
+        keep_state(workspace, site, own)
 
 
 def _is_own(cookie_domain: str, site: str) -> bool:

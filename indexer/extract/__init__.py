@@ -35,7 +35,7 @@ def extract(exchanges: Iterable[Exchange], read_script: Callable[[bytes], Script
     learned = [outcome for outcome in outcomes if outcome is not None]
     return Extraction(
         sites={outcome.site: outcome.evidence for outcome in learned},
-        secrets=[secret for outcome in learned for secret in outcome.secrets],
+        visitors=[visitor for outcome in learned for visitor in outcome.visitors],
         used=total - left_out.total(),
         left_out=dict(left_out),
     )

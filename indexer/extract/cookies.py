@@ -1,4 +1,4 @@
-"""The cookie jar as the browser had it at the end of the capture."""
+"""The cookies that a capture's answers set, and the rules of those that its calls carried."""
 
 import re
 from collections import defaultdict
@@ -48,12 +48,13 @@ def cookies_set_by(exchange: Exchange, site: str) -> Iterator[Secret]:
 class Jar:
     def __init__(self, site: str) -> None:
         self._site = site
-        self._latest: dict[str, Secret] = {}
+        self.set_by: dict[tuple[float, int], list[Secret]] = defaultdict(list)
+        """By the exchange's start and number."""
         self._set: dict[str, dict[str, Secret]] = defaultdict(dict)
 
-    def note_set(self, cookie: Secret) -> None:
+    def note_set(self, cookie: Secret, order: tuple[float, int]) -> None:
         self._set[cookie.name][cookie.value] = cookie
-        self._keep(cookie)
+        self.set_by[order].append(cookie)
 
     def note_sent(self, call: Call, name: str, value: str) -> Secret:
         """The cookie that a call carried. If no answer set it, a script did, or an answer before the recording."""
@@ -63,7 +64,7 @@ class Jar:
         namesakes = (each.cookie for each in self._set[name].values() if each.cookie)
         assumed = CookieRules(domain=host, secure=call.origin.startswith("https"))
         rules = next((replace(each, expires=None) for each in namesakes if _within(host, each.domain)), assumed)
-        cookie = Secret(
+        return Secret(
             site=self._site,
             origin=call.origin,
             kind="cookie",
@@ -72,15 +73,6 @@ class Jar:
             seen_at=call.started,
             cookie=rules,
         )
-        self._keep(cookie)
-        return cookie
-
-    def cookies(self) -> list[Secret]:
-        return list(self._latest.values())
-
-    def _keep(self, cookie: Secret) -> None:
-        if cookie.seen_at >= self._latest.setdefault(cookie.pointer, cookie).seen_at:
-            self._latest[cookie.pointer] = cookie
 
 
 def _within(host: str, domain: str) -> bool:

@@ -14,9 +14,11 @@ from trodden.indexer.extract.cookies import Jar, holds_a_session
 from trodden.indexer.extract.flows import Taken, nearest_first
 from trodden.indexer.extract.handouts import DISTINCTIVE_LENGTH, Handout, Handouts
 from trodden.indexer.extract.observed import Observed
+from trodden.indexer.extract.visitors import Step, visitors_of
+from trodden.model.exchange import Exchange
 from trodden.model.jsonpath import EACH_ITEM, Json, last_key
-from trodden.model.route import Credential, Slot
-from trodden.model.secrets import Secret, SecretKind
+from trodden.model.route import WHOLE_BODY, Credential, Slot
+from trodden.model.secrets import Secret, SecretKind, Visitor
 from trodden.model.words import split_words
 
 BLANK = "\0secret"
@@ -28,7 +30,16 @@ _INLINE_ARGUMENT = re.compile(r'(\w+)(\s*:\s*)"((?:\\.|[^"\\])*)"')
 _SIGN_IN = re.compile(r"log ?[io]n|sign ?in|auth|session|token")
 _NO_SIGN_IN = re.compile(r"register|sign ?up|change|reset|update|setting|delete|invit")
 _USER_FIELD = re.compile(r"user|login|e ?mail|account|ident|phone|name|^log$")
+_MADE_AFRESH = re.compile(r"(?!.*[cx]srf).*(nonce|idempoten|request (id|token)|client token)")
+_ASSIGNMENT = re.compile(  # name=value, "name": "value", <name a="b">value and <a b="name">value
+    r"""\b([\w.-]{3,60})\b(?=(?:["']?\s{0,9}[:=]\s{0,9}["']?|["']?(?: [^<>]{0,200})?>)([^<>"'&;,\r\n]{0,4096}))"""
+)
+_NO_PLAIN_NAME = re.compile(r"[<|{\n]")
+_NAME = re.compile(r"[A-Za-z][\w-]{2,60}")
+_SIGN_IN_BY_NAME = re.compile(r"log.?[io]n|sign.?in|authenticate", re.IGNORECASE)
 _MOST_SEARCHED_FOR = 2000
+_MOST_NONCES = 200
+_A_MOMENT = 1e-3
 
 
 class Carried(NamedTuple):
@@ -38,16 +49,46 @@ class Carried(NamedTuple):
     prefix: str = ""
 
 
+class Nonces:
+    """Tells the values that a page made up for one call from the tokens of the same name that a site hands out."""
+
+    def __init__(self) -> None:
+        self._calls: dict[str, int] = defaultdict(int)
+        self._unseen: list[str] = []
+        self._seen: set[str] = set()
+
+    def note_request(self, observed: Observed) -> None:
+        for slot, value in observed.call.slots():
+            name = last_key((slot.name, *slot.inner))
+            if isinstance(value, str) and secret_kind(name) and _MADE_AFRESH.match(" ".join(split_words(name))):
+                self._calls[value] += 1
+                if len(self._calls) <= _MOST_NONCES and value not in self._unseen:
+                    self._unseen.append(value)
+
+    def note_answer(self, exchange: Exchange) -> None:
+        """Search the whole answer, since a token may stand in a script, where no field holds it."""
+        sent = exchange.url.encode() + exchange.request_body + repr(exchange.request_headers).encode()
+        for value in self._unseen:
+            if value not in self._seen and value.encode() in exchange.response_body and value.encode() not in sent:
+                self._seen.add(value)
+
+    def is_made_up(self, value: str) -> bool:
+        return self._calls.get(value) == 1 and value not in self._seen
+
+
 class Sealer:
     """Fills in each call's credentials, and gathers what the vault should hold for them."""
 
-    def __init__(self, site: str, handouts: Handouts, jar: Jar) -> None:
-        self._site, self._handouts, self._jar = site, handouts, jar
-        self._latest: dict[str, Secret] = {}
+    def __init__(self, site: str, handouts: Handouts, jar: Jar, nonces: Nonces) -> None:
+        self._site, self._handouts, self._jar, self._nonces = site, handouts, jar, nonces
+        self._steps: dict[Observed, Step] = {}
+        self._handed_out: set[str] = set()
+        self._sources: dict[str, tuple[Secret, Handout]] = {}
         self.values: dict[str, SecretKind] = {}
         self.flows: list[tuple[Observed, Taken]] = []
 
     def seal(self, calls: Sequence[Observed]) -> None:
+        self._steps = {each: Step(each.order, each, given=self._jar.set_by.pop(each.order, [])) for each in calls}
         self._note_cookies(calls)
         shared_headers = _random_headers_on_several_routes(calls)
         named = {each: list(self._by_name(each, shared_headers)) for each in calls}
@@ -60,18 +101,23 @@ class Sealer:
             for carried in found:
                 self._keep(observed, carried)
             _strip(observed, found, known)
+        self._note_issued_tokens(calls)
 
-    def secrets(self) -> list[Secret]:
-        return [*self._jar.cookies(), *self._latest.values()]
+    def visitors(self) -> list[Visitor]:
+        other_steps = (Step(order, given=cookies) for order, cookies in self._jar.set_by.items())
+        return visitors_of(self._site, (*self._steps.values(), *other_steps), self._handed_out)
 
     def _note_cookies(self, calls: Sequence[Observed]) -> None:
         for observed in calls:
             for name, value in observed.call.inputs.pop("cookie").items():
                 cookie = self._jar.note_sent(observed.call, name, value)
+                self._steps[observed].sent.append(cookie)
                 is_session = holds_a_session(cookie)
                 if is_session:
                     observed.credentials.add(Credential(Slot("cookie", name), "cookie", cookie.pointer))
                     self._note_cookie_set_by_script(observed, name, unquote(value))
+                    if self._givers(observed, unquote(value)):
+                        self._handed_out.add(value)
                 if (is_session or secret_kind(name)) and looks_random(value):
                     self.values[unquote(value)] = "token" if is_session else "csrf"
 
@@ -90,6 +136,8 @@ class Sealer:
         for slot, text in texts:
             name = last_key((slot.name, *slot.inner))
             kind = secret_kind(name) or ("token" if _JWT.fullmatch(text) else None)
+            if self._nonces.is_made_up(text) and not self._givers(observed, text):
+                continue
             if slot.place == "header" and (kind or text in shared_headers):
                 scheme = _SCHEME.match(text)
                 prefix = scheme.group() if scheme else ""
@@ -102,6 +150,8 @@ class Sealer:
                 )
             elif name == "key" and slot.place == "query" and looks_random(text) and not self._givers(observed, text):
                 yield Carried(slot, "api_key", text)
+            elif slot.place != "header":
+                yield from _inside(slot, text)
 
     def _by_flow(self, observed: Observed, found: set[Slot]) -> list[Carried]:
         """Slots of any name that hold a known secret, or what an answer handed out under a secret's name."""
@@ -147,21 +197,60 @@ class Sealer:
         secret = Secret(
             site=self._site, origin=call.origin, kind=carried.kind, name=name, value=carried.value, seen_at=call.started
         )
+        step = self._steps[observed]
         if observed.status not in (401, 403):
-            self._remember(secret)
+            step.sent.append(secret)
         if carried.kind == "other":
             return
         observed.credentials.add(Credential(slot, carried.kind, secret.pointer, carried.prefix))
         if carried.kind in ("username", "password"):
             return
+        if (successor := _successor(observed, carried, name)) is not None:
+            step.spent += [carried.value] if successor != carried.value else []
+            step.given.append(replace(secret, value=successor, seen_at=call.started + _A_MOMENT))
         if handout := _best_source(self._givers(observed, carried.value), observed):
             self.flows.append((observed, (handout, slot)))
-            if newer := self._handouts.latest_like(handout):
-                self._remember(replace(secret, value=newer.value, seen_at=newer.at))
+            self._handed_out.add(carried.value)
+            self._sources[secret.pointer] = secret, handout
 
-    def _remember(self, secret: Secret) -> None:
-        if secret.seen_at >= self._latest.setdefault(secret.pointer, secret).seen_at:
-            self._latest[secret.pointer] = secret
+    def _note_issued_tokens(self, calls: Sequence[Observed]) -> None:
+        """Note each token that an answer gave where a sent one came from. The recording may end before it is used."""
+        for observed in (each for each in calls if each.telling_fields):
+            for secret, handout in self._sources.values():
+                value = observed.telling_fields.get(handout.source.path) if secret_kind(handout.name) else None
+                # A refresh token comes first from a sign-in, and then from using it.
+                if value and (observed.key == handout.giver.key or secret.kind == "refresh_token"):
+                    self._steps[observed].given.append(
+                        replace(secret, value=value, seen_at=observed.call.started + _A_MOMENT)
+                    )
+
+
+def _successor(observed: Observed, carried: Carried, name: str) -> str | None:
+    """The token that replaces a used refresh token: "" if the recording lost it, and None if it is good again."""
+    if carried.kind != "refresh_token" and not (carried.kind == "token" and "refresh" in name.lower()):
+        return None
+    for path, value in observed.telling_fields.items():
+        if secret_kind(last_key(path)) == "refresh_token" or last_key(path) == name:
+            return value
+    shows_its_answer = observed.succeeded and bool(observed.answer.schema.properties)
+    return None if shows_its_answer else ""
+
+
+def _inside(slot: Slot, text: str) -> Iterator[Carried]:
+    """The secrets in text that was not taken apart, such as XML. The text is then a secret as a whole."""
+    values = [value.strip() for name, value in _ASSIGNMENT.findall(text) if _is_guarded(name)]
+    is_whole_body = slot == Slot("body", WHOLE_BODY)
+    if any(values) or (is_whole_body and _speaks_of_a_login(text)):
+        yield Carried(slot, "other", text)
+        yield from (Carried(slot, "other", each) for each in values if looks_random(each) and " " not in each)
+
+
+def _speaks_of_a_login(text: str) -> bool:
+    return bool(_SIGN_IN_BY_NAME.search(text)) or any(map(_is_guarded, _NAME.findall(text)))
+
+
+def _is_guarded(name: str) -> bool:
+    return secret_kind(name) not in (None, "csrf")
 
 
 def _best_source(givers: list[Handout], taker: Observed) -> Handout | None:
@@ -209,6 +298,9 @@ def _strip(observed: Observed, found: list[Carried], known: re.Pattern[str]) -> 
             observed.mask(int(slot.name), "secret")
         elif kind != "other":
             _remove(call.inputs[slot.place], (slot.name, *slot.inner))
+    for name, value in list(call.inputs["body"].items()):
+        if _NO_PLAIN_NAME.search(name) and _speaks_of_a_login(f"{name}={value}"):  # Text that was sent as a form.
+            del call.inputs["body"][name]
     call.segments = tuple("" if text in values else text for text in call.segments)
     call.inputs = {place: blanked(fields) for place, fields in call.inputs.items()}
     call.message = replace(call.message, document=_INLINE_ARGUMENT.sub(_without_secret, call.message.document))

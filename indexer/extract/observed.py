@@ -6,6 +6,7 @@ from itertools import combinations
 from trodden.content.calls import Call
 from trodden.content.spelling import id_kind, is_api_prefix
 from trodden.model.evidence import Clue, Trait, shape_key
+from trodden.model.jsonpath import JsonPath
 from trodden.model.route import Answer, Credential, Kind
 from trodden.model.templates import encode_segment
 
@@ -31,6 +32,8 @@ class Observed:
     traits: set[Trait] = field(default_factory=set)
     credentials: set[Credential] = field(default_factory=set)
     pager_params: frozenset[str] = frozenset()
+    telling_fields: dict[JsonPath, str] = field(default_factory=dict, repr=False)
+    """The fields of its answer that may hold the visitor's name, or a token."""
 
     def __post_init__(self) -> None:
         self.masked = mask_ids(self.call.segments)

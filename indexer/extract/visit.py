@@ -15,13 +15,14 @@ from trodden.content.triage import Role
 from trodden.indexer.effects import judge
 from trodden.indexer.extract import flows
 from trodden.indexer.extract.cookies import Jar, cookies_set_by
-from trodden.indexer.extract.credentials import Sealer
+from trodden.indexer.extract.credentials import Nonces, Sealer
 from trodden.indexer.extract.forms import Forms
 from trodden.indexer.extract.handouts import Handout, Handouts
 from trodden.indexer.extract.links import LinkMarks, link_value, pager_params
 from trodden.indexer.extract.observed import Observed
 from trodden.indexer.extract.screens import Screens
 from trodden.indexer.extract.shapes import mask_crowds, shapes_of
+from trodden.indexer.extract.visitors import is_telling
 from trodden.indexer.extract.words import WordCollector
 from trodden.indexer.scripts import join_findings
 from trodden.indexer.specs import declared_by_document
@@ -31,7 +32,7 @@ from trodden.model.evidence import Evidence, Flow
 from trodden.model.exchange import Exchange, header
 from trodden.model.route import Answer
 from trodden.model.scripts import ScriptFindings
-from trodden.model.secrets import Secret
+from trodden.model.secrets import Visitor
 from trodden.model.urls import origin_of
 from trodden.model.words import word_hash
 
@@ -41,7 +42,7 @@ MAX_INLINE_SCRIPTS = 200
 class Outcome(NamedTuple):
     site: str
     evidence: Evidence
-    secrets: list[Secret]
+    visitors: list[Visitor]
 
 
 class Visit:
@@ -54,6 +55,7 @@ class Visit:
         self._inline_scripts: dict[str, ScriptFindings] = {}
         self._script_count = 0
         self._forms = Forms()
+        self._nonces = Nonces()
         self._documented: list[Declared] = []
         self._dismissed: set[int] = set()
         self._segments: set[str] = set()
@@ -61,7 +63,7 @@ class Visit:
     def note_request(self, number: int, exchange: Exchange, role: Role) -> None:
         self._screens.note_request(exchange)
         for cookie in cookies_set_by(exchange, self._site):
-            self._jar.note_set(cookie)
+            self._jar.note_set(cookie, (exchange.started, number))
         if role == "script":
             self._note_script(exchange)
         if role == "script" or role == "left_out":
@@ -75,12 +77,14 @@ class Visit:
         ]
         for observed in self.awaited[number]:
             self._handouts.want(flows.sent_values(observed))
+            self._nonces.note_request(observed)
             self._segments.update(observed.call.segments[1:])
             if role == "page" and judge(exchange) == "write":
                 observed.kind = "api"  # A link that changes something is no page to read.
 
     def note_answer(self, number: int, exchange: Exchange) -> None:
         calls = self.awaited[number]
+        self._nonces.note_answer(exchange)
         data, page = content_of(exchange)
         is_batch = len(calls) > 1 and isinstance(data, list) and len(data) == len(calls)
         for observed, answer in zip(calls, data if is_batch else [data] * len(calls), strict=True):
@@ -97,7 +101,7 @@ class Visit:
 
     def conclude(self, left_out: Counter[str]) -> Outcome | None:
         calls = sorted((each for batch in self.awaited.values() for each in batch), key=lambda each: each.order)
-        sealer = Sealer(self._site, self._handouts, self._jar)
+        sealer = Sealer(self._site, self._handouts, self._jar, self._nonces)
         sealer.seal(calls)
         taken = list(sealer.flows)
         for observed in calls:
@@ -131,7 +135,7 @@ class Visit:
             vocabulary=self._words.vocabulary(self._segments),
             dismissed=frozenset(self._dismissed),
         )
-        return Outcome(self._site, evidence, sealer.secrets())
+        return Outcome(self._site, evidence, sealer.visitors())
 
     def _keep_routes(self, calls: list[Observed], give_tokens: set[Observed], left_out: Counter[str]) -> list[Observed]:
         """A page is a route if its data is in its markup, or if a token has to be read from it."""
@@ -158,6 +162,8 @@ class Visit:
             self._words.add_data(values)
             if observed.succeeded:
                 self._handouts.add_column(observed, path, values)
+                if values and isinstance(values[0], str) and is_telling(path):
+                    observed.telling_fields[path] = values[0]
                 observed.clues.update(flows.echoes(observed, path, values))
 
     def _is_data_key(self, key: str) -> bool:

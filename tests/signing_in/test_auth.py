@@ -32,6 +32,6 @@ def test_the_window_closes_once_the_person_is_in_and_the_session_is_sealed(trodd
         trodden("submit")
         said = auth.stdout.read()
     assert "are sealed" in said and PASSWORD not in said
-    assert browser_states.load(workspace, shop.site)[0]["cookies"]
+    assert browser_states.load(workspace, shop.site)[0].state["cookies"]
     assert trodden.json("fetch", f"{shop.url}/api/me")["data"]["username"] == USERNAME
     assert load_sharing(workspace, shop.site).decisions == ()

@@ -5,6 +5,7 @@ import sqlite3
 import time
 from contextlib import closing
 
+import lz4.block
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -60,6 +61,28 @@ def test_from_a_firefox_profile_only_the_sites_own(trodden, shop, session, works
     trodden("cookies", "import", shop.site, "--profile", firefox_profile(tmp_path / "profile", session))
     assert [secret.cookie.domain for secret in vault.of_site(workspace, None)] == ["127.0.0.1"]
     assert user_at(trodden, shop) == USERNAME
+
+
+def test_from_a_running_firefox_of_today(trodden, workspace, tmp_path):
+    firefox = tmp_path / ".config" / "mozilla" / "firefox"
+    (backups := firefox / "b.default-release" / "sessionstore-backups").mkdir(parents=True)
+    (firefox / "profiles.ini").write_text("[Profile0]\nPath=old\nDefault=1\n[Install4F]\nDefault=b.default-release\n")
+    in_tabs = [
+        {"host": "shop.test", "path": "/", "name": "tab", "value": value, "originAttributes": {"userContextId": number}}
+        for number, value in enumerate(("OWN", "CONTAINER"))
+    ]
+    packed = lz4.block.compress(json.dumps({"cookies": in_tabs}).encode())
+    (backups / "recovery.jsonlz4").write_bytes(b"mozLz40\0" + packed)
+    later, insert = (time.time() + 999) * 1000, "INSERT INTO moz_cookies VALUES ('shop.test', '/', 0, ?, ?, ?, 1, ?)"
+    with closing(sqlite3.connect(backups.parent / "cookies.sqlite", isolation_level=None)) as db:
+        db.execute("PRAGMA user_version = 16")
+        db.execute("CREATE TABLE moz_cookies (host, path, isSecure, expiry, name, value, isHttpOnly, originAttributes)")
+        db.execute(insert, (later, "sid", "OLD", ""))
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute("UPDATE moz_cookies SET value = 'NEW'")
+        db.executemany(insert, [(later, "sid", "CONTAINER", "^userContextId=2"), (later - 2e6, "old", "EXPIRED", "")])
+        trodden("cookies", "import", "shop.test", "--browser", "firefox")
+    assert {each.name: each.value for each in vault.of_site(workspace, "shop.test")} == {"sid": "NEW", "tab": "OWN"}
 
 
 @pytest.mark.parametrize(

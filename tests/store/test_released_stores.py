@@ -9,10 +9,14 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
+from trodden.auth.accounts import account_for, list_accounts
 from trodden.service.principals import Principal
 from trodden.service.runs.lifecycle import get_run
+from trodden.store import vault
 from trodden.store.keys import find_key
+from trodden.store.mixed_secrets import kept_traffic, sort_out
 
 SHOP = "127.0.0.1:8321"
 WRITTEN_AT = 1_798_544_000
@@ -54,3 +58,21 @@ def test_a_released_store_opens_whole(facts, trodden, workspace):
     assert get_run(Principal(workspace), facts["paused_run"]).open_requirements[0].affected_action == "order_id"
     assert trodden.json("pull", SHOP, "--shadow")["routes"] == sites[SHOP, "pulled"]["routes"]
     assert not trodden.json("reindex")["failures"]
+
+
+def test_one_persons_session_is_parted_from_anothers_password(facts, workspace):
+    def names(site, account=None):
+        return {secret.name for secret in vault.of_site(workspace, site, account)}
+
+    assert names("notes.example") == {"sid"}
+    assert names("notes.example", account_for(workspace, "notes.example", "ann")) == {"username", "password"}
+    assert names(SHOP) >= {"username", "password", "shop_session", "refresh_token", "api_key"}
+    assert len(list_accounts(workspace, SHOP)) == 1
+
+
+def test_a_refresh_token_that_its_recording_spent_is_dropped(facts, workspace):
+    [token] = [each for each in vault.of_site(workspace, SHOP) if each.kind == "refresh_token"]
+    bodies = [each.request_body for each in kept_traffic(workspace, SHOP) if b"refresh_token" in each.request_body]
+    spent = replace(token, value=json.loads(bodies[-1])["refresh_token"])
+    assert spent.value != token.value
+    assert [sort_out(workspace, SHOP, [each])[1] for each in (token, spent)] == [[token], []]

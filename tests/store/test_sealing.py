@@ -10,7 +10,8 @@ from trodden.store.workspace import open_workspace
 
 
 def token(value, seen_at=1.0, name="authorization"):
-    return Secret(site="shop.test", origin="https://shop.test", kind="token", name=name, value=value, seen_at=seen_at)
+    about = {"site": "shop.test", "origin": "https://shop.test", "account": "a1"}
+    return Secret(**about, kind="token", name=name, value=value, seen_at=seen_at)
 
 
 def test_the_vault_keeps_the_later_secret_and_audits_it(either_database, workspace):

@@ -1,5 +1,6 @@
 """The Celery app as those who send wake-ups need it."""
 
+import ssl
 from functools import cache
 
 from celery import Celery
@@ -33,6 +34,9 @@ def celery_app(broker_url: str) -> Celery:
         # The table's leases bring back the job of a worker that died, so the broker need not.
         task_acks_late=False,
     )
+    if broker_url.startswith("rediss://"):
+        # Left to itself, kombu checks no certificate. The URL's own options, such as ssl_ca_certs, come on top.
+        app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
     return app
 
 

@@ -4,11 +4,12 @@ import time
 
 from msgspec.structs import replace
 
+from trodden.auth.attribution import keep_visitor
 from trodden.model.evidence import Evidence, Extraction
 from trodden.model.site import SiteMap
 from trodden.model.templates import match
 from trodden.model.triggers import CHECKPOINTS, Trigger
-from trodden.store import cache, captures, history, vault
+from trodden.store import captures, history
 from trodden.store.captures import Labels
 from trodden.store.preferences import load_settings
 from trodden.store.workspace import Workspace
@@ -35,7 +36,7 @@ def index_capture(job: Job) -> Indexed:
         ]
 
     def conclude(drafts: list[Draft]) -> Indexed:
-        logins = _keep_secrets(workspace, extraction, trigger)
+        logins = _keep_secrets(workspace, extraction, trigger, labels.account)
         changes = tuple(
             replace(
                 each.change,
@@ -46,7 +47,6 @@ def index_capture(job: Job) -> Indexed:
             for each in drafts
         )
         for change in changes:
-            cache.drop_answers(workspace, change.site)
             history.record_addition(workspace, _addition(change, capture, labels, trigger))
         if capture.state == "closed" and not history.sites_in(workspace, capture.id):
             captures.discard_capture(workspace, capture.id)
@@ -57,11 +57,21 @@ def index_capture(job: Job) -> Indexed:
     return commit_drafts(workspace, draft, conclude)
 
 
-def _keep_secrets(workspace: Workspace, extraction: Extraction, trigger: Trigger) -> set[str]:
-    """Returns the sites for which a new password was kept."""
+def _keep_secrets(workspace: Workspace, extraction: Extraction, trigger: Trigger, account: str) -> set[str]:
+    """Seal each visitor's secrets. Returns the sites for which a new password was kept.
+
+    `account` is a person's name for whoever the capture ends with.
+    """
     unwanted = () if load_settings(workspace).keep_logins else _LOGIN_KINDS
-    secrets = [each for each in extraction.secrets if each.site in extraction.sites and each.kind not in unwanted]
-    return {secret.site for secret in vault.keep(workspace, secrets, trigger) if secret.kind == "password"}
+    last = {visitor.site: visitor for visitor in extraction.visitors}
+    with_new_password = set()
+    for visitor in extraction.visitors:
+        label = account if visitor is last[visitor.site] else ""
+        secrets = [each for each in visitor.secrets if each.kind not in unwanted]
+        visitor = replace(visitor, secrets=secrets, signed_out=visitor.signed_out or trigger == "discovery")
+        _, new = keep_visitor(workspace, visitor, trigger, label=label)
+        with_new_password |= {secret.site for secret in new if secret.kind == "password"}
+    return with_new_password
 
 
 def _last_write(found: Evidence, site_map: SiteMap) -> str | None:

@@ -1,100 +1,89 @@
-"""Bringing a person's access into the vault: cookies from their browser, and logins for accounts yet to be made."""
+"""Listing a site's accounts, and choosing among them."""
 
-import secrets
-import string
-import time
-from collections import Counter
-from collections.abc import Iterable
-from typing import Annotated
+from msgspec import Struct
+from msgspec.structs import replace
 
-from msgspec import Meta, Struct
-
-from trodden.auth.logins import Login, save_login
-from trodden.model.errors import BadInput, Conflict
-from trodden.model.secrets import CookieRules, Secret
-from trodden.model.urls import host_of, origin_of, site_of
+from trodden.auth.browser_state import drop_states
+from trodden.auth.logins import secrets_of_login
+from trodden.model.errors import BadInput, NotFound
+from trodden.model.secrets import POINTER_SCHEME
 from trodden.store import cache, vault
-from trodden.store.sites import load_sites
+from trodden.store.accounts import save_accounts
 from trodden.store.workspace import Workspace
 
-_PASSWORD_ALPHABETS = (string.ascii_lowercase, string.ascii_uppercase, string.digits, "-_.!")
-_OF_EACH_ALPHABET = 6
+_LONGEST_LABEL = 200
 
 
-class Cookie(Struct, frozen=True, kw_only=True, rename="camel"):
-    """As Playwright and browser extensions export one. A domain with a leading dot covers its subdomains."""
+class AccountView(Struct, frozen=True, kw_only=True):
+    """What may be shown of an account."""
 
-    name: Annotated[str, Meta(pattern=r"^[!#-:<>-~]+$", max_length=4096)]
-    value: Annotated[str, Meta(pattern=r"^[^\x00-\x1f\x7f;]*$", max_length=16_384)]
-    domain: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_.:\[\]-]+$", max_length=300)]
-    path: Annotated[str, Meta(pattern=r"^/[ -~]*$", max_length=4096)] = "/"
-    secure: bool = False
-    http_only: bool = False
-    expires: float | None = None
-    expiration_date: float | None = None
-
-
-class OriginCount(Struct, frozen=True):
-    origin: str
-    cookies: int
+    site: str
+    id: str
+    name: str
+    default: bool
+    has_password: bool
+    seen_at: float | None
+    """When the latest of its secrets was seen."""
 
 
-class KeptCookies(Struct, frozen=True):
-    sites: int
-    cookies: int
-    origins: list[OriginCount]
+def account_for(workspace: Workspace, site: str, name_or_login_ref: str = "") -> str:
+    """The id of the site's account with that id, name or login `ref`. Without one, that of the default account."""
+    accounts = vault.accounts_of(workspace, site)
+    if not name_or_login_ref:
+        return accounts.default
+    if name_or_login_ref.startswith(POINTER_SCHEME):
+        own = (each.account for each in secrets_of_login(workspace, name_or_login_ref) if each.site == site)
+        account = next(own, None)
+    else:
+        account = found.id if (found := accounts.named(name_or_login_ref)) else None
+    if account is None:
+        raise NotFound(f"{site} has no such account. `trodden accounts list {site}` shows those that it has.")
+    return account
 
 
-def keep_cookies(workspace: Workspace, cookies: Iterable[Cookie], *, site: str = "") -> KeptCookies:
-    """Each is kept for `site`. Without one, for every known site that calls its domain, or else the domain's own."""
-    calls = {(route.site, route.origin) for each in load_sites(workspace) if each.trusted for route in each.map.routes}
-    kept = [_secrets(cookie, calls, site) for cookie in cookies]
-    by_pointer = {secret.pointer: secret for copies in kept for secret in copies}
-    sites = {secret.site for secret in by_pointer.values()}
+def list_accounts(workspace: Workspace, site: str | None = None) -> list[AccountView]:
+    views = []
+    for each in [site] if site and workspace.store.exists else vault.sites_with_secrets(workspace):
+        accounts, secrets = vault.accounts_of(workspace, each), vault.of_all_accounts(workspace, each)
+        for account in sorted(accounts.by_id.values(), key=lambda account: account.name):
+            own = [secret for secret in secrets if secret.account == account.id]
+            view = AccountView(
+                site=each,
+                id=account.id,
+                name=account.name,
+                default=account.id == accounts.default,
+                has_password=any(secret.kind == "password" for secret in own),
+                seen_at=max((secret.seen_at for secret in own), default=None),
+            )
+            views.append(view)
+    return views
+
+
+def use_account(workspace: Workspace, site: str, name: str) -> str:
+    """Make it the one that calls go by unless they name another. Returns its id."""
     with workspace.transaction():
-        vault.keep(workspace, by_pointer.values(), "imported cookies")
-        for each in sites:
-            cache.drop_answers(workspace, each)
-    origins = Counter(secret.origin for secret in by_pointer.values())
-    return KeptCookies(len(sites), len(kept), [OriginCount(*each) for each in sorted(origins.items())])
+        account = account_for(workspace, site, checked_label(name, may_be_empty=False))
+        save_accounts(workspace, site, replace(vault.accounts_of(workspace, site), default=account))
+        cache.drop_answers(workspace, site)
+    return account
 
 
-def register(workspace: Workspace, origin: str, *, username: str = "", email: str = "", label: str = "") -> Login:
-    """Save a login with a generated password, which nobody is shown. A session fills it in by the login's `ref`."""
-    if not (username or email):
-        raise BadInput("Give the new account a username or an email.")
-    password = [secrets.choice(alphabet) for alphabet in _PASSWORD_ALPHABETS * _OF_EACH_ALPHABET]
-    secrets.SystemRandom().shuffle(password)
+def remove_account(workspace: Workspace, site: str, name: str) -> str:
+    """Remove it with its secrets and browser state, and return its id. If it was the default, calls are signed out."""
     with workspace.transaction():
-        login, replaced = save_login(
-            workspace, origin, password="".join(password), username=username, email=email, label=label
-        )
-        if replaced:
-            raise Conflict("That origin has a login, whose password would be lost. Remove it first, if you mean to.")
-    return login
+        account = account_for(workspace, site, checked_label(name, may_be_empty=False))
+        drop_states(workspace, site, account)
+        vault.remove(workspace, vault.of_site(workspace, site, account), "removed account")
+        accounts = vault.accounts_of(workspace, site).without(account)
+        if accounts.default == account:
+            accounts = replace(accounts, default=accounts.new().id)
+        save_accounts(workspace, site, accounts)
+        cache.drop_answers(workspace, site)
+    return account
 
 
-def _secrets(cookie: Cookie, calls: set[tuple[str, str]], only_site: str) -> list[Secret]:
-    own_site = site_of(cookie.domain.lstrip("."))
-    own_origin = origin_of(f"https://{cookie.domain.lstrip('.')}")
-    expires = cookie.expires or cookie.expiration_date or 0
-    rules = CookieRules(
-        domain=host_of(own_origin),
-        host_only=not cookie.domain.startswith("."),
-        path=cookie.path,
-        secure=cookie.secure,
-        http_only=cookie.http_only,
-        expires=expires if expires > 0 else None,  # Playwright gives a session's cookie -1.
-    )
-    origins = {site: origin for site, origin in sorted(calls) if _covers(rules, host_of(origin))}
-    if only_site:
-        origins = {only_site: origins.get(only_site, own_origin)}
-    about = {"name": cookie.name, "value": cookie.value}
-    return [
-        Secret(site=site, origin=origin, kind="cookie", **about, seen_at=time.time(), cookie=rules)
-        for site, origin in (origins or {own_site: own_origin}).items()
-    ]
-
-
-def _covers(rules: CookieRules, host: str) -> bool:
-    return host == rules.domain or (not rules.host_only and host.endswith(f".{rules.domain}"))
+def checked_label(name: str, *, may_be_empty: bool = True) -> str:
+    name = name.strip()
+    if not name.isprintable() or len(name) > _LONGEST_LABEL or not (name or may_be_empty):
+        raise BadInput(f"An account's name is one line of up to {_LONGEST_LABEL} characters.")
+    return name

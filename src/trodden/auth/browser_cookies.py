@@ -3,17 +3,20 @@
 import os
 import shutil
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
 
-from trodden.auth.accounts import Cookie, keep_cookies
+from trodden.auth import firefox
+from trodden.auth.cookies import Cookie, keep_cookies
 from trodden.model.errors import BadInput, NotFound, TooLarge, TroddenError
 from trodden.model.jsonpath import Json
 from trodden.model.urls import host_of
+from trodden.store import vault
 from trodden.store.preferences import load_settings
 from trodden.store.workspace import Workspace
 
@@ -27,26 +30,31 @@ BROWSERS = {
 }
 MAX_FILE_BYTES = 20 * 2**20
 
-_STORES = {"cookies.sqlite": "firefox", "Network/Cookies": "chromium", "Cookies": "chromium"}
+_STORES = {firefox.STORE: "firefox", "Network/Cookies": "chromium", "Cookies": "chromium"}
 _HTTP_ONLY = "#HttpOnly_"
 _NOT_A_COOKIE_FILE = "{} is not a cookies.txt: that has seven fields on each line, with tabs between. Export it again."
 
 
-def import_cookies(workspace: Workspace, site: str, cookies: Iterable[dict[str, Json]]) -> int:
+def import_cookies(workspace: Workspace, site: str, cookies: Iterable[dict[str, Json]], account: str = "") -> int:
     """Returns how many were the site's. Raises NotFound if none was."""
     own = []
     for fields in cookies:
         with suppress(msgspec.ValidationError):  # One that no request could carry.
             cookie = msgspec.convert(fields, Cookie, strict=False)
-            own += [cookie] if _is_sent_to(cookie.domain, host_of(site)) else []
+            has_expired = 0 < (cookie.expires or cookie.expiration_date or 0) < time.time()
+            own += [cookie] if _is_sent_to(cookie.domain, host_of(site)) and not has_expired else []
     if not own:
         raise NotFound(f"There are no cookies of {site} there. Sign in with that browser first, or choose another.")
-    return keep_cookies(workspace, own, site=site).cookies
+    return keep_cookies(workspace, own, site=site, account=account).cookies
 
 
 def imported_by_setting(workspace: Workspace, site: str) -> bool:
-    """Only for the user at their own machine: the browsers are theirs, whoever changed the setting."""
-    if load_settings(workspace).auto_import_cookies:
+    """Import the site's cookies if the setting says so, unless they might be those of another known account.
+
+    Call it only for the user at their own machine: the browsers are theirs, whoever changed the setting.
+    """
+    named = [each for each in vault.accounts_of(workspace, site).by_id.values() if each.is_named]
+    if load_settings(workspace).auto_import_cookies and len(named) <= 1:
         with suppress(TroddenError):
             return bool(import_cookies(workspace, site, from_browser(site)))
     return False
@@ -79,34 +87,55 @@ def from_browser(site: str, browser: str | None = None, profile: Path | None = N
         return _read_copy(browser or _STORES[store.name], site, store)
     for each in [browser] if browser else BROWSERS:
         with suppress(*(() if browser else (BadInput,))):
-            if cookies := _read_copy(each, site, None):
+            cookies = _read_copy(each, site, None)
+            if any(_is_sent_to(str(cookie["domain"]), host_of(site)) for cookie in cookies):
                 return cookies
     return []
 
 
 def _read_copy(browser: str, site: str, store: Path | None) -> list[dict[str, Json]]:
-    """A running browser holds a lock on its store, and has its newest cookies in the log beside it."""
+    try:
+        return (
+            _of_firefox(store or firefox.default_store())
+            if browser == "firefox"
+            else _of_chromium(browser, site, store)
+        )
+    except (OSError, sqlite3.Error, AttributeError, KeyError, TypeError):
+        raise BadInput(f"The cookies of {browser} cannot be read. Give --profile, or export a cookies.txt.") from None
+
+
+def _of_firefox(store: Path) -> list[dict[str, Json]]:
+    with _copy_of(store) as copy:
+        return firefox.stored_cookies(copy) + firefox.session_cookies(store.parent)
+
+
+def _of_chromium(browser: str, site: str, store: Path | None) -> list[dict[str, Json]]:
     import browser_cookie3  # Here, because it is slow to import.
 
     # With no desktop there is no keyring. Only for a bus that it cannot speak to does the library go on without one.
     os.environ.setdefault("DBUS_SESSION_BUS_ADDRESS", "disabled:bus=none")
+    domain = ".".join(host_of(site).split(".")[-2:])
     try:
-        reader = getattr(browser_cookie3, BROWSERS[browser])(
-            store and str(store), ".".join(host_of(site).split(".")[-2:])
-        )
-        with TemporaryDirectory() as folder:
-            original = Path(reader.cookie_file)
-            for file in original.parent.glob(f"{original.name}*"):
-                shutil.copy(file, folder)
-            reader.cookie_file = str(Path(folder, original.name))
+        reader = getattr(browser_cookie3, BROWSERS[browser])(store and str(store), domain)
+        with _copy_of(Path(reader.cookie_file)) as copy:
+            reader.cookie_file = str(copy)
             jar = reader.load()
-    except (browser_cookie3.BrowserCookieError, OSError, sqlite3.Error, AttributeError, TypeError):
-        raise BadInput(f"The cookies of {browser} cannot be read. Give --profile, or export a cookies.txt.") from None
+    except browser_cookie3.BrowserCookieError as error:
+        raise OSError from error
     names = ("name", "value", "domain", "path", "secure", "expires")
     return [
         {name: getattr(cookie, name) for name in names} | {"httpOnly": cookie.has_nonstandard_attr("HTTPOnly")}
         for cookie in jar
     ]
+
+
+@contextmanager
+def _copy_of(store: Path) -> Iterator[Path]:
+    """A running browser holds a lock on its store, and has its newest cookies in the log beside it."""
+    with TemporaryDirectory() as folder:
+        for file in store.parent.glob(f"{store.name}*"):
+            shutil.copy(file, folder)
+        yield Path(folder, store.name)
 
 
 def _netscape_lines(text: str) -> Iterator[dict[str, Json]]:

@@ -61,6 +61,7 @@ SECTIONS = {
     "Sign in": {
         "auth": Listing("signing_in", "Sign in to a site in a window, and keep the session."),
         "cookies": Listing("signing_in", "Import a site's cookies from your own browser."),
+        "accounts": Listing("accounts", "List your accounts on each site, and choose one."),
         "vault": Listing("vault", "List the kept secrets by pointer, and their use."),
     },
     "Share": {

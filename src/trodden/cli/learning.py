@@ -20,8 +20,9 @@ _MOST_ROUTES_SHOWN = 40
 @click.argument("files", nargs=-1, required=True)
 @click.option("--goal", default="", help="What the visit was for, in words. The summary names the route that does it.")
 @click.option("--title", default="", help="A title for the site.")
+@click.option("--account", default="", metavar="NAME", help="Whose visit it was, where no sign-in shows that.")
 @json_option
-def learn(files: tuple[str, ...], goal: str, title: str, as_json: bool) -> None:
+def learn(files: tuple[str, ...], goal: str, title: str, account: str, as_json: bool) -> None:
     """Learn a site's API from HAR files or mitmproxy flow dumps, plain, gzipped or zipped. '-' is standard input.
 
     \b
@@ -32,7 +33,7 @@ def learn(files: tuple[str, ...], goal: str, title: str, as_json: bool) -> None:
         for file in dict.fromkeys(files)
     ]
     with progress() as status:
-        learned = learning.learn(open_workspace(), recordings, goal=goal, title=title, progress=status)
+        learned = learning.learn(open_workspace(), recordings, goal=goal, title=title, account=account, progress=status)
     if as_json:
         print_json(learned)
     else:

@@ -29,6 +29,6 @@ def vault(site: str | None, audit: bool, limit: int, pointer: str | None, as_jso
         rows = [(local_time(each.at), each.action, each.pointer, each.purpose) for each in events]
         return print_table(["When", "Action", "Pointer", "For"], rows)
     if entries:
-        rows = [(each.pointer, each.origin, local_time(each.seen_at), local_time(each.expires)) for each in entries]
+        rows = [(each.ref, each.origin, local_time(each.seen_at), local_time(each.expires)) for each in entries]
         return print_table(["Pointer", "Origin", "Seen", "Expires"], rows)
     return note(f"The vault has nothing{f' for {site}' if site else ''}.")

@@ -9,6 +9,7 @@ from typing import BinaryIO, Self
 
 from msgspec import Struct
 
+from trodden.auth.accounts import checked_label
 from trodden.capture.readers import UnusableEntry, exchange_from_har_entry, read_capture
 from trodden.content.triage import slimmed, triage
 from trodden.indexer.extract import extract
@@ -98,11 +99,12 @@ def learn(
     *,
     goal: str = "",
     title: str = "",
+    account: str = "",
     progress: Progress = lambda _: None,
 ) -> Learned:
     """Raises NothingLearned, with the reason, if no recording held a route."""
     catch_up(workspace)
-    submission = submit(workspace, recordings, goal=goal, title=title, progress=progress)
+    submission = submit(workspace, recordings, goal=goal, title=title, account=account, progress=progress)
     progress("Learning")
     learned = outcome_of(workspace, submission)
     apply_retention(workspace)
@@ -115,6 +117,7 @@ def submit(
     *,
     goal: str = "",
     title: str = "",
+    account: str = "",
     progress: Progress = lambda _: None,
 ) -> Submission:
     """If one of the recordings cannot be read, none is kept."""
@@ -122,7 +125,9 @@ def submit(
     left_out: Counter[str] = Counter()
     try:
         for recording in recordings:
-            labels = Labels(name=_storable(Path(recording.name).name), title=_storable(title))
+            labels = Labels(
+                name=_storable(Path(recording.name).name), title=_storable(title), account=checked_label(account)
+            )
             writers.append(CaptureWriter(workspace, "upload", labels))
             _write(recording, writers[-1], progress)
             left_out += recording.left_out

@@ -11,7 +11,7 @@ from trodden.model.privacy import Vocabulary
 from trodden.model.route import Answer, Credential, Encoding, Inputs, Kind, PageCost, Place, Route, Slot
 from trodden.model.schema import Schema
 from trodden.model.scripts import ScriptFindings
-from trodden.model.secrets import Secret
+from trodden.model.secrets import Secret, Visitor
 
 type ClueKind = Literal["named", "flow", "echo", "link", "menu"]
 type Trait = Literal["link_header", "signs_in"]
@@ -124,10 +124,14 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 class Extraction(Struct, frozen=True, kw_only=True):
     sites: dict[str, Evidence]
-    secrets: list[Secret]
+    visitors: list[Visitor]
     used: int
     left_out: dict[str, int]
     """How many exchanges, by reason."""
+
+    @property
+    def secrets(self) -> list[Secret]:
+        return [secret for visitor in self.visitors for secret in visitor.secrets]
 
 
 class Merge(Struct, frozen=True, kw_only=True):

@@ -1,7 +1,7 @@
 """Each site's cookies and local storage, as Playwright writes them."""
 
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlmodel import Field
 
@@ -16,14 +16,22 @@ class BrowserStateRow(SealedRow, table=True):
     saved_at: float
 
 
-def load(workspace: Workspace, site: str) -> tuple[Any, float]:
-    """The state and when it was saved, or None and 0."""
+class SavedState(NamedTuple):
+    state: Any
+    saved_at: float
+
+
+def load(workspace: Workspace, site: str) -> list[SavedState]:
+    """Newest first."""
     with workspace.reading() as db:
         row = db.get(BrowserStateRow, {"workspace": workspace.name, "site": site})
-    return (workspace.unseal(row, Any), row.saved_at) if row else (None, 0)
+    if row is None:
+        return []
+    kept = workspace.unseal(row, list[SavedState] | dict[str, Any])  # Before there were accounts, a site had one.
+    return sorted(kept, key=lambda each: -each.saved_at) if isinstance(kept, list) else [SavedState(kept, row.saved_at)]
 
 
-def save(workspace: Workspace, site: str, state: object) -> None:
-    row = workspace.seal(BrowserStateRow(workspace=workspace.name, site=site, saved_at=time.time()), state)
+def save(workspace: Workspace, site: str, states: list[SavedState]) -> None:
+    row = workspace.seal(BrowserStateRow(workspace=workspace.name, site=site, saved_at=time.time()), states)
     with workspace.transaction() as db:
         db.merge(row)

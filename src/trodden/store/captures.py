@@ -31,6 +31,8 @@ class Labels(Struct, frozen=True, kw_only=True, omit_defaults=True):
     name: str = ""
     """The file's name, or the session's."""
     title: str = ""
+    account: str = ""
+    """The name of the account that made the visit."""
 
 
 class CaptureRow(SealedRow, table=True):

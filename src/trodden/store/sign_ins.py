@@ -13,6 +13,7 @@ class SignInRow(WorkspaceRow, table=True):
     __tablename__ = "sign_in"
 
     site: str = Field(primary_key=True)
+    account: str = Field(primary_key=True)
     holder: str = ""
     held_until: float = 0
     renewed_at: float = 0
@@ -20,10 +21,11 @@ class SignInRow(WorkspaceRow, table=True):
     """When the site last turned down the saved password."""
 
 
-def take_turn(workspace: Workspace, site: str, seconds: float) -> SignInRow | None:
+def take_turn(workspace: Workspace, site: str, account: str, seconds: float) -> SignInRow | None:
     """None while it is another's turn."""
     with workspace.transaction() as db:
-        row = db.get(SignInRow, (workspace.name, site)) or SignInRow(workspace=workspace.name, site=site)
+        address = {"workspace": workspace.name, "site": site, "account": account}
+        row = db.get(SignInRow, address) or SignInRow(**address)
         if row.held_until > time.time() and not has_died(row.holder):
             return None
         row.holder, row.held_until = this_process(), time.time() + seconds

@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterable
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlmodel import Field, col, delete, select
 
 from trodden.model.errors import NotFound
-from trodden.model.secrets import Secret
+from trodden.model.secrets import FIRST_ACCOUNT, POINTER_SCHEME, Secret, value_digest
 from trodden.store import direct
+from trodden.store.accounts import Account, Accounts, load_accounts, save_accounts
 from trodden.store.rows import Columns, SealedRow, WorkspaceRow, new_id
 from trodden.store.workspace import Workspace
 
@@ -44,6 +46,9 @@ class VaultEntry(Struct, frozen=True):
     name: str
     seen_at: float
     expires: float | None
+    account: str
+    ref: str
+    """The pointer, with the account where that is not the site's first."""
 
 
 class AuditEntry(Struct, frozen=True):
@@ -54,33 +59,88 @@ class AuditEntry(Struct, frozen=True):
 
 
 def keep(workspace: Workspace, secrets: Iterable[Secret], purpose: str) -> list[Secret]:
-    """Seal each secret, unless the vault has a later one. Returns those that are new or have a new value."""
-    latest = {secret.pointer: secret for secret in sorted(secrets, key=lambda secret: secret.seen_at)}
-    changed = []
-    with workspace.transaction() as db:
-        held = {old.pointer: old for site in {new.site for new in latest.values()} for old in of_site(workspace, site)}
-        for pointer, secret in latest.items():
-            old = held.get(pointer)
-            if old and (old == secret or old.seen_at > secret.seen_at):
-                continue
-            db.merge(workspace.seal(SecretRow(workspace=workspace.name, site=secret.site, pointer=pointer), secret))
-            if not old or old.value != secret.value:
-                _audit(workspace, [secret], "replaced" if old else "kept", purpose)
-                changed.append(secret)
+    """Seal each secret under its account, unless that has a later one. Returns those that are new or have a new value.
+
+    A refresh token that is replaced, or given without a value, counts as spent, and is never kept again.
+    """
+    in_order = sorted(secrets, key=lambda secret: secret.seen_at)
+    with workspace.transaction():
+        return [
+            changed
+            for site in {secret.site for secret in in_order}
+            for changed in _keep(workspace, site, [each for each in in_order if each.site == site], purpose)
+        ]
+
+
+def _keep(workspace: Workspace, site: str, secrets: list[Secret], purpose: str) -> list[Secret]:
+    accounts = before = accounts_of(workspace, site)
+    held, changed = {old.ref: old for old in _stored(workspace, site)}, []
+    filed = (replace(each, account=each.account or accounts.default) for each in secrets)
+    for ref, secret in {each.ref: each for each in filed}.items():
+        old = held.get(ref)
+        if (old and (old == secret or old.seen_at > secret.seen_at)) or accounts.refuses(secret):
+            continue
+        if secret.account not in accounts.by_id:
+            accounts = accounts.with_account(Account(id=secret.account))
+        if old and old.kind == "refresh_token" and old.value != secret.value:
+            accounts = accounts.with_spent([value_digest(old.value)])
+        if not (secret.value or secret.cookie):
+            remove(workspace, [old] if old else [], purpose)
+            continue
+        _put(workspace, secret)
+        if not old or old.value != secret.value:
+            _audit(workspace, [secret], "replaced" if old else "kept", purpose)
+            changed.append(secret)
+    if accounts is not before:
+        save_accounts(workspace, site, accounts)
     return changed
 
 
-def of_site(workspace: Workspace, site: str | None) -> list[Secret]:
-    """The site's secrets, or with None all of them. Whoever sends one calls `note_use`."""
-    return workspace.unseal_all(SecretRow, Secret, **({} if site is None else {"site": site}))
+def accounts_of(workspace: Workspace, site: str) -> Accounts:
+    """The site's accounts. Secrets that were kept before there were accounts are first sorted into them."""
+    if not workspace.store.exists:
+        return Accounts()
+    if (accounts := load_accounts(workspace, site)) or not _stored(workspace, site):
+        return accounts or Accounts()
+    from trodden.store.mixed_secrets import sort_out  # Here, because it runs once for a site, and needs the indexer.
+
+    with workspace.transaction() as db:
+        if (accounts := load_accounts(workspace, site)) is None:
+            accounts, secrets = sort_out(workspace, site, _stored(workspace, site))
+            db.exec(delete(SecretRow).filter_by(workspace=workspace.name, site=site))
+            for secret in secrets:
+                _put(workspace, secret)
+            save_accounts(workspace, site, accounts)
+    return accounts
 
 
-def find(workspace: Workspace, pointer: str) -> Secret | None:
+def of_site(workspace: Workspace, site: str | None, account: str | None = None) -> list[Secret]:
+    """The secrets of one account of the site, by default the default one. Whoever sends one calls `note_use`.
+
+    Without a site: those of every site and account.
+    """
+    if site is None:
+        return [secret for each in sites_with_secrets(workspace) for secret in of_all_accounts(workspace, each)]
+    default = accounts_of(workspace, site).default
+    return [secret for secret in _stored(workspace, site) if secret.account == (account or default)]
+
+
+def of_all_accounts(workspace: Workspace, site: str) -> list[Secret]:
+    return _stored(workspace, site) if accounts_of(workspace, site).by_id else []
+
+
+def sites_with_secrets(workspace: Workspace) -> list[str]:
+    if not workspace.store.exists:
+        return []
     with workspace.reading() as db:
-        row = db.exec(
-            select(SecretRow).where(SecretRow.workspace == workspace.name, SecretRow.pointer == pointer)
-        ).first()
-    return workspace.unseal(row, Secret) if row else None
+        return sorted({row["site"] for row in direct.rows(db, SecretRow, "site", workspace=workspace.name)})
+
+
+def find(workspace: Workspace, ref: str) -> Secret | None:
+    """By its `ref`, or by a pointer that one account alone has."""
+    secrets = of_all_accounts(workspace, ref.removeprefix(POINTER_SCHEME).partition("/")[0])
+    found = [each for each in secrets if each.ref == ref] or [each for each in secrets if each.pointer == ref]
+    return found[0] if len(found) == 1 else None
 
 
 def note_use(workspace: Workspace, secrets: Collection[Secret], purpose: str) -> None:
@@ -90,7 +150,7 @@ def note_use(workspace: Workspace, secrets: Collection[Secret], purpose: str) ->
 
 
 def remove(workspace: Workspace, secrets: Collection[Secret], purpose: str) -> None:
-    pointers = [secret.pointer for secret in secrets]
+    pointers = [secret.ref for secret in secrets]
     with workspace.transaction() as db:
         db.exec(delete(SecretRow).filter_by(workspace=workspace.name).where(col(SecretRow.pointer).in_(pointers)))
         _audit(workspace, secrets, "removed", purpose)
@@ -106,9 +166,11 @@ def remove_pointer(workspace: Workspace, pointer: str, purpose: str) -> None:
 def entries(workspace: Workspace, site: str | None = None) -> list[VaultEntry]:
     if not workspace.store.exists:
         return []
+    secrets = of_all_accounts(workspace, site) if site else of_site(workspace, None)
     return [
-        VaultEntry(s.pointer, s.site, s.origin, s.kind, s.name, s.seen_at, s.cookie.expires if s.cookie else None)
-        for s in of_site(workspace, site)
+        VaultEntry(s.pointer, s.site, s.origin, s.kind, s.name, s.seen_at, expires, s.account, s.ref)
+        for s in secrets
+        for expires in [s.cookie.expires if s.cookie else None]
     ]
 
 
@@ -120,8 +182,19 @@ def audit(workspace: Workspace, site: str | None = None, limit: int = 100) -> li
         return [AuditEntry(row.at, row.pointer, row.action, row.purpose) for row in rows]
 
 
+def _stored(workspace: Workspace, site: str) -> list[Secret]:
+    secrets = workspace.unseal_all(SecretRow, Secret, site=site)
+    return [each if each.account else replace(each, account=FIRST_ACCOUNT) for each in secrets]
+
+
+def _put(workspace: Workspace, secret: Secret) -> None:
+    address: Columns = {"workspace": workspace.name, "site": secret.site, "pointer": secret.ref}
+    with workspace.transaction() as db:
+        direct.put(db, SecretRow, workspace.seal_columns(SecretRow, address, secret))
+
+
 def _audit(workspace: Workspace, secrets: Iterable[Secret], action: Action, purpose: str) -> None:
     event: Columns = {"workspace": workspace.name, "action": action, "purpose": purpose, "at": time.time()}
     with workspace.transaction() as db:
-        if entries := [event | {"id": new_id("a"), "site": each.site, "pointer": each.pointer} for each in secrets]:
+        if entries := [event | {"id": new_id("a"), "site": each.site, "pointer": each.ref} for each in secrets]:
             direct.add(db, AuditRow, *entries)

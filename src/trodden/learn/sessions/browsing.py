@@ -29,7 +29,7 @@ class Browsing:
         self._window = window
         self._passwords: set[str] = set()
         for site in recorder.sites:
-            restore_state(context, workspace, site)
+            restore_state(context, workspace, site, recorder.account)
 
     def perform(self, command: PageCommand) -> PageView:
         match command:
@@ -109,7 +109,10 @@ class Browsing:
             for value in {*self._passwords, *self._driver.typed_passwords()}
         ]
         return Mask(
-            [*typed, *(secret for site in self._recorder.sites for secret in vault.of_site(self._workspace, site))]
+            [
+                *typed,
+                *(secret for site in self._recorder.sites for secret in vault.of_all_accounts(self._workspace, site)),
+            ]
         )
 
 

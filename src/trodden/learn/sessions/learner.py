@@ -38,9 +38,9 @@ class Learner:
         if not self._finished.is_set():
             self.finish("shutdown")
 
-    def of(self, workspace: str) -> Learning:
+    def of(self, workspace: str, account: str = "") -> Learning:
         if workspace not in self._by_workspace:
-            learning = Learning(self._store.workspace(workspace), self._sites, self._name, self._on_routes)
+            learning = Learning(self._store.workspace(workspace), self._sites, self._name, self._on_routes, account)
             self._by_workspace[workspace] = learning
         return self._by_workspace[workspace]
 

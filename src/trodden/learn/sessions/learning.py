@@ -29,8 +29,10 @@ type OnRoutes = Callable[[str, tuple[LearnedRoute, ...]], None]
 
 
 class Learning:
-    def __init__(self, workspace: Workspace, sites: Iterable[str], name: str, on_routes: OnRoutes | None) -> None:
-        self.recorder = Recorder(workspace, sites, name)
+    def __init__(
+        self, workspace: Workspace, sites: Iterable[str], name: str, on_routes: OnRoutes | None, account: str = ""
+    ) -> None:
+        self.recorder = Recorder(workspace, sites, name, account=account)
         self._workspace = workspace
         self._on_routes = on_routes
         self._changes: dict[str, SiteChange] = {}

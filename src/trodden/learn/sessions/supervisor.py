@@ -41,7 +41,7 @@ class Supervisor:
         self._plan = plan
         self._workspace = store.workspace(address.workspace)
         self._learner = Learner(store, address.name, plan.sites, on_routes)
-        self._learning = self._learner.of(address.workspace)
+        self._learning = self._learner.of(address.workspace, plan.account)
         self._inbox = Inbox()
         self._browsing: Browsing | None = None
         self._login: LoginWatch | None = None

@@ -5,10 +5,9 @@ import time
 
 from msgspec.structs import replace
 
-from trodden.auth.logins import SAVED
 from trodden.indexer.extract.cookies import cookies_set_by
 from trodden.model.route import Credential, Route
-from trodden.model.secrets import CookieRules, Secret
+from trodden.model.secrets import SAVED, CookieRules, Secret
 from trodden.model.urls import host_of
 from trodden.replay.answers.masking import Mask
 from trodden.replay.asking.fields import key_of
@@ -28,6 +27,7 @@ class Keyring:
         self.opened = opened
         self._workspace = workspace
         self._site = site
+        self.account = vault.accounts_of(workspace, site).default if opened else ""
         self._used: dict[str, Secret] = {}
         self._ever_held: list[Secret] = []
         self.load()
@@ -35,7 +35,7 @@ class Keyring:
     def load(self) -> None:
         """Start again from the vault, dropping what was not saved."""
         self.loaded_at = time.time()
-        secrets = vault.of_site(self._workspace, self._site) if self.opened else []
+        secrets = vault.of_site(self._workspace, self._site, self.account) if self.opened else []
         self._saved = {secret.pointer: secret for secret in secrets}
         self._held = dict(self._saved)
         self._ever_held += secrets
@@ -89,7 +89,7 @@ class Keyring:
     def save(self, purpose: str, *, as_of: float) -> None:
         """The vault keeps the later of two values. So a call that began before a sign-in cannot undo it."""
         changed = [
-            replace(secret, seen_at=max(as_of, known.seen_at + _A_MOMENT if known else 0))
+            replace(secret, account=self.account, seen_at=max(as_of, known.seen_at + _A_MOMENT if known else 0))
             for pointer, secret in self._held.items()
             if (known := self._saved.get(pointer)) is not secret
         ]

@@ -85,7 +85,7 @@ class SignIn:
     @contextmanager
     def _taking_turn(self) -> Iterator[SignInRow]:
         line, site = self._courier.line, self._courier.site.site
-        while (turn := sign_ins.take_turn(self._workspace, site, line.seconds_left)) is None:
+        while (turn := sign_ins.take_turn(self._workspace, site, self._keyring.account, line.seconds_left)) is None:
             if line.seconds_left <= 0:
                 raise Halt("timeout", "The call ran out of time while another was signing in. Try again.")
             time.sleep(_POLL_SECONDS)

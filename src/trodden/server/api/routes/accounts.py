@@ -4,8 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from trodden.auth import accounts, logins
-from trodden.auth.accounts import Cookie, KeptCookies
+from trodden.auth import cookies, logins
+from trodden.auth.accounts import checked_label
+from trodden.auth.cookies import Cookie, KeptCookies
 from trodden.model.errors import BadInput
 from trodden.model.urls import site_of
 from trodden.server.api.authentication import Calling
@@ -72,6 +73,8 @@ class Removed(Struct, frozen=True):
 
 class Cookies(Struct, frozen=True, forbid_unknown_fields=True):
     cookies: Annotated[list[Cookie], Meta(max_length=10_000)]
+    account: _Text = ""
+    """The name of the account that they belong to, which may be a new one."""
 
 
 class Vault(Struct, frozen=True):
@@ -107,7 +110,7 @@ def list_logins(principal: Calling) -> Logins:
 def save_login(principal: Calling, body: NewLogin) -> Saved:
     """Save a login, with which calls sign in by themselves.
 
-    An origin has one login, so this replaces an earlier one.
+    It replaces the login of the account with that username or email, and makes that account the default.
     """
     if body.totp:
         raise BadInput("trodden makes no one-time codes. Sign in with `trodden auth`, or post the session's cookies.")
@@ -123,21 +126,21 @@ def register_account(principal: Calling, body: Account) -> Saved:
     Fill the site's sign-up form with its `ref`, in a session.
     """
     about = {"username": body.username, "email": body.email, "label": body.label}
-    return Saved(_shown(accounts.register(principal.workspace, body.origin, **about)), updated=False)
+    return Saved(_shown(logins.register(principal.workspace, body.origin, **about)), updated=False)
 
 
 @router.post("/logins/remove")
 def remove_login(principal: Calling, body: Removal) -> Removed:
-    """Remove a saved login."""
+    """Remove a saved login, or all of an origin's."""
     if not (named := body.ref or body.origin):
         raise BadInput("Give the login's `ref`, or its `origin`.")
-    return Removed(int(logins.remove_login(principal.workspace, named)))
+    return Removed(logins.remove_login(principal.workspace, named))
 
 
 @router.post("/cookies")
 def keep_cookies(principal: Calling, body: Cookies) -> KeptCookies:
     """Seal cookies from a browser in the vault."""
-    return accounts.keep_cookies(principal.workspace, body.cookies)
+    return cookies.keep_cookies(principal.workspace, body.cookies, account=checked_label(body.account))
 
 
 def _shown(login: logins.Login) -> Login:
