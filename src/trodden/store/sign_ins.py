@@ -25,7 +25,7 @@ def take_turn(workspace: Workspace, site: str, account: str, seconds: float) -> 
     """None while it is another's turn."""
     with workspace.transaction() as db:
         address = {"workspace": workspace.name, "site": site, "account": account}
-        row = db.get(SignInRow, address) or SignInRow(**address)
+        row = db.get(SignInRow, address) or SignInRow(workspace=workspace.name, site=site, account=account)
         if row.held_until > time.time() and not has_died(row.holder):
             return None
         row.holder, row.held_until = this_process(), time.time() + seconds
