@@ -1,7 +1,11 @@
 """A page's main content as Markdown."""
 
-import trafilatura
-from trafilatura.settings import Extractor
+import warnings
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", "SOCKS support")  # For its downloader, which we do not use.
+    import trafilatura
+    from trafilatura.settings import Extractor
 
 
 def markdown_of(html: str, url: str) -> str:

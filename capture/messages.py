@@ -83,6 +83,8 @@ def _unpacked(raw: bytes, encoding: str) -> bytes:
     limit = MAX_BODY_BYTES + 1
     try:
         match encoding:
+            case "deflate" if not _has_wrapper(raw):  # Some servers leave out zlib's.
+                return _whole_deflate_stream(raw, limit)
             case "gzip" | "x-gzip" | "deflate":
                 return zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(raw, limit)
             case "br":
@@ -92,6 +94,18 @@ def _unpacked(raw: bytes, encoding: str) -> bytes:
     except (zlib.error, brotli.error, zstandard.ZstdError):
         pass
     return b""
+
+
+def _has_wrapper(raw: bytes) -> bool:
+    is_zlib = len(raw) > 1 and raw[0] & 0x0F == zlib.DEFLATED and int.from_bytes(raw[:2]) % 31 == 0
+    return is_zlib or raw.startswith(b"\x1f\x8b")
+
+
+def _whole_deflate_stream(raw: bytes, limit: int) -> bytes:
+    """Empty unless it ends where the body does: with no header to check, plain text can pass for the start of one."""
+    inflater = zlib.decompressobj(-zlib.MAX_WBITS)
+    plain = inflater.decompress(raw, limit)
+    return plain if (inflater.eof and not inflater.unused_data) or len(plain) == limit else b""
 
 
 def _in_utf8(raw: bytes, content_type: str) -> bytes:

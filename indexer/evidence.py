@@ -33,6 +33,8 @@ def join(one: Evidence, other: Evidence) -> Evidence:
             site=one.vocabulary.site | other.vocabulary.site,
         ),
         dismissed=one.dismissed | other.dismissed,
+        sanitized=one.sanitized or other.sanitized,
+        shows_credentials=one.shows_credentials or other.shows_credentials,
     )
 
 
@@ -65,7 +67,8 @@ def join_shapes(one: Shape, other: Shape) -> Shape:
 
 
 def join_answers(one: Answer, other: Answer) -> Answer:
-    return Answer(max(one.media_type, other.media_type), schemas.join(one.schema, other.schema))
+    schema = schemas.join(one.schema, other.schema)
+    return Answer(max(one.media_type, other.media_type), schema, missing=one.missing and other.missing)
 
 
 def choose_samples(samples: Iterable[Sample]) -> tuple[Sample, ...]:

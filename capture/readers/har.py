@@ -9,13 +9,14 @@ from msgspec.structs import replace
 
 from trodden.capture.messages import UnusableEntry, is_web_url
 from trodden.capture.readers.attachments import Attachments
-from trodden.capture.readers.har_entry import unplaced_exchange
+from trodden.capture.readers.har_entry import timestamp, unplaced_exchange
 from trodden.capture.readers.json_cursor import JsonCursor
-from trodden.capture.readers.loose import record, records, text
+from trodden.capture.readers.loose import number, record, records, text
 from trodden.capture.tabs import Tab, placed_by_headers
 from trodden.model.errors import BadInput
 from trodden.model.exchange import Exchange
 
+_LONGEST_LOAD_MILLISECONDS = 120_000
 _NEXT_STEP = "Save a HAR from the browser's network panel, or flows with `mitmdump -w`."
 
 
@@ -37,6 +38,8 @@ class _Log:
         self._left_out = left_out
         self._attachments = attachments
         self._tabs: defaultdict[str, Tab] = defaultdict(Tab)
+        self._load_events: dict[str, float] = {}
+        self._is_from_devtools = False
         self._last_started = 0.0
         self.has_entries = False
 
@@ -48,16 +51,22 @@ class _Log:
                 case "entries", "[":
                     self.has_entries = True
                     yield from self._entries()
+                case "creator", _:
+                    self._is_from_devtools = record(self._cursor.value()).get("name") == "WebInspector"
                 case "pages", _:
                     self._note_pages(self._cursor.value())
                 case _:
                     self._cursor.value()
 
     def _note_pages(self, pages: object) -> None:
-        """Chrome and Safari give a page's URL as its title."""
+        """Note when each page had loaded, and its URL, which Chrome and Safari give as its title."""
         for page in records(pages):
             if is_web_url(title := text(page.get("title"))):
                 self._tabs[text(page.get("id"))].url = title
+            started = timestamp(page.get("startedDateTime"))
+            milliseconds = number(record(page.get("pageTimings")).get("onLoad"))
+            if started and 0 < milliseconds <= _LONGEST_LOAD_MILLISECONDS:
+                self._load_events[text(page.get("id"))] = started + milliseconds / 1000
 
     def _entries(self) -> Iterator[Exchange]:
         for entry in map(record, self._cursor.items()):
@@ -69,7 +78,12 @@ class _Log:
             if not exchange.started:
                 exchange = replace(exchange, started=self._last_started)
             self._last_started = exchange.started
+            if self._is_from_devtools:
+                exchange = replace(exchange, may_be_sanitized=True)
             if page := text(entry.get("pageref")):
+                # Playwright's "page" is a whole tab, and its load event that of the tab's last document.
+                if (loaded := self._load_events.pop(page, 0)) > exchange.started and "_frameref" not in entry:
+                    exchange = replace(exchange, page_load_ms=(loaded - exchange.started) * 1000)
                 yield self._tabs[page].place(exchange, text(entry.get("_frameref")))
             else:
                 yield placed_by_headers(exchange)

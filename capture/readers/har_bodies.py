@@ -3,13 +3,17 @@
 import base64
 import codecs
 import json
+import re
 from urllib.parse import urlencode
 
 from trodden.capture.messages import UnusableEntry, plain_body
 from trodden.capture.readers.attachments import Attachments
-from trodden.capture.readers.loose import Record, text
+from trodden.capture.readers.loose import Record, number, record, text
 
 _FORM = "application/x-www-form-urlencoded"
+_CLOSES_A_DOCUMENT = re.compile(rb"</(html|body)>", re.IGNORECASE)
+_LEAST_LIMIT_BYTES = 1_000_000
+"""No writer is known to cut a body at less."""
 _MULTIPART = "multipart/form-data; boundary=trodden-rebuilt-this-body-from-its-parameters"
 
 
@@ -24,6 +28,34 @@ def recorded_body(content: Record, content_encoding: str, content_type: str, att
     if text(content.get("encoding")).lower() == "base64":
         return plain_body(_from_base64(written), content_encoding, content_type)
     return written.encode().removeprefix(codecs.BOM_UTF8)
+
+
+def is_incomplete(response: Record, body: bytes) -> bool:
+    """Whether the entry tells of a longer body than it holds."""
+    content = record(response.get("content"))
+    size = number(content.get("size"))
+    if not body:
+        is_untold = "text" not in content and content.get("size") != 0
+        return size > 0 or (is_untold and number(response.get("bodySize")) > 0)
+    # Sizes also differ where a tool has redacted or re-encoded the text, so its end must show the cut too.
+    return size > len(body) and _ends_early(body, size)
+
+
+def _ends_early(body: bytes, size: float) -> bool:
+    text = body.strip()
+    if text.startswith((b"{", b"[")):
+        return not (_is_json(text) or _is_json(text.rpartition(b"\n")[2]))
+    if text.startswith(b"<"):
+        return not _CLOSES_A_DOCUMENT.search(text[-1000:]) and (not text.endswith(b">") or size > 2 * len(body))
+    return size > 2 * len(body) or len(body) >= _LEAST_LIMIT_BYTES
+
+
+def _is_json(text: bytes) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def body_from_params(params: list[Record], content_type: str) -> tuple[str, bytes]:

@@ -7,7 +7,7 @@ from email.utils import formatdate
 
 from trodden.capture.messages import UnusableEntry, clean_headers, request_line, resource_type_of
 from trodden.capture.readers.attachments import Attachments, no_attachments
-from trodden.capture.readers.har_bodies import body_from_params, recorded_body
+from trodden.capture.readers.har_bodies import body_from_params, is_incomplete, recorded_body
 from trodden.capture.readers.loose import Record, number, record, records, text
 from trodden.capture.tabs import placed_by_headers
 from trodden.model.exchange import MAX_BODY_BYTES, Exchange, Headers, header
@@ -29,8 +29,10 @@ def unplaced_exchange(entry: Record, attachments: Attachments) -> Exchange:
     request_headers, request_body = _request(request, attachments)
     response_headers, response_body = _response(response, attachments)
     status = int(number(response.get("status")))
+    has_body = method != "HEAD" and status >= 200 and status != 204 and (status == 304 or not 300 <= status < 400)
+    is_cut = response_body is None or (has_body and is_incomplete(response, response_body))
     return Exchange(
-        started=_timestamp(entry.get("startedDateTime")),
+        started=timestamp(entry.get("startedDateTime")),
         method=method,
         url=url,
         request_headers=request_headers,
@@ -38,7 +40,8 @@ def unplaced_exchange(entry: Record, attachments: Attachments) -> Exchange:
         status=status if 100 <= status <= 999 else 0,
         response_headers=response_headers,
         response_body=(response_body or b"")[:MAX_BODY_BYTES],
-        truncated=response_body is None or len(response_body) > MAX_BODY_BYTES,
+        truncated=is_cut or len(response_body or b"") > MAX_BODY_BYTES,
+        may_be_sanitized="_initiator" in entry,  # Only Chromium's DevTools write that.
         resource_type=text(entry.get("_resourceType")).lower() or resource_type_of(request_headers, status),
         duration_ms=number(entry.get("time")),
         transferred_bytes=int(number(response.get("_transferSize")) or number(response.get("bodySize"))),
@@ -99,13 +102,13 @@ def _pair(cookie: Record) -> str:
 def _set_cookie(cookie: Record) -> str:
     parts = [_pair(cookie)]
     parts += [f"{name}={value}" for name in ("Domain", "Path") if (value := text(cookie.get(name.lower())))]
-    if expires := _timestamp(cookie.get("expires")):
+    if expires := timestamp(cookie.get("expires")):
         parts.append(f"Expires={formatdate(expires, usegmt=True)}")
     parts += [name for key, name in (("secure", "Secure"), ("httpOnly", "HttpOnly")) if cookie.get(key) is True]
     return "; ".join(parts)
 
 
-def _timestamp(value: object) -> float:
+def timestamp(value: object) -> float:
     """0 if unknown. Chrome dates a session cookie to the second before 1970."""
     try:
         moment = datetime.fromisoformat(text(value).strip())

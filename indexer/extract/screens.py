@@ -34,6 +34,7 @@ class Screens:
                 response_headers=(("content-type", exchange.media_type),),
                 duration_ms=exchange.duration_ms,
                 transferred_bytes=exchange.transferred_bytes,
+                page_load_ms=exchange.page_load_ms,
             )
             self._requests[page].append(timing)
 

@@ -88,7 +88,7 @@ class Visit:
         data, page = content_of(exchange)
         is_batch = len(calls) > 1 and isinstance(data, list) and len(data) == len(calls)
         for observed, answer in zip(calls, data if is_batch else [data] * len(calls), strict=True):
-            observed.answer = Answer(exchange.media_type)
+            observed.answer = Answer(exchange.media_type, missing=exchange.truncated)
             if answer is not NOT_JSON:
                 self._note_data(observed, answer, is_page=page is not None)
             self._note_headers(observed, exchange)
@@ -146,7 +146,9 @@ class Visit:
                 routes.append(observed)
             else:
                 self._dismissed.add(call_hash(call.method, call.origin, call.segments))
-                left_out["pages with no data in them"] += 1
+                left_out[
+                    "pages whose body is missing" if observed.answer.missing else "pages with no data in them"
+                ] += 1
         return routes
 
     def _note_script(self, exchange: Exchange) -> None:
@@ -157,7 +159,7 @@ class Visit:
 
     def _note_data(self, observed: Observed, data: object, *, is_page: bool) -> None:
         schema = schemas.infer([data]) if is_page else schemas.infer([data], self._is_data_key)
-        observed.answer = Answer(observed.answer.media_type, schema)
+        observed.answer = replace(observed.answer, schema=schema)
         for path, values in schemas.columns([data], schema):
             self._words.add_data(values)
             if observed.succeeded:

@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 import zipfile
+import zlib
 from collections import Counter
 from email import message_from_bytes
 
@@ -16,8 +17,10 @@ from mitmproxy.io import FlowWriter
 from mitmproxy.test import tflow
 
 from trodden.capture.readers import exchange_from_har_entry, json_cursor, limits, read_capture
+from trodden.indexer.costs import page_cost
 from trodden.model.errors import BadInput, TooLarge
 from trodden.model.exchange import MAX_BODY_BYTES, Exchange, header
+from trodden.model.route import PageCost
 from trodden.model.urls import origin_of
 
 BODY = '{"name": "Café 🍰"}'
@@ -373,3 +376,19 @@ def test_changed_bytes_are_read_or_refused(sample, random):
         assert "api.test" not in str(refusal)
     else:
         assert_sound(exchanges)
+
+
+@pytest.mark.parametrize("body", [zlib.compress(BODY.encode(), wbits=-15), zlib.compress(BODY.encode()), BODY.encode()])
+def test_deflate_with_or_without_its_wrapper_or_unpacked_already(body):
+    content = {"text": base64.b64encode(body).decode(), "encoding": "base64"}
+    recorded = entry(response={"headers": fields(content_encoding="deflate")}, content=content)
+    assert exchange_from_har_entry(recorded).response_body == BODY.encode()
+
+
+def test_a_page_costs_all_that_came_before_its_recorded_load_event():
+    def cost(**timings):
+        page = {"id": "p", "startedDateTime": "2025-01-02T03:04:05.000Z", "pageTimings": timings}
+        entries = [entry(pageref="p", time=100, startedDateTime=f"2025-01-02T03:04:0{at}.000Z") for at in (5, 7, 9)]
+        return page_cost(read_capture(io.BytesIO(har(*entries, pages=[page]).encode()), Counter()))
+
+    assert (cost(onLoad=2500), cost(onLoad=-1)) == (PageCost(2500, 2, 0), PageCost(100, 1, 0))

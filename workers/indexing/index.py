@@ -42,6 +42,8 @@ def index_capture(job: Job) -> Indexed:
                 each.change,
                 last_write=_last_write(extraction.sites[each.map.site], each.map),
                 login_kept=each.map.site in logins,
+                lacks_credentials=extraction.sites[each.map.site].lacks_credentials,
+                missing_bodies=extraction.missing_bodies.get(each.map.site, 0),
                 publish_job=enqueue(workspace, "publish", each.map.site, trigger) if trigger in CHECKPOINTS else None,
             )
             for each in drafts

@@ -23,6 +23,8 @@ class SiteChange(Struct, frozen=True, kw_only=True):
     last_write: str | None = None
     """The write that the capture made last."""
     login_kept: bool = False
+    lacks_credentials: bool = False
+    missing_bodies: int = 0
     publish_job: str | None = None
     """At a checkpoint, the job that takes the site to the gates."""
 

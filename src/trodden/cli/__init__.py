@@ -118,6 +118,9 @@ class Commands(click.Group):
         except TroddenError as error:
             _report(error.code, str(error), wants_json=wants_json)
             ctx.exit(error.exit_code)
+        except MemoryError:
+            _report("out_of_memory", "Out of memory. Free some, or give less at a time.", wants_json=wants_json)
+            ctx.exit(1)
         except click.UsageError as error:
             if not wants_json:
                 raise

@@ -39,6 +39,8 @@ def learn(files: tuple[str, ...], goal: str, title: str, account: str, as_json: 
     else:
         _print_summary(learned, goal)
     for site in learned.sites:
+        for warning in site.warnings:
+            note(f"Warning: {site.site}: {warning}")
         if site.login_kept:
             note(
                 f"The login for {site.site} is sealed in the vault. To stop that: trodden config set keep_logins false"

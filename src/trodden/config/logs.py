@@ -31,6 +31,8 @@ def explain(error: BaseException) -> str:
     """One line that holds no captured value."""
     if isinstance(error, TroddenError):
         return str(error)
+    if isinstance(error, MemoryError):
+        return "Out of memory. Free some, or give less at a time."
     places = _places(error)
     return type(error).__name__ + (f" at {places[-1]}" if places else "")
 

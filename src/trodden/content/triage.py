@@ -7,7 +7,7 @@ from urllib.parse import SplitResult, urlsplit
 from msgspec.structs import replace
 
 from trodden.model.exchange import Exchange, header
-from trodden.model.urls import host_of
+from trodden.model.urls import domain_of, host_of
 from trodden.model.words import split_words, word_set
 
 type Role = Literal["api", "page", "socket", "script", "left_out"]
@@ -87,7 +87,7 @@ def _is_json(exchange: Exchange) -> bool:
 def _is_telemetry(exchange: Exchange, url: SplitResult) -> bool:
     if exchange.resource_type in ("ping", "beacon", "cspviolationreport") or _TRACKER_HOST.search(url.hostname or ""):
         return True
-    if len(exchange.response_body) > _SHORT_ANSWER_BYTES or exchange.resource_type == "document":
+    if exchange.truncated or len(exchange.response_body) > _SHORT_ANSWER_BYTES or exchange.resource_type == "document":
         return False
     if _is_third_party(exchange) and exchange.method in ("GET", "POST") and not _signed_in(exchange):
         return not _is_json(exchange) and not _STATIC_FILE.search(url.path) and not url.path.endswith(".js")
@@ -97,7 +97,8 @@ def _is_telemetry(exchange: Exchange, url: SplitResult) -> bool:
 
 def _is_third_party(exchange: Exchange) -> bool:
     page = exchange.page_url or header(exchange.request_headers, "referer")
-    return page.startswith("http") and host_of(page).split(".")[-2:] != host_of(exchange.url).split(".")[-2:]
+    is_elsewhere = page.startswith("http") and host_of(page) != host_of(exchange.url)
+    return is_elsewhere and domain_of(page) != domain_of(exchange.url)
 
 
 def _signed_in(exchange: Exchange) -> bool:

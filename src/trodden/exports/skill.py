@@ -38,7 +38,7 @@ what failed. `--all-pages` follows a list to its end, and `--select` trims the a
 With a daemon (`trodden serve`), the same call is:
 
 ```sh
-curl "$TRODDEN_URL/api/v1/runs" -H "Authorization: Bearer $TRODDEN_KEY" -H 'Content-Type: application/json' \\
+curl "$TRODDEN_URL/api/v1/runs" -H "Authorization: Bearer $TRODDEN_API_KEY" -H 'Content-Type: application/json' \\
   -d {run}
 ```"""
 

@@ -14,11 +14,13 @@ from trodden.capture.readers import UnusableEntry, exchange_from_har_entry, read
 from trodden.content.triage import slimmed, triage
 from trodden.indexer.extract import extract
 from trodden.indexer.scripts import read_script
+from trodden.model import gaps
 from trodden.model.errors import BadInput, NothingLearned
 from trodden.model.exchange import Exchange
 from trodden.model.jsonpath import Json
 from trodden.model.route import Route
 from trodden.sites.catalog import RouteSummary, find_site, in_order, summarize
+from trodden.sites.wording import counted
 from trodden.store.captures import CaptureWriter, Labels, discard_capture
 from trodden.store.errors import StoreUnavailable
 from trodden.store.workspace import Workspace
@@ -82,6 +84,10 @@ class LearnedSite(Struct, frozen=True, kw_only=True):
     folded_routes: int
     refusal: str | None
     login_kept: bool
+    missing_bodies: int
+    """How many answers of calls, pages and scripts the recordings lack, or hold only the start of."""
+    warnings: list[str]
+    """What the recordings lack, each with its remedy."""
 
 
 class Learned(Struct, frozen=True, kw_only=True):
@@ -185,6 +191,11 @@ def _write(recording: Recording, writer: CaptureWriter, progress: Progress) -> N
 def _learned_site(changes: Sequence[SiteChange], live: dict[str, Route]) -> LearnedSite:
     site = changes[0].site
     new = {route for change in changes for route in change.new_routes}
+    missing_bodies = sum(change.missing_bodies for change in changes)
+    warnings = [gaps.NO_CREDENTIALS] if all(change.lacks_credentials for change in changes) else []
+    if missing_bodies:
+        answers = counted(missing_bodies, "answer")
+        warnings.append(f"The body of {answers} is missing or cut, so less was learned. {gaps.NO_BODIES}")
     return LearnedSite(
         site=site,
         routes=sum(route.site == site for route in live.values()),
@@ -192,6 +203,8 @@ def _learned_site(changes: Sequence[SiteChange], live: dict[str, Route]) -> Lear
         folded_routes=len({route for change in changes for route in change.folded_routes} - new),
         refusal=next((change.refusal for change in changes if change.refusal), None),
         login_kept=any(change.login_kept for change in changes),
+        missing_bodies=missing_bodies,
+        warnings=warnings,
     )
 
 

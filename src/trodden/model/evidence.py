@@ -120,6 +120,14 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     vocabulary: Vocabulary = Vocabulary()
     dismissed: frozenset[int] = frozenset()
     """Hashes of the calls that were judged to be no routes, which tells noise from evidence that went missing."""
+    sanitized: bool = False
+    """A capture had its cookies and `Authorization` headers taken out, if there were any."""
+    shows_credentials: bool = False
+    """A capture holds some."""
+
+    @property
+    def lacks_credentials(self) -> bool:
+        return self.sanitized and not self.shows_credentials
 
 
 class Extraction(Struct, frozen=True, kw_only=True):
@@ -128,6 +136,8 @@ class Extraction(Struct, frozen=True, kw_only=True):
     used: int
     left_out: dict[str, int]
     """How many exchanges, by reason."""
+    missing_bodies: dict[str, int] = {}
+    """By site, how many answers of calls, pages and scripts are missing or cut."""
 
     @property
     def secrets(self) -> list[Secret]:

@@ -30,13 +30,17 @@ class Exchange(Struct, frozen=True, kw_only=True, omit_defaults=True):
     response_headers: Headers = ()
     response_body: bytes = b""
     truncated: bool = False
-    """The answer's body was longer than what was kept."""
+    """The answer's body was longer than what was kept, or is missing. It is never to be taken for an empty one."""
+    may_be_sanitized: bool = False
+    """Its writer leaves out cookies and `Authorization`, unless it is asked for them."""
     resource_type: str = ""
     """What the browser took it for, where the recording says: document, xhr, fetch, script, image, websocket…"""
     page_url: str = ""
     """The page that made the request, where the recording says."""
     duration_ms: float = 0
     transferred_bytes: int = 0
+    page_load_ms: float = 0
+    """For the request that began a page, the time until the page's load event, where the recording says."""
 
     @property
     def media_type(self) -> str:

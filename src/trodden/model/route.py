@@ -63,6 +63,8 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     media_type: str = ""
     schema: Schema = UNKNOWN
     """For a page, the schema of the data read from it. For newline-delimited JSON, that of the list of lines."""
+    missing: bool = False
+    """It had a body, but no recording holds one whole. So a schema that says nothing is no empty answer."""
 
 
 class PageCost(Struct, frozen=True, order=True):

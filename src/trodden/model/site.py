@@ -17,6 +17,8 @@ class SiteMap(Struct, frozen=True, kw_only=True, omit_defaults=True):
     graph: Graph = Graph()
     lazy_chunks: tuple[str, ...] = ()
     """URLs of scripts that the site's bundles name, and that no capture has held."""
+    lacks_credentials: bool = False
+    """It is known only from recordings whose cookies and `Authorization` headers were taken out."""
     indexer_version: int = 0
     """Set when it is stored."""
 

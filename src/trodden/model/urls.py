@@ -1,8 +1,13 @@
 """Sites and origins."""
 
+from functools import cache
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from trodden.model.errors import BadInput
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _WEB_SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
@@ -32,3 +37,19 @@ def site_of(host_or_url: str) -> str:
 def host_of(site_or_url: str) -> str:
     """The bare host name or address, without a port."""
     return urlsplit(site_or_url if "://" in site_or_url else f"//{site_or_url}").hostname or ""
+
+
+def domain_of(site_or_url: str) -> str:
+    """The registrable domain, by the Public Suffix List: `shop.co.uk` for `cdn.shop.co.uk`. An address is its own."""
+    host = host_of(site_or_url)
+    parts = _public_suffixes()(host)
+    if parts.suffix or parts.ipv4 or parts.ipv6:
+        return parts.top_domain_under_public_suffix or host
+    return ".".join(host.split(".")[-2:])  # The list's own rule for an ending that it does not have.
+
+
+@cache
+def _public_suffixes() -> "TLDExtract":
+    from tldextract import TLDExtract  # Here, because it is slow to import.
+
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)

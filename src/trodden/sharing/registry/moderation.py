@@ -2,14 +2,13 @@
 
 import time
 
-import tldextract
 from msgspec import Struct
 from msgspec.structs import replace
 
 from trodden.model.errors import NotFound, TroddenError
 from trodden.model.route import Route
 from trodden.model.templates import parameter_names
-from trodden.model.urls import host_of
+from trodden.model.urls import domain_of
 from trodden.replay.answers.judging import judge
 from trodden.replay.answers.reading import read
 from trodden.replay.asking.encoding import encode
@@ -22,7 +21,6 @@ from trodden.store.workspace import DEFAULT_WORKSPACE, Store
 
 MOST_TRIED = 200
 _SECONDS_FOR_A_CALL = 10
-_OFFLINE_SUFFIXES = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
 class Tally(Struct, frozen=True):
@@ -62,12 +60,7 @@ def _can_be_tried(route: Route) -> bool:
     needs_input = parameter_names(route.path) or any(param.required for param in route.params)
     has_schema = route.success is not None and bool(route.success.schema.types)
     is_plain_read = route.effect == "read" and route.kind != "socket" and not needs_input
-    return is_plain_read and has_schema and _domain(route.origin) == _domain(route.site)
-
-
-def _domain(site_or_origin: str) -> str:
-    host = host_of(site_or_origin)
-    return _OFFLINE_SUFFIXES(host).top_domain_under_public_suffix or host
+    return is_plain_read and has_schema and domain_of(route.origin) == domain_of(route.site)
 
 
 def _answers_as_said(route: Route, *, public_only: bool) -> bool:

@@ -1,0 +1,11 @@
+"""What a recording can lack, and the remedy. Learning says it, and so does a call that fails because of it."""
+
+NO_CREDENTIALS = (
+    "The recording holds no cookies and no Authorization header, so calls that need a login will be refused. "
+    'Chrome leaves them out by default: in the DevTools settings turn on "Allow to generate HAR with sensitive data", '
+    'choose "Export HAR (with sensitive data)", and learn that. Or use `trodden record`.'
+)
+NO_BODIES = (
+    'Chrome drops the bodies of earlier pages even with "Preserve log", and Firefox cuts each at 1 MB '
+    "(devtools.netmonitor.responseBodyLimit). Export a HAR before you leave each page, or use `trodden record`."
+)
