@@ -4,7 +4,7 @@ import pytest
 import yaml
 from openapi_spec_validator import validate
 
-from tests.support.sharing import SITE, route, shape, site_map, vocabulary
+from tests.support.sharing import SITE, evidence, route, shape, site_map
 from trodden.exports.openapi import openapi_document
 from trodden.model.edges import Binding, Edge, Graph, Paging, Source
 from trodden.model.route import WHOLE_BODY, Answer, Credential, Param, Slot
@@ -14,7 +14,7 @@ from trodden.store.sites import save_site
 
 
 def document(*routes, edges=()):
-    screened = shareable(site_map(*routes, graph=Graph(edges=tuple(edges))), vocabulary(), [])
+    screened = shareable(site_map(*routes, graph=Graph(edges=tuple(edges))), evidence(), [])
     assert len(screened.site_map.routes) == len(routes)
     written = openapi_document(screened.site_map)
     validate(written)

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from tests.support.sharing import SITE, route, site_map, vocabulary
+from tests.support.sharing import SITE, evidence, route, site_map
 from trodden.exports import written
 from trodden.model.edges import Binding, Edge, Graph, Paging, Source
 from trodden.model.publishing import Signed, Statement
@@ -155,4 +155,4 @@ def test_a_changed_manifest_is_refused_or_is_safe_to_use(changes):
         url = each.origin + fill(each.path, dict.fromkeys(parameter_names(each.path), "1"))
         assert (origin_of(url), urlsplit(url).query) == (each.origin, "")
         assert all(credential.pointer.startswith(f"vault://{SITE}/") for credential in each.credentials)
-    assert json.loads(written(shareable(pulled, vocabulary(), []).site_map, "openapi"))["paths"]
+    assert json.loads(written(shareable(pulled, evidence(), []).site_map, "openapi"))["paths"]

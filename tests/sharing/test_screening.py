@@ -2,7 +2,7 @@ import graphql
 import msgspec
 import pytest
 
-from tests.support.sharing import SITE, route, site_map, vocabulary
+from tests.support.sharing import SITE, evidence, route, site_map
 from trodden.model.edges import Binding, Edge, Graph, Paging, Source
 from trodden.model.route import Credential, Param, Slot
 from trodden.model.schema import INTEGER, STRING
@@ -16,7 +16,7 @@ def screen(*routes, data=(), scripts=(), secrets=(), **fields):
         Secret(site=SITE, origin=f"https://{SITE}", kind=kind, name="n", value=value, seen_at=0)
         for kind, value in secrets
     ]
-    return shareable(site_map(*routes, **fields), vocabulary(data, scripts), sealed)
+    return shareable(site_map(*routes, **fields), evidence(data, scripts), sealed)
 
 
 def text_of(screened):
@@ -61,7 +61,6 @@ def test_another_visit_leaves_the_digest_as_it_was():
         ({"total": 1, "sailings": []}, "sailings"),
         ([{"berth": 1, "vessel": "x"}], "berth"),
         ({"id": 1, "deck_plan": {}}, "Deck Plan"),
-        ([{"Vessel Name": "x", "Home Port": "y"}], "unrelated"),
     ],
 )
 def test_an_honest_field_stays_though_it_was_also_a_value_and_there_are_no_scripts(answer, value):
@@ -87,7 +86,7 @@ def test_keys_that_are_data_become_a_map(answer):
     screened = screen(route("GET /api/ports", answer), data=["ingrid", "marisol", "Marisol Quintero"])
     assert not any(name in text_of(screened) for name in ("ingrid", "tobenna", "marisol"))
     assert '"values"' in text_of(screened)
-    assert screened.notices[0].change == "Keys that are your data became a map."
+    assert screened.notices[0].change == "Keys that may be your data became a map."
 
 
 def test_a_key_that_picked_out_an_object_is_data_wherever_it_stands():

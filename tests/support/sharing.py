@@ -5,9 +5,11 @@ import threading
 from contextlib import suppress
 
 from trodden.indexer.describe import describe
+from trodden.model.evidence import Evidence
 from trodden.model.privacy import Vocabulary
 from trodden.model.route import Answer, Param, Route, route_id
 from trodden.model.schema import STRING, Schema, type_of
+from trodden.model.scripts import ScriptFindings
 from trodden.model.site import SiteMap
 from trodden.model.templates import parameter_names
 from trodden.model.words import word_hash
@@ -50,8 +52,11 @@ def site_map(*routes, **fields):
     return SiteMap(site=routes[0].site, routes=tuple(describe(routes)), **fields)
 
 
-def vocabulary(data=(), site=()):
-    return Vocabulary(data=frozenset(map(word_hash, data)), site=frozenset(map(word_hash, site)))
+def evidence(data=(), scripts=()):
+    """Of captures that held these values, and scripts with these words."""
+    words = frozenset(map(word_hash, scripts))
+    vocabulary = Vocabulary(data=frozenset(map(word_hash, data)), site=words)
+    return Evidence(vocabulary=vocabulary, scripts=ScriptFindings(words=words))
 
 
 class Wiretap:

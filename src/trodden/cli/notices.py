@@ -1,4 +1,4 @@
-"""Saying what the last check changed."""
+"""Saying what the screening changed."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -16,3 +16,5 @@ def note_changes(notices: Iterable[Notice]) -> None:
     for change, ids in routes.items():
         more = f" and {len(ids) - _ROUTES_NAMED} more" if len(ids) > _ROUTES_NAMED else ""
         output.note(f"{change} ({', '.join(ids[:_ROUTES_NAMED])}{more})")
+    if routes:
+        output.note("To share a word that is the site's own: trodden config set shared_words WORD,WORD")

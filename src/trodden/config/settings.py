@@ -59,6 +59,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     auto_review: bool = True
     publish_domain_blacklist: tuple[str, ...] = ()
     publish_domain_promptlist: tuple[str, ...] = ()
+    shared_words: tuple[str, ...] = ()
+    """Words that a person found to be the site's own, and that exports and manifests may therefore hold."""
     registry_url: str = ""
     registry_key: str = ""
     trusted_publishers: tuple[Annotated[str, Meta(pattern="^[0-9a-f]{64}$")], ...] = ()

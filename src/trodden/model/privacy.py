@@ -2,8 +2,6 @@
 
 from msgspec import Struct
 
-from trodden.model.words import word_hash
-
 
 class Vocabulary(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What a site's captures said, as hashes. Whatever is shared is checked against it."""
@@ -12,7 +10,3 @@ class Vocabulary(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """String values in answers and requests, keys of maps, and the cells of a page's records."""
     site: frozenset[int] = frozenset()
     """Words of the site's own scripts, and of the navigation and forms of its pages."""
-
-    def is_private(self, token: str) -> bool:
-        hashed = word_hash(token)
-        return hashed in self.data and hashed not in self.site

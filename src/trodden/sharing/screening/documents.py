@@ -1,8 +1,7 @@
 """GraphQL documents, in which a page may have written its user's values inline."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import Any
 
 import graphql
@@ -11,6 +10,7 @@ from graphql.language import ast
 from trodden.model.route import Param
 from trodden.model.schema import INTEGER, STRING, Schema
 from trodden.model.words import split_words
+from trodden.sharing.screening.names import is_in_code_style, parsed_document
 from trodden.sharing.screening.screen import Screen
 
 _LARGEST_PAGE_SIZE = 1000
@@ -29,21 +29,22 @@ class SharedDocument:
 
 
 def shared_document(text: str, screen: Screen, *, from_script: bool) -> SharedDocument | None:
-    """The document without comments or inline values. None if it cannot be read, or an alias is the user's data."""
-    tree = _parsed(text)
+    """The document without comments or inline values. None if it cannot be read, or an alias may be the user's."""
+    tree = parsed_document(text)
     if tree is None:
         return None
 
     def is_constant(literal: _Literal, argument: str) -> bool:
-        if from_script or not literal.value:
-            return not screen.holds_secret(literal.value)
         if isinstance(literal, ast.StringValueNode):
-            return screen.is_sites_word(literal.value) and not screen.hits_name(literal.value)
-        return not _PAGE_SIZES.isdisjoint(split_words(argument)) and float(literal.value) <= _LARGEST_PAGE_SIZE
+            # A server may write its user's values into an inline script, whose words are not the site's.
+            is_the_sites = screen.is_sites_word(literal.value) or (from_script and screen.may_share(literal.value))
+            return not literal.value or (is_the_sites and not screen.hits_name(literal.value))
+        is_a_size = from_script or not _PAGE_SIZES.isdisjoint(split_words(argument))
+        return is_a_size and float(literal.value) <= _LARGEST_PAGE_SIZE
 
     lifter = _Lifter(text, is_constant)
     tree = graphql.visit(tree, lifter)
-    if any(map(screen.hits_name, lifter.aliases)):
+    if not all(screen.may_share(alias) or is_in_code_style(alias, screen) for alias in lifter.aliases):
         return None
     definitions = tuple(_declaring(definition, lifter.variables) for definition in tree.definitions)
     return SharedDocument(
@@ -53,26 +54,6 @@ def shared_document(text: str, screen: Screen, *, from_script: bool) -> SharedDo
             for name, kind in lifter.variables.items()
         ],
     )
-
-
-def selected_fields(text: str) -> Iterator[str]:
-    """The fields of the site's schema that the document asks for."""
-    tree = _parsed(text)
-    waiting: list[ast.Node] = list(tree.definitions) if tree else []
-    while waiting:
-        node = waiting.pop()
-        if isinstance(node, ast.FieldNode):
-            yield node.name.value
-        if selection_set := getattr(node, "selection_set", None):
-            waiting += selection_set.selections
-
-
-@lru_cache(maxsize=512)
-def _parsed(text: str) -> ast.DocumentNode | None:
-    try:
-        return graphql.parse(text, no_location=True)
-    except (graphql.GraphQLError, RecursionError):
-        return None
 
 
 class _Lifter(graphql.Visitor):

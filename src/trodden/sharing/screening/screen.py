@@ -1,17 +1,16 @@
-"""The last check: does this text hold a sealed value, or a data value of the site's captures?"""
+"""What is known of a word: that it is the site's own, or that it is a secret or a value of the user's."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from urllib.parse import unquote
 
-import inflection
-
-from trodden.model.privacy import Vocabulary
+from trodden.content.names import singular
+from trodden.model.evidence import Evidence
 from trodden.model.route import Route
 from trodden.model.secrets import Secret
 from trodden.model.site import SiteMap
 from trodden.model.words import split_words, word_hash
-from trodden.sharing.screening.plain_words import is_plain, is_plain_word
+from trodden.sharing.screening.words import is_plain, is_plain_word, is_spelled_as_name, stems
 
 _TOKEN = re.compile(r"\w+")
 _PART_SEPARATOR = re.compile(r"[./:]")
@@ -21,62 +20,85 @@ _SEPARATORS = (" ", "_", "-", ".", "/", "")
 
 
 class Screen:
-    """Values are matched as whole tokens: `ann` is found in `ann.json` and `for ann`, but not in `channel`."""
+    """Judges words. Values are matched as whole tokens: `ann` is found in `ann.json`, but not in `channel`."""
 
-    def __init__(self, vocabulary: Vocabulary, secrets: Sequence[Secret], site_map: SiteMap) -> None:
-        self._vocabulary = vocabulary
+    def __init__(
+        self, site_map: SiteMap, evidence: Evidence, secrets: Sequence[Secret], reviewed: Iterable[str]
+    ) -> None:
+        self._data, self._page_words = evidence.vocabulary.data, evidence.vocabulary.site
+        self._script_words = evidence.scripts.words
+        self._reviewed = {word.casefold() for word in reviewed}
         self._sealed = {secret.value.casefold() for secret in secrets if self._is_distinctive(secret)}
         kept = [secret for secret in secrets if secret.site == site_map.site and not is_plain(secret.value)]
         self._cookies = {secret.value.casefold() for secret in kept if secret.kind == "cookie"}
         self._logins = {secret.value.casefold() for secret in kept if secret.kind != "cookie"}
         self._identifiers = {value.casefold() for route in site_map.routes for value in _path_values(route)}
-        self._own_names: set[str] = set()
-        self._own_words: set[str] = set()
+        self._code_names: set[str] = set()
+        self._code_words: set[str] = set()
 
     def vouch_for(self, names: Iterable[str]) -> None:
-        """Take these names for structure, but for any that signed in or picked out an object."""
-        for name in names:
+        """Take these names, and their words, for the site's own, but for any that signed in or picked out an object."""
+        for name in list(names):
             if name.casefold() not in self._identifiers and not self._is_login(name):
-                self._own_names.add(name.casefold())
-                self._own_words |= stems(name)
+                self._code_names.add(name.casefold())
+                self._code_words |= stems(name)
+
+    def may_share(self, name: str, *, in_menus: bool = False) -> bool:
+        """Whether the name is shown to be the site's own, and holds nothing of the user's.
+
+        With `in_menus`, the words of the site's menus, labels and headings count too. They are evidence only for a
+        name that stands somewhere else, since a heading can be a person's name.
+        """
+        if self.is_structure(name):
+            return not self.hits_name(name)
+        words = split_words(name)
+        is_known = all(
+            self._is_known_word(word) or (in_menus and word_hash(word) in self._page_words) for word in words
+        )
+        return is_known and is_spelled_as_name(name.replace(" ", "_")) and not self.hits_name(name)
+
+    def knows_words_of(self, prose: str, besides: set[str]) -> bool:
+        return all(word in besides or self._is_known_word(word) for word in split_words(prose))
 
     def holds_secret(self, text: str) -> bool:
-        """A long secret counts wherever it stands, also inside a token and also if a script held it."""
+        """Whether a long secret stands in the text, even inside a token and even if a script held it."""
         folded = f"{text}\n{unquote(text)}".casefold()
         return any(value in folded for value in self._sealed)
 
     def is_sites_word(self, text: str) -> bool:
-        return word_hash(text) in self._vocabulary.site
+        """Whether the site's scripts have it, or a person reviewed it."""
+        return word_hash(text) in self._script_words or text.casefold() in self._reviewed
 
     def is_structure(self, name: str) -> bool:
-        """It is plain, the site's scripts say it, or its place vouches for it; or all parts of `a.b/c` are so."""
-        return self.is_sites_word(name) or all(
-            part.casefold() in self._own_names or self.is_sites_word(part) or is_plain(part)
-            for part in _PART_SEPARATOR.split(name)
+        """Whether it is plain, the site's word or vouched for as a whole; or all parts of `a.b/c` are so."""
+        return (
+            name.casefold() in self._code_names
+            or self.is_sites_word(name)
+            or all(
+                part.casefold() in self._code_names or self.is_sites_word(part) or is_plain(part)
+                for part in _PART_SEPARATOR.split(name)
+            )
         )
 
     def is_data(self, text: str) -> bool:
-        """The text is, as a whole, a value of the user's."""
+        """Whether the text is, as a whole, a value of the user's."""
         if self._is_login(text):
             return True
         folded = text.casefold()
-        seen = self._vocabulary.is_private(text) or folded in self._cookies or folded in self._identifiers
-        return seen and not self._is_own_word(folded) and not self.is_structure(text)
+        is_value = word_hash(text) in self._data and word_hash(text) not in self._page_words
+        seen = is_value or folded in self._cookies or folded in self._identifiers
+        return seen and not self._is_code_word(folded) and not self.is_structure(text)
 
     def hits_name(self, name: str) -> bool:
-        """For a key, a parameter or a path segment. `ann_lee` is also a hit where the value was `Ann Lee`."""
+        """Whether a key, parameter or path segment holds a value of the user's, as `ann_lee` holds `Ann Lee`."""
         is_private = self._is_login if self.is_structure(name) else self.is_data
         return self._hits_as_written(name, is_private) or any(map(is_private, _spellings(split_words(name))))
 
-    def is_a_title(self, name: str) -> bool:
-        """Code seldom puts a space in a name, and people do. That is data, though no capture held it as a value."""
-        return " " in name and not self.is_structure(name)
-
     def hits_prose(self, text: str) -> bool:
-        """For a route's name or description, in which a value may have been taken apart into words."""
+        """Whether a name or description holds a value of the user's, which may have been taken apart into words."""
         words = split_words(text)
         runs = (words[first : last + 1] for first, last in spans(len(words)))
-        foreign = (run for run in runs if not all(is_plain_word(word) or self._is_own_word(word) for word in run))
+        foreign = (run for run in runs if not all(is_plain_word(word) or self._is_code_word(word) for word in run))
         spelled = (spelling for run in foreign for spelling in _spellings(run))
         return self._hits_as_written(text, self.is_data) or any(map(self.is_data, spelled))
 
@@ -86,11 +108,14 @@ class Screen:
         tokens = list(_TOKEN.finditer(text))
         return any(is_private(text[tokens[first].start() : tokens[last].end()]) for first, last in spans(len(tokens)))
 
+    def _is_known_word(self, word: str) -> bool:
+        return is_plain_word(word) or self._is_code_word(word) or self.is_sites_word(word)
+
     def _is_login(self, text: str) -> bool:
         return text.casefold() in self._logins
 
     def _is_distinctive(self, secret: Secret) -> bool:
-        """A user name, a word, or a cookie that holds a preference or an address may well be part of an honest name."""
+        """Whether no honest name would hold it, as one may hold a user name, a word, a preference or an address."""
         value = unquote(secret.value)
         is_word = value.isalpha() and len(value) < 16 and (is_plain_word(value.casefold()) or self.is_sites_word(value))
         if secret.kind == "username" or len(value) < 8 or is_word:
@@ -98,23 +123,14 @@ class Screen:
         is_address = value.startswith(("/", "http://", "https://"))
         return secret.kind != "cookie" or (not is_address and (len(value) >= 20 or any(map(str.isdigit, value))))
 
-    def _is_own_word(self, word: str) -> bool:
-        """With a field called `ferryId`, `ferries` is the site's word."""
-        return word not in self._identifiers and (word in self._own_words or _singular(word) in self._own_words)
-
-
-def stems(text: str) -> set[str]:
-    """The words by which a name made from this text could be known."""
-    return {stem for word in split_words(text) if not is_plain_word(word) for stem in (word, _singular(word))}
+    def _is_code_word(self, word: str) -> bool:
+        """Whether a name that was vouched for has it, as `ferryId` has `ferries`."""
+        return word not in self._identifiers and (word in self._code_words or singular(word) in self._code_words)
 
 
 def spans(count: int) -> Iterator[tuple[int, int]]:
     """The first and last index of each short run in a sequence."""
     return ((first, last) for first in range(count) for last in range(first, min(first + _LONGEST_RUN, count)))
-
-
-def _singular(word: str) -> str:
-    return inflection.singularize(word) if word.endswith("s") else word
 
 
 def _spellings(words: Sequence[str]) -> set[str]:

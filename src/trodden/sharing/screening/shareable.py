@@ -1,5 +1,7 @@
 """A site as others may see it. Each route is built anew from its structure; nothing is deleted from a private one."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import msgspec
@@ -7,16 +9,20 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from trodden.indexer.describe import describe
-from trodden.model.privacy import Vocabulary
+from trodden.model.declared import Declared
+from trodden.model.evidence import Evidence
 from trodden.model.route import Route, route_id
 from trodden.model.secrets import Secret
-from trodden.model.site import SiteMap
+from trodden.model.site import Edits, RouteEdit, SiteMap
+from trodden.model.words import split_words
+from trodden.sharing.screening.copying import RouteCopier
 from trodden.sharing.screening.documents import SharedDocument, shared_document
 from trodden.sharing.screening.edges import shared_graph
-from trodden.sharing.screening.own_names import own_names
-from trodden.sharing.screening.parts import Parts
+from trodden.sharing.screening.names import learn_code_names
 from trodden.sharing.screening.screen import Screen
 from trodden.sharing.validity import fault_in, protocol_members
+
+_CODE_HASH = re.compile(r"(?:\w+[:_])?(?:[0-9a-f]{8,64}|\d+)")
 
 
 class Notice(Struct, frozen=True):
@@ -37,47 +43,61 @@ class _Withheld(Exception):
     """No form of the route can be shared."""
 
 
-def shareable(site_map: SiteMap, vocabulary: Vocabulary, secrets: Sequence[Secret]) -> Shareable:
+def shareable(
+    site_map: SiteMap,
+    evidence: Evidence,
+    secrets: Sequence[Secret],
+    *,
+    edits: Edits | None = None,
+    reviewed: Iterable[str] = (),
+) -> Shareable:
+    """The site with only the words that are shown to be its own, or that a person `reviewed`."""
     routes = [route for route in site_map.live_routes if not route.disabled and not route.withdrawn]
-    screen = Screen(vocabulary, secrets, site_map)
-    screen.vouch_for(own_names(routes, screen))
-    parts = {route.id: Parts(route, screen) for route in routes}
+    screen = Screen(site_map, evidence, secrets, reviewed)
+    learn_code_names(screen, routes, evidence.documented)
+    copiers = {route.id: RouteCopier(route, screen) for route in routes}
     for edge in site_map.graph.edges:
-        if edge.paging and edge.paging.size and edge.taker in parts:
-            parts[edge.taker].page_sizes.add(edge.paging.size)
-    copies = _copies(parts)
+        if edge.paging and edge.paging.size and edge.taker in copiers:
+            copiers[edge.taker].page_sizes.add(edge.paging.size)
+    authors: list[Declared | RouteEdit] = [*evidence.documented, *(edits.routes.values() if edits else ())]
+    copies = _copies(copiers, {text for each in authors for text in (each.name, each.description) if text})
     shared = {route.id: route for route in describe(sorted(_distinct(copies), key=_position))}
     title = "" if screen.hits_prose(site_map.title) else site_map.title
     ids = {local: copy.id for local, copy in copies.items() if shared[copy.id].path == copy.path}
     for local, shared_id in ids.items():
-        if parts[local].route.description not in ("", shared[shared_id].description) and not parts[local].changes:
-            parts[local].changes.append("A description that held your data was dropped.")
+        copier = copiers[local]
+        if copier.route.description not in ("", shared[shared_id].description) and not copier.changes:
+            copier.changes.append("A description that may have held your data was written anew.")
     return Shareable(
         site_map=SiteMap(
             site=site_map.site,
             title=title,
             routes=tuple(shared.values()),
-            graph=shared_graph(site_map.graph, ids, parts),
+            graph=shared_graph(site_map.graph, ids, copiers),
         ),
-        notices=tuple(Notice(local, change) for local, each in parts.items() for change in each.changes),
+        notices=tuple(Notice(local, change) for local, each in copiers.items() for change in each.changes),
     )
 
 
-def _copies(parts: dict[str, Parts]) -> dict[str, Route]:
+def _copies(copiers: dict[str, RouteCopier], authored: set[str]) -> dict[str, Route]:
+    """Each route's copy, by its id in the workspace. `authored` is what a person or the site's document wrote."""
     copies = {}
-    for local, each in parts.items():
+    origins = Counter(copier.route.origin for copier in copiers.values())
+    for local, copier in copiers.items():
         try:
-            copies[local] = _copy(each)
+            if not copier.may_share_origin(serves_the_site=2 * origins[copier.route.origin] > len(copiers)):
+                raise _Withheld("the name of its host may be your data")
+            copies[local] = _copy(copier, authored)
         except _Withheld as why:
-            each.changes = [f"The route was withheld: {why}."]
+            copier.changes = [f"The route was withheld: {why}."]
     return copies
 
 
-def _copy(parts: Parts) -> Route:
-    route, screen = parts.route, parts.screen
-    if parts.has_private_origin():
-        raise _Withheld("the name of its host is your data")
-    path, document = parts.path(), _document(parts)
+def _copy(copier: RouteCopier, authored: set[str]) -> Route:
+    route, screen = copier.route, copier.screen
+    if route.operation and not _may_share_operation(route.operation, screen):
+        raise _Withheld("the name of its operation may be your data")
+    path, document = copier.path(), _document(copier)
     structure = Route(
         id=route_id(route.site, route.method, route.origin, path, route.operation),
         site=route.site,
@@ -88,19 +108,27 @@ def _copy(parts: Parts) -> Route:
         operation=route.operation,
         role=route.role,
         proven=route.proven,
-        params=(*parts.params(path), *document.lifted),
+        params=(*copier.params(path), *document.lifted),
         encoding=route.encoding,
-        content_type=parts.media_type(route.content_type),
+        content_type=copier.media_type(route.content_type),
         document=document.text,
         envelope=protocol_members(route.envelope),
-        credentials=tuple(parts.credentials()),
-        answers=parts.answers(),
+        credentials=tuple(copier.credentials()),
+        answers=copier.answers(),
         provenance=route.provenance,
         seen=min(route.seen, 1),
     )
     if screen.holds_secret(_recorded_text(structure)):
         raise _Withheld("it holds a value that is sealed in the vault")
-    copy = replace(structure, name=_cleared(route.name, parts), description=_cleared(route.description, parts))
+    [described] = describe([structure])
+    words = set(split_words(f"{described.name} {described.description}"))
+
+    def cleared(prose: str) -> str:
+        """The name or description, or else nothing, so that it is written anew from what is shared."""
+        is_known = prose in authored or screen.knows_words_of(prose, words)
+        return prose if is_known and not copier.echoes(prose) and not screen.hits_prose(prose) else ""
+
+    copy = replace(structure, name=cleared(route.name), description=cleared(route.description))
     if fault := fault_in(copy):
         raise _Withheld(fault)
     return copy
@@ -113,25 +141,27 @@ def _recorded_text(route: Route) -> str:
     return "\n".join([*texts, msgspec.json.encode(route.envelope).decode()])
 
 
-def _document(parts: Parts) -> SharedDocument:
-    route = parts.route
+def _document(copier: RouteCopier) -> SharedDocument:
+    route = copier.route
     if not route.document:
         return SharedDocument()
-    document = shared_document(route.document, parts.screen, from_script=route.provenance == "script")
+    document = shared_document(route.document, copier.screen, from_script=route.provenance == "script")
     if document is None:
         raise _Withheld("its GraphQL document cannot be told from your data")
     if document.lifted:
-        parts.changes.append("Values inside the GraphQL document became variables.")
+        copier.changes.append("Values inside the GraphQL document became variables.")
     return document
 
 
-def _cleared(prose: str, parts: Parts) -> str:
-    """A name or description that goes is written anew, from what is shared."""
-    return "" if parts.echoes(prose) or parts.screen.hits_prose(prose) else prose
+def _may_share_operation(operation: str, screen: Screen) -> bool:
+    """One that has no name goes by the hash of its code."""
+    return screen.may_share(operation) or (
+        _CODE_HASH.fullmatch(operation) is not None and not screen.holds_secret(operation)
+    )
 
 
 def _distinct(copies: dict[str, Route]) -> Iterable[Route]:
-    """Routes that became one in generalising are shared once; one that was general already comes first."""
+    """The copies, once each where several became one in generalising. One that was general already comes first."""
     distinct = {copy.id: copy for local, copy in copies.items() if copy.id == local}
     for _, copy in sorted(copies.items()):
         distinct.setdefault(copy.id, copy)

@@ -6,7 +6,8 @@ from trodden.model.urls import site_of
 from trodden.sharing.screening.shareable import Shareable, shareable
 from trodden.store import vault
 from trodden.store.evidence import load_evidence
-from trodden.store.sites import StoredSite, load_site
+from trodden.store.preferences import load_settings
+from trodden.store.sites import StoredSite, load_edits, load_site
 from trodden.store.workspace import Workspace
 
 
@@ -16,8 +17,14 @@ def screened_site(workspace: Workspace, host_or_url: str) -> Shareable:
 
 
 def screened(workspace: Workspace, site_map: SiteMap) -> Shareable:
-    """Every site's secrets count, since one site can sign in for another."""
-    return shareable(site_map, load_evidence(workspace, site_map.site).vocabulary, vault.of_site(workspace, None))
+    """The site as it may be shared. Every site's secrets count, since one site can sign in for another."""
+    return shareable(
+        site_map,
+        load_evidence(workspace, site_map.site),
+        vault.of_site(workspace, None),
+        edits=load_edits(workspace, site_map.site),
+        reviewed=load_settings(workspace).shared_words,
+    )
 
 
 def known_site(workspace: Workspace, host_or_url: str) -> StoredSite:

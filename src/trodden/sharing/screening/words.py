@@ -1,8 +1,11 @@
-"""Words that any API uses. That one was also a value, as in `"sort": "name"`, says nothing of the user."""
+"""What a word's spelling says: that any API uses it, that a programmer could have chosen it, or that it is a token."""
+
+import re
 
 import inflection
 
 from trodden.content import verbs
+from trodden.content.names import singular
 from trodden.model.words import split_words, word_set
 
 _GRAMMAR = """
@@ -42,14 +45,71 @@ _VERBS = word_set(_ACTIONS) | verbs.CHANGING | verbs.ASKING
 _COUNTABLE = word_set(_THINGS) | _VERBS
 _WORDS = word_set(_GRAMMAR + _QUALITIES) | _COUNTABLE | set(map(inflection.pluralize, _COUNTABLE))
 _TOO_SHORT_TO_TELL = 2
+_ABBREVIATION = 4
+_NAME = re.compile(r"[@$#_.-]{0,2}[^\W\d][\w$.:/-]{0,99}")
+_CAMEL_CASE = re.compile(r"_*[a-z]+(?:[A-Z][A-Za-z]*)+\d?")
+_UNSPEAKABLE = re.compile(r"[^aeiouy]{6}|.{25}")
 
 
 def is_plain_word(word: str) -> bool:
+    """Whether any API uses the word, so that it says nothing of the user."""
     return word in _WORDS or (len(word) <= _TOO_SHORT_TO_TELL and word.isascii())
 
 
 def is_plain(text: str) -> bool:
-    """`created_at` and `userId` are plain. A generated id, which falls into many short pieces, is not."""
+    """Whether all its words are plain, as in `created_at` and `userId`.
+
+    A generated id, which falls into many short pieces, is not.
+    """
     words = split_words(text)
     pieces = sum(word not in _WORDS for word in words)
     return pieces <= _TOO_SHORT_TO_TELL and all(map(is_plain_word, words))
+
+
+def is_spelled_as_name(text: str) -> bool:
+    """Whether a programmer could have chosen it: `txtTown` and `$filter`, but no token, sentence, JSON or XML."""
+    if not _NAME.fullmatch(text):
+        return False
+    words = split_words(text)
+    if any(len(word) > (3 if word.isdigit() else _ABBREVIATION) and not _is_speakable(word) for word in words):
+        return False
+    # Random letters fall into many short pieces, and next to none of them is a word that APIs use.
+    common = sum(len(word) > 3 and word in _WORDS for word in words)
+    scraps = sum(not _is_speakable(word) for word in words)
+    is_chopped = not common and len(words) > 4 and len(text) < 5 * len(words)
+    return bool(words) and scraps <= _TOO_SHORT_TO_TELL + 2 * common and not is_chopped
+
+
+def is_camel_case(text: str) -> bool:
+    return _CAMEL_CASE.fullmatch(text) is not None
+
+
+def is_plural(word: str) -> bool:
+    return inflection.singularize(word) != word
+
+
+def is_verb(word: str) -> bool:
+    return word in _VERBS
+
+
+def starts_or_ends_with_verb(text: str) -> bool:
+    words = split_words(text)
+    return not _VERBS.isdisjoint(words[:1] + words[-1:])
+
+
+def stems(text: str) -> set[str]:
+    """The words by which a name made from this text could be known."""
+    words = (word for word in split_words(text) if not is_plain_word(word))
+    return {stem for word in words for stem in (word, singular(word))}
+
+
+def _is_speakable(word: str) -> bool:
+    if word in _WORDS or not word.isascii():
+        return True
+    vowels = sum(letter in "aeiouy" for letter in word)
+    return (
+        word.isalpha()
+        and len(word) > _TOO_SHORT_TO_TELL
+        and 5 * vowels >= len(word) - 1
+        and not _UNSPEAKABLE.search(word)
+    )

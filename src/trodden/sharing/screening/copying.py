@@ -1,20 +1,28 @@
-"""The parts of one route, each copied without what is the user's."""
+"""Copying a route part by part, with only the words that may be shared."""
 
+import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+from trodden.model.edges import Source
+from trodden.model.jsonpath import EACH_VALUE, WILDCARDS, JsonPath
 from trodden.model.route import WHOLE_BODY, Answer, Credential, Param, Route, Slot
 from trodden.model.schema import STRING, UNKNOWN, Schema
 from trodden.model.templates import PLACEHOLDER, parameter_names
 from trodden.model.urls import host_of
+from trodden.model.words import split_words
 from trodden.sharing.manifest import SharedCredential
-from trodden.sharing.screening.own_names import is_uniform
-from trodden.sharing.screening.screen import Screen, spans, stems
+from trodden.sharing.screening.names import name_parts, without_format
+from trodden.sharing.screening.screen import Screen, spans
+from trodden.sharing.screening.words import is_plural, stems
 from trodden.sharing.validity import MEDIA_TYPE, SCHEME_PREFIX
+
+_WORDS_OF_A_SLUG = 3
+_PUNCTUATION = re.compile(r"[(),;=']+")
 
 
 @dataclass
-class Parts:
+class RouteCopier:
     """Copies a route part by part, and remembers what it left behind."""
 
     route: Route
@@ -22,55 +30,71 @@ class Parts:
     page_sizes: set[Slot] = field(default_factory=set)
     changes: list[str] = field(default_factory=list)
     """What was done, as sentences that repeat no value."""
-    left: set[str] = field(default_factory=set)
     left_words: set[str] = field(default_factory=set)
     renamed: dict[str, str] = field(default_factory=dict)
     """New names of path parameters."""
 
     def leave(self, text: str, change: str) -> None:
-        self.left.add(text)
         self.left_words |= stems(text)
         if change not in self.changes:
             self.changes.append(change)
 
-    def is_left(self, name: str) -> bool:
-        return name in self.left or self.screen.hits_name(name)
-
     def echoes(self, text: str) -> bool:
-        """The text was made from something that was left behind, as `get_ann` is from `/users/ann`."""
+        """Whether the text was made from something that was left behind, as `get_ann` is from `/users/ann`."""
         return not self.left_words.isdisjoint(stems(text))
 
-    def has_private_origin(self) -> bool:
-        """As `ann.storage.example` is. The site's own host is what the manifest is about."""
+    def may_share_origin(self, *, serves_the_site: bool) -> bool:
+        """Whether the host's name is the site's own, which `ann.storage.example` is not shown to be."""
         labels = set(host_of(self.route.origin).split(".")[:-2]) - set(host_of(self.route.site).split("."))
-        return any(map(self.screen.hits_name, labels))
+        return all(
+            label.isdigit() or self.screen.may_share(label) or (serves_the_site and not self.screen.hits_name(label))
+            for label in labels
+        )
 
     def path(self) -> str:
         segments = self.route.path.split("/")
         private = self._private_segments(segments)
         for index in private:
-            self.leave(unquote(segments[index]), "A path segment that is your data became a parameter.")
+            self.leave(unquote(segments[index]), "A path segment that may be your data became a parameter.")
         taken = {*parameter_names(self.route.path), *(param.name for param in self.route.params)}
         for index, segment in enumerate(segments):
             placeholder = PLACEHOLDER.fullmatch(segment)
             if index in private:
                 segments[index] = f"{{{_fresh_name(taken)}}}"
-            elif placeholder and (self.echoes(placeholder[1]) or self.screen.hits_name(placeholder[1])):
+            elif placeholder and (self.echoes(placeholder[1]) or not self.screen.may_share(placeholder[1])):
                 self.renamed[placeholder[1]] = _fresh_name(taken)
                 segments[index] = f"{{{self.renamed[placeholder[1]]}{placeholder[2]}}}"
         return "/".join(segments)
 
     def _private_segments(self, segments: list[str]) -> set[int]:
         literals = [unquote(PLACEHOLDER.sub("", segment)) for segment in segments]
-        private = {index for index, text in enumerate(literals) if text and self._is_private_segment(text)}
+        private = {
+            index for index, text in enumerate(literals) if not self._may_share_segment(text, literals[index - 1])
+        }
         for first, last in spans(len(literals)):
             run = literals[first : last + 1]
             if len(run) > 1 and all(run) and self.screen.is_data("/".join(run)):
                 private.update(i for i in range(first, last + 1) if not self.screen.is_structure(literals[i]))
         return private
 
-    def _is_private_segment(self, text: str) -> bool:
-        return self.screen.is_a_title(text) or self.screen.hits_name(text)
+    def _may_share_segment(self, text: str, before: str) -> bool:
+        """Whether a literal segment is the site's own.
+
+        A slug's words may each be common, so the site must have the whole of it. After `/users`, a word of the site's
+        menus may be a user's name.
+        """
+        for name in filter(None, _PUNCTUATION.split(without_format(text))):
+            name = name.lstrip(":.")
+            is_slug = " " in name or (len(split_words(name)) >= _WORDS_OF_A_SLUG and "-" in name)
+            if (is_slug and not self.screen.is_structure(name)) or not self.screen.may_share(
+                name, in_menus=not is_plural(before)
+            ):
+                return False
+        return True
+
+    def may_share_name(self, name: str) -> bool:
+        """Whether an input's name may be shared. Each part of `hours[ann]` is judged by itself."""
+        return name == WHOLE_BODY or all(map(self.screen.may_share, name_parts(name)))
 
     def params(self, path: str) -> list[Param]:
         known = {self.renamed.get(p.name, p.name): p.schema for p in self.route.params if p.place == "path"}
@@ -83,8 +107,8 @@ class Parts:
         for param in self.route.params:
             if param.place == "path":
                 continue
-            if param.name != WHOLE_BODY and self.screen.hits_name(param.name):
-                self.leave(param.name, "A parameter whose name is your data was withheld.")
+            if not self.may_share_name(param.name):
+                self.leave(param.name, "A parameter whose name may be your data was withheld.")
                 continue
             copies.append(
                 Param(
@@ -99,7 +123,7 @@ class Parts:
         return copies
 
     def _is_constant(self, param: Param) -> bool:
-        """A generated client needs a page size, `X-Api-Version: v2` and `grant_type=password`. No manifest has them."""
+        """Whether a generated client needs its value: a page size, `X-Api-Version: v2` or `grant_type=password`."""
         value = param.default
         if not isinstance(value, str):
             return isinstance(value, int) and Slot(param.place, param.name) in self.page_sizes
@@ -107,9 +131,9 @@ class Parts:
         return is_protocol and self.screen.is_structure(value) and not self.screen.hits_name(value)
 
     def schema(self, schema: Schema) -> Schema:
-        keys = self._data_keys(schema)
+        keys = sorted(name for name in schema.properties if not self.may_share_name(name))
         for key in keys:
-            self.leave(key, "Keys that are your data became a map.")
+            self.leave(key, "Keys that may be your data became a map.")
         fields = {name: self.schema(child) for name, child in schema.properties.items() if name not in keys}
         values = self.schema(schema.values) if schema.values else None
         if keys:
@@ -124,18 +148,19 @@ class Parts:
             values=values,
         )
 
-    def _data_keys(self, schema: Schema) -> set[str]:
-        """Where `ann` is a key among others with values like its own, those are data too, seen elsewhere or not."""
-        hits = set(filter(self.screen.hits_name, schema.properties))
-        if (hits or any(map(self.screen.is_a_title, schema.properties))) and is_uniform(schema):
-            hits.update(name for name in schema.properties if not self.screen.is_structure(name))
-        return hits
-
     def answers(self) -> dict[int, Answer]:
         return {
             status: Answer(self.media_type(answer.media_type), self.schema(answer.schema))
             for status, answer in self.route.answers.items()
         }
+
+    def json_path(self, path: JsonPath) -> JsonPath:
+        return tuple(step if step in WILDCARDS or self.may_share_name(step) else EACH_VALUE for step in path)
+
+    def source(self, source: Source) -> Source | None:
+        if source.place == "body":
+            return Source("body", self.json_path(source.path))
+        return None if any(map(self.screen.hits_name, source.path)) else source
 
     def media_type(self, recorded: str) -> str:
         bare = recorded.partition(";")[0].strip().lower()
@@ -144,15 +169,17 @@ class Parts:
     def slot(self, slot: Slot) -> Slot | None:
         if slot.place == "path":
             return Slot("path", self.renamed.get(slot.name, slot.name))
-        return None if any(map(self.is_left, (slot.name, *slot.inner))) else slot
+        if slot.place in ("header", "cookie"):  # Only code names these.
+            return None if self.screen.hits_name(slot.name) else slot
+        return slot if self.may_share_name(slot.name) and self.json_path(slot.inner) == slot.inner else None
 
     def credentials(self) -> list[Credential]:
-        """The pointers are made anew, since a stored one may name more than its slot does."""
+        """The credentials with new pointers, since a stored one may name more than its slot does."""
         copies = []
         for credential in self.route.credentials:
             slot = self.slot(credential.slot)
             if slot is None:
-                self.leave(credential.slot.name, "A credential whose name is your data was withheld.")
+                self.leave(credential.slot.name, "A credential whose name may be your data was withheld.")
                 continue
             keeps_prefix = SCHEME_PREFIX.fullmatch(credential.prefix) and not self.screen.hits_name(credential.prefix)
             shared = SharedCredential(slot=slot, kind=credential.kind, prefix=credential.prefix if keeps_prefix else "")
