@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from trodden.content import schemas
 from trodden.indexer.scripts import join_findings
-from trodden.model.evidence import Evidence, Sample, Shape
+from trodden.model.evidence import Evidence, Message, Sample, Shape
 from trodden.model.privacy import Vocabulary
 from trodden.model.route import Answer, Inputs
 
@@ -52,7 +52,7 @@ def join_shapes(one: Shape, other: Shape) -> Shape:
         samples=choose_samples((*one.samples, *other.samples)),
         clues=one.clues | other.clues,
         traits=one.traits | other.traits,
-        message=max(one.message, other.message, key=lambda each: (len(each.document), _canonical(each))),
+        message=join_messages(one.message, other.message),
         inputs=join_by_key(one.inputs, other.inputs, schemas.join),
         constants=_shared(one.constants, other.constants),
         json_encoded=one.json_encoded | other.json_encoded,
@@ -64,6 +64,15 @@ def join_shapes(one: Shape, other: Shape) -> Shape:
         page_words=lowest(one.page_words | other.page_words, MAX_PAGE_WORDS),
         browser_cost=max(filter(None, (one.browser_cost, other.browser_cost)), default=None),
     )
+
+
+def join_messages(one: Message, other: Message) -> Message:
+    """The fuller one. A call that sent only ASCII may not have shown the charset."""
+    if one == other:
+        return one
+    bare = [replace(each, charset="") for each in (one, other)]
+    fuller = max(bare, key=lambda each: (len(each.document), len(_canonical(each)), _canonical(each)))
+    return replace(fuller, charset=max(one.charset, other.charset))
 
 
 def join_answers(one: Answer, other: Answer) -> Answer:

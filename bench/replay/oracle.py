@@ -6,7 +6,7 @@ import httpx2
 from msgspec.structs import replace
 
 from trodden.content.answers import content_of
-from trodden.content.calls import NOT_JSON
+from trodden.content.bodies import NOT_JSON
 from trodden.model.exchange import Exchange
 from trodden.model.jsonpath import Json, JsonPath, leaves
 from trodden.replay.answers.masking import MASK

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from itertools import islice
 
 from trodden.content.answers import content_of
-from trodden.content.calls import NOT_JSON, calls_in
+from trodden.content.bodies import NOT_JSON
+from trodden.content.calls import calls_in
 from trodden.content.intents import Intent
 from trodden.content.pages import Page
 from trodden.content.terms import terms_of

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
-from trodden.content.triage import triage
+from trodden.content.triage import normalised, triage
 from trodden.indexer.extract.visit import Outcome, Visit
 from trodden.model.evidence import Extraction
 from trodden.model.exchange import Exchange, header
@@ -19,7 +19,7 @@ def extract(exchanges: Iterable[Exchange], read_script: Callable[[bytes], Script
     left_out: Counter[str] = Counter()
     missing_bodies: Counter[str] = Counter()
     total, may_be_sanitized, shows_credentials = 0, False, False
-    for number, exchange in enumerate(exchanges):
+    for number, exchange in enumerate(normalised(exchanges)):
         verdict = triage(exchange)
         site = _site(exchange, is_page=verdict.role == "page")
         if site not in visits:
@@ -34,7 +34,7 @@ def extract(exchanges: Iterable[Exchange], read_script: Callable[[bytes], Script
         total += 1
 
     owners = {number: visit for visit in visits.values() for number in visit.awaited}
-    for number, exchange in enumerate(exchanges):
+    for number, exchange in enumerate(normalised(exchanges)):
         if number in owners:
             owners[number].note_answer(number, exchange)
 

@@ -268,7 +268,7 @@ def _random_headers_on_several_routes(calls: Sequence[Observed]) -> set[str]:
     routes: dict[str, set[str]] = defaultdict(set)
     for observed in calls:
         for name, value in observed.call.inputs["header"].items():
-            if not re.search(r"version|build|release|hash|revision|commit", name):
+            if not re.search(r"version|build|release|hash|revision|commit|^if-", name):
                 routes[value].add(observed.key)
     return {value for value, keys in routes.items() if len(keys) > 1 and len(value) >= 16 and looks_random(value)}
 

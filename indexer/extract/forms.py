@@ -2,17 +2,20 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
+from urllib.parse import parse_qsl, urlsplit
 
 from msgspec.structs import replace
 
 from trodden.content.calls import split_path
-from trodden.content.pages import Page, declared_forms
+from trodden.content.pages import Form, Page, declared_forms
+from trodden.content.selectors import candidates
 from trodden.indexer.extract.links import LinkMarks
 from trodden.indexer.extract.observed import Observed, mask_ids
+from trodden.indexer.extract.variants import sent_as
 from trodden.model.declared import Declared
 from trodden.model.edges import Source
 from trodden.model.evidence import Flow, Message, Shape
-from trodden.model.route import Place, Slot
+from trodden.model.route import Place, Selector, Slot
 from trodden.model.schema import Schema
 
 MAX_FORMS = 2000
@@ -23,16 +26,19 @@ class _Shown(NamedTuple):
     form: Declared
     page: Observed
     hidden: frozenset[str]
+    variant: tuple[Selector, ...]
 
 
 class Forms:
     def __init__(self) -> None:
-        self._shown: dict[tuple[str, str], _Shown] = {}
+        self._shown: dict[object, _Shown] = {}
 
     def read(self, observed: Observed, page: Page) -> None:
-        for form in declared_forms(page.forms)[: MAX_FORMS - len(self._shown)]:
+        posting = [each for each in page.forms if each.method == "POST"][: MAX_FORMS - len(self._shown)]
+        for markup, form in zip(posting, declared_forms(posting), strict=True):
+            variant = _variant(markup)
             hidden = frozenset(param.name for param in form.params if page.hidden.get(param.name))
-            self._shown.setdefault((form.origin, form.path), _Shown(form, observed, hidden))
+            self._shown.setdefault((form.origin, form.path, variant), _Shown(form, observed, hidden, variant))
 
     def beside(
         self, sent: Mapping[str, Shape], links: LinkMarks, secrets: Collection[str]
@@ -43,16 +49,22 @@ class Forms:
             if any(text in secrets for text in split_path(shown.form.path)):
                 continue
             blank = _shape(shown, links)
-            known = shapes.get(blank.key)
+            known = shapes.get(blank.key) or sent_as(blank, sent.values())
             if known is None:
                 shapes[blank.key] = blank
             elif known.calls and not known.message.encoding and blank.message.encoding == "multipart":
                 # Browsers leave a body that holds a file out of the recording.
-                shapes[blank.key] = replace(known, message=blank.message, inputs=blank.inputs)
+                shapes[known.key] = replace(known, message=blank.message, inputs=blank.inputs)
             else:
                 continue
-            flows.update(_flows(shown, blank.key) if shown.page.key in sent else ())
+            flows.update(_flows(shown, (known or blank).key) if shown.page.key in sent else ())
         return shapes, flows
+
+
+def _variant(form: Form) -> tuple[Selector, ...]:
+    """What the page fixed, in the action's query and in hidden fields, that may select an action."""
+    hidden = {field.name: field.value for field in form.fields if field.hidden}
+    return candidates({"query": dict(parse_qsl(urlsplit(form.action).query)), "body": hidden})
 
 
 def _shape(shown: _Shown, links: LinkMarks) -> Shape:
@@ -71,6 +83,7 @@ def _shape(shown: _Shown, links: LinkMarks) -> Shape:
         method=form.method,
         origin=form.origin,
         segments=mask_ids(segments),
+        variant=shown.variant,
         trailing_slash=form.path.endswith("/"),
         clues=frozenset(links.clues(form.origin, segments)),
         message=Message(form.encoding),

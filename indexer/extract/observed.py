@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from trodden.content.calls import Call
+from trodden.content.selectors import operation_of, presumed
 from trodden.content.spelling import id_kind, is_api_prefix
 from trodden.model.evidence import Clue, Trait, shape_key
 from trodden.model.jsonpath import JsonPath
-from trodden.model.route import Answer, Credential, Kind
+from trodden.model.route import Answer, Credential, Kind, Selector
 from trodden.model.templates import encode_segment
 
 _LONGEST_SPAN = 12
@@ -25,6 +26,7 @@ class Observed:
     screen_url: str
     """What the address bar showed, which a single-page app changes without loading anything."""
     masked: tuple[str, ...] = ()
+    variant: tuple[Selector, ...] = ()
     answer: Answer = field(default_factory=Answer)
     skeleton: frozenset[int] = frozenset()
     holds_data: bool = True
@@ -37,10 +39,11 @@ class Observed:
 
     def __post_init__(self) -> None:
         self.masked = mask_ids(self.call.segments)
+        self.variant = presumed(self.call.candidates(), self.call.segments)
 
     @property
     def key(self) -> str:
-        return shape_key(self.call.method, self.call.origin, self.masked, self.call.operation)
+        return shape_key(self.call.method, self.call.origin, self.masked, self.call.operation, self.variant)
 
     @property
     def succeeded(self) -> bool:
@@ -62,7 +65,8 @@ class Observed:
     def subject(self) -> str:
         """What the call says that it is about: its operation, or the words at the end of its path."""
         words = [text for text, mask in zip(self.call.segments, self.masked, strict=True) if not is_mask(mask)]
-        return self.call.operation or " ".join(word for word in words[-2:] if not is_api_prefix(word))
+        action = self.call.operation or operation_of(self.variant)
+        return action or " ".join(word for word in words[-2:] if not is_api_prefix(word))
 
 
 def mask_ids(segments: tuple[str, ...]) -> tuple[str, ...]:

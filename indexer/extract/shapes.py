@@ -7,8 +7,8 @@ from functools import reduce
 import msgspec
 
 from trodden.content import schemas
-from trodden.content.calls import UPLOADED_FILE
-from trodden.indexer.evidence import MAX_PAGE_URLS, MAX_PAGE_WORDS, choose_samples, join_answers, lowest
+from trodden.content.bodies import UPLOADED_FILE
+from trodden.indexer.evidence import MAX_PAGE_URLS, MAX_PAGE_WORDS, choose_samples, join_answers, join_messages, lowest
 from trodden.indexer.extract.credentials import BLANK
 from trodden.indexer.extract.observed import Observed, is_mask
 from trodden.indexer.extract.screens import Screens
@@ -68,12 +68,13 @@ def _shape(group: list[Observed], screens: Screens) -> Shape:
         origin=first.call.origin,
         segments=first.masked,
         operation=first.call.operation,
+        variant=first.variant,
         trailing_slash=all(each.call.trailing_slash for each in group),
         calls=frozenset(each.call.fingerprint for each in group),
         samples=tuple(msgspec.structs.replace(sample, inputs=_keepable(sample.inputs)) for sample in samples),
         clues=frozenset(clue for each in group for clue in each.clues),
         traits=frozenset(trait for each in group for trait in each.traits),
-        message=max((each.call.message for each in group), key=lambda each: (len(each.document), each.content_type)),
+        message=reduce(join_messages, (each.call.message for each in group)),
         inputs={place: _fields_schema([each.call.inputs[place] for each in group]) for place in _PLACES},
         constants=_keepable({place: _constants([each.call.inputs[place] for each in group]) for place in _PLACES}),
         json_encoded=frozenset(slot for each in group for slot in each.call.json_encoded),

@@ -8,8 +8,10 @@ from urllib.parse import unquote, urljoin, urlsplit
 from msgspec.structs import replace
 
 from trodden.content import schemas
-from trodden.content.answers import content_of
-from trodden.content.calls import NOT_JSON, call_hash, calls_in, split_path
+from trodden.content.answers import answers_to, content_of
+from trodden.content.bodies import NOT_JSON, charset_of
+from trodden.content.calls import call_hash, calls_in, split_path
+from trodden.content.operations import asks_for_document, persisted_id
 from trodden.content.pages import Page
 from trodden.content.triage import Role
 from trodden.indexer.effects import judge
@@ -23,6 +25,7 @@ from trodden.indexer.extract.observed import Observed
 from trodden.indexer.extract.screens import Screens
 from trodden.indexer.extract.shapes import mask_crowds, shapes_of
 from trodden.indexer.extract.visitors import is_telling
+from trodden.indexer.extract.variants import set_variants
 from trodden.indexer.extract.words import WordCollector
 from trodden.indexer.scripts import join_findings
 from trodden.indexer.specs import declared_by_document
@@ -59,6 +62,8 @@ class Visit:
         self._documented: list[Declared] = []
         self._dismissed: set[int] = set()
         self._segments: set[str] = set()
+        self._charset = ""
+        self._unknown_hashes: dict[str | None, Observed] = {}
 
     def note_request(self, number: int, exchange: Exchange, role: Role) -> None:
         self._screens.note_request(exchange)
@@ -73,8 +78,10 @@ class Visit:
         screen = exchange.url if role == "page" else header(exchange.request_headers, "referer") or exchange.page_url
         self.awaited[number] = [
             Observed(call, role, exchange.status, (exchange.started, number), exchange.page_url, screen)
-            for call in calls_in(exchange)
+            for call in calls_in(exchange, self._charset)
         ]
+        if role == "page" and exchange.response_body:
+            self._charset = charset_of(exchange)
         for observed in self.awaited[number]:
             self._handouts.want(flows.sent_values(observed))
             self._nonces.note_request(observed)
@@ -86,9 +93,11 @@ class Visit:
         calls = self.awaited[number]
         self._nonces.note_answer(exchange)
         data, page = content_of(exchange)
-        is_batch = len(calls) > 1 and isinstance(data, list) and len(data) == len(calls)
-        for observed, answer in zip(calls, data if is_batch else [data] * len(calls), strict=True):
-            observed.answer = Answer(exchange.media_type, missing=exchange.truncated)
+        answers = answers_to([each.call for each in calls], data, exchange.status)
+        for observed, (status, answer) in zip(calls, answers, strict=True):
+            observed.status, observed.answer = status, Answer(exchange.media_type, missing=exchange.truncated)
+            if observed.call.message.encoding == "graphql":
+                self._note_persisted(observed, answer)
             if answer is not NOT_JSON:
                 self._note_data(observed, answer, is_page=page is not None)
             self._note_headers(observed, exchange)
@@ -118,6 +127,7 @@ class Visit:
                 left_out["scripts of pages that called no API"] += self._script_count
             return None
         mask_crowds(routes)
+        set_variants(routes, self._handouts)
         kept = set(routes)
         shapes, into_forms = self._forms.beside(shapes_of(routes, self._screens), self._links, sealer.values)
         into_calls = (
@@ -150,6 +160,16 @@ class Visit:
                     "pages whose body is missing" if observed.answer.missing else "pages with no data in them"
                 ] += 1
         return routes
+
+    def _note_persisted(self, observed: Observed, answer: object) -> None:
+        """A persisted query that the server did not know, and the retry with its text, are one call."""
+        query_id = persisted_id(observed.call.message.envelope)
+        if asks_for_document(answer):
+            observed.status = 404
+            self._unknown_hashes[query_id] = observed
+        elif observed.call.message.document and (first_try := self._unknown_hashes.pop(query_id, None)):
+            self._dismissed.add(call_hash(observed.call.method, observed.call.origin, observed.call.segments))
+            observed.call.method, observed.call.operation = first_try.call.method, first_try.call.operation
 
     def _note_script(self, exchange: Exchange) -> None:
         self._script_count += 1

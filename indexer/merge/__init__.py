@@ -9,6 +9,7 @@ from trodden.content.calls import encoded_path
 from trodden.indexer.describe import describe
 from trodden.indexer.edits import with_edit
 from trodden.indexer.effects import signs_in
+from trodden.indexer.merge.actions import with_actions
 from trodden.indexer.merge.folding import Uncovered, carried_over
 from trodden.indexer.merge.seen import Placed, seen_route
 from trodden.indexer.merge.unseen import enriched, unseen_routes
@@ -24,12 +25,13 @@ from trodden.model.templates import match
 def merge(site: str, evidence: Evidence, edits: Edits, previous: Sequence[Route]) -> Merge:
     shapes = [evidence.shapes[key] for key in sorted(evidence.shapes)]
     declared = _declared(evidence, shapes)
-    templates = templates_for(shapes, declared, edits.pins, Words.of(evidence))
+    words = Words.of(evidence)
+    templates = templates_for(shapes, declared, edits.pins, words)
     groups: dict[str, list[Placed]] = defaultdict(list)
-    for shape in shapes:
-        template = templates[shape.key]
+    for key, shape in with_actions(shapes, templates, words).items():
+        template = templates[key]
         group = groups[route_id(site, shape.method, shape.origin, template.path, shape.operation)]
-        group.append(Placed(shape, template.named_like(group[0].template) if group else template))
+        group.append(Placed(key, shape, template.named_like(group[0].template) if group else template))
 
     from_shapes = enriched([seen_route(site, id_, group) for id_, group in groups.items()], declared)
     unpinned = [each for each in declared if not any(_is_taken_by(pin, each) for pin in edits.pins)]
@@ -92,9 +94,13 @@ def _is_taken_by(pin: Pin, declared: Declared) -> bool:
 
 def _between_routes(flows: frozenset[Flow], groups: Mapping[str, list[Placed]]) -> Iterator[Flow]:
     """Flows between shapes, as flows between routes. One into a segment that stayed literal was a coincidence."""
-    placed = {each.shape.key: (id_, each.template) for id_, group in groups.items() for each in group}
+    placed = {each.key: (id_, each.template) for id_, group in groups.items() for each in group}
+    shapes = ((id_, each.shape) for id_, group in groups.items() for each in group)
+    selectors = {(id_, each.slot) for id_, shape in shapes for each in shape.message.selectors}
     for flow in flows:
         (giver, _), (taker, template), slot = placed[flow.giver], placed[flow.taker], flow.slot
+        if (taker, slot) in selectors:
+            continue
         if slot.place == "path":
             name = template.parameter_at(int(slot.name), *map(int, slot.inner))
             if name is None and flow.source.place == "link":  # A row may link to `/users/7/edit`.

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence, Set
 from msgspec.structs import replace
 
 from trodden.content.calls import call_hash, recorded_paths, split_path
-from trodden.model.route import ANY_METHOD, Route
+from trodden.content.selectors import sends
+from trodden.model.jsonpath import with_value
+from trodden.model.route import ANY_METHOD, Inputs, Route
 from trodden.model.templates import PLACEHOLDER, match
 
 
@@ -15,18 +17,22 @@ class Uncovered(Exception):
 
 
 def carried_over(previous: Iterable[Route], live: Sequence[Route], dismissed: Set[int]) -> list[Route]:
+    """The earlier routes that are not live. Raises Uncovered if one's calls have no live route."""
     ids, names = {route.id for route in live}, {route.name for route in live}
-    neighbours: dict[tuple[str, str | None], list[Route]] = defaultdict(list)
+    neighbours: dict[str, list[Route]] = defaultdict(list)
     for route in sorted(live, key=_specificity):
-        neighbours[route.origin, route.operation].append(route)
+        neighbours[route.origin].append(route)
     kept = []
     for route in previous:
         if route.id in ids:
             continue
-        successor = _successor(route, neighbours[route.origin, route.operation], dismissed)
+        heirs = _heirs(route, neighbours[route.origin], dismissed)
         name = route.name if route.name not in names else f"{route.name}_{route.id.removeprefix('r_')}"
         names.add(name)
-        kept.append(replace(route, name=name, folded_into=successor and successor.id, withdrawn=successor is None))
+        carried = replace(route, name=name, folded_into=heirs[-1].id if heirs else None, withdrawn=not heirs)
+        # A route that was split can still be asked for any of its actions.
+        may_write = any(each.role == "write" and each.operation != route.operation for each in heirs)
+        kept.append(replace(carried, role="write") if may_write else carried)
     return kept
 
 
@@ -34,15 +40,33 @@ def _specificity(route: Route) -> tuple[bool, int, int]:
     return not route.seen, -len(PLACEHOLDER.sub("", route.path)), route.path.count("+}")
 
 
-def _successor(route: Route, neighbours: Sequence[Route], dismissed: Set[int]) -> Route | None:
+def _heirs(route: Route, neighbours: Sequence[Route], dismissed: Set[int]) -> list[Route]:
+    """The live routes that now take the route's recorded calls. That of its latest call comes last."""
     candidates = [
         each for each in neighbours if route.method in (each.method, ANY_METHOD) and (each.seen or not route.seen)
     ]
-    successor = None
-    for path in recorded_paths(route) or [PLACEHOLDER.sub("-", route.path)]:
-        heir = next((each for each in candidates if match(each.path, path) is not None), None)
+    heirs = []
+    calls = zip(recorded_paths(route), route.examples, strict=True)
+    for path, inputs in list(calls) or [(PLACEHOLDER.sub("-", route.path), {})]:
+        covering = [each for each in candidates if _covers(each, path, route)]
+        heirs += sorted(covering, key=lambda each: _likeness(each, route, inputs))[:1]
         is_noise_now = call_hash(route.method, route.origin, split_path(path)) in dismissed
-        if heir is None and route.seen and not route.withdrawn and not is_noise_now:
+        if not covering and route.seen and not route.withdrawn and not is_noise_now:
             raise Uncovered(f"Route {route.id} would lose recorded calls that no other route covers.")
-        successor = heir or successor
-    return successor
+    return heirs
+
+
+def _covers(heir: Route, path: str, route: Route) -> bool:
+    if heir.encoding == "trpc":  # A batch's path names all its procedures.
+        folder, _, procedures = path.rpartition("/")
+        return any(match(heir.path, f"{folder}/{name}") is not None for name in procedures.split(","))
+    may_be_regrouped = route.operation is None or bool(route.selectors) or route.encoding == "xml"
+    return (may_be_regrouped or heir.operation == route.operation) and match(heir.path, path) is not None
+
+
+def _likeness(heir: Route, route: Route, inputs: Inputs) -> tuple[bool, int]:
+    """Sorts first the heir whose selectors the call sent, and of those the one with the most."""
+    for each in route.selectors:
+        inputs = with_value(inputs, (each.slot.place, each.slot.name), each.value)
+    is_selected = sends(inputs, heir.selectors) if heir.selectors else heir.operation == route.operation
+    return not is_selected, -len(heir.selectors)

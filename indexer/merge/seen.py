@@ -10,7 +10,7 @@ from trodden.indexer.evidence import join_shapes
 from trodden.indexer.templating import Template
 from trodden.model.evidence import Sample, Shape
 from trodden.model.jsonpath import Json
-from trodden.model.route import Credential, Inputs, Param, Route, Slot
+from trodden.model.route import Credential, Inputs, Param, Route, Selector, Slot
 from trodden.model.schema import INTEGER, STRING, Schema
 
 _SIGN_IN = Judgement("sign_in", "It signs in, which changes none of the site's data.")
@@ -20,6 +20,8 @@ _UUID_LENGTH = 36
 
 
 class Placed(NamedTuple):
+    key: str
+    """The shape's in the evidence, from before its action was selected."""
     shape: Shape
     template: Template
 
@@ -44,9 +46,11 @@ def seen_route(site: str, id_: str, group: Sequence[Placed]) -> Route:
         origin=shape.origin,
         path=template.path + ("/" if shape.trailing_slash and template.path != "/" else ""),
         operation=shape.operation,
+        selectors=_selectors(group),
         params=(*path_params, *_other_params(shape)),
         encoding=shape.message.encoding,
         content_type=shape.message.content_type,
+        charset=shape.message.charset,
         document=shape.message.document,
         envelope=shape.message.envelope,
         credentials=credentials,
@@ -70,14 +74,23 @@ def _joined(group: Sequence[Placed]) -> Shape:
     return join_shapes(_joined(group[:middle]), _joined(group[middle:])) if middle else group[0].shape
 
 
+def _selectors(group: Sequence[Placed]) -> tuple[Selector, ...]:
+    """Those of the calls that were sent, if any was. A site may take one in the query and in the body alike."""
+    shapes = [each.shape for each in group if each.shape.calls] or [each.shape for each in group]
+    by_slot = {each.slot: each for shape in shapes for each in shape.message.selectors}
+    return tuple(sorted(by_slot.values()))
+
+
 def _template_reasons(group: Sequence[Placed]) -> Iterator[str]:
+    if names := sorted({each.slot.name for each in _selectors(group)}):
+        yield f"The action is selected by {' and '.join(names)}."
     for alike in zip(*(each.template.parameters for each in group), strict=True):
         yield f"{{{alike[0].name}}} is a parameter: {'; '.join(sorted({each.reason for each in alike}))}."
 
 
 def _credentials(group: Sequence[Placed]) -> tuple[Credential, ...]:
     by_slot = {}
-    for shape, template in group:
+    for _, shape, template in group:
         for credential in sorted(shape.credentials):
             slot = credential.slot
             if slot.place == "path":

@@ -33,6 +33,8 @@ def unseen_routes(
 ) -> Iterator[Route]:
     offered = [each for each in declared if each.kind == "api" and not _is_no_route(each, known, evidence)]
     taken = {(method, *_spot(route)) for route in known for method in (route.method, ANY_METHOD)}
+    taken |= {(route.method, *_spot(route)[:2], "") for route in known if route.selectors}
+    taken |= {(ANY_METHOD, *_spot(route)[:2], "") for route in known if route.selectors}
     taken |= {(each.method, *_spot(each)) for each in _already_called(offered, known)}
     taken |= {(ANY_METHOD, *_spot(each)) for each in offered if each.method != ANY_METHOD}
     for each in offered:
@@ -60,7 +62,7 @@ def _already_called(declared: Sequence[Declared], known: Sequence[Route]) -> Ite
     """Templates that best fit a recorded call, which has been given another: they are that route, or too generic."""
     templated = [each for each in declared if not each.operation]
     for route in known:
-        for path in recorded_paths(route)[-1:] if not route.operation else ():
+        for path in recorded_paths(route)[-1:] if route.selectors or not route.operation else ():
             fitting = (
                 each
                 for each in templated

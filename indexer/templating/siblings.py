@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence, Set
 
 from trodden.content import schemas
+from trodden.content.selectors import operation_of, presumed
 from trodden.indexer.templating.walkers import Walker, is_placeholder
 from trodden.model.evidence import Shape
 from trodden.model.schema import UNKNOWN, Schema
@@ -43,6 +44,7 @@ def _only_failed(group: Iterable[Walker]) -> bool:
 def _same_but_here(one: Walker, other: Walker) -> bool:
     return (
         (one.shape.method, one.shape.operation) == (other.shape.method, other.shape.operation)
+        and _presumed_action(one.shape) == _presumed_action(other.shape)
         and len(one.rest) == len(other.rest)
         and all(
             a == b or is_placeholder(a) or is_placeholder(b) for a, b in zip(one.rest[1:], other.rest[1:], strict=True)
@@ -50,23 +52,32 @@ def _same_but_here(one: Walker, other: Walker) -> bool:
     )
 
 
+def _presumed_action(shape: Shape) -> str:
+    return operation_of(presumed(shape.variant, shape.segments))
+
+
 def _compare(one: Shape, other: Shape) -> bool | None:
     if one.skeleton and other.skeleton:
         # One template can have two layouts, so unlike pages do not disprove it.
         big_enough = min(len(one.skeleton), len(other.skeleton)) >= _SMALLEST_SKELETON
-        return (big_enough and _overlap(one.skeleton, other.skeleton) >= ALIKE) or None
-    if _overlap(_body_fields(one), _body_fields(other)) < UNLIKE:
+        return (big_enough and overlap(one.skeleton, other.skeleton) >= ALIKE) or None
+    if overlap(_body_fields(one), _body_fields(other)) < UNLIKE:
         return False
-    mine, theirs = _answer(one), _answer(other)
+    mine, theirs = answer_of(one), answer_of(other)
     if not (schemas.says_something(mine) and schemas.says_something(theirs)):
         return None
-    if _overlap(schemas.outline(mine, 1), schemas.outline(theirs, 1)) < UNLIKE:
+    if overlap(schemas.outline(mine, 1), schemas.outline(theirs, 1)) < UNLIKE:
         return False
-    overlap = _overlap(schemas.outline(mine), schemas.outline(theirs))
-    return True if overlap >= ALIKE else None
+    return True if overlap(schemas.outline(mine), schemas.outline(theirs)) >= ALIKE else None
 
 
-def _answer(shape: Shape) -> Schema:
+def are_different_screens(one: Shape, other: Shape) -> bool:
+    """Whether most of even the smaller page is missing from the other. An empty list is a part of a full one."""
+    smaller = min(len(one.skeleton), len(other.skeleton))
+    return smaller > 0 and len(one.skeleton & other.skeleton) < UNLIKE * smaller
+
+
+def answer_of(shape: Shape) -> Schema:
     return next((answer.schema for status, answer in shape.answers.items() if 200 <= status < 300), UNKNOWN)
 
 
@@ -74,5 +85,5 @@ def _body_fields(shape: Shape) -> Set[str]:
     return shape.inputs["body"].properties.keys()
 
 
-def _overlap[T](one: Set[T], other: Set[T]) -> float:
+def overlap[T](one: Set[T], other: Set[T]) -> float:
     return len(one & other) / len(one | other) if one or other else 1.0

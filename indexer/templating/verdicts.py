@@ -4,7 +4,7 @@ from collections.abc import Iterable, Set
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
-from trodden.content.spelling import is_api_prefix, is_free_text, is_plain_word
+from trodden.content.spelling import is_api_prefix, is_free_text, is_plain_word, names_a_program
 from trodden.indexer.templating.siblings import answer_alike, fits_beneath
 from trodden.indexer.templating.walkers import Branching, Walker, is_placeholder
 from trodden.model.evidence import Evidence
@@ -46,6 +46,10 @@ class Words(NamedTuple):
     def is_the_sites(self, word: str) -> bool:
         return word_hash(unquote(word)) in self.vocabulary.site or word in _PRONOUNS
 
+    def is_data(self, word: str) -> bool:
+        """Whether the recorded scripts lack a word that the site's data has."""
+        return self.is_foreign(word) and word_hash(word) in self.vocabulary.data
+
     def is_foreign(self, word: str) -> bool:
         """The site's scripts were recorded, and the word is in none of them."""
         return self.know_the_scripts and not self.is_the_sites(word)
@@ -86,7 +90,9 @@ def _is_fixed(word: str, branching: Branching) -> bool:
     kinds = {clue.kind for walker in group for clue in walker.clues}
     is_a_prefix = is_api_prefix(word) and _is_at_the_root(group[0]) and not word.isdigit()
     is_declared = word in branching.declared_words and not _names_one_object(word, kinds)
-    return is_declared or is_a_prefix or ("menu" in kinds and "echo" not in kinds)
+    is_a_procedure = any(walker.shape.message.encoding == "trpc" and len(walker.rest) == 1 for walker in group)
+    is_code = is_a_procedure or (names_a_program(word) and "echo" not in kinds)
+    return is_declared or is_code or is_a_prefix or ("menu" in kinds and "echo" not in kinds)
 
 
 def _names_one_object(word: str, kinds: Set[str]) -> bool:

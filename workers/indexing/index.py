@@ -81,7 +81,9 @@ def _last_write(found: Evidence, site_map: SiteMap) -> str | None:
     calls = [(sample, shape) for shape in found.shapes.values() for sample in shape.samples]
     for sample, shape in sorted(calls, key=lambda call: -call[0].started):
         for route in writes:
-            alike = (route.method, route.origin, route.operation) == (shape.method, shape.origin, shape.operation)
+            is_selected = route.selectors and set(route.selectors) <= set(shape.variant)
+            is_the_action = is_selected or route.operation == shape.operation
+            alike = is_the_action and (route.method, route.origin) == (shape.method, shape.origin)
             if alike and match(route.path, "/" + "/".join(sample.segments)) is not None:
                 return route.id
     return None

@@ -1,35 +1,35 @@
-"""A recorded request, taken apart: one call, or several where it is a GraphQL or JSON-RPC batch."""
+"""A recorded request, taken apart: one call, or several where it is a batch."""
 
-import email.parser
-import email.policy
 import hashlib
 import re
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 import msgspec
 
-from trodden.content.operations import Operation, operations_in
+from trodden.content.bodies import NOT_JSON, Body, FieldDecoder, grouped, read_body, storable_json
+from trodden.content.operations import Operation, operations_in, soap_operation
+from trodden.content.selectors import XML_ROOT, candidates, sends
+from trodden.content.trpc import Procedure, procedures_in
+from trodden.content.xmldata import XmlElement, xml_fields, xml_layout
 from trodden.model.evidence import Message
-from trodden.model.exchange import MAX_NESTING, Exchange, header
+from trodden.model.exchange import Exchange, header
 from trodden.model.jsonpath import Json, leaves
-from trodden.model.route import WHOLE_BODY, Encoding, Inputs, Route, Slot
-from trodden.model.templates import PLACEHOLDER, encode_segment
+from trodden.model.route import WHOLE_BODY, Encoding, Inputs, Route, Selector, Slot
+from trodden.model.templates import PLACEHOLDER, encode_segment, match
 from trodden.model.urls import origin_of
 
-NOT_JSON = object()
-UPLOADED_FILE = "\0file"
-"""Stands for the content of a multipart file field, which is not kept."""
-
 _BROWSER_HEADER = re.compile(
-    r"sec-.*|if-.*|proxy-.*|access-control-.*|content-.*|accept-(encoding|language|charset)|x-forwarded-.*|x-b3-.*"
-    r"|host|connection|cookie|origin|referer|user-agent|cache-control|pragma|priority|dnt|te|range|upgrade.*|keep-alive"
+    r"sec-.*|proxy-.*|access-control-.*|accept-(encoding|language|charset)|x-forwarded-.*|x-b3-.*"
+    r"|if-(modified-since|range)|content-(type|length|encoding|md5|digest)"
+    r"|host|connection|cookie|origin|referer|user-agent|cache-control|pragma|priority|dnt|te|upgrade.*|keep-alive"
     r"|transfer-encoding|expect|via|purpose|x-client-data|traceparent|tracestate|baggage|sentry-trace|alt-used"
 )
 _CACHE_BUSTER = re.compile(r"1\d{12}|0\.\d{10,}")
-_STORABLE_INTEGERS = range(-(2**63), 2**63)
+_SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid|sessionid|sid)=[^;/]*", re.IGNORECASE)
+_SOAP_ACTION = re.compile(r"""action\s*=\s*("[^"]*"|[^;\s]+)""")
 
 
 @dataclass(slots=True, kw_only=True)
@@ -45,6 +45,8 @@ class Call:
     json_encoded: frozenset[Slot]
     message: Message
     operation: str | None = None
+    """What its protocol calls it. An action that a field selects is found later, among `candidates`."""
+    message_id: Json = None
 
     def slots(self) -> Iterator[tuple[Slot, Json]]:
         """Every scalar that the call sent outside its path."""
@@ -53,13 +55,30 @@ class Call:
                 for inner, leaf in leaves(value):
                     yield Slot(place, name, inner), leaf
 
+    def candidates(self) -> tuple[Selector, ...]:
+        """The values that may select its action, where no protocol does."""
+        if self.operation or self.message.encoding == "trpc":
+            return ()
+        root = [Selector(XML_ROOT, self.message.envelope["layout"][0])] if self.message.encoding == "xml" else []
+        return (*root, *candidates(self.inputs))
 
-def calls_in(exchange: Exchange) -> list[Call]:
+    def fits(self, route: Route) -> bool:
+        """Whether the route could have sent it. Of several that could, the one with the most selectors is meant."""
+        if (self.method, self.origin) != (route.method, route.origin):
+            return False
+        is_selected = not self.operation and bool(route.selectors) and sends(self.inputs, route.selectors)
+        is_the_operation = is_selected or self.operation == route.operation
+        return is_the_operation and match(route.path, encoded_path(self.segments)) is not None
+
+
+def calls_in(exchange: Exchange, page_charset: str = "") -> list[Call]:
+    """`page_charset` is that of the page that sent the request, if it is not UTF-8."""
     url = urlsplit(exchange.url)
     content_type = header(exchange.request_headers, "content-type")
-    encoding, body = _body(exchange.request_body, content_type)
-    query = _fields(pair for pair in parse_qsl(url.query, keep_blank_values=True) if not _busts_caches(*pair))
-    inputs: Inputs = {"query": query, "header": _headers(exchange), "cookie": _cookies(exchange), "body": _named(body)}
+    decoder = FieldDecoder(exchange, page_charset)
+    body = read_body(exchange.request_body, content_type, decoder)
+    query = grouped(pair for pair in decoder.pairs(url.query.encode()) if not _busts_caches(*pair))
+    media_type = content_type.partition(";")[0].strip() if body.encoding else ""
     call = Call(
         fingerprint=_fingerprint(exchange),
         started=exchange.started,
@@ -67,18 +86,38 @@ def calls_in(exchange: Exchange) -> list[Call]:
         origin=origin_of(exchange.url),
         segments=split_path(url.path),
         trailing_slash=url.path.endswith("/"),
-        inputs=inputs,
+        inputs={"query": query, "header": _headers(exchange), "cookie": _cookies(exchange), "body": _named(body.value)},
         json_encoded=frozenset(),
-        message=Message(encoding, content_type.partition(";")[0].strip() if encoding else ""),
+        message=Message(body.encoding, media_type, charset=decoder.charset),
     )
-    call.json_encoded = _decode_json_values(inputs, encoding)
-    in_query = exchange.method == "GET"
-    operations = operations_in(query if in_query else body)
-    return [_as_operation(call, each, number, in_query) for number, each in enumerate(operations)] or [call]
+    call.json_encoded = _decode_json_values(call.inputs, body.encoding)
+    if body.xml:
+        return [_as_xml(call, body.xml, content_type)]
+    if "next-action" in call.inputs["header"]:
+        return [_selected_by(call, Slot("header", "next-action"), call.inputs["header"]["next-action"])]
+    return _members(call, body, url.path) or [call]
+
+
+def _members(call: Call, body: Body, path: str) -> list[Call]:
+    """The calls of a GraphQL, JSON-RPC or tRPC request."""
+    query, in_query = call.inputs["query"], call.method == "GET"
+    if operations := operations_in(query if in_query else body.value, path):
+        return [_as_operation(call, each, number, in_query) for number, each in enumerate(operations)]
+    if body.encoding not in (None, "json"):
+        return []
+    procedures = procedures_in(call.segments, query.get("batch") == "1", _trpc_input(query) if in_query else body.value)
+    return [_as_procedure(call, each, number) for number, each in enumerate(procedures)]
+
+
+def _trpc_input(query: dict[str, Json]) -> Json:
+    sent = query.get("input")
+    return value if isinstance(sent, str) and (value := storable_json(sent)) is not NOT_JSON else sent
 
 
 def split_path(path: str) -> tuple[str, ...]:
-    return tuple(unquote(segment) for segment in path.strip("/").split("/")) if path.strip("/") else ()
+    """The decoded segments. A session id after a `;` is a secret that the cookie also carries, so it is left out."""
+    path = _SESSION_IN_PATH.sub("", path).strip("/")
+    return tuple(unquote(segment) for segment in path.split("/")) if path else ()
 
 
 def encoded_path(segments: Iterable[str]) -> str:
@@ -102,13 +141,6 @@ def call_hash(method: str, origin: str, segments: tuple[str, ...]) -> int:
     return zlib.crc32(f"{method} {origin}/{'/'.join(segments)}".encode())
 
 
-def parse_json(text: bytes | str) -> Json:
-    try:
-        return msgspec.json.decode(text)
-    except (ValueError, RecursionError):
-        return NOT_JSON
-
-
 def _as_operation(call: Call, operation: Operation, number: int, in_query: bool) -> Call:
     query = {
         name: value for name, value in call.inputs["query"].items() if not in_query or name not in operation.members
@@ -120,7 +152,41 @@ def _as_operation(call: Call, operation: Operation, number: int, in_query: bool)
         inputs=call.inputs | {"query": query, "body": _named(operation.arguments)},
         json_encoded=frozenset(slot for slot in call.json_encoded if slot.place == "query" and slot.name in query),
         message=Message(operation.protocol, "application/json", operation.document, operation.envelope),
+        message_id=operation.message_id,
     )
+
+
+def _as_procedure(call: Call, procedure: Procedure, number: int) -> Call:
+    query = {name: value for name, value in call.inputs["query"].items() if name not in ("batch", "input")}
+    # A procedure is replayed alone, so its answer must not be asked for as a batch's stream.
+    headers = {name: value for name, value in call.inputs["header"].items() if name != "trpc-accept"}
+    return replace(
+        call,
+        fingerprint=call.fingerprint ^ number,
+        segments=(*call.segments[:-1], procedure.name),
+        inputs=call.inputs | {"query": query, "header": headers, "body": _named(procedure.input)},
+        json_encoded=frozenset(slot for slot in call.json_encoded if slot.place == "query" and slot.name in query),
+        message=Message("trpc", "application/json", envelope=procedure.envelope),
+    )
+
+
+def _as_xml(call: Call, root: XmlElement, content_type: str) -> Call:
+    """SOAP 1.1 names the action in a header, and SOAP 1.2 in the content type."""
+    in_type = _SOAP_ACTION.search(content_type)
+    envelope: dict[str, Json] = {"layout": xml_layout(root)} | ({"action": in_type[1].strip('"')} if in_type else {})
+    if call.message.encoding == "xml":
+        call.message = Message("xml", call.message.content_type, envelope=envelope)
+    if root.name == "methodCall" and isinstance(method := xml_fields(root).get("methodName"), str):  # XML-RPC.
+        return _selected_by(call, Slot("body", "methodName"), method)
+    call.operation = soap_operation(root, call.inputs["header"].get("soapaction") or envelope.get("action", ""))
+    has_header = call.operation and "soapaction" in call.inputs["header"]
+    return _selected_by(call, Slot("header", "soapaction"), call.operation) if has_header else call
+
+
+def _selected_by(call: Call, slot: Slot, operation: str | None) -> Call:
+    value = call.inputs[slot.place].pop(slot.name, None)
+    selectors = () if value is None else (Selector(slot, value),)
+    return replace(call, operation=operation, message=msgspec.structs.replace(call.message, selectors=selectors))
 
 
 def _fingerprint(exchange: Exchange) -> int:
@@ -137,6 +203,10 @@ def _headers(exchange: Exchange) -> dict[str, Json]:
     headers = {name: value for name, value in exchange.request_headers if not _BROWSER_HEADER.fullmatch(name)}
     if "*/*" in headers.get("accept", "") and not headers["accept"].startswith("application/"):
         del headers["accept"]
+    if exchange.method in ("GET", "HEAD"):  # The browser's cache and its media player set these.
+        headers.pop("if-none-match", None)
+        if headers.get("range", "").startswith("bytes="):
+            del headers["range"]
     return headers
 
 
@@ -145,38 +215,8 @@ def _cookies(exchange: Exchange) -> dict[str, Json]:
     return {name.strip(): value.strip() for name, equals, value in (pair.partition("=") for pair in pairs) if equals}
 
 
-def _fields(pairs: Iterable[tuple[str, Json]]) -> dict[str, Json]:
-    grouped: dict[str, list[Json]] = {}
-    for name, value in pairs:
-        grouped.setdefault(name, []).append(value)
-    return {name: values[0] if len(values) == 1 else values for name, values in grouped.items() if name}
-
-
 def _named(body: Json) -> dict[str, Json]:
     return body if isinstance(body, dict) else {} if body is None else {WHOLE_BODY: body}
-
-
-def _body(body: bytes, content_type: str) -> tuple[Encoding | None, Json]:
-    if not body:
-        return None, None
-    # Before the declared type: scripts send JSON as text/plain or as a form, to spare a preflight.
-    if (value := _storable_json(body)) is not NOT_JSON:
-        return "json", value
-    if content_type.startswith("multipart/"):
-        return "multipart", _fields(_parts(body, content_type))
-    text = body.decode(errors="replace")
-    if content_type.startswith("application/x-www-form-urlencoded"):
-        return "form", _fields(parse_qsl(text, keep_blank_values=True))
-    return "text", text
-
-
-def _parts(body: bytes, content_type: str) -> Iterator[tuple[str, str]]:
-    parser = email.parser.BytesParser(policy=email.policy.HTTP)
-    for part in parser.parsebytes(f"Content-Type: {content_type}\r\n\r\n".encode() + body).walk():
-        name = part.get_param("name", header="content-disposition")
-        content = part.get_payload(decode=True)
-        if isinstance(name, str) and isinstance(content, bytes):
-            yield name, UPLOADED_FILE if part.get_filename() is not None else content.decode(errors="replace")
 
 
 def _decode_json_values(inputs: Inputs, encoding: Encoding | None) -> frozenset[Slot]:
@@ -184,24 +224,7 @@ def _decode_json_values(inputs: Inputs, encoding: Encoding | None) -> frozenset[
     decoded = set()
     for place in inputs.keys() & ({"query", "body"} if encoding in ("form", "multipart") else {"query"}):
         for name, text in inputs[place].items():
-            if (
-                isinstance(text, str)
-                and text.startswith(("{", "["))
-                and (value := _storable_json(text)) is not NOT_JSON
-            ):
+            if isinstance(text, str) and text.startswith(("{", "[")) and (value := storable_json(text)) is not NOT_JSON:
                 inputs[place][name] = value
                 decoded.add(Slot(place, name))
     return frozenset(decoded)
-
-
-def _storable_json(text: bytes | str) -> Json:
-    value = parse_json(text)
-    return value if value is NOT_JSON else _bounded(value, MAX_NESTING)
-
-
-def _bounded(value: Json, depth: int) -> Json:
-    if isinstance(value, dict):
-        return {key: _bounded(child, depth - 1) for key, child in value.items()} if depth else {}
-    if isinstance(value, list):
-        return [_bounded(child, depth - 1) for child in value] if depth else []
-    return str(value) if isinstance(value, int) and value not in _STORABLE_INTEGERS else value

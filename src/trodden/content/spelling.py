@@ -15,6 +15,7 @@ _HEX = re.compile(r"(?=.*\d)[0-9a-f]{12,}|(?=(?:.*\d){3})[0-9a-f]{7,}", re.IGNOR
 _ALPHANUMERIC_RUN = re.compile(r"[A-Za-z0-9]{10,}")
 _LETTERS_OR_DIGITS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 _API_PREFIX = re.compile(r"_?(api|apis|rest|ajax|rpc|json|services?|internal|public|latest|v?\d+(\.\d+)*|v\d\w*)")
+_PROGRAM = re.compile(r"\.(php\d?|as[hmp]x|asp|jspa?|jsf|do|action|cfm|f?cgi|svc)$", re.IGNORECASE)
 _FIELD_NAME = re.compile(r"[@$#]?[^\W\d][\w$-]*(?:[:.][^\W\d][\w-]*)?")
 
 _FORMATS = (("uuid", _UUID), ("date-time", _DATE_TIME), ("date", _DATE), ("email", _EMAIL), ("uri", _URI))
@@ -51,6 +52,11 @@ def looks_random(text: str) -> bool:
 def is_api_prefix(segment: str) -> bool:
     """`api`, `v2` and the like, which name no resource."""
     return _API_PREFIX.fullmatch(segment.lower()) is not None
+
+
+def names_a_program(segment: str) -> bool:
+    """`index.php` and the like: a file that the server runs."""
+    return _PROGRAM.search(segment) is not None
 
 
 def is_plain_word(text: str) -> bool:

@@ -1,11 +1,14 @@
 """Telling API calls from pages, static files and noise."""
 
+import ipaddress
 import re
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 from urllib.parse import SplitResult, urlsplit
 
 from msgspec.structs import replace
 
+from trodden.content.spelling import names_a_program
 from trodden.model.exchange import Exchange, header
 from trodden.model.urls import domain_of, host_of
 from trodden.model.words import split_words, word_set
@@ -37,6 +40,7 @@ _TRACKER_HOST = re.compile(
 )
 _JSONP = re.compile(rb"\s*(?:/\*\*/\s*)?(?:typeof [\w$.]+ === 'function' && )?([\w$.]+)\s*\(")
 _JSON_START = re.compile(rb"\s*[\[{]")
+_HOST_NAME = re.compile(r"[a-z0-9][\w.-]*[a-z](:\d{1,4}|:[1-5]\d{4}|:6[0-4]\d{3})?", re.IGNORECASE)
 _SHORT_ANSWER_BYTES = 64
 
 
@@ -44,7 +48,7 @@ def triage(exchange: Exchange) -> Verdict:
     url = urlsplit(exchange.url)
     if exchange.method == "CONNECT":
         return Verdict("left_out", "proxy tunnels")
-    if exchange.method == "OPTIONS":
+    if exchange.method == "OPTIONS" and _is_preflight(exchange):
         return Verdict("left_out", "preflights")
     if not exchange.status:
         return Verdict("left_out", "requests that got no answer")
@@ -63,6 +67,28 @@ def triage(exchange: Exchange) -> Verdict:
     return Verdict("api") if _holds_data(exchange) else STATIC
 
 
+def normalised(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
+    """The exchanges as a caller would see them: a 304 that has its cached body is a 200, and a host has its name."""
+    renamed: dict[str, str] = {}
+    for exchange in exchanges:
+        if (url := _with_host_name(exchange)) != exchange.url:
+            renamed[exchange.url] = url
+        status = 200 if exchange.status == 304 and exchange.response_body else exchange.status
+        yield replace(exchange, url=url, status=status, page_url=renamed.get(exchange.page_url, exchange.page_url))
+
+
+def _with_host_name(exchange: Exchange) -> str:
+    """A transparent proxy writes the server's address into the URL, and only the `Host` header has its name."""
+    name, url = header(exchange.request_headers, "host"), urlsplit(exchange.url)
+    if name == url.netloc or not _HOST_NAME.fullmatch(name):
+        return exchange.url
+    try:
+        ipaddress.ip_address(url.hostname or "")
+    except ValueError:
+        return exchange.url
+    return url._replace(netloc=name).geturl()
+
+
 def slimmed(exchange: Exchange) -> Exchange:
     """The exchange without a body that no indexer will read."""
     is_binary = _STATIC_MEDIA.match(exchange.media_type) is not None
@@ -78,6 +104,12 @@ def jsonp_callback(exchange: Exchange) -> str | None:
 
 def is_html(exchange: Exchange) -> bool:
     return "html" in exchange.media_type and not _JSON_START.match(exchange.response_body)
+
+
+def _is_preflight(exchange: Exchange) -> bool:
+    """A script may send `OPTIONS` itself, to ask what it can do with an object."""
+    is_the_browsers = header(exchange.request_headers, "access-control-request-method")
+    return bool(is_the_browsers) or not _JSON_START.match(exchange.response_body)
 
 
 def _is_json(exchange: Exchange) -> bool:
@@ -110,7 +142,8 @@ def _is_script(exchange: Exchange, url: SplitResult) -> bool:
         return True
     is_named_so = url.path.endswith((".js", ".mjs"))
     if "javascript" in exchange.media_type or "ecmascript" in exchange.media_type:
-        return is_named_so or not _is_json(exchange)
+        is_asked_of_a_program = _is_fetched(exchange) and names_a_program(url.path) and url.query
+        return is_named_so or not (_is_json(exchange) or is_asked_of_a_program)
     return is_named_so and "json" not in exchange.media_type and not _is_fetched(exchange)
 
 

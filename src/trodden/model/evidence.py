@@ -8,7 +8,7 @@ from trodden.model.declared import Declared
 from trodden.model.edges import Source
 from trodden.model.jsonpath import Json
 from trodden.model.privacy import Vocabulary
-from trodden.model.route import Answer, Credential, Encoding, Inputs, Kind, PageCost, Place, Route, Slot
+from trodden.model.route import Answer, Credential, Encoding, Inputs, Kind, PageCost, Place, Route, Selector, Slot
 from trodden.model.schema import Schema
 from trodden.model.scripts import ScriptFindings
 from trodden.model.secrets import Secret, Visitor
@@ -51,6 +51,9 @@ class Message(Struct, frozen=True, omit_defaults=True):
     content_type: str = ""
     document: str = ""
     envelope: dict[str, Json] = {}
+    charset: str = ""
+    selectors: tuple[Selector, ...] = ()
+    """Those of a protocol, such as `SOAPAction`."""
 
 
 class Shape(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -62,6 +65,8 @@ class Shape(Struct, frozen=True, kw_only=True, omit_defaults=True):
     segments: tuple[str, ...]
     """Percent-encoded. One that is plainly an id is a mask, such as `{number}`."""
     operation: str | None = None
+    variant: tuple[Selector, ...] = ()
+    """The values that may select an action. Calls that differ in them are kept apart until the merge has decided."""
     trailing_slash: bool = False
 
     calls: frozenset[int] = frozenset()
@@ -87,11 +92,14 @@ class Shape(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def key(self) -> str:
-        return shape_key(self.method, self.origin, self.segments, self.operation)
+        return shape_key(self.method, self.origin, self.segments, self.operation, self.variant)
 
 
-def shape_key(method: str, origin: str, segments: tuple[str, ...], operation: str | None) -> str:
-    return f"{method} {origin}/{'/'.join(segments)}#{operation or ''}"
+def shape_key(
+    method: str, origin: str, segments: tuple[str, ...], operation: str | None, variant: tuple[Selector, ...]
+) -> str:
+    values = "".join(f" {each.slot.place}.{each.slot.name}={each.value}" for each in variant)
+    return f"{method} {origin}/{'/'.join(segments)}#{operation or ''}{values}"
 
 
 class Flow(Struct, frozen=True, order=True, array_like=True):

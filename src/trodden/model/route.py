@@ -14,7 +14,7 @@ type Kind = Literal["api", "page", "socket"]
 type Role = Literal["read", "write", "sign_in"]
 type Effect = Literal["read", "write"]
 type Place = Literal["path", "query", "header", "cookie", "body"]
-type Encoding = Literal["json", "form", "multipart", "text", "graphql", "jsonrpc"]
+type Encoding = Literal["json", "form", "multipart", "text", "graphql", "jsonrpc", "xml", "trpc"]
 type Provenance = Literal["traffic", "script", "form", "spec", "registry"]
 type Inputs = dict[Place, dict[str, Json]]
 
@@ -33,6 +33,13 @@ class Slot(Struct, frozen=True, order=True, omit_defaults=True):
 
     def __str__(self) -> str:
         return f"{self.place} {spell((self.name, *self.inner))}"
+
+
+class Selector(Struct, frozen=True, order=True):
+    """A field or header whose value says which of a path's actions is meant. It is always sent, and is no input."""
+
+    slot: Slot
+    value: str
 
 
 class Param(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -93,14 +100,17 @@ class Route(Struct, frozen=True, kw_only=True, omit_defaults=True):
     proven: bool = True
     """False for a read that was never seen to answer with data. It is sent only when a caller names it."""
 
+    selectors: tuple[Selector, ...] = ()
     params: tuple[Param, ...] = ()
     encoding: Encoding | None = None
     content_type: str = ""
     """The request body's media type, as recorded."""
+    charset: str = ""
+    """Python's name for the encoding of the query and of a form, where that is not UTF-8."""
     document: str = ""
     """A GraphQL operation's text, with its fragments. A GraphQL `GET` carries it, and its variables, in the query."""
     envelope: dict[str, Json] = {}
-    """The other members of a GraphQL or JSON-RPC message, such as `extensions` or `jsonrpc`."""
+    """What a protocol puts around the inputs: GraphQL's `extensions`, `jsonrpc`, or an XML message's `layout`."""
     credentials: tuple[Credential, ...] = ()
     answers: dict[int, Answer] = {}
     """By status."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from trodden.content.answers import content_of
-from trodden.content.calls import NOT_JSON
+from trodden.content.bodies import NOT_JSON
 from trodden.content.pages import Page
 from trodden.model.edges import Source
 from trodden.model.exchange import header

@@ -8,8 +8,9 @@ from urllib.parse import quote, urlencode
 import httpx2
 import msgspec
 
+from trodden.content.xmldata import write_xml
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json
+from trodden.model.jsonpath import Json, with_value
 from trodden.model.route import ANY_METHOD, WHOLE_BODY, Inputs, Place, Route
 from trodden.model.templates import fill
 from trodden.model.urls import origin_of
@@ -26,6 +27,8 @@ _WITHOUT_BODY = frozenset({"GET", "HEAD"})
 
 def encode(route: Route, values: Inputs) -> Request:
     """The request, without the cookies of the jar."""
+    for each in route.selectors:
+        values = with_value(values, (each.slot.place, each.slot.name), each.value)
     method = _method(route, values)
     query = _pairs(route, "query", values)
     if route.encoding == "graphql" and method in _WITHOUT_BODY:
@@ -80,6 +83,8 @@ def _body(route: Route, values: Inputs) -> tuple[str, bytes]:
             return _multipart(route, fields)
         case "text":
             return route.content_type or "text/plain", as_text(fields.get(WHOLE_BODY, "")).encode()
+        case "xml":
+            return f"{route.content_type}; charset=utf-8", write_xml(route.envelope["layout"], fields).encode()
         case "graphql" | "jsonrpc":
             content = _message(route, fields)
         case _:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Final
 
-from trodden.content.calls import UPLOADED_FILE
+from trodden.content.bodies import UPLOADED_FILE
 from trodden.indexer.extract.credentials import BLANK
 from trodden.model.jsonpath import EACH_ITEM, Json, leaves, values_at, with_value
 from trodden.model.route import Inputs, Route, Slot
