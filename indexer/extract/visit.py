@@ -24,8 +24,8 @@ from trodden.indexer.extract.links import LinkMarks, link_value, pager_params
 from trodden.indexer.extract.observed import Observed
 from trodden.indexer.extract.screens import Screens
 from trodden.indexer.extract.shapes import mask_crowds, shapes_of
-from trodden.indexer.extract.visitors import is_telling
 from trodden.indexer.extract.variants import set_variants
+from trodden.indexer.extract.visitors import is_telling
 from trodden.indexer.extract.words import WordCollector
 from trodden.indexer.scripts import join_findings
 from trodden.indexer.specs import declared_by_document

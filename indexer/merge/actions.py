@@ -6,7 +6,7 @@ the calls show neither, it is a selector if it is one elsewhere on the site, or 
 """
 
 import itertools
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
 from msgspec.structs import replace
@@ -23,6 +23,7 @@ from trodden.model.words import word_set
 
 _MOST_COMPARED = 60
 _MOST_SELECTORS = 4
+_ENOUGH_SUPPORT = 0.5
 _EDITS = ("PUT", "PATCH")
 _ABOUT_A_FAILURE = word_set("detail err error errors")
 
@@ -51,7 +52,7 @@ def _selecting(shapes: Sequence[Shape], elsewhere: Set[str], words: Words) -> se
     while len(names) < _MOST_SELECTORS:
         support = {name: _support(name, names, shapes) for name in open_names if name not in names}
         best = max(support, key=lambda name: support[name], default=None)
-        if best is None or support[best] <= 0:
+        if best is None or support[best][0] < _ENOUGH_SUPPORT:
             break
         names.add(best)
     return names
@@ -95,17 +96,13 @@ def _verdicts(name: str, chosen: Iterable[str], shapes: Sequence[Shape]) -> dict
     return verdicts
 
 
-def _support(name: str, chosen: Set[str], shapes: Sequence[Shape]) -> int:
-    """How far the pairs of values that mark different kinds of call outweigh those that mark the same kind."""
+def _support(name: str, chosen: Set[str], shapes: Sequence[Shape]) -> tuple[float, int]:
+    """The share of the pairs of values that speak for the field's being a selector, and their number."""
     verdicts = _verdicts(name, chosen, shapes)
-    votes: Counter[bool] = Counter()
-    for pair, found in verdicts.items():
-        if len(pair) == 2 and found != {None}:
-            votes[False not in found] += 1
-    # Calls with one value that differ as much are told apart by something else, which should be chosen first.
-    unexplained = sum(True in found for pair, found in verdicts.items() if len(pair) == 1)
-    margin = 2 * votes[True] - votes[False]
-    return max(1, 2 * margin - unexplained) if margin > 0 and votes[True] >= unexplained else 0
+    differing = sum(len(pair) == 2 and found - {None} == {True} for pair, found in verdicts.items())
+    # Against it are two values that mark one kind of call, and one value that marks two kinds.
+    against = sum((len(pair) == 1) in found for pair, found in verdicts.items())
+    return differing / max(1, differing + against), differing
 
 
 def _differ(one: Shape, other: Shape, name: str) -> bool | None:

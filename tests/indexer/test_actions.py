@@ -124,7 +124,14 @@ def test_a_password_in_xml_is_sealed():
     assert "Tiller-Rope" not in repr(routes)
 
 
-@pytest.mark.parametrize("body", ["<a><password>Tiller-Rope-4410</password>", '<a><field name="password">Tiller-Rope-4410</field></a>', "<methodCall><methodName>login</methodName><params><param>Tiller-Rope-4410</param></params></methodCall>"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<a><password>Tiller-Rope-4410</password>",
+        '<a><field name="password">Tiller-Rope-4410</field></a>',
+        "<methodCall><methodName>login</methodName><params><param>Tiller-Rope-4410</param></params></methodCall>",
+    ],
+)
 def test_xml_whose_secret_is_in_no_named_field_is_not_kept(body):
     assert "Tiller-Rope" not in repr(learned([call("POST /door", {"ok": True}, body=body)]).routes)
 
