@@ -7,7 +7,7 @@ from openapi_spec_validator import validate
 from tests.support.sharing import SITE, evidence, route, shape, site_map
 from trodden.exports.openapi import openapi_document
 from trodden.model.edges import Binding, Edge, Graph, Paging, Source
-from trodden.model.route import WHOLE_BODY, Answer, Credential, Param, Slot
+from trodden.model.route import WHOLE_BODY, Answer, Credential, Param, Selector, Slot
 from trodden.model.schema import STRING
 from trodden.sharing.screening.shareable import shareable
 from trodden.store.sites import save_site
@@ -33,33 +33,49 @@ def graphql(name, method="POST", **fields):
 
 
 def test_graphql_operations_on_one_url_each_keep_their_document():
-    paths = document(graphql("Ports"), graphql("Port"), graphql("Cached", "GET"))["paths"]
-    assert set(paths) == {"/graphql#Ports", "/graphql#Port", "/graphql#Cached"}
-    message = body_of(paths["/graphql#Port"]["post"])["properties"]
+    written = document(graphql("Ports"), graphql("Port"), graphql("Cached", "GET"))
+    [(path, item)] = written["paths"].items()
+    assert path == "/graphql"
+    port, ports = item["post"]["x-trodden-operations"]
+    assert body_of(item["post"]) == {"anyOf": [body_of(port), body_of(ports)]}
+    message = written["components"]["schemas"][body_of(port)["$ref"].rpartition("/")[2]]["properties"]
     assert message["query"]["default"].startswith("query Port(")
     assert message["variables"]["required"] == ["id"]
-    assert {each["name"] for each in paths["/graphql#Cached"]["get"]["parameters"]} == set(message)
+    assert {each["name"] for each in item["get"]["parameters"]} == set(message)
+
+
+def test_the_actions_of_a_path_are_the_values_of_a_required_parameter():
+    actions = [
+        route(f"GET /index.php#{name}", selectors=(Selector(Slot("query", "do"), name),)) for name in ("list", "show")
+    ]
+    [parameter] = document(*actions)["paths"]["/index.php"]["get"]["parameters"]
+    assert parameter == {
+        "name": "do",
+        "in": "query",
+        "required": True,
+        "schema": {"type": "string", "enum": ["list", "show"]},
+    }
 
 
 def test_a_json_rpc_method_names_itself():
     call = route(
         "POST /rpc#ports.list", encoding="jsonrpc", params=[Param(place="body", name=WHOLE_BODY, schema=shape([1]))]
     )
-    message = body_of(document(call)["paths"]["/rpc#ports.list"]["post"])["properties"]
+    message = body_of(document(call)["paths"]["/rpc"]["post"])["properties"]
     assert (message["method"]["default"], message["params"]["type"]) == ("ports.list", "array")
 
 
 def test_templates_that_differ_only_in_names_or_slashes_share_a_path():
     paths = document(route("GET /files/{id}"), route("PUT /files/{name}"), route("GET /files/{path+}"))["paths"]
-    plain, spanning = sorted(paths)
+    [plain] = paths
     assert (plain, set(paths[plain])) == ("/files/{id}", {"get", "put"})
-    assert paths[spanning]["get"]["parameters"][0]["x-trodden-spans"]
+    assert paths[plain]["get"]["x-trodden-operations"][1]["parameters"][0]["x-trodden-spans"]
 
 
-def test_one_path_on_two_origins_is_two_operations():
+def test_one_path_on_two_origins_names_both_servers():
     written = document(route("GET /a"), route("GET /b"), route("GET /a", origin="https://api.ferries.example"))
-    servers = [item["get"].get("servers", written["servers"])[0]["url"] for item in written["paths"].values()]
-    assert sorted(servers) == ["https://api.ferries.example", f"https://{SITE}", f"https://{SITE}"]
+    servers = {each["url"] for each in written["paths"]["/a"]["get"]["servers"]}
+    assert servers == {"https://api.ferries.example", f"https://{SITE}"}
 
 
 def test_methods_without_a_slot_are_kept_and_not_linked_to():

@@ -6,13 +6,11 @@ from typing import NamedTuple
 from trodden.content.bodies import NOT_JSON, parse_json
 from trodden.content.calls import Call
 from trodden.content.pages import Page, jsonp_payload, read_page
-from trodden.content.triage import is_html, jsonp_callback
+from trodden.content.triage import HIJACKING_GUARD, is_html, jsonp_callback
 from trodden.content.trpc import trpc_answer
 from trodden.content.xmldata import parse_xml, xml_answer
 from trodden.model.exchange import Exchange
 from trodden.model.jsonpath import Json
-
-_HIJACKING_GUARDS = (b")]}',", b")]}'", b"for (;;);", b"while(1);", b"\xef\xbb\xbf")
 
 
 class Content(NamedTuple):
@@ -32,8 +30,7 @@ def content_of(exchange: Exchange) -> Content:
         return Content() if payload is None else Content(payload)
     if exchange.media_type.endswith(("ndjson", "jsonl", "jsonlines")):
         return Content([line for line in map(parse_json, body.splitlines()) if line is not NOT_JSON])
-    for guard in _HIJACKING_GUARDS:
-        body = body.removeprefix(guard)
+    body = HIJACKING_GUARD.sub(b"", body, count=1)
     if exchange.media_type.endswith("xml") and (root := parse_xml(body.decode(errors="replace"))):
         return Content(xml_answer(root))
     return Content(parse_json(body))

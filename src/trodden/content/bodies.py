@@ -41,7 +41,7 @@ class FieldDecoder:
         stated = _CHARSET.search(header(exchange.request_headers, "content-type"))
         is_scripted = exchange.resource_type in ("xhr", "fetch") or header(exchange.request_headers, "x-requested-with")
         # A browser sends a form in its page's charset. Scripts mostly send UTF-8, whatever the page is in.
-        self.charset = _legacy_charset(stated[1]) if stated else "" if is_scripted else page_charset
+        self.charset = legacy_charset(stated[1]) if stated else "" if is_scripted else page_charset
         self._is_certain = bool(stated) or exchange.resource_type == "document"
         self._fallback = self.charset or page_charset or charset_of(exchange) or "cp1252"
 
@@ -67,10 +67,11 @@ def charset_of(exchange: Exchange) -> str:
     """The charset that an answer declares, in its header or its markup. Empty for UTF-8."""
     tags = _META_TAG.findall(exchange.response_body[:2048]) if "html" in exchange.media_type else []
     declarations = (header(exchange.response_headers, "content-type"), *(tag.decode("latin-1") for tag in tags))
-    return next((_legacy_charset(found[1]) for text in declarations if (found := _CHARSET.search(text))), "")
+    return next((legacy_charset(found[1]) for text in declarations if (found := _CHARSET.search(text))), "")
 
 
-def _legacy_charset(label: str) -> str:
+def legacy_charset(label: str) -> str:
+    """Python's name for the charset that browsers take the label to mean. Empty for UTF-8 or an unknown one."""
     try:
         name = codecs.lookup(label).name
         is_usable = "a=1".encode(name, "replace") == b"a=1" and not name.startswith("utf")

@@ -39,7 +39,9 @@ _TRACKER_HOST = re.compile(
     r"|outbrain|quantserve|chartbeat|omtrdc|demdex|cloudflareinsights|ingest\.(\w+\.)?sentry)\.[a-z.]+$"
 )
 _JSONP = re.compile(rb"\s*(?:/\*\*/\s*)?(?:typeof [\w$.]+ === 'function' && )?([\w$.]+)\s*\(")
-_JSON_START = re.compile(rb"\s*[\[{]")
+HIJACKING_GUARD = re.compile(rb"(?:\xef\xbb\xbf)?(?:\)\]\}',?|for ?\(;;\);|while ?\(1\);)?")
+"""What sites put before JSON, so that no page of another site can load it as a script."""
+_JSON_START = re.compile(HIJACKING_GUARD.pattern + rb"\s*[\[{]")
 _HOST_NAME = re.compile(r"[a-z0-9][\w.-]*[a-z](:\d{1,4}|:[1-5]\d{4}|:6[0-4]\d{3})?", re.IGNORECASE)
 _SHORT_ANSWER_BYTES = 64
 

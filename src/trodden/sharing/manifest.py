@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from trodden.model.edges import Graph
 from trodden.model.jsonpath import Json, last_key
-from trodden.model.route import Answer, Credential, Effect, Encoding, Kind, Place, Route, Slot
+from trodden.model.route import Answer, Credential, Effect, Encoding, Kind, Place, Route, Selector, Slot
 from trodden.model.schema import UNKNOWN, Schema
 from trodden.model.secrets import SecretKind, pointer_to
 from trodden.model.site import SiteMap
@@ -51,9 +51,11 @@ class SharedRoute(_Shared, frozen=True, kw_only=True):
     effect: Effect
     observed: bool = False
     """The publisher saw it called, and did not only read of it in a script or a form."""
+    selectors: tuple[Selector, ...] = ()
     params: tuple[SharedParam, ...] = ()
     encoding: Encoding | None = None
     content_type: str = ""
+    charset: str = ""
     document: str = ""
     envelope: dict[str, Json] = {}
     credentials: tuple[SharedCredential, ...] = ()
@@ -109,9 +111,11 @@ def _shared_route(route: Route) -> SharedRoute:
         operation=route.operation,
         effect=route.effect,
         observed=route.seen > 0,
+        selectors=route.selectors,
         params=tuple(msgspec.convert(param, SharedParam, from_attributes=True) for param in route.params),
         encoding=route.encoding,
         content_type=route.content_type,
+        charset=route.charset,
         document=route.document,
         envelope=route.envelope,
         credentials=tuple(msgspec.convert(each, SharedCredential, from_attributes=True) for each in route.credentials),

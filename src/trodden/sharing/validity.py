@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from trodden.content.bodies import legacy_charset
 from trodden.model.jsonpath import Json
-from trodden.model.route import Route, Slot, route_id
+from trodden.model.route import Route, Selector, Slot, route_id
 from trodden.model.schema import Schema
 from trodden.model.templates import PLACEHOLDER, parameter_names
 from trodden.model.urls import origin_of
@@ -18,6 +19,7 @@ _METHOD = re.compile(r"\*|[A-Z][A-Z_-]{0,31}")
 _PATH_TEXT = re.compile(r"/(?!/)[^\x00-\x20\x7f?#\\{}]{0,4000}")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]{1,200}", re.ASCII)
 _COOKIE_NAME = re.compile(r"[^\x00-\x20\x7f;=]{1,400}")
+_XML_NAME = re.compile(r"[^\W\d][\w.:-]{0,199}")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _SET_BY_THE_CLIENT = frozenset({"host", "connection", "content-length", "cookie", "transfer-encoding", "upgrade"})
 _JSON_TYPES = frozenset({"null", "boolean", "integer", "number", "string", "array", "object"})
@@ -36,16 +38,41 @@ def is_prose(text: str) -> bool:
 
 
 def slots_of(route: Route) -> list[Slot]:
-    return [*(Slot(param.place, param.name) for param in route.params), *(each.slot for each in route.credentials)]
+    inputs = (Slot(param.place, param.name) for param in route.params)
+    return [*inputs, *(each.slot for each in route.credentials), *(each.slot for each in route.selectors)]
 
 
 def protocol_members(envelope: dict[str, Json]) -> dict[str, Json]:
-    """Of a message's other members, those that are the protocol's: its version, and a persisted query's id."""
-    kept = {name: envelope[name] for name in ("jsonrpc", *_PERSISTED_QUERY_IDS) if isinstance(envelope.get(name), str)}
+    """Of a message's other members, those that are the protocol's: a version, a query's id, or how it is laid out."""
+    kept = {
+        name: envelope[name]
+        for name in ("jsonrpc", "action", *_PERSISTED_QUERY_IDS)
+        if isinstance(envelope.get(name), str)
+    }
     match envelope:
         case {"extensions": {"persistedQuery": {"version": int(version), "sha256Hash": str(digest)}}}:
             kept["extensions"] = {"persistedQuery": {"version": version, "sha256Hash": digest}}
+    if envelope.get("json") is True:
+        kept["json"] = True
+    if _is_layout(envelope.get("layout"), _DEEPEST_SCHEMA):
+        kept["layout"] = envelope["layout"]
     return kept
+
+
+def _is_layout(layout: Json, depth: int) -> bool:
+    match layout:
+        case [str(tag), dict(attributes), list(children)] if depth:
+            has_names = all(_XML_NAME.fullmatch(name) for name in (tag, *attributes))
+            has_texts = all(isinstance(value, str) and is_prose(value) for value in attributes.values())
+            return has_names and has_texts and all(_is_layout(child, depth - 1) for child in children)
+    return False
+
+
+def _is_selector(selector: Selector, route: Route) -> bool:
+    """The operation must say what is selected, since the route's role is judged by it."""
+    slot, is_soap = selector.slot, route.encoding == "xml" and selector.slot == Slot("header", "soapaction")
+    is_stated = is_soap or f".{selector.value}." in f".{route.operation}."
+    return is_stated and is_prose(selector.value) and slot.place in ("query", "header", "body") and not slot.inner
 
 
 def _checks(route: Route) -> Iterator[tuple[object, str]]:
@@ -58,6 +85,9 @@ def _checks(route: Route) -> Iterator[tuple[object, str]]:
     yield all(not c.prefix or SCHEME_PREFIX.fullmatch(c.prefix) for c in route.credentials), "a prefix is not a scheme"
     media_types = filter(None, (route.content_type, *(answer.media_type for answer in route.answers.values())))
     yield all(map(MEDIA_TYPE.fullmatch, media_types)), "a media type is not one"
+    yield all(_is_selector(each, route) for each in route.selectors), "a selector is not its operation's"
+    yield route.charset == legacy_charset(route.charset), "its charset is unknown"
+    yield ("layout" in route.envelope) == (route.encoding == "xml"), "its XML has no layout"
     yield not route.document or route.encoding == "graphql", "it has a document and is not GraphQL"
     yield route.envelope == protocol_members(route.envelope), "its message has members that are not the protocol's"
     schemas = (*(param.schema for param in route.params), *(answer.schema for answer in route.answers.values()))

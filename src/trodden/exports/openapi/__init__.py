@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 
 import yaml
 
+from trodden.exports.openapi.combining import combined
 from trodden.exports.openapi.links import links_of
 from trodden.exports.openapi.operations import operation_of
 from trodden.exports.openapi.positions import Position, positions_of
@@ -21,20 +22,31 @@ def openapi_document(screened: SiteMap) -> dict[str, Json]:
     edges: dict[str, list[Edge]] = defaultdict(list)
     for edge in screened.graph.edges:
         edges[edge.giver].append(edge)
-    paths: dict[str, Json] = {}
+    slots: dict[str, list[tuple[Position, Json]]] = defaultdict(list)
     for position in positions.values():
         operation = operation_of(position, links_of(edges[position.route.id], positions))
         if required := schemes.required_by(position.route):
             operation["security"] = [required]
         if position.route.origin not in origins:
             operation["servers"] = [{"url": position.route.origin}]
+        slots[position.operation_id].append((position, operation))
+    paths: dict[str, Json] = {}
+    schemas: dict[str, Json] = {}
+    for operation_id, sharing in slots.items():
+        position, operation = sharing[0]
+        if len(sharing) > 1:
+            if any("servers" in each for _, each in sharing):
+                for other, each in sharing:
+                    each["servers"] = [{"url": other.route.origin}]
+            operation = combined(operation_id, [each for _, each in sharing], schemas)
         _put(paths.setdefault(position.path, {}), position, operation)
+    components = {name: each for name, each in (("schemas", schemas), ("securitySchemes", schemes.by_name)) if each}
     return {
         "openapi": "3.1.0",
         "info": _info(screened),
         "servers": [{"url": origin} for origin in origins],
         "paths": paths,
-        **({"components": {"securitySchemes": schemes.by_name}} if schemes.by_name else {}),
+        **({"components": components} if components else {}),
     }
 
 

@@ -35,7 +35,7 @@ def _link(edge: Edge, giver: Route, taker: Position) -> dict[str, Json]:
             sentences.append(f"The {paging.slot} counts {'pages' if paging.style == 'page' else 'items'}.")
         elif paging.style == "link":
             sentences.append(f"Its URL is in the {paging.next}.")
-    link: dict[str, Json] = {"operationId": taker.route.name}
+    link: dict[str, Json] = {"operationId": taker.operation_id}
     credentials = {credential.slot for credential in taker.route.credentials}
     for binding in bindings:
         sentences.append(f"The {binding.source} fills the {binding.slot}.")
@@ -48,7 +48,7 @@ def _link(edge: Edge, giver: Route, taker: Position) -> dict[str, Json]:
 def _expression(source: Source, giver: Route) -> str | None:
     if source.place == "header":
         return f"$response.header.{source.path[0]}"
-    is_json = giver.success is not None and giver.success.media_type.endswith("json")
+    is_json = giver.success is not None and giver.success.media_type.endswith("json") and giver.encoding != "trpc"
     if source.place != "body" or not is_json or {EACH_KEY, EACH_VALUE}.intersection(source.path):
         return None
     steps = ("0" if step == EACH_ITEM else step.replace("~", "~0").replace("/", "~1") for step in source.path)

@@ -1,11 +1,12 @@
 """Where each route goes in `paths`, which has room for one operation for each template and method."""
 
-import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from trodden.model.route import Route
 from trodden.model.templates import PLACEHOLDER, parameter_names
+from trodden.model.words import split_words
 
 _METHODS_WITH_A_SLOT = frozenset({"GET", "PUT", "POST", "DELETE", "OPTIONS", "HEAD", "PATCH", "TRACE"})
 
@@ -14,7 +15,9 @@ _METHODS_WITH_A_SLOT = frozenset({"GET", "PUT", "POST", "DELETE", "OPTIONS", "HE
 class Position:
     route: Route
     path: str
-    """The key in `paths`. Routes that would share a slot differ in a fragment, which no client sends."""
+    """The key in `paths`."""
+    operation_id: str
+    """The route's name or, where routes share a path and a method, that of the operation which stands for them all."""
     names: dict[str, str]
     """What the route's path parameters are called there."""
 
@@ -25,15 +28,28 @@ class Position:
 
 def positions_of(routes: Iterable[Route]) -> dict[str, Position]:
     """By route id. Templates that differ only in their parameters' names are one path to OpenAPI: the first one."""
+    ordered = sorted(routes, key=lambda route: (route.path, not route.seen, route.operation or "", route.id))
     templates: dict[str, str] = {}
-    taken: set[tuple[str, str]] = set()
-    positions = {}
-    for route in sorted(routes, key=lambda route: (route.path, not route.seen, route.operation or "", route.id)):
-        template = templates.setdefault(PLACEHOLDER.sub("{}", route.path), PLACEHOLDER.sub(r"{\1}", route.path))
-        path = f"{template}#{re.sub(r'[^\w.-]', '_', route.operation)}" if route.operation else template
-        if (path, route.method) in taken:
-            path = f"{template}#{route.name}.{route.id}"
-        taken.add((path, route.method))
-        names = dict(zip(parameter_names(route.path), parameter_names(template), strict=True))
-        positions[route.id] = Position(route, path, names)
-    return positions
+    paths = [
+        templates.setdefault(PLACEHOLDER.sub("{}", each.path), PLACEHOLDER.sub(r"{\1}", each.path)) for each in ordered
+    ]
+    sharing = Counter((route.method, path) for route, path in zip(ordered, paths, strict=True))
+    taken = {route.name for route in ordered}
+    shared_ids = {slot: _operation_id(*slot, taken) for slot, count in sharing.items() if count > 1}
+    return {
+        route.id: Position(
+            route,
+            path,
+            shared_ids.get((route.method, path), route.name),
+            dict(zip(parameter_names(route.path), parameter_names(path), strict=True)),
+        )
+        for route, path in zip(ordered, paths, strict=True)
+    }
+
+
+def _operation_id(method: str, path: str, taken: set[str]) -> str:
+    name = "_".join(split_words(f"{method} {path}")) or "call"
+    while name in taken:
+        name += "_any"
+    taken.add(name)
+    return name

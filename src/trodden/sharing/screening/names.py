@@ -13,8 +13,11 @@ from urllib.parse import unquote
 import graphql
 from graphql.language import ast
 
+from trodden.content.calls import split_path
 from trodden.content.schemas import outline
+from trodden.content.selectors import is_customary
 from trodden.content.spelling import is_api_prefix
+from trodden.content.xmldata import local_name
 from trodden.model.declared import Declared
 from trodden.model.route import WHOLE_BODY, Answer, Param, Route
 from trodden.model.schema import Schema
@@ -42,7 +45,8 @@ def learn_code_names(screen: Screen, routes: Sequence[Route], documented: Iterab
     """Have the screen vouch for the names that the site's code chose. Each round builds on those before."""
     screen.vouch_for(name for declared in documented for name in _documented_names(declared))
     screen.vouch_for(name for route in routes for name in _selected_fields(route.document))
-    screen.vouch_for(route.operation for route in routes if route.operation and is_spelled_as_name(route.operation))
+    screen.vouch_for(name for route in routes for name in _operation_names(route, screen) if is_spelled_as_name(name))
+    screen.vouch_for(name for route in routes for name in protocol_names(route))
     screen.vouch_for(name for route in routes for name in _resource_names(route, screen))
     screen.vouch_for((*_namespaces(routes, screen), *_namespace_members(routes, screen)))
     screen.vouch_for(name for route in routes for name in _parameter_names(route, screen))
@@ -56,6 +60,26 @@ def is_in_code_style(name: str, screen: Screen) -> bool:
     in_style = is_camel_case(name) or _NAMESPACED.fullmatch(name) or (is_compound and not set(".-") & set(name))
     may_be_a_value = is_compound and is_camel_case(name)  # As in `"sort": "kilnName"`.
     return bool(in_style) and is_spelled_as_name(name) and (may_be_a_value or not screen.hits_name(name))
+
+
+def protocol_names(route: Route) -> Iterator[str]:
+    """The names of its selectors and of its XML elements, without which it cannot be sent."""
+    yield from (each.slot.name for each in route.selectors)
+    waiting = [route.envelope["layout"]] if route.encoding == "xml" else []
+    while waiting:
+        tag, _, children = waiting.pop()
+        yield local_name(tag)
+        waiting += children
+
+
+def _operation_names(route: Route, screen: Screen) -> Iterator[str]:
+    """Its operation or procedure. A field with no selector's name may only seem to select, by the user's own words."""
+    segments = split_path(route.path)
+    if route.encoding == "trpc":
+        yield segments[-1]
+    by_field = [each for each in route.selectors if each.slot.place != "header" and route.encoding != "xml"]
+    if route.operation and all(is_customary(each, segments) or not screen.hits_name(each.value) for each in by_field):
+        yield route.operation
 
 
 def name_parts(name: str) -> list[str]:

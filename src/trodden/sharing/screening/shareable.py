@@ -18,7 +18,7 @@ from trodden.model.words import split_words
 from trodden.sharing.screening.copying import RouteCopier
 from trodden.sharing.screening.documents import SharedDocument, shared_document
 from trodden.sharing.screening.edges import shared_graph
-from trodden.sharing.screening.names import learn_code_names
+from trodden.sharing.screening.names import learn_code_names, protocol_names
 from trodden.sharing.screening.screen import Screen
 from trodden.sharing.validity import fault_in, protocol_members
 
@@ -97,6 +97,8 @@ def _copy(copier: RouteCopier, authored: set[str]) -> Route:
     route, screen = copier.route, copier.screen
     if route.operation and not _may_share_operation(route.operation, screen):
         raise _Withheld("the name of its operation may be your data")
+    if not all(map(copier.may_share_name, protocol_names(route))):
+        raise _Withheld("the name of a field that it must send may be your data")
     path, document = copier.path(), _document(copier)
     structure = Route(
         id=route_id(route.site, route.method, route.origin, path, route.operation),
@@ -108,9 +110,11 @@ def _copy(copier: RouteCopier, authored: set[str]) -> Route:
         operation=route.operation,
         role=route.role,
         proven=route.proven,
+        selectors=route.selectors,
         params=(*copier.params(path), *document.lifted),
         encoding=route.encoding,
         content_type=copier.media_type(route.content_type),
+        charset=route.charset,
         document=document.text,
         envelope=protocol_members(route.envelope),
         credentials=tuple(copier.credentials()),
@@ -138,7 +142,7 @@ def _recorded_text(route: Route) -> str:
     """What is copied as it was recorded, since it has no general form."""
     media_types = [route.content_type, *(answer.media_type for answer in route.answers.values())]
     texts = [route.method, route.path, route.operation or "", route.document, *media_types]
-    return "\n".join([*texts, msgspec.json.encode(route.envelope).decode()])
+    return "\n".join([*texts, msgspec.json.encode((route.envelope, route.selectors)).decode()])
 
 
 def _document(copier: RouteCopier) -> SharedDocument:
