@@ -1,0 +1,1 @@
+"""Scores what trodden reads from pages against the application's own API."""
