@@ -9,10 +9,12 @@ from msgspec.structs import replace
 from trodden.content import schemas
 from trodden.indexer.scripts import join_findings
 from trodden.model.evidence import Evidence, Message, Sample, Shape
+from trodden.model.excerpt import Excerpt
 from trodden.model.privacy import Vocabulary
 from trodden.model.route import Answer, Inputs
 
 MAX_SAMPLES = 6
+MAX_EXCERPTS = 60
 MAX_PAGE_URLS = 3
 MAX_PAGE_WORDS = 60
 
@@ -33,6 +35,7 @@ def join(one: Evidence, other: Evidence) -> Evidence:
             site=one.vocabulary.site | other.vocabulary.site,
         ),
         dismissed=one.dismissed | other.dismissed,
+        excerpts=join_by_key(one.excerpts, other.excerpts, lambda these, those: latest_excerpts((*these, *those))),
         sanitized=one.sanitized or other.sanitized,
         shows_credentials=one.shows_credentials or other.shows_credentials,
     )
@@ -96,6 +99,12 @@ def choose_samples(samples: Iterable[Sample]) -> tuple[Sample, ...]:
         *(s.fingerprint for s in heapq.nlargest(1, unique.values(), recency)),
     }
     return tuple(sorted((unique[fingerprint] for fingerprint in chosen), key=recency))
+
+
+def latest_excerpts(excerpts: Iterable[Excerpt]) -> tuple[Excerpt, ...]:
+    """Those of the latest calls, oldest first."""
+    distinct = {(each.started, _canonical(each)): each for each in excerpts}
+    return tuple(distinct[key] for key in sorted(distinct)[-MAX_EXCERPTS:])
 
 
 def join_by_key[K: str | int, V](one: Mapping[K, V], other: Mapping[K, V], join: Callable[[V, V], V]) -> dict[K, V]:

@@ -71,12 +71,12 @@ def _shape(group: list[Observed], screens: Screens) -> Shape:
         variant=first.variant,
         trailing_slash=all(each.call.trailing_slash for each in group),
         calls=frozenset(each.call.fingerprint for each in group),
-        samples=tuple(msgspec.structs.replace(sample, inputs=_keepable(sample.inputs)) for sample in samples),
+        samples=tuple(msgspec.structs.replace(sample, inputs=keepable(sample.inputs)) for sample in samples),
         clues=frozenset(clue for each in group for clue in each.clues),
         traits=frozenset(trait for each in group for trait in each.traits),
         message=reduce(join_messages, (each.call.message for each in group)),
         inputs={place: _fields_schema([each.call.inputs[place] for each in group]) for place in _PLACES},
-        constants=_keepable({place: _constants([each.call.inputs[place] for each in group]) for place in _PLACES}),
+        constants=keepable({place: _constants([each.call.inputs[place] for each in group]) for place in _PLACES}),
         json_encoded=frozenset(slot for each in group for slot in each.call.json_encoded),
         credentials=frozenset(credential for each in group for credential in each.credentials),
         pager_params=frozenset(name for each in group for name in each.pager_params),
@@ -107,7 +107,7 @@ def _constants(sent: list[dict[str, Json]]) -> dict[str, Json]:
     return {name: value for name, value in sent[0].items() if all(fields.get(name) == value for fields in sent)}
 
 
-def _keepable(inputs: Inputs) -> Inputs:
+def keepable(inputs: Inputs) -> Inputs:
     """Without the parameters that hold a secret, a file or a whole document."""
     marks = [msgspec.json.encode(mark) for mark in (BLANK, UPLOADED_FILE)]
 

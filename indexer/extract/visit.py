@@ -18,6 +18,7 @@ from trodden.indexer.effects import judge
 from trodden.indexer.extract import flows
 from trodden.indexer.extract.cookies import Jar, cookies_set_by
 from trodden.indexer.extract.credentials import Nonces, Sealer
+from trodden.indexer.extract.excerpts import Excerpts
 from trodden.indexer.extract.forms import Forms
 from trodden.indexer.extract.handouts import Handout, Handouts
 from trodden.indexer.extract.links import LinkMarks, link_value, pager_params
@@ -58,6 +59,7 @@ class Visit:
         self._inline_scripts: dict[str, ScriptFindings] = {}
         self._script_count = 0
         self._forms = Forms()
+        self._excerpts = Excerpts()
         self._nonces = Nonces()
         self._documented: list[Declared] = []
         self._dismissed: set[int] = set()
@@ -100,6 +102,7 @@ class Visit:
                 self._note_persisted(observed, answer)
             if answer is not NOT_JSON:
                 self._note_data(observed, answer, is_page=page is not None)
+                self._excerpts.note(observed, answer, page, len(exchange.response_body))
             self._note_headers(observed, exchange)
         if page is not None:
             self._note_page(calls[0], page, exchange.url)
@@ -144,6 +147,7 @@ class Visit:
             documented=tuple(self._documented),
             vocabulary=self._words.vocabulary(self._segments),
             dismissed=frozenset(self._dismissed),
+            excerpts=self._excerpts.by_shape(routes, sealer.values),
         )
         return Outcome(self._site, evidence, sealer.visitors())
 

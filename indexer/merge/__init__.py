@@ -9,14 +9,16 @@ from trodden.content.calls import encoded_path
 from trodden.indexer.describe import describe
 from trodden.indexer.edits import with_edit
 from trodden.indexer.effects import signs_in
+from trodden.indexer.evidence import latest_excerpts
 from trodden.indexer.merge.actions import with_actions
 from trodden.indexer.merge.folding import Uncovered, carried_over
 from trodden.indexer.merge.seen import Placed, seen_route
 from trodden.indexer.merge.unseen import enriched, unseen_routes
 from trodden.indexer.scripts import declared_routes, lazy_chunks
-from trodden.indexer.templating import Words, templates_for
+from trodden.indexer.templating import Template, Words, templates_for
 from trodden.model.declared import Declared, SeenCall
 from trodden.model.evidence import Evidence, Flow, Merge, Shape
+from trodden.model.excerpt import Excerpt
 from trodden.model.route import Route, Slot, route_id
 from trodden.model.site import Edits, Pin
 from trodden.model.templates import match
@@ -53,6 +55,7 @@ def merge(site: str, evidence: Evidence, edits: Edits, previous: Sequence[Route]
             id_: frozenset().union(*(each.shape.pager_params for each in group)) for id_, group in groups.items()
         },
         lazy_chunks=tuple(lazy_chunks(evidence.scripts, evidence.script_urls)),
+        excerpts={id_: found for id_, group in groups.items() if (found := _excerpts(evidence, group))},
     )
 
 
@@ -85,6 +88,17 @@ def _declared(evidence: Evidence, shapes: list[Shape]) -> list[Declared]:
     listed = {shape.segments[clue.position] for shape in shapes for clue in shape.clues if clue.kind == "link"}
     in_scripts = declared_routes(evidence.scripts, seen, page_origin, listed) if page_origin else ()
     return [*evidence.documented, *in_scripts]
+
+
+def _excerpts(evidence: Evidence, group: list[Placed]) -> tuple[Excerpt, ...]:
+    """A route's excerpts, each with the values of its path among its inputs."""
+
+    def placed(excerpt: Excerpt, template: Template) -> Excerpt:
+        path = {each.name: "/".join(excerpt.segments[each.start : each.end]) for each in template.parameters}
+        return replace(excerpt, segments=(), inputs=excerpt.inputs | {"path": path})
+
+    found = ((one, each.template) for each in group for one in evidence.excerpts.get(each.key, ()))
+    return latest_excerpts(placed(*each) for each in found)
 
 
 def _is_taken_by(pin: Pin, declared: Declared) -> bool:

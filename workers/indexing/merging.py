@@ -66,6 +66,7 @@ def draft_site(
         routes=merged.routes,
         graph=build_graph(merged),
         lazy_chunks=merged.lazy_chunks,
+        excerpts=merged.excerpts,
         lacks_credentials=joined.lacks_credentials,
     )
     return Draft(revision=revision, map=after, change=_compare(before, after), rows=rows)

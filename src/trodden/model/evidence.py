@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from trodden.model.declared import Declared
 from trodden.model.edges import Source
+from trodden.model.excerpt import Excerpt
 from trodden.model.jsonpath import Json
 from trodden.model.privacy import Vocabulary
 from trodden.model.route import Answer, Credential, Encoding, Inputs, Kind, PageCost, Place, Route, Selector, Slot
@@ -128,6 +129,8 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     vocabulary: Vocabulary = Vocabulary()
     dismissed: frozenset[int] = frozenset()
     """Hashes of the calls that were judged to be no routes, which tells noise from evidence that went missing."""
+    excerpts: dict[str, tuple[Excerpt, ...]] = {}
+    """By shape."""
     sanitized: bool = False
     """A capture had its cookies and `Authorization` headers taken out, if there were any."""
     shows_credentials: bool = False
@@ -160,3 +163,4 @@ class Merge(Struct, frozen=True, kw_only=True):
     traits: dict[str, frozenset[Trait]] = {}
     pager_params: dict[str, frozenset[str]] = {}
     lazy_chunks: tuple[str, ...] = ()
+    excerpts: dict[str, tuple[Excerpt, ...]] = {}

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from trodden.model.edges import Graph
+from trodden.model.excerpt import Excerpt
 from trodden.model.route import Effect, Route
 
 INDEXER_VERSION = 1
@@ -17,6 +18,8 @@ class SiteMap(Struct, frozen=True, kw_only=True, omit_defaults=True):
     graph: Graph = Graph()
     lazy_chunks: tuple[str, ...] = ()
     """URLs of scripts that the site's bundles name, and that no capture has held."""
+    excerpts: dict[str, tuple[Excerpt, ...]] = {}
+    """By route, oldest first. Private."""
     lacks_credentials: bool = False
     """It is known only from recordings whose cookies and `Authorization` headers were taken out."""
     indexer_version: int = 0
