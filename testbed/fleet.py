@@ -11,7 +11,6 @@ from itertools import count
 from pathlib import Path
 
 import httpx2
-from sqlmodel import select
 
 from testbed.cli import COMMAND
 from testbed.services import free_port, wait_until
@@ -20,7 +19,7 @@ from testbed.visits import browsing, har, recording
 from trodden.config.settings import Environment
 from trodden.learn.recordings import learn
 from trodden.sites.catalog import list_routes, summarize
-from trodden.store.jobs import JobRow
+from trodden.store.jobs import leased_jobs
 from trodden.store.keys import create_key
 from trodden.store.wallet import Wallet
 from trodden.store.workspace import Store
@@ -126,9 +125,7 @@ class Fleet:
 
     def _kill_a_busy_worker(self, unless_done):
         def victim():
-            with self.workspace.reading() as db:
-                holders = db.exec(select(JobRow.holder).filter_by(state="running")).all()
-            for holder in holders:
+            for holder in (job.holder for job in leased_jobs(self.workspace.store)):
                 with contextlib.suppress(ProcessLookupError, KeyError):
                     return {worker.pid: worker for worker in self.workers}[os.getpgid(int(holder.rpartition(":")[2]))]
             return count_jobs(self.workspace).get("done", 0) >= unless_done and self.workers[0]

@@ -1,15 +1,17 @@
 """Looking into a store as a whole."""
 
-from sqlalchemy import select
-
 from trodden.sites.catalog import list_routes
-from trodden.store.schema import all_tables
+from trodden.store.schema import all_tables, plain
 
 
 def rows_by_table(store):
     with store.database.reading() as db:
-        found = {table.name: db.connection().execute(select(table)).all() for table in all_tables()}
+        found = {table.name: [_values(row, table) for row in db.select(plain(table))] for table in all_tables()}
     return {name: rows for name, rows in found.items() if rows}
+
+
+def _values(row, table):
+    return tuple(row[column.name] for column in table.c)
 
 
 def paths(workspace, site=None):

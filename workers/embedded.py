@@ -6,10 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Self
 
-from sqlmodel import col
-
 from trodden.config import logs
-from trodden.store.jobs import JobRow
 from trodden.store.workspace import Store
 from trodden.workers.queue.kinds import QUEUES, Queue
 from trodden.workers.queue.running import run_next
@@ -59,7 +56,7 @@ class EmbeddedWorkers:
         self._threads[-1].start()
 
     def _work(self, queue: Queue) -> None:
-        if not run_next(self._store, col(JobRow.queue) == queue):
+        if not run_next(self._store, queue=queue):
             NEWS[queue].wait(_LOOK_SECONDS)
             NEWS[queue].clear()
 

@@ -1,5 +1,4 @@
 import pytest
-from sqlmodel import update
 
 from testbed.stores import paths, rows_by_table
 from testbed.visits import browsing, entry, recording
@@ -55,7 +54,7 @@ def test_forget_leaves_no_row_even_of_a_damaged_site(either_database, learned, t
     trodden("edit", "get_order", "--disable")
     Cache("result", str, 60).put(workspace, "shop.test", "orders", "data")
     with workspace.transaction() as db:
-        db.exec(update(sites.SiteRow).values(sealed=b"damaged"))
+        db.run("UPDATE site SET sealed = ?", b"damaged")
     assert "trodden forget shop.test" in trodden("routes", exits=1).stderr
     assert trodden.json("forget", "https://shop.test/") == {"site": "shop.test", "captures": 1, "secrets": 1}
     assert rows_by_table(store).keys() == {"wallet"}

@@ -3,7 +3,6 @@
 import shutil
 
 import pytest
-from sqlalchemy import text, update
 
 from testbed.stores import rows_by_table
 from testbed.visits import browsing, entry, har_file
@@ -23,10 +22,10 @@ def visit(trodden, tmp_path):
     return file
 
 
-def run_sql(statement):
+def run_sql(*statement):
     store = open_store()
     with store.transaction() as db:
-        db.exec(statement)
+        db.run(*statement)
     store.close()
 
 
@@ -36,7 +35,7 @@ def run_sql(statement):
         (lambda home: (home / "wallet.key").unlink(), "is missing"),
         (lambda home: Wallet.generate().save(home / "wallet.key"), "is not the key that sealed this store"),
         (lambda home: (home / "wallet.key").write_text(""), "is not a wallet key"),
-        (lambda _: run_sql(text("UPDATE alembic_version SET version_num = '9999'")), "newer trodden"),
+        (lambda _: run_sql("UPDATE alembic_version SET version_num = '9999'"), "newer trodden"),
     ],
     ids=["no key", "another key", "an empty key", "a newer version"],
 )
@@ -62,7 +61,7 @@ def test_damage_to_any_table_is_named_and_can_be_got_rid_of(visit, trodden, stor
     noticed = set()
     for table in (table for table in all_tables() if "sealed" in table.c and table.name in filled):
         monkeypatch.setenv("TRODDEN_HOME", str(shutil.copytree(home, tmp_path / table.name)))
-        run_sql(update(table).values(sealed=b"damaged" * 9))
+        run_sql(f"UPDATE {table.name} SET sealed = ?", b"damaged" * 9)
         sweep(open_store())
         for command in (["routes"], ["vault"], ["config"], ["reindex"], ["learn", visit]):
             if (result := trodden(*command, exits=None)).exit_code:

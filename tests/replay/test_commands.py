@@ -3,7 +3,6 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlalchemy import text
 
 from tests.support.scripted_site import Reply, param
 from trodden.model.route import Credential, Slot
@@ -104,7 +103,7 @@ def test_tampering_with_receipts_shows(trodden, site, item, workspace, tampering
         site.call(item, {"id": "1"})
     assert trodden.json("receipts", "--verify")["receipts"] == 3
     with workspace.transaction() as db:
-        db.exec(text(tampering))
+        db.run(tampering)
     broken = trodden.json("receipts", "--verify", exits=1)["broken"]
     assert (broken["number"], reason in broken["reason"]) == (number, True)
 

@@ -1,10 +1,8 @@
-from sqlmodel import select
-
 from trodden.model.exchange import Exchange
 from trodden.model.site import SiteMap
 from trodden.store import captures, sites
 from trodden.store.captures import CaptureWriter, StoredExchanges
-from trodden.store.scripts import ScriptRow
+from trodden.store.scripts import SCRIPTS
 from trodden.store.workspace import open_workspace
 
 BUNDLE = Exchange(started=0, method="GET", url="https://shop.test/a.js", resource_type="script", response_body=b"a()")
@@ -23,8 +21,7 @@ def written(workspace, exchanges):
 
 
 def script_count(workspace):
-    with workspace.reading() as db:
-        return len(db.exec(select(ScriptRow.digest)).all())
+    return len(workspace.select(SCRIPTS))
 
 
 def test_a_long_capture_comes_back_in_order_any_number_of_times(either_database, workspace):

@@ -1,7 +1,8 @@
 import shutil
+import subprocess
+import sys
 
 import pytest
-from sqlmodel import update
 
 from testbed.stores import paths, rows_by_table
 from testbed.visits import browsing, recording
@@ -96,7 +97,7 @@ def test_a_rotation_that_dies_after_its_commit_is_finished_at_the_next_start(fil
 
 def test_a_rotation_that_fails_changes_nothing(filled, trodden, store, workspace):
     with workspace.transaction() as db:
-        db.exec(update(vault.SecretRow).values(sealed=b"damaged"))
+        db.run("UPDATE secret SET sealed = ?", b"damaged")
     before = unordered(store)
     assert "damaged" in trodden("rekey", exits=1).stderr
     assert unordered(store) == before
@@ -114,3 +115,10 @@ def test_a_key_from_the_environment_is_rotated_without_a_file(trodden, home, mon
     monkeypatch.setenv("TRODDEN_WALLET_KEY", new)
     assert trodden.json("config", "get", "auto_review") is False
     assert list(home.glob("wallet*")) == []
+
+
+def test_a_killed_backup_leaves_no_file(filled, tmp_path):
+    (folder := tmp_path / "backups").mkdir()
+    program = "import os, trodden.cli; os.fsync = lambda _: os.kill(os.getpid(), 9); trodden.cli.main()"
+    assert subprocess.run([sys.executable, "-c", program, "backup", folder / "monday"]).returncode == -9
+    assert list(folder.iterdir()) == []

@@ -1,5 +1,4 @@
 import pytest
-from sqlmodel import select, update
 
 from trodden.model.secrets import Secret
 from trodden.store import vault
@@ -43,12 +42,12 @@ def test_the_home_is_its_owners_alone_and_holds_no_secret_in_clear(workspace, ho
 def test_a_damaged_value_is_named(workspace, damage):
     vault.keep(workspace, [token("one", name="a"), token("two", name="b")], "learn")
     with workspace.transaction() as db:
-        first, second = db.exec(select(vault.SecretRow)).all()
-        flipped = first.sealed[:-1] + bytes([first.sealed[-1] ^ 1])
-        sealed = {"flipped": flipped, "emptied": b"", "moved": second.sealed}[damage]
-        db.exec(update(vault.SecretRow).filter_by(pointer=first.pointer).values(sealed=sealed))
+        first, second = db.select(vault.SECRETS)
+        flipped = first["sealed"][:-1] + bytes([first["sealed"][-1] ^ 1])
+        sealed = {"flipped": flipped, "emptied": b"", "moved": second["sealed"]}[damage]
+        db.update(vault.SECRETS, {"sealed": sealed}, pointer=first["pointer"])
     with pytest.raises(Damaged, match=r"forget shop\.test"):
-        vault.find(workspace, first.pointer)
+        vault.find(workspace, first["pointer"])
 
 
 @pytest.mark.parametrize(

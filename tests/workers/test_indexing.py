@@ -6,8 +6,6 @@ from itertools import count
 
 import pytest
 from msgspec.structs import replace
-from sqlalchemy import event
-from sqlmodel import update
 
 from testbed.stores import paths, rows_by_table
 from testbed.visits import browsing, entry, recording
@@ -17,7 +15,7 @@ from trodden.model.triggers import CHECKPOINTS, Trigger
 from trodden.sites.catalog import list_routes
 from trodden.store import captures, history, sites, vault
 from trodden.store.cache import Cache
-from trodden.store.captures import CaptureRow, CaptureWriter
+from trodden.store.captures import CaptureWriter
 from trodden.store.evidence import load_evidence
 from trodden.store.preferences import change_settings
 from trodden.store.workspace import open_store, open_workspace
@@ -128,7 +126,7 @@ def test_an_abandoned_session_is_indexed_and_an_abandoned_upload_is_not(workspac
     upkeep.catch_up(workspace)
     assert paths(workspace) == []
     with workspace.transaction() as db:
-        db.exec(update(CaptureRow).values(written_at=0))
+        db.run("UPDATE capture SET written_at = 0")
     upkeep.catch_up(workspace)
     assert paths(workspace) == ORDERS
     assert history.additions(workspace)[0].trigger == "killed"
@@ -140,11 +138,12 @@ def learn_and_die(home, at_step):
     os.environ["TRODDEN_HOME"] = str(home)
     store, steps = open_store(), count()
 
-    def step(*_):
-        if next(steps) == at_step:
+    def step(statement):
+        if statement == "COMMIT" and next(steps) == at_step:
             os.kill(os.getpid(), signal.SIGKILL)
 
-    event.listen(store.database.engine, "commit", step)
+    with store.reading() as db:
+        db.driver.set_trace_callback(step)
     visits = [browsing("shop.test", "plants", token="t0k3n-4f9a8b7c6d5e"), browsing("other.test", "plants")]
     learn(store.workspace(), map(recording, visits))
 

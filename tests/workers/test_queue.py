@@ -3,12 +3,11 @@ import threading
 import time
 
 import pytest
-from sqlmodel import update
 
 from testbed.services import wait_until
 from trodden.model.errors import BadInput, Conflict, NotFound
 from trodden.store.holders import this_process
-from trodden.store.jobs import JobRow
+from trodden.store.jobs import JOBS
 from trodden.workers.embedded import EmbeddedWorkers
 from trodden.workers.queue import leases, running
 from trodden.workers.queue.jobs import LeaseLost, enqueue
@@ -39,7 +38,7 @@ def crash(job):
 
 def change_jobs(workspace, **values):
     with workspace.transaction() as db:
-        db.exec(update(JobRow).values(**values))
+        db.update(JOBS, values)
 
 
 def test_a_job_is_committed_with_its_transaction_and_equal_ones_are_one(either_database, workspace, kind):

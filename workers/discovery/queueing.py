@@ -7,18 +7,17 @@ import threading
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from msgspec import Struct
-from sqlmodel import col, select
 
 from trodden.capture.browser.installed import find_browser
 from trodden.capture.discovery.quest import PAGES, SECONDS, Quest
 from trodden.content.names import secret_kind
 from trodden.model.urls import site_of
 from trodden.store.cache import DAY, Cache
-from trodden.store.jobs import UNFINISHED, JobRow
+from trodden.store.jobs import due_jobs, unfinished_jobs
 from trodden.store.workspace import Store, Workspace
 from trodden.workers.discovery.expedition import check
 from trodden.workers.queue.jobs import enqueue
-from trodden.workers.queue.leases import due_jobs, end_leases_of_the_dead
+from trodden.workers.queue.leases import end_leases_of_the_dead
 from trodden.workers.queue.running import run_next
 
 EXPLORED = Cache[bool]("explored", bool, DAY)
@@ -48,9 +47,8 @@ def queue_discovery(
         return Queued(skipped="Background discovery is off. Unset TRODDEN_BG_API_CAPTURE to turn it on.")
     if not (environment.broker_url or find_browser(environment)):
         return Queued(skipped="No browser was found. Install Chromium or Chrome, or set TRODDEN_BROWSER to its path.")
-    in_flight = select(JobRow.id).filter_by(workspace=workspace.name, kind="discover", subject=site)
-    with workspace.transaction() as db:
-        if job := db.exec(in_flight.where(col(JobRow.state).in_(UNFINISHED))).first():
+    with workspace.transaction():
+        if job := unfinished_jobs(workspace, "discover").get(site):
             queued = Queued(skipped=f"{site} is being explored already. Follow it with `trodden jobs {job}`.")
         elif not again and EXPLORED.get(workspace, site, ""):
             return Queued(skipped=f"{site} was explored within the last day.")
@@ -73,7 +71,7 @@ def _without_credentials(url: str) -> str:
 def _start_runner(workspace: Workspace, job: str) -> None:
     """A process that outlives the command. Where a daemon's worker claims the job first, it finds nothing to do."""
     end_leases_of_the_dead(workspace.store)
-    if due_jobs(workspace.store, col(JobRow.id) == job):
+    if due_jobs(workspace.store, id=job):
         command, quiet = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
         runner = subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True)
         assert runner.stdin
@@ -85,8 +83,8 @@ def _start_runner(workspace: Workspace, job: str) -> None:
 def _run_with_what_follows() -> None:
     environment, workspace, job = pickle.load(sys.stdin.buffer)
     store = Store(environment)
-    if run_next(store, col(JobRow.id) == job):
-        while run_next(store, col(JobRow.workspace) == workspace, col(JobRow.queue) == "default"):
+    if run_next(store, id=job):
+        while run_next(store, workspace=workspace, queue="default"):
             pass
 
 

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 
 from celery import Celery, signals
-from sqlmodel import col
 
 from trodden.config import logs
-from trodden.store.jobs import JobRow
+from trodden.store.jobs import due_jobs
 from trodden.store.workspace import Store
 from trodden.workers.fleet.broker import WORK_TASK, celery_app
 from trodden.workers.queue.kinds import QUEUES, Queue
-from trodden.workers.queue.leases import due_jobs
 from trodden.workers.queue.running import run_next
 from trodden.workers.queue.waking import wake
 from trodden.workers.upkeep import SWEEP_SECONDS, sweep
@@ -26,7 +24,7 @@ def run_worker(store: Store, queues: Sequence[Queue], concurrency: int) -> None:
 
     def work(queue: Queue) -> None:
         # One job for each message, so that a worker which is told to stop ends after the job at hand.
-        if run_next(store, col(JobRow.queue) == queue):
+        if run_next(store, queue=queue):
             _wake_for_due_jobs(store, [queue], most=1)
 
     def sweep_and_wake() -> None:
@@ -52,7 +50,7 @@ def run_beat(broker_url: str) -> None:
 
 def _wake_for_due_jobs(store: Store, queues: Sequence[Queue], most: int = _MOST_WAKE_UPS) -> None:
     for queue in queues:
-        for _ in due_jobs(store, col(JobRow.queue) == queue, limit=most):
+        for _ in due_jobs(store, most, queue=queue):
             wake(store.environment, queue)
 
 

@@ -5,11 +5,11 @@ from trodden.indexer.scripts import READER_VERSION, read_script
 from trodden.model.evidence import Extraction
 from trodden.model.scripts import ScriptFindings
 from trodden.store import scripts
-from trodden.store.captures import CaptureRow, StoredExchanges
+from trodden.store.captures import Capture, StoredExchanges
 from trodden.store.workspace import Workspace
 
 
-def extract_capture(workspace: Workspace, capture: CaptureRow) -> Extraction:
+def extract_capture(workspace: Workspace, capture: Capture) -> Extraction:
     known = scripts.load_findings(workspace, capture.id, READER_VERSION)
     fresh: dict[str, ScriptFindings] = {}
 

@@ -26,7 +26,7 @@ def index_capture(job: Job) -> Indexed:
     capture = captures.find_capture(workspace, job.subject)
     if capture is None:  # An earlier job of the same session found nothing in it.
         return Indexed(sites=(), used=0, left_out={})
-    labels = workspace.unseal(capture, Labels)
+    labels = captures.load_labels(workspace, capture.id)
     extraction = extract_capture(workspace, capture)
 
     def draft() -> list[Draft]:
@@ -89,7 +89,7 @@ def _last_write(found: Evidence, site_map: SiteMap) -> str | None:
     return None
 
 
-def _addition(change: SiteChange, capture: captures.CaptureRow, labels: Labels, trigger: Trigger) -> history.Addition:
+def _addition(change: SiteChange, capture: captures.Capture, labels: Labels, trigger: Trigger) -> history.Addition:
     return history.Addition(
         site=change.site,
         capture_id=capture.id,

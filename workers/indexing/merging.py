@@ -6,15 +6,13 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import reduce
 
-from sqlmodel import Session
-
 from trodden.graph.build import build_graph
 from trodden.indexer.evidence import join
 from trodden.indexer.merge import merge
 from trodden.model.evidence import Evidence
 from trodden.model.site import Edits, SiteMap
 from trodden.store import cache, evidence, sites
-from trodden.store.rows import SealedRow
+from trodden.store.rows import Row
 from trodden.store.workspace import Workspace
 from trodden.workers.indexing.queueing import SiteChange
 
@@ -30,7 +28,7 @@ class Draft:
     """The site's, when it was read."""
     map: SiteMap
     change: SiteChange
-    rows: Sequence[SealedRow]
+    rows: Sequence[Row]
 
 
 def draft_site(
@@ -46,7 +44,7 @@ def draft_site(
     stored = sites.load_site(workspace, site, "learned")
     before = stored.map if stored else SiteMap(site=site)
     edits = sites.load_edits(workspace, site)
-    rows: list[SealedRow] = []
+    rows: list[Row] = []
     if correct:
         edits = correct(edits)
         rows.append(sites.sealed_edits(workspace, site, edits))
@@ -80,20 +78,19 @@ def commit_drafts[Result](
     while True:
         with turn:
             drafts = draft()
-            with workspace.transaction() as db:
+            with workspace.transaction():
                 if all(sites.revision_of(workspace, each.map.site) == each.revision for each in drafts):
                     for each in drafts:
-                        _save(workspace, db, each)
+                        _save(workspace, each)
                     return alongside(drafts)
         turn = _OVERTAKEN
 
 
-def _save(workspace: Workspace, db: Session, draft: Draft) -> None:
+def _save(workspace: Workspace, draft: Draft) -> None:
     if not draft.change.refusal:
         cache.drop_site(workspace, draft.map.site)
         sites.save_site(workspace, draft.map)
-        for row in draft.rows:
-            db.merge(row)
+        workspace.put(*draft.rows)
 
 
 def _evidence_without(workspace: Workspace, site: str, capture_ids: list[str]) -> Evidence:

@@ -1,18 +1,12 @@
 """Putting a job in the queue, and a job as its function sees it."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, overload
 
 import msgspec
-from sqlalchemy import event
-from sqlmodel import select
 
-from trodden.model.jsonpath import Json
-from trodden.store.jobs import JobRow
-from trodden.store.rows import Columns, new_id
+from trodden.store.jobs import Contents, add_job, change_job, find_job
 from trodden.store.workspace import Workspace
 from trodden.workers.queue.kinds import KINDS
 from trodden.workers.queue.waking import wake
@@ -20,11 +14,6 @@ from trodden.workers.queue.waking import wake
 
 class LeaseLost(Exception):
     """The job was given to another worker, or removed. What this one computed must not be committed."""
-
-
-class Contents(msgspec.Struct, frozen=True):
-    payload: Json = None
-    result: Json = None
 
 
 @dataclass
@@ -46,18 +35,17 @@ class Job:
 
     def finish(self, result: object) -> None:
         """Call it inside the transaction that commits the job's work, where both must happen exactly once."""
-        with self.own_row() as row:
-            if row.state == "running":
-                row.state, row.error, row.finished_at = "done", "", time.time()
-                self.workspace.seal(row, Contents(self.contents.payload, msgspec.to_builtins(result)))
+        contents = Contents(self.contents.payload, msgspec.to_builtins(result))
+        self.change(contents=contents, state="done", error="", finished_at=time.time())
 
-    @contextmanager
-    def own_row(self) -> Iterator[JobRow]:
-        with self.workspace.transaction() as db:
-            row = db.get(JobRow, {"workspace": self.workspace.name, "id": self.id})
-            if row is None or (row.attempts, row.holder) != (self.attempt, self.holder):
+    def change(self, **changes: Any) -> None:
+        """Change the job's row, if it is still running. Raises LeaseLost if it is no longer this worker's."""
+        with self.workspace.transaction():
+            stored = find_job(self.workspace, self.id)
+            if stored is None or (stored.attempts, stored.holder) != (self.attempt, self.holder):
                 raise LeaseLost
-            yield row
+            if stored.state == "running":
+                change_job(self.workspace, self.id, **changes)
 
 
 def enqueue(workspace: Workspace, kind: str, subject: str, payload: object = None) -> str:
@@ -65,14 +53,5 @@ def enqueue(workspace: Workspace, kind: str, subject: str, payload: object = Non
 
     Inside a transaction it is committed with that. `subject` is kept in clear, and `payload` sealed.
     """
-    contents = Contents(msgspec.json.decode(msgspec.json.encode(payload)))
-    about: Columns = {"workspace": workspace.name, "kind": kind, "subject": subject}
-    with workspace.transaction() as db:
-        for waiting in db.exec(select(JobRow).filter_by(**about, state="queued", attempts=0)).all():
-            if workspace.unseal(waiting, Contents) == contents:
-                return waiting.id
-        now, queue = time.time(), KINDS[kind].queue
-        row = JobRow(**about, id=new_id("j"), queue=queue, due_at=now, created_at=now)
-        db.add(workspace.seal(row, contents))
-        event.listen(db, "after_commit", lambda _: wake(workspace.environment, queue))
-        return row.id
+    contents, queue = Contents(msgspec.json.decode(msgspec.json.encode(payload))), KINDS[kind].queue
+    return add_job(workspace, kind, subject, contents, queue, lambda: wake(workspace.environment, queue))

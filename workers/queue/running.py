@@ -6,16 +6,14 @@ from contextlib import suppress
 from typing import Any, overload
 
 import msgspec
-from sqlalchemy import ColumnElement
-from sqlmodel import col
 
 from trodden.config import logs
 from trodden.model.errors import BadInput, Conflict, NotAllowed, TroddenError
 from trodden.store.errors import Damaged
-from trodden.store.jobs import JobRow
+from trodden.store.jobs import change_job, contents_of
 from trodden.store.workspace import Store, Workspace
 from trodden.workers.queue import leases
-from trodden.workers.queue.jobs import Contents, Job, LeaseLost
+from trodden.workers.queue.jobs import Job, LeaseLost
 from trodden.workers.queue.kinds import KINDS
 from trodden.workers.queue.listing import JobView, explain_job, load_job
 from trodden.workers.queue.waking import wake
@@ -35,9 +33,9 @@ class StillRunning(TroddenError):
     http_status = 504
 
 
-def run_next(store: Store, *conditions: ColumnElement[bool]) -> bool:
-    """Run the oldest job that is due and meets the conditions. False if there is none."""
-    job = leases.claim(store, *conditions)
+def run_next(store: Store, /, **equal: str) -> bool:
+    """Run the oldest job that is due and whose columns have those values. False if there is none."""
+    job = leases.claim(store, **equal)
     if job:
         with leases.renewing(job), suppress(LeaseLost):
             _run(job)
@@ -54,13 +52,13 @@ def result_of(workspace: Workspace, job_id: str, kind: Any, *, seconds: float = 
     while (row := load_job(workspace, job_id)).state != "done":
         if row.error and row.state != "running" and (row.state == "parked" or row.due_at > time.time()):
             raise JobFailed(f"The {row.kind} job failed: {row.error.rstrip('.')}. See `trodden jobs {job_id}`.")
-        if not workspace.environment.broker_url and run_next(workspace.store, col(JobRow.id) == job_id):
+        if not workspace.environment.broker_url and run_next(workspace.store, id=job_id):
             continue
         if (waited := time.monotonic() - started) > seconds:
             raise StillRunning(f"The {row.kind} job is still {row.state}. Follow it with `trodden jobs {job_id}`.")
         time.sleep(min(0.01 + waited / 10, _LONGEST_PAUSE_SECONDS))
         leases.end_leases_of_the_dead(workspace.store)
-    return msgspec.convert(workspace.unseal(row, Contents).result, kind)
+    return msgspec.convert(contents_of(workspace, row).result, kind)
 
 
 def retry(workspace: Workspace, job_id: str) -> JobView:
@@ -69,11 +67,11 @@ def retry(workspace: Workspace, job_id: str) -> JobView:
         row = load_job(workspace, job_id)
         if row.state in ("running", "done"):
             raise Conflict(f"Job {job_id} is {row.state}. Only one that is parked or waiting can be retried.")
-        row.state, row.attempts, row.error, row.due_at, row.finished_at = "queued", 0, "", time.time(), None
+        change_job(workspace, job_id, state="queued", attempts=0, error="", due_at=time.time(), finished_at=None)
     if workspace.environment.broker_url:
         wake(workspace.environment, KINDS[row.kind].queue)
     else:
-        run_next(workspace.store, col(JobRow.id) == job_id)
+        run_next(workspace.store, id=job_id)
     return explain_job(workspace, job_id)
 
 

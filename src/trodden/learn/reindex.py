@@ -6,11 +6,11 @@ from msgspec import Struct
 
 from trodden.model.errors import BadInput
 from trodden.sites.catalog import find_site
+from trodden.store.jobs import unfinished_jobs
 from trodden.store.sites import site_names
 from trodden.store.workspace import Workspace
 from trodden.workers.indexing.queueing import SiteChange
 from trodden.workers.queue.jobs import enqueue
-from trodden.workers.queue.listing import unfinished_jobs
 from trodden.workers.queue.running import JobFailed, result_of
 
 

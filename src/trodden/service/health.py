@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
-from sqlmodel import func, select
 
 from trodden.capture.browser.installed import BrowserFailed, require_browser
 from trodden.config.settings import Environment
 from trodden.model.errors import TroddenError
-from trodden.store import schema
+from trodden.store import jobs
 from trodden.store.errors import StoreUnavailable, WrongWallet
-from trodden.store.jobs import JobRow
+from trodden.store.revisions import revisions, stored_revision
 from trodden.store.wallet import checked_wallet, configured_wallet
 from trodden.store.workspace import Store
 from trodden.workers.queue.kinds import QUEUES
@@ -56,11 +55,10 @@ def _store_checks(store: Store) -> Iterator[Check]:
     name = "database"
     try:
         if store.exists:
-            with store.database.reading() as db:
-                db.connection().exec_driver_sql("SELECT 1")
+            store.database.check()
         elif any(folder.is_file() for folder in (store.environment.home, *store.environment.home.parents)):
             raise StoreUnavailable("TRODDEN_HOME names a file. Set it to a folder.")
-        yield Check(name, "ok", store.database.engine.url.render_as_string().partition("?")[0])
+        yield Check(name, "ok", str(store.database))
         name = "migrations"
         yield (migrations := _migrations(store))
         name = "wallet"
@@ -77,11 +75,11 @@ def _revision(store: Store) -> str | None:
     if not store.exists:
         return None
     with store.database.reading() as db:
-        return schema.stored_revision(db.connection())
+        return stored_revision(db)
 
 
 def _is_up_to_date(store: Store) -> bool:
-    return _revision(store) == schema.revisions()[-1]
+    return _revision(store) == revisions()[-1]
 
 
 def _migrations(store: Store) -> Check:
@@ -120,10 +118,8 @@ def _broker(environment: Environment) -> tuple[Check, int | None]:
 
 
 def _workers(store: Store, listeners: int | None) -> Check:
-    now, queues = time.time(), select(JobRow.queue).distinct()
-    with store.reading() as db:
-        busy = set(db.exec(queues.where(JobRow.state == "running", JobRow.due_at > now)))
-        overdue = set(db.exec(queues.where(JobRow.state == "queued", JobRow.due_at < now - _OVERDUE_SECONDS)))
+    busy = {job.queue for job in jobs.leased_jobs(store)}
+    overdue = jobs.queues_waiting_since(store, time.time() - _OVERDUE_SECONDS)
     stuck = next((queue for queue in QUEUES if queue in overdue - busy), None)
     if not store.environment.broker_url:
         waiting = Check("workers", "warning", "Jobs are waiting. `trodden serve` runs them.")
@@ -137,9 +133,7 @@ def _workers(store: Store, listeners: int | None) -> Check:
 
 
 def _parked_jobs(store: Store) -> Check:
-    with store.reading() as db:
-        parked = db.exec(select(func.count()).select_from(JobRow).filter_by(state="parked")).one()
-    if parked:
+    if parked := jobs.count_by_state(store, state="parked").get("parked"):
         return Check("jobs", "warning", f"Parked jobs: {parked:,}. `trodden jobs` says why, and retries them.")
     return Check("jobs", "ok", "None is parked.")
 

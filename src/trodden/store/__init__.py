@@ -1,9 +1,10 @@
-"""All that is kept: one module for each subject, with its tables and the functions that read and write them.
+"""All that is kept: one module for each subject, with the functions that read and write it. No SQL stands elsewhere.
 
-Every function takes a `Workspace` (or, for what belongs to none, the `Store`). A table follows three conventions:
+Every function takes a `Workspace` (or, for what belongs to none, the `Store`). They speak plain SQL, through `sql`.
+`schema` declares the tables with SQLModel, and is imported only to create, migrate or copy them. Three conventions:
 
-- It has a `workspace` column, which every query names.
-- What is private goes into the one `sealed` column of a `SealedRow`, so that key rotation finds it.
+- A table has a `workspace` column, which every query names.
+- What is private goes into its one `sealed` column, so that key rotation finds it.
 - If it has a `site` column, `forget` removes the site's rows, unless its `__table_args__` are `OUTLIVES_SITE`.
 
 A change to a table needs a revision in `migrations/versions`, numbered after the last.

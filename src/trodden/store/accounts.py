@@ -4,20 +4,14 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlmodel import Field
 
 from trodden.model.secrets import FIRST_ACCOUNT, Fingerprint, Secret, value_digest
-from trodden.store import direct
-from trodden.store.rows import SealedRow
+from trodden.store.rows import Table
 from trodden.store.workspace import Workspace
 
+ACCOUNTS = Table("accounts", ("workspace", "site"))
+
 _MOST_SPENT = 200
-
-
-class AccountsRow(SealedRow, table=True):
-    __tablename__ = "accounts"
-
-    site: str = Field(primary_key=True)
 
 
 class Account(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -79,10 +73,8 @@ class Accounts(Struct, frozen=True, kw_only=True):
 
 
 def load_accounts(workspace: Workspace, site: str) -> Accounts | None:
-    return next(iter(workspace.unseal_all(AccountsRow, Accounts, site=site)), None)
+    return workspace.load(ACCOUNTS, Accounts, site=site)
 
 
 def save_accounts(workspace: Workspace, site: str, accounts: Accounts) -> None:
-    row = workspace.seal_columns(AccountsRow, {"workspace": workspace.name, "site": site}, accounts)
-    with workspace.transaction() as db:
-        direct.put(db, AccountsRow, row)
+    workspace.save(ACCOUNTS, accounts, site=site)

@@ -4,11 +4,13 @@ The format is the same for SQLite and PostgreSQL, so a store can also be moved f
 """
 
 import os
+import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 from sqlalchemy import Connection, MetaData, Table, select
@@ -16,7 +18,8 @@ from sqlalchemy import Connection, MetaData, Table, select
 from trodden.model.errors import BadInput, Conflict, NotFound
 from trodden.store import schema
 from trodden.store.errors import WrongWallet
-from trodden.store.wallet import WALLET_FILE, WalletRow, configured_wallet
+from trodden.store.revisions import revisions
+from trodden.store.wallet import WALLET, WALLET_FILE, configured_wallet
 from trodden.store.workspace import Store
 
 _ABOUT = "trodden-backup.json"
@@ -39,15 +42,8 @@ def back_up(store: Store, file: Path) -> About:
     if file.exists():
         raise BadInput(f"{file} exists. Give a new name, or remove it first.")
     try:
-        with tempfile.TemporaryDirectory(dir=file.parent, prefix=".backup-") as folder:
-            draft = Path(folder, "draft")
-            draft.touch(mode=0o600)
-            with draft.open("wb") as stream:
-                with zipfile.ZipFile(stream, "w") as archive:
-                    about = _write(store, archive)
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(file)
+        with _appearing_whole(file) as stream, zipfile.ZipFile(stream, "w") as archive:
+            about = _write(store, archive)
     except OSError as error:
         raise BadInput(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
     return about
@@ -60,8 +56,8 @@ def restore(store: Store, file: Path) -> About:
             about = msgspec.json.decode(archive.read(_ABOUT), type=About)
             _check_restorable(store, about)
             store.make_room()
-            with store.database.transaction(lock="") as db:
-                _load(db.connection(), archive, about)
+            with schema.transaction(store.database) as connection:
+                _load(connection, archive, about)
     except OSError as error:
         raise BadInput(f"{file} cannot be restored: {error.strerror}.") from None
     except (zipfile.BadZipFile, KeyError, msgspec.DecodeError):
@@ -69,14 +65,43 @@ def restore(store: Store, file: Path) -> About:
     return about
 
 
+@contextmanager
+def _appearing_whole(file: Path) -> Iterator[IO[bytes]]:
+    """A file that has no name until it is whole, so that a process which is killed leaves nothing behind."""
+    with _nameless_file(file.parent) as stream:
+        yield stream
+        stream.flush()
+        os.fsync(stream.fileno())
+        with suppress(OSError):  # With a descriptor Python calls linkat, which alone follows the link.
+            os.link(f"/proc/self/fd/{stream.fileno()}", file, src_dir_fd=stream.fileno(), follow_symlinks=True)
+            return
+        # Only Linux can give such a file a name. Elsewhere it is copied, and a kill during that leaves the copy.
+        stream.seek(0)
+        with tempfile.TemporaryDirectory(dir=file.parent, prefix=".backup-") as folder:
+            draft = Path(folder, "draft")
+            draft.touch(mode=0o600)
+            with draft.open("wb") as copy:
+                shutil.copyfileobj(stream, copy)
+                copy.flush()
+                os.fsync(copy.fileno())
+            draft.replace(file)
+
+
+def _nameless_file(folder: Path) -> IO[bytes]:
+    try:
+        return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o600), "w+b")
+    except (AttributeError, OSError):
+        return tempfile.TemporaryFile(dir=folder)
+
+
 def _write(store: Store, archive: zipfile.ZipFile) -> About:
     wallet, count = store.wallet, 0
-    with store.database.snapshot() as connection:
+    with schema.transaction(store.database, writes=False) as connection:
         for table in _tables(connection):
             for rows in _batches(connection, table):
                 archive.writestr(f"{table.name}/{count}", msgspec.msgpack.encode(rows))
                 count += len(rows)
-    about = About(schema.revisions()[-1], wallet.public_key, count)
+    about = About(revisions()[-1], wallet.public_key, count)
     archive.writestr(_ABOUT, msgspec.json.encode(about))
     return about
 
@@ -87,7 +112,7 @@ def _batches(connection: Connection, table: Table) -> Iterator[Rows]:
 
 
 def _check_restorable(store: Store, about: About) -> None:
-    if about.revision not in schema.revisions():
+    if about.revision not in revisions():
         raise BadInput("This backup was made by a newer trodden. Upgrade trodden, and try again.")
     wallet = configured_wallet(store.environment)
     if wallet is None or wallet.public_key != about.wallet:
@@ -99,7 +124,7 @@ def _check_restorable(store: Store, about: About) -> None:
 
 def _load(connection: Connection, archive: zipfile.ZipFile, about: About) -> None:
     present = _tables(connection)
-    if any(connection.execute(select(t).limit(1)).first() for t in present if t.name != WalletRow.__tablename__):
+    if any(connection.execute(select(t).limit(1)).first() for t in present if t.name != WALLET.name):
         raise Conflict("This store is not empty. Restore into a new TRODDEN_HOME, or a new database.")
     for table in reversed(present):
         table.drop(connection)

@@ -3,17 +3,10 @@
 import time
 from typing import Any, NamedTuple
 
-from sqlmodel import Field
-
-from trodden.store.rows import SealedRow
+from trodden.store.rows import Table
 from trodden.store.workspace import Workspace
 
-
-class BrowserStateRow(SealedRow, table=True):
-    __tablename__ = "browser_state"
-
-    site: str = Field(primary_key=True)
-    saved_at: float
+BROWSER_STATES = Table("browser_state", ("workspace", "site"))
 
 
 class SavedState(NamedTuple):
@@ -23,15 +16,13 @@ class SavedState(NamedTuple):
 
 def load(workspace: Workspace, site: str) -> list[SavedState]:
     """Newest first."""
-    with workspace.reading() as db:
-        row = db.get(BrowserStateRow, {"workspace": workspace.name, "site": site})
-    if row is None:
-        return []
-    kept = workspace.unseal(row, list[SavedState] | dict[str, Any])  # Before there were accounts, a site had one.
-    return sorted(kept, key=lambda each: -each.saved_at) if isinstance(kept, list) else [SavedState(kept, row.saved_at)]
+    for row in workspace.select(BROWSER_STATES, site=site):
+        kept = workspace.unseal(BROWSER_STATES, row, list[SavedState] | dict[str, Any])
+        if isinstance(kept, dict):  # Before there were accounts, a site had one.
+            return [SavedState(kept, row["saved_at"])]
+        return sorted(kept, key=lambda each: -each.saved_at)
+    return []
 
 
 def save(workspace: Workspace, site: str, states: list[SavedState]) -> None:
-    row = workspace.seal(BrowserStateRow(workspace=workspace.name, site=site, saved_at=time.time()), states)
-    with workspace.transaction() as db:
-        db.merge(row)
+    workspace.save(BROWSER_STATES, states, site=site, saved_at=time.time())

@@ -6,16 +6,18 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, convert
 from msgspec.structs import replace
-from sqlmodel import Field, delete, select
 
 from trodden.model.errors import NotFound
 from trodden.model.exchange import Exchange
 from trodden.store import scripts
 from trodden.store.holders import this_process
-from trodden.store.rows import Columns, SealedRow, new_id
+from trodden.store.rows import Table, new_id
 from trodden.store.workspace import Store, Workspace
+
+CAPTURES = Table("capture", ("workspace", "id"))
+PARTS = Table("capture_part", ("workspace", "capture_id", "number"))
 
 type CaptureKind = Literal["upload", "session"]
 """If its writer dies, an open upload is thrown away and an open session is indexed."""
@@ -35,27 +37,16 @@ class Labels(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The name of the account that made the visit."""
 
 
-class CaptureRow(SealedRow, table=True):
-    """The seal holds its `Labels`."""
-
-    __tablename__ = "capture"
-
-    id: str = Field(primary_key=True)
-    kind: str
-    state: str = Field(default="open", index=True)
-    """`open` while it is written, then `closed`, and `expired` when only its evidence is left."""
+class Capture(Struct, frozen=True, kw_only=True):
+    workspace: str
+    id: str
+    kind: CaptureKind
+    state: Literal["open", "closed", "expired"]
+    """`expired` when only its evidence is left."""
     holder: str
-    parts: int = 0
-    exchanges: int = 0
-    created_at: float
+    parts: int
+    exchanges: int
     written_at: float
-
-
-class PartRow(SealedRow, table=True):
-    __tablename__ = "capture_part"
-
-    capture_id: str = Field(primary_key=True)
-    number: int = Field(primary_key=True)
 
 
 class _Entry(Struct, array_like=True):
@@ -90,23 +81,21 @@ class CaptureWriter:
             return
         workspace = self.workspace
         entries, bodies = _without_scripts(self.waiting)
-        part = workspace.seal(PartRow(workspace=workspace.name, capture_id=self.id, number=self.parts), entries)
+        part = workspace.seal(PARTS, entries, capture_id=self.id, number=self.parts)
+        now, exchanges = time.time(), self._written + len(entries)
+        progress = {"state": "open", "parts": self.parts + 1, "exchanges": exchanges, "written_at": now}
         with workspace.transaction() as db:
-            # Merged, not added: a flush that lost its connection may have been committed after all.
-            capture = load_capture(workspace, self.id) if self.parts else db.merge(self._new_row())
-            capture.parts, capture.exchanges = self.parts + 1, self._written + len(entries)
-            capture.state, capture.written_at = "open", time.time()
-            db.merge(part)
+            # Put, not inserted: a flush that lost its connection may have been committed after all.
+            if self.parts:
+                db.update(CAPTURES, progress, workspace=workspace.name, id=load_capture(workspace, self.id).id)
+            else:
+                about = {"id": self.id, "kind": self._kind, "holder": this_process(), "created_at": now}
+                workspace.save(CAPTURES, self._labels, **about, **progress)
+            workspace.put(part)
             scripts.keep_bodies(workspace, self.id, bodies)
         self.parts += 1
         self._written += len(entries)
         self.waiting, self._bytes_waiting = [], 0
-
-    def _new_row(self) -> CaptureRow:
-        now = time.time()
-        address: Columns = {"workspace": self.workspace.name, "id": self.id}
-        row = CaptureRow(**address, kind=self._kind, holder=this_process(), created_at=now, written_at=now)
-        return self.workspace.seal(row, self._labels)
 
 
 @dataclass(frozen=True)
@@ -128,49 +117,49 @@ class StoredExchanges:
                     yield entry.exchange
 
     def _entries(self, number: int) -> list[_Entry]:
-        with self.workspace.reading() as db:
-            part = db.get(PartRow, {"workspace": self.workspace.name, "capture_id": self.capture_id, "number": number})
-        if part is None:
+        entries = self.workspace.load(PARTS, list[_Entry], capture_id=self.capture_id, number=number)
+        if entries is None:
             raise NotFound(f"The traffic of capture {self.capture_id} is no longer kept.")
-        return self.workspace.unseal(part, list[_Entry])
+        return entries
 
 
-def find_capture(workspace: Workspace, capture_id: str) -> CaptureRow | None:
-    with workspace.reading() as db:
-        return db.get(CaptureRow, {"workspace": workspace.name, "id": capture_id})
+def find_capture(workspace: Workspace, capture_id: str) -> Capture | None:
+    return next((convert(row, Capture) for row in workspace.select(CAPTURES, id=capture_id)), None)
 
 
-def load_capture(workspace: Workspace, capture_id: str) -> CaptureRow:
+def load_capture(workspace: Workspace, capture_id: str) -> Capture:
     if capture := find_capture(workspace, capture_id):
         return capture
     raise NotFound(f"Capture {capture_id} is no longer kept. Record the visit again.")
 
 
-def open_captures(store: Store) -> list[CaptureRow]:
+def load_labels(workspace: Workspace, capture_id: str) -> Labels:
+    return workspace.load(CAPTURES, Labels, id=capture_id) or Labels()
+
+
+def open_captures(store: Store) -> list[Capture]:
     with store.reading() as db:
-        return list(db.exec(select(CaptureRow).filter_by(state="open")))
+        return convert(db.select(CAPTURES, state="open"), list[Capture])
 
 
 def close_capture(workspace: Workspace, capture_id: str) -> None:
-    with workspace.transaction():
-        capture = load_capture(workspace, capture_id)
-        if capture.state == "open":
-            capture.state = "closed"
+    with workspace.transaction() as db:
+        if load_capture(workspace, capture_id).state == "open":
+            db.update(CAPTURES, {"state": "closed"}, workspace=workspace.name, id=capture_id)
 
 
 def drop_traffic(workspace: Workspace, capture_id: str) -> None:
-    """The capture's row and its evidence stay."""
+    """Remove the capture's exchanges. Its row and its evidence stay."""
     with workspace.transaction() as db:
-        db.exec(delete(PartRow).filter_by(workspace=workspace.name, capture_id=capture_id))
+        workspace.delete(PARTS, capture_id=capture_id)
         scripts.release(workspace, capture_id)
-        if capture := find_capture(workspace, capture_id):
-            capture.state = "expired"
+        db.update(CAPTURES, {"state": "expired"}, workspace=workspace.name, id=capture_id)
 
 
 def discard_capture(workspace: Workspace, capture_id: str) -> None:
-    with workspace.transaction() as db:
+    with workspace.transaction():
         drop_traffic(workspace, capture_id)
-        db.exec(delete(CaptureRow).filter_by(workspace=workspace.name, id=capture_id))
+        workspace.delete(CAPTURES, id=capture_id)
 
 
 def _without_scripts(exchanges: Iterable[Exchange]) -> tuple[list[_Entry], dict[str, bytes]]:

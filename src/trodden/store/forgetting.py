@@ -1,10 +1,7 @@
 """Removing a site from every table."""
 
-from sqlmodel import col, delete
-
 from trodden.store import captures, history
-from trodden.store.jobs import JobRow
-from trodden.store.schema import all_tables
+from trodden.store.jobs import JOBS
 from trodden.store.workspace import Workspace
 
 
@@ -13,11 +10,13 @@ def forget_site(workspace: Workspace, site: str) -> dict[str, int]:
 
     A capture that also showed another site loses its traffic, and that site keeps the evidence.
     """
+    from trodden.store.schema import all_tables, plain  # Here, because it is slow to import.
+
     of_sites = [table for table in all_tables() if {"workspace", "site"} <= set(table.c.keys())]
-    with workspace.transaction() as db:
+    with workspace.transaction():
         capture_ids = history.captures_of(workspace, site)
         removed = {
-            table.name: db.exec(delete(table).filter_by(workspace=workspace.name, site=site)).rowcount
+            table.name: workspace.delete(plain(table), site=site)
             for table in of_sites
             if not table.info.get("outlives_site")
         }
@@ -26,6 +25,6 @@ def forget_site(workspace: Workspace, site: str) -> dict[str, int]:
                 captures.drop_traffic(workspace, capture_id)
             else:
                 captures.discard_capture(workspace, capture_id)
-        subjects = [site, *capture_ids]
-        db.exec(delete(JobRow).filter_by(workspace=workspace.name).where(col(JobRow.subject).in_(subjects)))
+        for subject in (site, *capture_ids):
+            workspace.delete(JOBS, subject=subject)
     return removed

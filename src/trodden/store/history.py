@@ -2,11 +2,13 @@
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlmodel import Field, col, select
 
 from trodden.model.triggers import Trigger
-from trodden.store.rows import Columns, SealedRow
+from trodden.store.rows import Table
+from trodden.store.sql import given
 from trodden.store.workspace import Workspace
+
+ADDITIONS = Table("addition", ("workspace", "site", "capture_id"))
 
 
 class Addition(Struct, frozen=True, kw_only=True):
@@ -26,41 +28,29 @@ class Addition(Struct, frozen=True, kw_only=True):
     """Why the merge was skipped, if it was."""
 
 
-class AdditionRow(SealedRow, table=True):
-    __tablename__ = "addition"
-
-    site: str = Field(primary_key=True)
-    capture_id: str = Field(primary_key=True, index=True)
-    at: float
-
-
 def record_addition(workspace: Workspace, addition: Addition) -> None:
-    """A session is indexed many times, and what it adds each time is summed."""
-    address: Columns = {"workspace": workspace.name, "site": addition.site, "capture_id": addition.capture_id}
-    with workspace.transaction() as db:
-        if row := db.get(AdditionRow, address):
-            earlier = workspace.unseal(row, Addition)
+    """Keep it, summed with the capture's earlier ones: a session is indexed many times."""
+    key = {"site": addition.site, "capture_id": addition.capture_id}
+    with workspace.transaction():
+        if earlier := workspace.load(ADDITIONS, Addition, **key):
             addition = replace(
                 addition,
                 new_routes=earlier.new_routes + addition.new_routes,
                 folded_routes=earlier.folded_routes + addition.folded_routes,
             )
-        db.merge(workspace.seal(AdditionRow(**address, at=addition.at), addition))
+        workspace.save(ADDITIONS, addition, **key, at=addition.at)
 
 
 def additions(workspace: Workspace, site: str | None = None, limit: int = 100) -> list[Addition]:
     """Newest first."""
-    query = select(AdditionRow).filter_by(workspace=workspace.name).order_by(col(AdditionRow.at).desc())
     with workspace.reading() as db:
-        rows = db.exec((query.filter_by(site=site) if site else query).limit(limit)).all()
-    return [workspace.unseal(row, Addition) for row in rows]
+        rows = db.newest(ADDITIONS, "at", limit, workspace=workspace.name, **given(site=site))
+    return [workspace.unseal(ADDITIONS, row, Addition) for row in rows]
 
 
 def captures_of(workspace: Workspace, site: str) -> list[str]:
-    with workspace.reading() as db:
-        return list(db.exec(select(AdditionRow.capture_id).filter_by(workspace=workspace.name, site=site)))
+    return [row["capture_id"] for row in workspace.select(ADDITIONS, "capture_id", site=site)]
 
 
 def sites_in(workspace: Workspace, capture_id: str) -> list[str]:
-    with workspace.reading() as db:
-        return list(db.exec(select(AdditionRow.site).filter_by(workspace=workspace.name, capture_id=capture_id)))
+    return [row["site"] for row in workspace.select(ADDITIONS, "site", capture_id=capture_id)]

@@ -8,12 +8,12 @@ from collections.abc import Collection
 from typing import Literal
 
 from msgspec import Struct
-from sqlalchemy import bindparam
-from sqlmodel import Field, col, delete, select
 
 from trodden.model.errors import BadInput, Conflict, NotFound
-from trodden.store.rows import Columns, WorkspaceRow, new_id
+from trodden.store.rows import Columns, Table, new_id
 from trodden.store.workspace import Store, Workspace
+
+KEYS = Table("api_key", ("workspace", "id"))
 
 type Right = Literal["credentials", "urls"]
 """`credentials`: be handed requests that hold the vault's values. `urls`: set the URLs that the daemon will call."""
@@ -25,17 +25,6 @@ _PUBLIC_KEY = re.compile(r"[0-9a-f]{64}")
 _WORKSPACE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,62}")
 
 
-class KeyRow(WorkspaceRow, table=True):
-    __tablename__ = "api_key"
-
-    id: str = Field(primary_key=True)
-    digest: str = Field(index=True, unique=True)
-    """A bearer key's hash, or a wallet's public key."""
-    label: str
-    rights: str
-    created_at: float
-
-
 class Key(Struct, frozen=True, kw_only=True):
     """What may be shown of a key."""
 
@@ -45,9 +34,6 @@ class Key(Struct, frozen=True, kw_only=True):
     label: str
     rights: tuple[Right, ...]
     created_at: float
-
-
-_BY_DIGEST = select(KeyRow).where(KeyRow.digest == bindparam("digest"))
 
 
 def create_key(workspace: Workspace, *, label: str = "", rights: Collection[Right] = ()) -> str:
@@ -82,7 +68,7 @@ def workspace_of_key(store: Store, key: str) -> str | None:
 
 def list_keys(store: Store) -> list[Key]:
     with store.reading() as db:
-        return [_shown(row) for row in db.exec(select(KeyRow).order_by(col(KeyRow.workspace), col(KeyRow.created_at)))]
+        return [_shown(row) for row in db.rows("SELECT * FROM api_key ORDER BY workspace, created_at")]
 
 
 def revoke_key(store: Store, id_or_key: str) -> Key:
@@ -90,8 +76,7 @@ def revoke_key(store: Store, id_or_key: str) -> Key:
     key = find_key(store, id_or_key) or next((key for key in list_keys(store) if key.id == id_or_key), None)
     if key is None:
         raise NotFound("There is no such key. `trodden keys list` shows their ids.")
-    with store.workspace(key.workspace).transaction() as db:
-        db.exec(delete(KeyRow).filter_by(workspace=key.workspace, id=key.id))
+    store.workspace(key.workspace).delete(KEYS, id=key.id)
     return key
 
 
@@ -101,26 +86,25 @@ def _add(workspace: Workspace, digest: str, label: str, rights: Collection[Right
     if not label.isprintable():
         raise BadInput("A key's label is one line of text.")
     about: Columns = {"label": label, "rights": " ".join(rights), "created_at": time.time()}
-    row = KeyRow(workspace=workspace.name, id=new_id("k"), digest=digest, **about)
+    row = {"workspace": workspace.name, "id": new_id("k"), "digest": digest, **about}
     with workspace.transaction() as db:
-        db.add(row)
+        db.insert(KEYS, row)
     return _shown(row)
 
 
 def _find(store: Store, digest: str) -> Key | None:
     with store.reading() as db:
-        row = db.exec(_BY_DIGEST, params={"digest": digest}).first()
-    return _shown(row) if row else None
+        return next(map(_shown, db.select(KEYS, digest=digest)), None)
 
 
-def _shown(row: KeyRow) -> Key:
+def _shown(row: Columns) -> Key:
     return Key(
-        id=row.id,
-        workspace=row.workspace,
-        kind="wallet" if row.digest.startswith(_WALLET) else "bearer",
-        label=row.label,
-        rights=tuple(right for right in RIGHTS if right in row.rights.split()),
-        created_at=row.created_at,
+        id=row["id"],
+        workspace=row["workspace"],
+        kind="wallet" if row["digest"].startswith(_WALLET) else "bearer",
+        label=row["label"],
+        rights=tuple(right for right in RIGHTS if right in row["rights"].split()),
+        created_at=row["created_at"],
     )
 
 

@@ -6,12 +6,10 @@ import msgspec
 
 from trodden.config.settings import Settings, checked_changes
 from trodden.model.jsonpath import Json
-from trodden.store.rows import SealedRow
+from trodden.store.rows import Table
 from trodden.store.workspace import Workspace
 
-
-class SettingsRow(SealedRow, table=True):
-    __tablename__ = "settings"
+SETTINGS = Table("settings", ("workspace",))
 
 
 def load_settings(workspace: Workspace) -> Settings:
@@ -21,12 +19,10 @@ def load_settings(workspace: Workspace) -> Settings:
 def change_settings(workspace: Workspace, changes: Mapping[str, Json]) -> Settings:
     """All of the changes are made, or none."""
     checked = checked_changes(changes)
-    with workspace.transaction() as db:
-        db.merge(workspace.seal(SettingsRow(workspace=workspace.name), _chosen(workspace) | checked))
+    with workspace.transaction():
+        workspace.save(SETTINGS, _chosen(workspace) | checked)
         return load_settings(workspace)
 
 
 def _chosen(workspace: Workspace) -> dict[str, Json]:
-    with workspace.reading() as db:
-        row = db.get(SettingsRow, workspace.name)
-    return workspace.unseal(row, dict[str, Json]) if row else {}
+    return workspace.load(SETTINGS, dict[str, Json]) or {}

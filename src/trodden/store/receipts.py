@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import BigInteger
-from sqlmodel import Field, col, select
 
-from trodden.store import direct
-from trodden.store.rows import OUTLIVES_SITE, Columns, WorkspaceRow
+from trodden.store.rows import Columns, Table
+from trodden.store.sql import given
 from trodden.store.workspace import Workspace
+
+RECEIPTS = Table("receipt", ("workspace", "number"))
+CHAIN_END = Table("receipt_chain", ("workspace",))
 
 _BATCH = 1000
 
@@ -56,75 +57,41 @@ class ChainCheck(Struct, frozen=True):
     public_key: str
 
 
-class ReceiptRow(WorkspaceRow, table=True):
-    __tablename__ = "receipt"
-    __table_args__ = OUTLIVES_SITE
-
-    number: int = Field(primary_key=True)
-    id: str
-    previous: str
-    signature: str
-    at: float
-    site: str
-    route: str
-    status: str
-    code: str
-    http_status: int
-    request_hash: str
-    answer_hash: str
-    pointers: str
-    requests: int
-    milliseconds: float
-    transferred_bytes: int = Field(sa_type=BigInteger)
-    browser_milliseconds: int = Field(sa_type=BigInteger)
-    browser_bytes: int = Field(sa_type=BigInteger)
-
-
-class ChainEndRow(WorkspaceRow, table=True):
-    """The chain alone cannot show that its last receipts were cut off."""
-
-    __tablename__ = "receipt_chain"
-
-    number: int = 0
-    last: str = ""
-    signature: str = ""
-
-
 def append(workspace: Workspace, call: Call) -> str:
     """Returns the receipt's id, which is its hash."""
     with workspace.transaction() as db:
-        [end] = direct.rows(db, ChainEndRow, workspace=workspace.name) or [{"number": 0, "last": ""}]
+        [end] = db.select(CHAIN_END, workspace=workspace.name) or [{"number": 0, "last": ""}]
         number, previous = end["number"] + 1, end["last"]
         receipt_id = _id_of(call, number, previous)
         place: Columns = {"workspace": workspace.name, "number": number}
         link = {"id": receipt_id, "previous": previous, "signature": _signed(workspace, receipt_id)}
-        direct.add(db, ReceiptRow, place | link | msgspec.structs.asdict(call))
-        direct.put(db, ChainEndRow, place | {"last": receipt_id, "signature": _signed(workspace, _end_of(receipt_id))})
+        db.insert(RECEIPTS, place | link | msgspec.structs.asdict(call))
+        db.put(CHAIN_END, place | {"last": receipt_id, "signature": _signed(workspace, _end_of(receipt_id))})
     return receipt_id
 
 
 def latest(workspace: Workspace, site: str | None = None, limit: int = 50) -> list[Receipt]:
     """Newest first."""
-    query = select(ReceiptRow).filter_by(workspace=workspace.name).order_by(col(ReceiptRow.number).desc())
     with workspace.reading() as db:
-        return [_receipt(row) for row in db.exec((query.filter_by(site=site) if site else query).limit(limit))]
+        rows = db.newest(RECEIPTS, "number", limit, workspace=workspace.name, **given(site=site))
+    return [_receipt(row) for row in rows]
 
 
 def in_order(workspace: Workspace) -> Iterator[Receipt]:
     """Oldest first, a batch at a time."""
-    query = select(ReceiptRow).filter_by(workspace=workspace.name).order_by(col(ReceiptRow.number)).limit(_BATCH)
-    batch = None
-    while batch != []:
+    sql, last = "SELECT * FROM receipt WHERE workspace = ? AND number > ? ORDER BY number LIMIT ?", -(2**31)
+    while True:
         with workspace.reading() as db:
-            rows = db.exec(query.where(ReceiptRow.number > batch[-1].number) if batch else query)
-            batch = [_receipt(row) for row in rows]
+            batch = [_receipt(row) for row in db.rows(sql, workspace.name, last, _BATCH)]
+        if not batch:
+            return
         yield from batch
+        last = batch[-1].number
 
 
 def check_chain(workspace: Workspace) -> ChainCheck:
     # The end is read first, so that a call made meanwhile only adds to what must be there.
-    with workspace.reading() as db:
-        end = db.get(ChainEndRow, workspace.name)
+    end = next(iter(workspace.select(CHAIN_END)), None)
     count, previous = 0, ""
     for receipt in in_order(workspace):
         if reason := _fault_in(workspace, receipt, previous):
@@ -143,9 +110,9 @@ def _fault_in(workspace: Workspace, receipt: Receipt, previous: str) -> str | No
     return None if _verifies(workspace, receipt.id, receipt.signature) else "its signature is not this workspace's"
 
 
-def _closes(workspace: Workspace, end: ChainEndRow, count: int, last: str) -> bool:
-    reached = end.number < count or end.last == last
-    return reached and _verifies(workspace, _end_of(end.last), end.signature)
+def _closes(workspace: Workspace, end: Columns, count: int, last: str) -> bool:
+    reached = end["number"] < count or end["last"] == last
+    return reached and _verifies(workspace, _end_of(end["last"]), end["signature"])
 
 
 def _id_of(call: Call, number: int, previous: str) -> str:
@@ -168,5 +135,5 @@ def _verifies(workspace: Workspace, text: str, signature: str) -> bool:
         return False
 
 
-def _receipt(row: ReceiptRow) -> Receipt:
-    return Receipt(**{name: getattr(row, name) for name in Receipt.__struct_fields__})
+def _receipt(row: Columns) -> Receipt:
+    return Receipt(**{name: row[name] for name in Receipt.__struct_fields__})

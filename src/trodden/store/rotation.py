@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 
 from msgspec import Struct
-from sqlalchemy import Connection, Table, select, text, update
 
 from trodden.model.errors import BadInput, NotFound
-from trodden.store.schema import all_tables
+from trodden.store.rows import Table
+from trodden.store.schema import all_tables, plain
 from trodden.store.sealing import Cipher
-from trodden.store.wallet import NEXT_WALLET_FILE, Wallet, WalletRow, finish_rotation
-from trodden.store.workspace import FormerKeyRow, Store
+from trodden.store.sql import Connection
+from trodden.store.wallet import NEXT_WALLET_FILE, WALLET, Wallet, finish_rotation
+from trodden.store.workspace import FORMER_KEYS, Store
 
 
 class Rotation(Struct, frozen=True):
@@ -26,18 +27,17 @@ def rotate_key(store: Store) -> Rotation:
     new = _new_wallet(store)
     old_key_file = None if environment.wallet_key else environment.home / f"wallet-{old.public_key[:8]}.old"
     with store.transaction() as db:
-        connection = db.connection()
         if not store.database.is_sqlite:
-            connection.execute(text("LOCK TABLE wallet"))  # Every writer reads it first, so this holds them all.
+            db.run("LOCK TABLE wallet")  # Every writer reads it first, so this holds them all.
         if old_key_file:
             old.save(old_key_file)
             new.save(environment.home / NEXT_WALLET_FILE)
-        names = _workspace_names(connection)
+        names = _workspace_names(db)
         ciphers = {name: (store.workspace(name).cipher, Cipher(new.derive("sealing", name))) for name in names}
-        count = sum(_seal_again(connection, table, ciphers) for table in all_tables() if "sealed" in table.c)
+        count = sum(_seal_again(db, plain(table), ciphers) for table in all_tables() if "sealed" in table.c)
         for name in names:
-            db.merge(FormerKeyRow(workspace=name, public_key=store.workspace(name).public_key))
-        connection.execute(update(WalletRow).values(public_key=new.public_key))
+            db.put(FORMER_KEYS, {"workspace": name, "public_key": store.workspace(name).public_key})
+        db.update(WALLET, {"public_key": new.public_key})
     if old_key_file:
         finish_rotation(environment, new.public_key)
     return Rotation(count, str(old_key_file) if old_key_file else None)
@@ -53,16 +53,15 @@ def _new_wallet(store: Store) -> Wallet:
     return new
 
 
-def _workspace_names(connection: Connection) -> set[str]:
-    columns = [table.c.workspace for table in all_tables() if "workspace" in table.c]
-    return {name for column in columns for name in connection.scalars(select(column).distinct())}
+def _workspace_names(db: Connection) -> set[str]:
+    tables = (table.name for table in all_tables() if "workspace" in table.c)
+    return {name for table in tables for name in db.values(f"SELECT DISTINCT workspace FROM {table}")}
 
 
-def _seal_again(connection: Connection, table: Table, ciphers: Mapping[str, tuple[Cipher, Cipher]]) -> int:
-    keys = connection.execute(select(*table.primary_key)).mappings().all()
+def _seal_again(db: Connection, table: Table, ciphers: Mapping[str, tuple[Cipher, Cipher]]) -> int:
+    keys = db.select(table, ", ".join(table.key))
     for key in keys:
-        row = connection.execute(select(table).filter_by(**key)).mappings().one()
+        [row] = db.select(table, **key)
         old, new = ciphers[row["workspace"]]
-        sealed = new.encrypt(table, row, old.decrypt(table, row))
-        connection.execute(update(table).filter_by(**key).values(sealed=sealed))
+        db.update(table, {"sealed": new.encrypt(table, row, old.decrypt(table, row))}, **key)
     return len(keys)

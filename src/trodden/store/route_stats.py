@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable
 
 from msgspec import Struct
-from sqlmodel import Field, select
 
-from trodden.store import direct
-from trodden.store.rows import Columns, SealedRow
+from trodden.store.rows import Table
+from trodden.store.sql import given
 from trodden.store.workspace import Workspace
+
+ROUTE_STATS = Table("standing", ("workspace", "site", "route"))
 
 LEAST_RELIABILITY = 0.2
 FAILURES_IN_A_ROW = 3
@@ -41,28 +42,18 @@ class Standing(Struct, frozen=True, kw_only=True):
         return self.reliability >= LEAST_RELIABILITY and not failing and now >= self.retry_at
 
 
-class StandingRow(SealedRow, table=True):
-    __tablename__ = "standing"
-
-    site: str = Field(primary_key=True)
-    route: str = Field(primary_key=True)
-
-
 def of_route(workspace: Workspace, site: str, route_id: str) -> Standing:
-    return next(iter(workspace.unseal_all(StandingRow, Standing, site=site, route=route_id)), Standing())
+    return workspace.load(ROUTE_STATS, Standing, site=site, route=route_id) or Standing()
 
 
 def of_site(workspace: Workspace, site: str | None) -> dict[str, Standing]:
     """By route id, for the routes that were ever called or rated. With None, those of every site."""
-    query = select(StandingRow).filter_by(workspace=workspace.name)
-    with workspace.reading() as db:
-        rows = db.exec(query if site is None else query.filter_by(site=site)).all()
-    return {row.route: workspace.unseal(row, Standing) for row in rows}
+    rows = workspace.select(ROUTE_STATS, **given(site=site))
+    return {row["route"]: workspace.unseal(ROUTE_STATS, row, Standing) for row in rows}
 
 
 def change(workspace: Workspace, site: str, route_id: str, changed: Callable[[Standing], Standing]) -> Standing:
-    address: Columns = {"workspace": workspace.name, "site": site, "route": route_id}
-    with workspace.transaction() as db:
-        standing = changed(of_route(workspace, site, route_id))
-        direct.put(db, StandingRow, workspace.seal_columns(StandingRow, address, standing))
-    return standing
+    with workspace.transaction():
+        stats = changed(of_route(workspace, site, route_id))
+        workspace.save(ROUTE_STATS, stats, site=site, route=route_id)
+    return stats

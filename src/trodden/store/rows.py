@@ -1,23 +1,23 @@
-"""What tables are made from."""
+"""Tables and rows, as the functions that read and write them see them."""
 
 import secrets
-from typing import Any
-
-from sqlmodel import Field, SQLModel
+from typing import Any, NamedTuple
 
 type Columns = dict[str, Any]
 
-OUTLIVES_SITE = {"info": {"outlives_site": True}}
+
+class Table(NamedTuple):
+    """A table's name and primary key. Its columns are declared in `schema`."""
+
+    name: str
+    key: tuple[str, ...]
 
 
-class WorkspaceRow(SQLModel):
-    workspace: str = Field(primary_key=True)
+class Row(NamedTuple):
+    """A row that is ready to be put."""
 
-
-class SealedRow(WorkspaceRow):
-    """The seal is bound to the table and the primary key, so give the key its value before `Workspace.seal`."""
-
-    sealed: bytes = Field(default=b"", repr=False)
+    table: Table
+    columns: Columns
 
 
 def new_id(prefix: str) -> str:

@@ -4,41 +4,16 @@ import time
 from datetime import UTC, datetime
 
 from msgspec import Struct
-from sqlalchemy import Index, bindparam
-from sqlmodel import Field, col, delete, func, select, update
 
 from trodden.store.cache import DAY
-from trodden.store.rows import SealedRow, WorkspaceRow
+from trodden.store.rows import Row, Table
 from trodden.store.workspace import Workspace
 
+RUNS = Table("run", ("workspace", "id"))
+USAGE = Table("usage", ("workspace", "month"))
+QUOTAS = Table("quota", ("workspace",))
+
 KEPT_SECONDS = 7 * DAY
-
-
-class RunRow(SealedRow, table=True):
-    __tablename__ = "run"
-    __table_args__ = (Index("ix_run_due", "workspace", "status", "due_at"), Index("ix_run_saved", "saved_at"))
-
-    id: str = Field(primary_key=True)
-    site: str
-    status: str
-    revision: int
-    due_at: float
-    """While it works: when it is taken for abandoned."""
-    saved_at: float
-
-
-class UsageRow(WorkspaceRow, table=True):
-    __tablename__ = "usage"
-
-    month: str = Field(primary_key=True)
-    verified_calls: int = 0
-    rendered_runs: int = 0
-
-
-class QuotaRow(WorkspaceRow, table=True):
-    __tablename__ = "quota"
-
-    monthly_calls: int
 
 
 class Usage(Struct, frozen=True, kw_only=True):
@@ -51,52 +26,69 @@ class Usage(Struct, frozen=True, kw_only=True):
     remaining: int | None
 
 
-_QUOTA = select(QuotaRow.monthly_calls).where(QuotaRow.workspace == bindparam("owner"))
-_COUNT = (
-    update(UsageRow)
-    .where(col(UsageRow.workspace) == bindparam("owner"), col(UsageRow.month) == bindparam("now"))
-    .values(verified_calls=UsageRow.verified_calls + 1, rendered_runs=UsageRow.rendered_runs + bindparam("rendered"))
-)
+_COUNT = """
+    INSERT INTO usage (workspace, month, verified_calls, rendered_runs) VALUES (?, ?, 1, ?)
+    ON CONFLICT (workspace, month) DO UPDATE
+    SET verified_calls = usage.verified_calls + 1, rendered_runs = usage.rendered_runs + excluded.rendered_runs
+"""
+
+
+def load_run[Value](workspace: Workspace, run_id: str, kind: type[Value]) -> Value | None:
+    rows = (row for row in workspace.select(RUNS, id=run_id) if row["saved_at"] >= time.time() - KEPT_SECONDS)
+    return next((workspace.unseal(RUNS, row, kind) for row in rows), None)
+
+
+def save_run(
+    workspace: Workspace, run_id: str, run: object, *, revision: int, site: str, status: str, due_at: float
+) -> bool:
+    """Seal the run as that revision, counted from 1. False if the stored one is not the revision before it."""
+    about = {"revision": revision, "site": site, "status": status, "due_at": due_at, "saved_at": time.time()}
+    row = workspace.seal(RUNS, run, id=run_id, **about)
+    with workspace.transaction() as db:
+        if revision > 1:
+            return db.update(RUNS, row.columns, workspace=workspace.name, id=run_id, revision=revision - 1) > 0
+        drop_old(workspace)  # Where only stdio MCP runs, nothing sweeps.
+        db.insert(*row)
+        return True
+
+
+def drop_old(workspace: Workspace) -> None:
+    """Remove the runs that have been kept for long enough. With none, it takes no lock."""
+    old, moment = "FROM run WHERE saved_at < ?", time.time() - KEPT_SECONDS
+    with workspace.reading() as db:
+        if workspace.name in db.values(f"SELECT workspace {old}", moment):
+            with workspace.transaction():
+                db.run(f"DELETE {old} AND workspace = ?", moment, workspace.name)
+
+
+def count_working(workspace: Workspace) -> int:
+    sql = "SELECT count(*) FROM run WHERE workspace = ? AND status = 'working' AND due_at > ?"
+    with workspace.reading() as db:
+        return int(db.values(sql, workspace.name, time.time())[0])
 
 
 def usage_of(workspace: Workspace) -> Usage:
     month, quota = _this_month(), quota_of(workspace)
-    with workspace.reading() as db:
-        row = db.get(UsageRow, {"workspace": workspace.name, "month": month})
-    calls, rendered = (row.verified_calls, row.rendered_runs) if row else (0, 0)
+    [row] = workspace.select(USAGE, month=month) or [{"verified_calls": 0, "rendered_runs": 0}]
+    calls, rendered = row["verified_calls"], row["rendered_runs"]
     remaining = None if quota is None else max(0, quota - calls)
     return Usage(month=month, verified_calls=calls, rendered_runs=rendered, quota=quota, remaining=remaining)
 
 
 def count_call(workspace: Workspace, *, rendered: bool) -> None:
-    month = _this_month()
     with workspace.transaction() as db:
-        if not db.connection().execute(_COUNT, {"owner": workspace.name, "now": month, "rendered": +rendered}).rowcount:
-            db.add(UsageRow(workspace=workspace.name, month=month, verified_calls=1, rendered_runs=+rendered))
+        db.run(_COUNT, workspace.name, _this_month(), int(rendered))
 
 
 def quota_of(workspace: Workspace) -> int | None:
-    with workspace.reading() as db:
-        return db.connection().scalar(_QUOTA, {"owner": workspace.name})
+    return next((row["monthly_calls"] for row in workspace.select(QUOTAS)), None)
 
 
 def set_quota(workspace: Workspace, monthly_calls: int | None) -> None:
-    with workspace.transaction() as db:
-        db.exec(delete(QuotaRow).filter_by(workspace=workspace.name))
-        if monthly_calls is not None:
-            db.add(QuotaRow(workspace=workspace.name, monthly_calls=monthly_calls))
-
-
-def count_working(workspace: Workspace) -> int:
-    working = select(func.count()).select_from(RunRow).filter_by(workspace=workspace.name, status="working")
-    with workspace.reading() as db:
-        return db.exec(working.where(RunRow.due_at > time.time())).one()
-
-
-def drop_old(workspace: Workspace) -> None:
-    old = col(RunRow.saved_at) < time.time() - KEPT_SECONDS
-    with workspace.transaction() as db:
-        db.exec(delete(RunRow).filter_by(workspace=workspace.name).where(old))
+    if monthly_calls is None:
+        workspace.delete(QUOTAS)
+    else:
+        workspace.put(Row(QUOTAS, {"workspace": workspace.name, "monthly_calls": monthly_calls}))
 
 
 def _this_month() -> str:

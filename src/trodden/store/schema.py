@@ -1,47 +1,53 @@
-"""Bringing a database up to this version's tables."""
+"""Creating and migrating the tables, with SQLModel and Alembic. Import it only where that is needed: it is slow."""
 
-import importlib
-import pkgutil
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from sqlalchemy import Column, Connection, MetaData, String, Table, inspect, select
-from sqlmodel import SQLModel
+from sqlalchemy import Column, Connection, MetaData, NullPool, String, Table, create_engine, exc
 
-from trodden.store.errors import StoreUnavailable
-
-MIGRATIONS = Path(__file__).with_name("migrations")
+from trodden.store import rows, sql
+from trodden.store.database import Database, lock_statement, raise_if_unavailable
+from trodden.store.revisions import MIGRATIONS, revisions, stored_revision
+from trodden.store.tables import METADATA
 
 VERSION_TABLE = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
 
 
-def revisions() -> list[str]:
-    """Oldest first. They are read from the file names, because Alembic takes most of a second to import."""
-    return sorted(file.name.partition("_")[0] for file in (MIGRATIONS / "versions").glob("[0-9]*.py"))
-
-
 def all_tables() -> list[Table]:
-    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
-        importlib.import_module(f"{__package__}.{module.name}")
-    return SQLModel.metadata.sorted_tables
+    return METADATA.sorted_tables
 
 
-def stored_revision(connection: Connection) -> str | None:
-    if not inspect(connection).has_table(VERSION_TABLE.name):
-        return None
-    revision: str | None = connection.scalar(select(VERSION_TABLE))
-    if revision not in revisions():
-        raise StoreUnavailable("This store was written by a newer trodden. Upgrade trodden; nothing was changed.")
-    return revision
+def plain(table: Table) -> rows.Table:
+    return rows.Table(str(table.name), tuple(map(str, table.primary_key.columns.keys())))
 
 
-def bring_up_to_date(connection: Connection) -> None:
-    revision = stored_revision(connection)
-    if revision is None:
-        SQLModel.metadata.create_all(connection, all_tables(), checkfirst=False)
-        VERSION_TABLE.create(connection)
-        connection.execute(VERSION_TABLE.insert().values(version_num=revisions()[-1]))
-    elif revision != revisions()[-1]:
-        migrate(connection)
+@contextmanager
+def transaction(database: Database, *, writes: bool = True) -> Iterator[Connection]:
+    """SQLAlchemy's, on a connection of its own. One that only reads sees the tables as of one moment."""
+    if database.is_sqlite:
+        url, begin = "sqlite://", "BEGIN IMMEDIATE" if writes else "BEGIN"
+    else:
+        url = "postgresql+psycopg://"
+        begin = f"BEGIN; {lock_statement('')}" if writes else "BEGIN ISOLATION LEVEL REPEATABLE READ"
+    try:
+        with create_engine(url, creator=database.connect, poolclass=NullPool, hide_parameters=True).begin() as begun:
+            begun.exec_driver_sql(begin)
+            yield begun
+    except exc.DBAPIError as error:
+        raise_if_unavailable(error.orig or error)
+        raise
+
+
+def bring_up_to_date(database: Database) -> None:
+    with transaction(database) as connection:
+        driver = connection.connection.driver_connection
+        revision = stored_revision(sql.Connection(driver, is_sqlite=database.is_sqlite))
+        if revision is None:
+            METADATA.create_all(connection, checkfirst=False)
+            VERSION_TABLE.create(connection)
+            connection.execute(VERSION_TABLE.insert().values(version_num=revisions()[-1]))
+        elif revision != revisions()[-1]:
+            migrate(connection)
 
 
 def migrate(connection: Connection, revision: str = "head") -> None:

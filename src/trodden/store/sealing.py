@@ -8,9 +8,9 @@ import msgspec
 import zstandard
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-from sqlalchemy import Table
 
 from trodden.store.errors import Damaged
+from trodden.store.rows import Table
 
 _NONCE_BYTES = 12
 _SHORT, _MSGPACK, _JSON = b"s", b"m", b"j"
@@ -49,5 +49,4 @@ class Cipher:
 
 
 def _address(table: Table, row: Mapping[Any, Any]) -> bytes:
-    keys = sorted(table.primary_key.columns.keys())
-    return msgspec.json.encode([str(table.name), *(row[key] for key in keys)])
+    return msgspec.json.encode([table.name, *(row[key] for key in sorted(table.key))])

@@ -4,29 +4,15 @@ import time
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlmodel import Field, delete, select
 
 from trodden.model.publishing import Decision, Statement
-from trodden.store.rows import OUTLIVES_SITE, SealedRow
+from trodden.store.rows import Table
 from trodden.store.workspace import Workspace
 
+SHARING = Table("sharing", ("workspace", "site"))
+DELIVERIES = Table("delivery", ("workspace", "site", "destination"))
+
 DECISIONS_KEPT = 100
-
-
-class SharingRow(SealedRow, table=True):
-    __tablename__ = "sharing"
-
-    site: str = Field(primary_key=True)
-
-
-class DeliveryRow(SealedRow, table=True):
-    """It outlives the site, so that what was forgotten here can still be withdrawn there."""
-
-    __tablename__ = "delivery"
-    __table_args__ = OUTLIVES_SITE
-
-    site: str = Field(primary_key=True)
-    destination: str = Field(primary_key=True)
 
 
 class Review(Struct, frozen=True):
@@ -60,15 +46,12 @@ class Delivery(Struct, frozen=True):
 
 
 def load_sharing(workspace: Workspace, site: str) -> Sharing:
-    with workspace.reading() as db:
-        row = db.get(SharingRow, {"workspace": workspace.name, "site": site})
-    return workspace.unseal(row, Sharing) if row else Sharing()
+    return workspace.load(SHARING, Sharing, site=site) or Sharing()
 
 
 def change_sharing(workspace: Workspace, site: str, **changes: object) -> None:
-    with workspace.transaction() as db:
-        changed = replace(load_sharing(workspace, site), **changes)
-        db.merge(workspace.seal(SharingRow(workspace=workspace.name, site=site), changed))
+    with workspace.transaction():
+        workspace.save(SHARING, replace(load_sharing(workspace, site), **changes), site=site)
 
 
 def note_published(workspace: Workspace, site: str, registry: str, published: Published | None) -> None:
@@ -94,16 +77,12 @@ def latest_decision(workspace: Workspace, site: str) -> Decision | None:
 
 
 def deliveries(workspace: Workspace, site: str) -> list[Delivery]:
-    with workspace.reading() as db:
-        rows = db.exec(select(DeliveryRow).filter_by(workspace=workspace.name, site=site)).all()
-    return [workspace.unseal(row, Delivery) for row in rows]
+    return workspace.load_all(DELIVERIES, Delivery, site=site)
 
 
 def keep_delivery(workspace: Workspace, site: str, registry: str, delivery: Delivery) -> None:
-    with workspace.transaction() as db:
-        db.merge(workspace.seal(DeliveryRow(workspace=workspace.name, site=site, destination=registry), delivery))
+    workspace.save(DELIVERIES, delivery, site=site, destination=registry)
 
 
 def drop_delivery(workspace: Workspace, site: str, registry: str) -> None:
-    with workspace.transaction() as db:
-        db.exec(delete(DeliveryRow).filter_by(workspace=workspace.name, site=site, destination=registry))
+    workspace.delete(DELIVERIES, site=site, destination=registry)

@@ -2,18 +2,20 @@
 
 import time
 
-from sqlmodel import Field
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from trodden.store.holders import has_died, this_process
-from trodden.store.rows import WorkspaceRow
+from trodden.store.rows import Row, Table
 from trodden.store.workspace import Workspace
 
+SIGN_INS = Table("sign_in", ("workspace", "site", "account"))
 
-class SignInRow(WorkspaceRow, table=True):
-    __tablename__ = "sign_in"
 
-    site: str = Field(primary_key=True)
-    account: str = Field(primary_key=True)
+class Turn(Struct, kw_only=True):
+    workspace: str
+    site: str
+    account: str
     holder: str = ""
     held_until: float = 0
     renewed_at: float = 0
@@ -21,19 +23,18 @@ class SignInRow(WorkspaceRow, table=True):
     """When the site last turned down the saved password."""
 
 
-def take_turn(workspace: Workspace, site: str, account: str, seconds: float) -> SignInRow | None:
-    """None while it is another's turn."""
+def take_turn(workspace: Workspace, site: str, account: str, seconds: float) -> Turn | None:
+    """Take the turn to sign in as the account, for that long at most. None while it is another's."""
     with workspace.transaction() as db:
-        address = {"workspace": workspace.name, "site": site, "account": account}
-        row = db.get(SignInRow, address) or SignInRow(workspace=workspace.name, site=site, account=account)
-        if row.held_until > time.time() and not has_died(row.holder):
+        stored = workspace.select(SIGN_INS, site=site, account=account)
+        turn = Turn(**stored[0]) if stored else Turn(workspace=workspace.name, site=site, account=account)
+        if turn.held_until > time.time() and not has_died(turn.holder):
             return None
-        row.holder, row.held_until = this_process(), time.time() + seconds
-        db.add(row)
-    return row
+        turn.holder, turn.held_until = this_process(), time.time() + seconds
+        db.put(SIGN_INS, asdict(turn))
+    return turn
 
 
-def end_turn(workspace: Workspace, turn: SignInRow) -> None:
+def end_turn(workspace: Workspace, turn: Turn) -> None:
     turn.holder, turn.held_until = "", 0
-    with workspace.transaction() as db:
-        db.merge(turn)
+    workspace.put(Row(SIGN_INS, asdict(turn)))

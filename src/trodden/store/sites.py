@@ -6,31 +6,17 @@ from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlmodel import Field, select, update
 
 from trodden.model.route import Effect
 from trodden.model.site import INDEXER_VERSION, Edits, SiteMap
-from trodden.store import direct
-from trodden.store.rows import Columns, SealedRow, new_id
+from trodden.store.rows import Columns, Row, Table, new_id
+from trodden.store.sql import given
 from trodden.store.workspace import Workspace
 
+SITES = Table("site", ("workspace", "site", "source"))
+EDITS = Table("edits", ("workspace", "site"))
+
 type Source = Literal["learned", "pulled"]
-
-
-class SiteRow(SealedRow, table=True):
-    __tablename__ = "site"
-
-    site: str = Field(primary_key=True)
-    source: str = Field(primary_key=True)
-    revision: str
-    trusted: bool
-    updated_at: float
-
-
-class EditsRow(SealedRow, table=True):
-    __tablename__ = "edits"
-
-    site: str = Field(primary_key=True)
 
 
 class StoredSite(Struct, frozen=True, kw_only=True):
@@ -56,9 +42,8 @@ def load_sites(workspace: Workspace, site: str | None = None) -> list[StoredSite
     """By name, learned before pulled. A map is unsealed only when its revision is new to this process."""
     if not workspace.store.exists:
         return []
-    equal = {"workspace": workspace.name} | ({"site": site} if site else {})
-    with workspace.reading() as db:
-        heads = sorted(tuple(row.values()) for row in direct.rows(db, SiteRow, "site", "source", "revision", **equal))
+    rows = workspace.select(SITES, "site, source, revision", **given(site=site))
+    heads = sorted(tuple(row.values()) for row in rows)
     return [stored for head in heads if (stored := _open(workspace, *head))]
 
 
@@ -66,57 +51,50 @@ def site_names(workspace: Workspace, source: Source | None = None) -> list[str]:
     """Nothing is unsealed for this."""
     if not workspace.store.exists:
         return []
-    query = select(SiteRow.site).filter_by(workspace=workspace.name).distinct()
-    with workspace.reading() as db:
-        return sorted(db.exec(query.filter_by(source=source) if source else query))
+    return sorted({row["site"] for row in workspace.select(SITES, "site", **given(source=source))})
 
 
 def save_site(workspace: Workspace, site_map: SiteMap, source: Source = "learned") -> None:
     """A pulled site that was trusted stays so."""
-    address: Columns = {"workspace": workspace.name, "site": site_map.site, "source": source}
-    row = SiteRow(**address, revision=new_id("v"), trusted=source == "learned", updated_at=time.time())
-    workspace.seal(row, replace(site_map, indexer_version=INDEXER_VERSION))
+    key, site_map = {"site": site_map.site, "source": source}, replace(site_map, indexer_version=INDEXER_VERSION)
+    row = workspace.seal(SITES, site_map, **key, revision=new_id("v"), updated_at=time.time())
     with workspace.transaction() as db:
-        row.trusted = row.trusted or bool(db.exec(select(SiteRow.trusted).filter_by(**address)).first())
-        db.merge(row)
+        trusted = source == "learned" or any(each["trusted"] for each in workspace.select(SITES, "trusted", **key))
+        db.put(SITES, row.columns | {"trusted": trusted})
 
 
 def revision_of(workspace: Workspace, site: str, source: Source = "learned") -> str | None:
-    with workspace.reading() as db:
-        return db.exec(select(SiteRow.revision).filter_by(workspace=workspace.name, site=site, source=source)).first()
+    return next((row["revision"] for row in workspace.select(SITES, "revision", site=site, source=source)), None)
 
 
 def set_trust(workspace: Workspace, site: str, *, trusted: bool) -> None:
-    pulled = update(SiteRow).filter_by(workspace=workspace.name, site=site, source="pulled")
+    changes = {"trusted": trusted, "revision": new_id("v")}
     with workspace.transaction() as db:
-        db.exec(pulled.values(trusted=trusted, revision=new_id("v")))
+        db.update(SITES, changes, workspace=workspace.name, site=site, source="pulled")
 
 
 def load_edits(workspace: Workspace, site: str) -> Edits:
-    with workspace.reading() as db:
-        row = db.get(EditsRow, {"workspace": workspace.name, "site": site})
-    return workspace.unseal(row, Edits) if row else Edits()
+    return workspace.load(EDITS, Edits, site=site) or Edits()
 
 
-def sealed_edits(workspace: Workspace, site: str, edits: Edits) -> EditsRow:
-    """A row to merge in the transaction that saves the edited map."""
-    return workspace.seal(EditsRow(workspace=workspace.name, site=site), edits)
+def sealed_edits(workspace: Workspace, site: str, edits: Edits) -> Row:
+    """The row to put in the transaction that saves the edited map."""
+    return workspace.seal(EDITS, edits, site=site)
 
 
 def _open(workspace: Workspace, site: str, source: str, revision: str) -> StoredSite | None:
     opened = _opened.setdefault(workspace, {})
     if (known := opened.get((site, source))) and known.revision == revision:
         return known
-    with workspace.reading() as db:
-        row = db.get(SiteRow, {"workspace": workspace.name, "site": site, "source": source})
+    row = next(iter(workspace.select(SITES, site=site, source=source)), None)
     if row is None:
         return None
     opened[site, source] = stored = StoredSite(
         map=_map_in(workspace, row),
         source=cast(Source, source),
-        revision=row.revision,
-        trusted=row.trusted,
-        updated_at=row.updated_at,
+        revision=row["revision"],
+        trusted=bool(row["trusted"]),
+        updated_at=row["updated_at"],
     )
     return stored
 
@@ -131,9 +109,9 @@ class _FirstMap(Struct):
     routes: tuple[_FirstRoute, ...] = ()
 
 
-def _map_in(workspace: Workspace, row: SiteRow) -> SiteMap:
-    site_map = workspace.unseal(row, SiteMap)
+def _map_in(workspace: Workspace, row: Columns) -> SiteMap:
+    site_map = workspace.unseal(SITES, row, SiteMap)
     if site_map.indexer_version:
         return site_map
-    pairs = zip(site_map.routes, workspace.unseal(row, _FirstMap).routes, strict=True)
+    pairs = zip(site_map.routes, workspace.unseal(SITES, row, _FirstMap).routes, strict=True)
     return replace(site_map, routes=tuple(replace(route, role=first.effect) for route, first in pairs))

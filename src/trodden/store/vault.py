@@ -6,34 +6,18 @@ from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlmodel import Field, col, delete, select
 
 from trodden.model.errors import NotFound
 from trodden.model.secrets import FIRST_ACCOUNT, POINTER_SCHEME, Secret, value_digest
-from trodden.store import direct
 from trodden.store.accounts import Account, Accounts, load_accounts, save_accounts
-from trodden.store.rows import Columns, SealedRow, WorkspaceRow, new_id
+from trodden.store.rows import Columns, Table, new_id
+from trodden.store.sql import given
 from trodden.store.workspace import Workspace
 
+SECRETS = Table("secret", ("workspace", "site", "pointer"))
+AUDIT = Table("vault_audit", ("workspace", "id"))
+
 type Action = Literal["kept", "replaced", "used", "removed"]
-
-
-class SecretRow(SealedRow, table=True):
-    __tablename__ = "secret"
-
-    site: str = Field(primary_key=True)
-    pointer: str = Field(primary_key=True)
-
-
-class AuditRow(WorkspaceRow, table=True):
-    __tablename__ = "vault_audit"
-
-    id: str = Field(primary_key=True)
-    site: str
-    pointer: str
-    action: str
-    purpose: str
-    at: float = Field(index=True)
 
 
 class VaultEntry(Struct, frozen=True):
@@ -104,10 +88,10 @@ def accounts_of(workspace: Workspace, site: str) -> Accounts:
         return accounts or Accounts()
     from trodden.store.mixed_secrets import sort_out  # Here, because it runs once for a site, and needs the indexer.
 
-    with workspace.transaction() as db:
+    with workspace.transaction():
         if (accounts := load_accounts(workspace, site)) is None:
             accounts, secrets = sort_out(workspace, site, _stored(workspace, site))
-            db.exec(delete(SecretRow).filter_by(workspace=workspace.name, site=site))
+            workspace.delete(SECRETS, site=site)
             for secret in secrets:
                 _put(workspace, secret)
             save_accounts(workspace, site, accounts)
@@ -132,8 +116,7 @@ def of_all_accounts(workspace: Workspace, site: str) -> list[Secret]:
 def sites_with_secrets(workspace: Workspace) -> list[str]:
     if not workspace.store.exists:
         return []
-    with workspace.reading() as db:
-        return sorted({row["site"] for row in direct.rows(db, SecretRow, "site", workspace=workspace.name)})
+    return sorted({row["site"] for row in workspace.select(SECRETS, "site")})
 
 
 def find(workspace: Workspace, ref: str) -> Secret | None:
@@ -150,9 +133,9 @@ def note_use(workspace: Workspace, secrets: Collection[Secret], purpose: str) ->
 
 
 def remove(workspace: Workspace, secrets: Collection[Secret], purpose: str) -> None:
-    pointers = [secret.ref for secret in secrets]
-    with workspace.transaction() as db:
-        db.exec(delete(SecretRow).filter_by(workspace=workspace.name).where(col(SecretRow.pointer).in_(pointers)))
+    with workspace.transaction():
+        for secret in secrets:
+            workspace.delete(SECRETS, site=secret.site, pointer=secret.ref)
         _audit(workspace, secrets, "removed", purpose)
 
 
@@ -176,25 +159,22 @@ def entries(workspace: Workspace, site: str | None = None) -> list[VaultEntry]:
 
 def audit(workspace: Workspace, site: str | None = None, limit: int = 100) -> list[AuditEntry]:
     """Newest first."""
-    query = select(AuditRow).where(AuditRow.workspace == workspace.name).order_by(col(AuditRow.at).desc())
     with workspace.reading() as db:
-        rows = db.exec((query if site is None else query.where(AuditRow.site == site)).limit(limit))
-        return [AuditEntry(row.at, row.pointer, row.action, row.purpose) for row in rows]
+        rows = db.newest(AUDIT, "at", limit, workspace=workspace.name, **given(site=site))
+    return [AuditEntry(row["at"], row["pointer"], row["action"], row["purpose"]) for row in rows]
 
 
 def _stored(workspace: Workspace, site: str) -> list[Secret]:
-    secrets = workspace.unseal_all(SecretRow, Secret, site=site)
+    secrets = workspace.load_all(SECRETS, Secret, site=site)
     return [each if each.account else replace(each, account=FIRST_ACCOUNT) for each in secrets]
 
 
 def _put(workspace: Workspace, secret: Secret) -> None:
-    address: Columns = {"workspace": workspace.name, "site": secret.site, "pointer": secret.ref}
-    with workspace.transaction() as db:
-        direct.put(db, SecretRow, workspace.seal_columns(SecretRow, address, secret))
+    workspace.save(SECRETS, secret, site=secret.site, pointer=secret.ref)
 
 
 def _audit(workspace: Workspace, secrets: Iterable[Secret], action: Action, purpose: str) -> None:
     event: Columns = {"workspace": workspace.name, "action": action, "purpose": purpose, "at": time.time()}
     with workspace.transaction() as db:
-        if entries := [event | {"id": new_id("a"), "site": each.site, "pointer": each.ref} for each in secrets]:
-            direct.add(db, AuditRow, *entries)
+        for secret in secrets:
+            db.insert(AUDIT, event | {"id": new_id("a"), "site": secret.site, "pointer": secret.ref})

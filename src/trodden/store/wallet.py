@@ -13,23 +13,16 @@ from typing import Self
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
-from sqlmodel import Field, Session, SQLModel
 
 from trodden.config.settings import Environment
-from trodden.store import direct
 from trodden.store.errors import WrongWallet
+from trodden.store.rows import Table
+from trodden.store.sql import Connection
 
+WALLET = Table("wallet", ("public_key",))
 WALLET_FILE = "wallet.key"
 NEXT_WALLET_FILE = "wallet.next"
 _KEY_BYTES = 32
-
-
-class WalletRow(SQLModel, table=True):
-    """Its one row tells which wallet sealed this store."""
-
-    __tablename__ = "wallet"
-
-    public_key: str = Field(primary_key=True)
 
 
 @dataclass(frozen=True)
@@ -81,20 +74,20 @@ def key_source(environment: Environment) -> str:
     return "TRODDEN_WALLET_KEY" if environment.wallet_key else str(environment.home / WALLET_FILE)
 
 
-def sealing_public_key(db: Session) -> str | None:
-    return next((row["public_key"] for row in direct.rows(db, WalletRow)), None)
+def sealing_public_key(db: Connection) -> str | None:
+    return next((row["public_key"] for row in db.select(WALLET)), None)
 
 
-def adopt_wallet(db: Session, environment: Environment) -> None:
+def adopt_wallet(db: Connection, environment: Environment) -> None:
     """Give a new store the configured wallet, which is made if there is none."""
     wallet = configured_wallet(environment)
     if wallet is None:
         wallet = Wallet.generate()
         wallet.save(environment.home / WALLET_FILE)
-    db.add(WalletRow(public_key=wallet.public_key))
+    db.insert(WALLET, {"public_key": wallet.public_key})
 
 
-def checked_wallet(db: Session, environment: Environment) -> Wallet:
+def checked_wallet(db: Connection, environment: Environment) -> Wallet:
     public_key = sealing_public_key(db)
     finish_rotation(environment, public_key)
     wallet = configured_wallet(environment)

@@ -2,34 +2,26 @@
 
 import hmac
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
-from pathlib import Path
 from typing import Any, overload
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
-from sqlmodel import Field, Session, select
 
 from trodden.config.settings import Environment
-from trodden.store import direct, schema
-from trodden.store.database import Database, database_url
-from trodden.store.direct import table_of
+from trodden.store.database import Database
 from trodden.store.errors import Damaged, StoreUnavailable, WrongWallet
-from trodden.store.rows import Columns, SealedRow, WorkspaceRow
+from trodden.store.revisions import revisions, stored_revision
+from trodden.store.rows import Columns, Row, Table
 from trodden.store.sealing import Cipher, pack, unpack
+from trodden.store.sql import Connection
 from trodden.store.wallet import Wallet, adopt_wallet, checked_wallet, sealing_public_key
 
+FORMER_KEYS = Table("former_key", ("workspace", "public_key"))
+
 DEFAULT_WORKSPACE = "default"
-
-
-class FormerKeyRow(WorkspaceRow, table=True):
-    """A workspace's public key from before a key rotation, by which its old signatures still verify."""
-
-    __tablename__ = "former_key"
-
-    public_key: str = Field(primary_key=True)
 
 
 class Store:
@@ -37,14 +29,14 @@ class Store:
 
     def __init__(self, environment: Environment) -> None:
         self.environment = environment
-        self.database = Database(database_url(environment))
+        self.database = Database(environment)
         self._wallet: Wallet | None = None
         self._opening = threading.Lock()
         self._workspaces: dict[str, Workspace] = {}
 
     @property
     def exists(self) -> bool:
-        return not self.database.is_sqlite or self._sqlite_file.exists()
+        return self._wallet is not None or self.database.file is None or self.database.file.exists()
 
     @property
     def wallet(self) -> Wallet:
@@ -55,6 +47,8 @@ class Store:
 
     def open(self) -> Wallet:
         """Create or migrate the store, if need be, and check that the wallet is its own."""
+        if self._wallet:
+            return self._wallet
         with self._opening:
             try:
                 self._wallet = self._wallet or self._prepare()
@@ -66,43 +60,45 @@ class Store:
             return self._wallet
 
     def close(self) -> None:
-        self.database.engine.dispose()
+        self.database.close()
 
-    def reading(self) -> AbstractContextManager[Session]:
+    def reading(self) -> AbstractContextManager[Connection]:
         self.open()
         return self.database.reading()
 
     @contextmanager
-    def transaction(self, lock: str = "") -> Iterator[Session]:
+    def transaction(self, lock: str = "", *, durable: bool = True) -> Iterator[Connection]:
         """Keep it short: compute before it, and never wait for the network in it."""
         self.open()
-        with self.database.transaction(lock) as db:
-            self.check_wallet(db)
+        is_new = not self.database.in_transaction
+        with self.database.transaction(lock, durable=durable) as db:
+            if is_new:
+                self.check_wallet(db)
             yield db
 
-    def check_wallet(self, db: Session) -> None:
-        """Once for each session, so that nothing is sealed with a key that was rotated away."""
-        if "wallet" not in db.info and sealing_public_key(db) != self.wallet.public_key:
+    def check_wallet(self, db: Connection) -> None:
+        """Refuse to go on with a key that was rotated away."""
+        if sealing_public_key(db) != self.wallet.public_key:
             raise WrongWallet("The wallet key was rotated while this process ran. Start it again with the new key.")
-        db.info["wallet"] = True
 
     def make_room(self) -> None:
         """Create the SQLite file and its folder, for their owner alone."""
-        if not self.exists:
-            self._sqlite_file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._sqlite_file.touch(mode=0o600)
-
-    @property
-    def _sqlite_file(self) -> Path:
-        return Path(self.database.engine.url.database or "")
+        if (file := self.database.file) and not file.exists():
+            file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            file.touch(mode=0o600)
 
     def _prepare(self) -> Wallet:
         self.make_room()
         with self.database.reading() as db:
-            if schema.stored_revision(db.connection()) == schema.revisions()[-1] and sealing_public_key(db):
-                return checked_wallet(db, self.environment)
+            revision = stored_revision(db)
+            # The wallet is checked first, so that a store which cannot be opened is not migrated.
+            wallet = checked_wallet(db, self.environment) if revision and sealing_public_key(db) else None
+        if wallet and revision == revisions()[-1]:
+            return wallet
+        from trodden.store import schema  # Here, because it is slow to import.
+
+        schema.bring_up_to_date(self.database)
         with self.database.transaction(lock="") as db:
-            schema.bring_up_to_date(db.connection())
             if sealing_public_key(db) is None:
                 adopt_wallet(db, self.environment)
             return checked_wallet(db, self.environment)
@@ -116,40 +112,55 @@ class Workspace:
         self.name = name
         self.environment = store.environment
 
-    def reading(self) -> AbstractContextManager[Session]:
+    def reading(self) -> AbstractContextManager[Connection]:
         return self.store.reading()
 
-    def transaction(self) -> AbstractContextManager[Session]:
-        """A workspace has one writer at a time, so `db.merge` and reading before writing are safe."""
-        return self.store.transaction(lock=f"workspace {self.name}")
+    def transaction(self, *, durable: bool = True) -> AbstractContextManager[Connection]:
+        """Commit all that is done inside it, or nothing. A workspace has one writer at a time.
 
-    def seal[Row: SealedRow](self, row: Row, value: object) -> Row:
-        row.sealed = self.cipher.encrypt(table_of(type(row)), vars(row), pack(value))
-        return row
+        One that is not `durable` does not wait for the disk, so a power cut may undo it. The outermost decides.
+        """
+        return self.store.transaction(f"workspace {self.name}", durable=durable)
 
-    def seal_columns(self, table: type[SealedRow], columns: Columns, value: object) -> Columns:
-        return columns | {"sealed": self.cipher.encrypt(table_of(table), columns, pack(value))}
-
-    @overload
-    def unseal[Value](self, row: SealedRow, kind: type[Value]) -> Value: ...
-    @overload
-    def unseal(self, row: SealedRow, kind: Any) -> Any: ...
-    def unseal(self, row: SealedRow, kind: Any) -> Any:
-        return self._unseal(type(row), vars(row), kind)
-
-    def unseal_all[Value](self, table: type[SealedRow], kind: type[Value], **equal: str) -> list[Value]:
-        """The values of the workspace's rows that have those columns."""
+    def select(self, table: Table, columns: str = "*", /, **equal: Any) -> list[Columns]:
+        """The workspace's rows in which those columns have those values."""
         with self.reading() as db:
-            found = direct.rows(db, table, workspace=self.name, **equal)
-        return [self._unseal(table, row, kind) for row in found]
+            return db.select(table, columns, workspace=self.name, **equal)
 
-    def _unseal(self, table: type[SealedRow], row: Mapping[Any, Any], kind: Any) -> Any:
+    def put(self, *rows: Row) -> None:
+        with self.transaction() as db:
+            for row in rows:
+                db.put(*row)
+
+    def delete(self, table: Table, /, **equal: Any) -> int:
+        with self.transaction() as db:
+            return db.delete(table, workspace=self.name, **equal)
+
+    def seal(self, table: Table, value: object, /, **columns: Any) -> Row:
+        columns = {"workspace": self.name, **columns}
+        return Row(table, columns | {"sealed": self.cipher.encrypt(table, columns, pack(value))})
+
+    @overload
+    def unseal[Value](self, table: Table, row: Columns, kind: type[Value]) -> Value: ...
+    @overload
+    def unseal(self, table: Table, row: Columns, kind: Any) -> Any: ...
+    def unseal(self, table: Table, row: Columns, kind: Any) -> Any:
         try:
-            return unpack(self.cipher.decrypt(table_of(table), row), kind)
+            return unpack(self.cipher.decrypt(table, row), kind)
         except Damaged:
             with self.reading() as db:
                 self.store.check_wallet(db)
             raise
+
+    def load_all[Value](self, table: Table, kind: type[Value], /, **equal: Any) -> list[Value]:
+        """The sealed values of the rows that `select` gives."""
+        return [self.unseal(table, row, kind) for row in self.select(table, **equal)]
+
+    def load[Value](self, table: Table, kind: type[Value], /, **key: Any) -> Value | None:
+        return next(iter(self.load_all(table, kind, **key)), None)
+
+    def save(self, table: Table, value: object, /, **columns: Any) -> None:
+        self.put(self.seal(table, value, **columns))
 
     def digest(self, text: str) -> str:
         """Stands for private text in a column that is not sealed. It changes when the key is rotated."""
@@ -185,8 +196,7 @@ class Workspace:
 
     @cached_property
     def _former_keys(self) -> list[str]:
-        with self.reading() as db:
-            return list(db.exec(select(FormerKeyRow.public_key).where(FormerKeyRow.workspace == self.name)))
+        return [row["public_key"] for row in self.select(FORMER_KEYS)]
 
 
 def open_store() -> Store:

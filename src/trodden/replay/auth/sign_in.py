@@ -10,7 +10,7 @@ from trodden.replay.asking.ties import secret_kinds
 from trodden.replay.courier import Courier
 from trodden.replay.outcome import Halt
 from trodden.store import sign_ins
-from trodden.store.sign_ins import SignInRow
+from trodden.store.sign_ins import Turn
 from trodden.store.workspace import Workspace
 
 REST_SECONDS = 300
@@ -30,7 +30,7 @@ class SignIn:
         self._keyring = courier.keyring
         self._send = send
         self._tried: set[str] = set()
-        self._turn: SignInRow | None = None
+        self._turn: Turn | None = None
 
     def is_possible(self, route: Route) -> bool:
         return bool(self._untried(route))
@@ -51,10 +51,10 @@ class SignIn:
         self.renewed = True
         return True
 
-    def _sign_in(self, route: Route, turn: SignInRow) -> bool:
+    def _sign_in(self, route: Route, turn: Turn) -> bool:
         return any(login.id not in self._tried and self._try(login, turn) for login in self._untried(route))
 
-    def _try(self, login: Route, turn: SignInRow) -> bool:
+    def _try(self, login: Route, turn: Turn) -> bool:
         self._tried.add(login.id)
         takes_password = "password" in secret_kinds(login)
         if takes_password and self._is_resting(login, turn):
@@ -77,13 +77,13 @@ class SignIn:
     def _has_what_it_takes(self, login: Route) -> bool:
         return all(self._keyring.secret_for(login, each) for each in login.credentials if each.kind in _TYPED)
 
-    def _is_resting(self, login: Route, turn: SignInRow) -> bool:
+    def _is_resting(self, login: Route, turn: Turn) -> bool:
         secrets = (self._keyring.secret_for(login, each) for each in login.credentials if each.kind == "password")
         saved_at = max(secret.seen_at for secret in secrets if secret)
         return saved_at < turn.refused_at > time.time() - REST_SECONDS
 
     @contextmanager
-    def _taking_turn(self) -> Iterator[SignInRow]:
+    def _taking_turn(self) -> Iterator[Turn]:
         line, site = self._courier.line, self._courier.site.site
         while (turn := sign_ins.take_turn(self._workspace, site, self._keyring.account, line.seconds_left)) is None:
             if line.seconds_left <= 0:

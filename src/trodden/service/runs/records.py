@@ -1,19 +1,14 @@
 """All that is kept of a run, sealed."""
 
-import time
-
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlmodel import Session, update
 
 from trodden.model.errors import Conflict, NotFound
 from trodden.model.jsonpath import Json
 from trodden.service.runs.orders import Order
 from trodden.service.runs.views import Run
 from trodden.sites.catalog import Located, capability_id
-from trodden.store import direct
-from trodden.store.rows import Columns
-from trodden.store.runs import RunRow, count_call
+from trodden.store.runs import count_call, load_run, save_run
 from trodden.store.workspace import Workspace
 
 
@@ -52,9 +47,7 @@ class Record(Struct, kw_only=True, omit_defaults=True):
 
 
 def find_record(workspace: Workspace, run_id: str) -> Record | None:
-    with workspace.reading() as db:
-        row = db.get(RunRow, {"workspace": workspace.name, "id": run_id})
-    return workspace.unseal(row, Record) if row else None
+    return load_run(workspace, run_id, Record)
 
 
 def load_record(workspace: Workspace, run_id: str) -> Record:
@@ -66,21 +59,12 @@ def load_record(workspace: Workspace, run_id: str) -> Record:
 def save(workspace: Workspace, record: Record) -> None:
     """Raises StaleRevision if another has saved the run since it was read."""
     run = record.run
-    address: Columns = {"workspace": workspace.name, "id": run.run_id}
     following = replace(run, state_revision=run.state_revision + 1)
-    about: Columns = {"site": record.site, "status": run.status, "due_at": record.due_at, "saved_at": time.time()}
     kept = replace(record, run=following, inputs={} if run.phase == "finished" else record.inputs)
-    row = workspace.seal_columns(RunRow, address | about | {"revision": following.state_revision}, kept)
-    with workspace.transaction() as db:
-        if not record.is_stored:
-            direct.add(db, RunRow, row)
-        elif not _update(db, row):
+    revision, site, due_at = following.state_revision, record.site, record.due_at
+    with workspace.transaction():
+        if not save_run(workspace, run.run_id, kept, revision=revision, site=site, status=run.status, due_at=due_at):
             raise StaleRevision
         if run.status == "succeeded" and run.verified:
             count_call(workspace, rendered=run.via == "rendered")
     run.state_revision = following.state_revision
-
-
-def _update(db: Session, row: Columns) -> bool:
-    as_read = update(RunRow).filter_by(workspace=row["workspace"], id=row["id"], revision=row["revision"] - 1)
-    return db.exec(as_read.values(row)).rowcount > 0

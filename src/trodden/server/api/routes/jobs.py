@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from trodden.server.api.authentication import Calling
 from trodden.server.api.routing import Router
+from trodden.store.jobs import State
 from trodden.workers.queue import listing, running
 from trodden.workers.queue.listing import JobView
 
@@ -21,7 +22,7 @@ class Jobs(Struct, frozen=True):
 @router.get("")
 def list_jobs(
     principal: Calling,
-    state: Annotated[listing.State | None, Query()] = None,
+    state: Annotated[State | None, Query()] = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
 ) -> Jobs:
     """List jobs, newest first, with the number in each state."""
