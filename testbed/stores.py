@@ -1,5 +1,7 @@
 """Looking into a store as a whole."""
 
+from collections import namedtuple
+
 from trodden.sites.catalog import list_routes
 from trodden.store.schema import all_tables, plain
 
@@ -11,7 +13,7 @@ def rows_by_table(store):
 
 
 def _values(row, table):
-    return tuple(row[column.name] for column in table.c)
+    return namedtuple("Row", table.c.keys())(**row)
 
 
 def paths(workspace, site=None):
