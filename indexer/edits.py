@@ -1,14 +1,12 @@
 """A person's corrections, which outrank the evidence."""
 
-from urllib.parse import unquote
-
 from msgspec.structs import asdict, replace
 
 from trodden.content.calls import recorded_paths
 from trodden.model.errors import BadInput
 from trodden.model.route import Route
 from trodden.model.site import Edits, Pin
-from trodden.model.templates import PLACEHOLDER, encode_segment, match, parameter_names
+from trodden.model.templates import PLACEHOLDER, canonical_segment, match, parameter_names
 
 
 def with_edit(route: Route, edits: Edits) -> Route:
@@ -51,14 +49,20 @@ def unfold(edits: Edits, route: Route) -> Edits:
 def _tidied(template: str) -> str:
     pieces = template.strip().strip("/").split("/")
     names = parameter_names(template)
-    is_sound = all(PLACEHOLDER.fullmatch(piece) or set(piece).isdisjoint("{}?#") for piece in pieces)
+    is_sound = all(map(_is_sound, pieces))
     if (
         "://" in template
         or not is_sound
         or not all(name.isidentifier() for name in names)
         or len(set(names)) < len(names)
     ):
-        raise BadInput("A template is a path whose parameters are whole segments with distinct names: /users/{name}.")
+        raise BadInput("A template is a path whose parameters have distinct names: /users/{name} or /users/{id}.json.")
     if template.count("+}") > 1:
         raise BadInput("Only one parameter of a template may hold slashes.")
-    return "/" + "/".join(piece if PLACEHOLDER.fullmatch(piece) else encode_segment(unquote(piece)) for piece in pieces)
+    return "/" + "/".join(map(canonical_segment, pieces))
+
+
+def _is_sound(segment: str) -> bool:
+    """Whether its parameters can be told apart. One that may hold slashes must be the whole segment."""
+    is_plain = set(PLACEHOLDER.sub("", segment)).isdisjoint("{}?#") and "}{" not in segment and "+}" not in segment
+    return is_plain or PLACEHOLDER.fullmatch(segment) is not None

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from urllib.parse import urlsplit
 
+from trodden.content.calls import split_path
 from trodden.content.names import names_a_cursor, names_an_id, stems, subject_words
 from trodden.content.pages import Page
+from trodden.content.segments import parts_of
 from trodden.content.spelling import id_kind, is_api_prefix, string_format
 from trodden.indexer.extract.handouts import DISTINCTIVE_LENGTH, Handout, Handouts
 from trodden.indexer.extract.links import link_value
-from trodden.indexer.extract.observed import Observed, is_mask
+from trodden.indexer.extract.observed import Observed, Run, is_mask
 from trodden.model.edges import CURSOR_WITH_SUFFIX
-from trodden.model.evidence import Clue, ClueKind
+from trodden.model.evidence import OWNER, WHOLE, Clue, ClueKind
 from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key
 from trodden.model.route import Slot
 from trodden.model.words import split_words
@@ -52,9 +55,9 @@ def echoes(observed: Observed, path: JsonPath, values: Sequence[Json]) -> Iterat
     ):
         return
     texts = {str(value).strip("/") for value in values}
-    for (position, span), text in observed.runs().items():
+    for run, text in observed.runs().items():
         if text in texts and not _is_another_things_number(observed, text, name):
-            yield from _clues(position, span, "echo", name)
+            yield from _clues(run, "echo", name, observed.subject())
 
 
 def _is_another_things_number(observed: Observed, text: str, name: str) -> bool:
@@ -83,6 +86,19 @@ def title_echoes(observed: Observed, page: Page) -> Iterator[Clue]:
             yield Clue(position, "echo", "slug")
         elif text in shown and not text.istitle() and split_words(text):
             yield Clue(position, "echo")
+    yield from _page_clues(observed, page, headings)
+
+
+def _page_clues(observed: Observed, page: Page, headings: Sequence[str]) -> Iterator[Clue]:
+    """What shows that a page which the menu links to is one of many: a category, or an article."""
+    segments = observed.call.segments
+    if not segments or split_words(segments[-1].removesuffix(".html")) not in map(split_words, headings):
+        return
+    in_rows = [urlsplit(link.url) for link in page.links if link.listing and not link.navigation]
+    if any(split_path(url.path) == segments and not url.query for url in in_rows):
+        yield Clue(len(segments) - 1, "echo", "slug")  # Its rows are filed under it.
+    elif not in_rows and page.text and all(form.method == "GET" for form in page.forms):
+        yield Clue(len(segments) - 1, "title", "slug")
 
 
 def _last_of_each(observed: Observed) -> dict[int, str]:
@@ -92,23 +108,23 @@ def _last_of_each(observed: Observed) -> dict[int, str]:
 
 def path_clues(observed: Observed, handouts: Handouts) -> Iterator[Clue]:
     last_ones = _last_of_each(observed)
-    for (position, span), text in observed.runs().items():
+    for run, text in observed.runs().items():
         for handout in handouts.before(observed, text):
-            if handout.source.place != "body" or (span == 1 and position not in last_ones):
+            if handout.source.place != "body" or (run.span == 1 and run.position not in last_ones):
                 continue
-            if handout.is_id and _speaks_of(handout, _before(observed, position)):
-                yield from _clues(position, span, "named", handout.name)
+            if handout.is_id and _speaks_of(handout, _before(observed, run)):
+                yield from _clues(run, "named", handout.name, " ".join(handout.subject()))
             elif (handout.is_id or _is_distinctive(text)) and not text.isdigit():
-                yield from _clues(position, span, "flow", handout.name if handout.is_id else "")
+                yield from _clues(run, "flow", handout.name if handout.is_id else "", " ".join(handout.subject()))
 
 
 def taken(observed: Observed, handouts: Handouts, is_site_word: Callable[[str], bool]) -> Iterator[Taken]:
     """The flows into a call, but for its credentials."""
     segments = observed.call.segments
-    for (position, span), text in observed.runs().items():
-        words = _before(observed, position)
-        givers = _likely(handouts.before(observed, text), text, words, is_site_word)
-        yield from ((handout, Slot("path", str(position), (str(span),))) for handout in givers)
+    for run, text in observed.runs().items():
+        givers = _likely(handouts.before(observed, text), text, _before(observed, run), is_site_word)
+        inner = (str(run.span),) if run.part == WHOLE else (str(run.span), str(run.part))
+        yield from ((handout, Slot("path", str(run.position), inner)) for handout in givers)
     for position in range(len(segments)):
         givers = handouts.before(observed, link_value(segments[: position + 1]))
         yield from ((handout, Slot("path", str(position))) for handout in givers)
@@ -163,8 +179,11 @@ def _speaks_of(handout: Handout, words: list[str]) -> bool:
     return handout.is_id and not set(subject[-2:]).isdisjoint(handout.subject())
 
 
-def _before(observed: Observed, position: int) -> list[str]:
-    """The segment that says what kind of thing follows it."""
+def _before(observed: Observed, run: Run) -> list[str]:
+    """The text that says what kind of thing follows it."""
+    position = run.position
+    if run.part != WHOLE and (parts := parts_of(observed.call.segments[position])) and parts.fixed[run.part]:
+        return [parts.fixed[run.part]]
     before = observed.masked[position - 1] if position else "{}"
     if position > 1 and not is_mask(before) and not subject_words([before]):
         before = observed.masked[position - 2]  # As in `/users/by-name/ann`.
@@ -177,10 +196,12 @@ def _is_distinctive(text: str) -> bool:
     return id_kind(text) is not None or (len(text) >= DISTINCTIVE_LENGTH and not text.isalpha())
 
 
-def _clues(position: int, span: int, kind: ClueKind, name: str) -> Iterator[Clue]:
+def _clues(run: Run, kind: ClueKind, name: str, subject: str) -> Iterator[Clue]:
     words = stems(name)
-    if span == 2 and (not words or words[-1] not in _PATH_WORDS or words[0] == "full"):
+    is_a_pair = bool(words) and (words[-1] not in _PATH_WORDS or words[0] == "full")
+    if run.span == 2 and ((not words and run.position) or is_a_pair):
         # `full_name: "ann/notes"` is two parameters written together, not one that may hold any number of slashes.
-        yield from (Clue(position, kind, "owner"), Clue(position + 1, kind, "name"))
-    else:
-        yield Clue(position, kind, name, span)
+        thing = next((word for word in subject_words([subject]) if word != "full"), "name")
+        yield from (Clue(run.position, kind, OWNER), Clue(run.position + 1, kind, thing))
+    elif run.position or run.span == 1:  # An answer that holds the start of a path holds a URL, not an id.
+        yield Clue(run.position, kind, name, run.span, run.part)

@@ -2,17 +2,27 @@
 
 from dataclasses import dataclass, field
 from itertools import combinations
+from typing import NamedTuple
 
 from trodden.content.calls import Call
+from trodden.content.segments import parts_of
 from trodden.content.selectors import operation_of, presumed
 from trodden.content.spelling import id_kind, is_api_prefix
-from trodden.model.evidence import Clue, Trait, shape_key
+from trodden.model.evidence import WHOLE, Clue, Trait, shape_key
 from trodden.model.jsonpath import JsonPath
 from trodden.model.route import Answer, Credential, Kind, Selector
 from trodden.model.templates import encode_segment
 
 _LONGEST_SPAN = 12
 _LONGEST_SPANNED_PATH = 24
+
+
+class Run(NamedTuple):
+    """A stretch of a path."""
+
+    position: int
+    span: int
+    part: int = WHOLE
 
 
 @dataclass(slots=True, eq=False)
@@ -52,15 +62,18 @@ class Observed:
     def mask(self, position: int, label: str) -> None:
         self.masked = (*self.masked[:position], f"{{{label}}}", *self.masked[position + 1 :])
 
-    def runs(self) -> dict[tuple[int, int], str]:
-        """Each segment, and each run of segments that could be one value with slashes, by position and length."""
-        segments = self.call.segments
+    def runs(self) -> dict[Run, str]:
+        """Each segment, each part of one, and each run of segments that could be one value with slashes."""
+        segments = self.call.segments[: 2 * _LONGEST_SPANNED_PATH]
         longest = _LONGEST_SPAN if len(segments) <= _LONGEST_SPANNED_PATH else 1
-        return {
-            (start, end - start): "/".join(segments[start:end])
-            for start, end in combinations(range(min(len(segments), 2 * _LONGEST_SPANNED_PATH) + 1), 2)
-            if end - start == 1 or (start > 0 and end - start <= longest)
+        runs = {
+            Run(start, end - start): "/".join(segments[start:end])
+            for start, end in combinations(range(len(segments) + 1), 2)
+            if end - start <= (longest if start else min(longest, 2))
         }
+        for position, parts in enumerate(map(parts_of, segments)):
+            runs |= {Run(position, 1, part): value for part, value in enumerate(parts.values if parts else ())}
+        return runs
 
     def subject(self) -> str:
         """What the call says that it is about: its operation, or the words at the end of its path."""
@@ -70,10 +83,18 @@ class Observed:
 
 
 def mask_ids(segments: tuple[str, ...]) -> tuple[str, ...]:
+    """The segments, percent-encoded, with a mask such as `{number}` for all that is plainly an id."""
     return tuple(
-        f"{{{kind}}}" if (kind := id_kind(text)) and not _is_version(segments, position) else encode_segment(text)
+        encode_segment(text) if _is_version(segments, position) else _masked(text)
         for position, text in enumerate(segments)
     )
+
+
+def _masked(segment: str) -> str:
+    parts = parts_of(segment)
+    if parts and (parts.has_keys or all(map(id_kind, parts.values))):
+        return parts.template(tuple(id_kind(value) or "key" for value in parts.values))
+    return f"{{{kind}}}" if (kind := id_kind(segment)) else encode_segment(segment)
 
 
 def is_mask(segment: str) -> bool:

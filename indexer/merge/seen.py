@@ -100,12 +100,12 @@ def _credentials(group: Sequence[Placed]) -> tuple[Credential, ...]:
 
 
 def _path_values(sample: Sample, template: Template) -> dict[str, str]:
-    return {each.name: "/".join(sample.segments[each.start : each.end]) for each in template.parameters}
+    return {each.name: each.value_in(sample.segments) for each in template.parameters}
 
 
 def _path_params(group: Sequence[Placed], recorded: list[dict[str, str]]) -> Iterator[Param]:
     for index, parameter in enumerate(group[0].template.parameters):
-        masks = {each.shape.segments[each.template.parameters[index].start] for each in group}
+        masks = {each.template.parameters[index].spelling_in(each.shape) for each in group}
         values = {each[parameter.name] for each in recorded}
         schema = STRING
         if masks == {"{number}"} and all(

@@ -1,5 +1,6 @@
 """What the site declares: routes that were never called, and more about those that were."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -129,11 +130,15 @@ def _speaks_of_the_route(declared: Declared) -> bool:
 def _with_names(template: str) -> str:
     pieces: list[str] = []
     for piece in template.split("/"):
-        if placeholder := PLACEHOLDER.fullmatch(piece):
-            hint = "_".join(split_words(placeholder.group(1))) if placeholder.group(1).isascii() else ""
-            name = parameter_name(hint if len(hint) > 2 else "id", pieces, parameter_names("/".join(pieces)))
-            piece = f"{{{name}{placeholder.group(2)}}}"
-        pieces.append(piece)
+        pieces.append("")
+        for number, text in enumerate(re.split(r"\{([^{}]*)\}", piece)):
+            if number % 2:
+                hint = "_".join(split_words(text)) if text.isascii() else ""
+                name = parameter_name(
+                    hint if len(hint) > 2 else "id", list(filter(None, pieces)), parameter_names("/".join(pieces))
+                )
+                text = f"{{{name}{'+' * text.endswith('+')}}}"
+            pieces[-1] += text
     return "/".join(pieces)
 
 

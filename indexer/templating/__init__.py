@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from trodden.content.calls import encoded_path
 from trodden.indexer.templating.naming import Template, pinned_template, template_of
+from trodden.indexer.templating.parts import advance_past_parts, before_extensions, plain_parts
 from trodden.indexer.templating.spans import advance
 from trodden.indexer.templating.verdicts import Words, values_among
 from trodden.indexer.templating.walkers import Branching, Guide, Walker, guides_for
@@ -43,9 +44,13 @@ def _walk(walkers: list[Walker], guides: list[Guide], words: Words) -> Iterator[
         walkers, guides = pending.pop()
         yield from (walker for walker in walkers if not walker.rest)
         branching = Branching.of((walker for walker in walkers if walker.rest), guides)
-        values = values_among(branching, words)
+        frames = plain_parts(branching)
+        values = values_among(branching.without(frames), words)
+        frames |= before_extensions(branching.without(frames), values, words)
+        values = {word: reason for word, reason in values.items() if word not in frames}
+        pending += advance_past_parts(branching, frames)
         for word, group in branching.groups.items():
-            if word not in values:
+            if word not in values and word not in frames:
                 pending.append(([walker.past_literal() for walker in group], branching.guides_past(word)))
         if values:
             pending.append((advance(branching, values, words), branching.guides_past(None)))

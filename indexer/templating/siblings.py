@@ -25,6 +25,17 @@ def answer_alike(ones: Sequence[Walker], others: Sequence[Walker]) -> bool | Non
     return False if False in verdicts else True if True in verdicts else None
 
 
+def show_different_screens(ones: Sequence[Walker], others: Sequence[Walker]) -> bool:
+    """Whether there are pages that differ only at this segment, and each such pair shows different screens."""
+    pairs = [
+        (one.shape, other.shape)
+        for one in ones[:_MOST_COMPARED]
+        for other in others
+        if one.shape.skeleton and other.shape.skeleton and _same_but_here(one, other)
+    ]
+    return bool(pairs) and all(are_different_screens(*pair) for pair in pairs)
+
+
 def fits_beneath(word: str, group: Sequence[Walker], known: Sequence[Walker], is_the_sites: bool) -> bool:
     """Whether a word with no evidence of its own is one more value of the parameter that its siblings fill."""
     alike = answer_alike(group, known)
@@ -34,6 +45,8 @@ def fits_beneath(word: str, group: Sequence[Walker], known: Sequence[Walker], is
         return shares_a_branch or alike is True  # A wildcard, such as `~` or `-`.
     if is_the_sites or alike is False:
         return False
+    if word.isalpha() and all(is_placeholder(walker.rest[0]) for walker in known):
+        return shares_a_branch  # Beside numbers or hashes, a word is more likely a shortcut, such as `newest`.
     return alike is True or shares_a_branch or (_only_failed(group) and not word.isalpha())
 
 

@@ -1,11 +1,13 @@
 """How many segments a parameter takes. A file's path is one value, though it holds slashes."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import unquote
 
+from trodden.content.names import names_an_id
 from trodden.indexer.templating.verdicts import Words
 from trodden.indexer.templating.walkers import Branching, Parameter, Walker, is_placeholder
+from trodden.model.evidence import OWNER
 from trodden.model.words import split_words, word_set
 
 _MEANINGLESS_NAMES = word_set("param params value val arg args data item obj options props this")
@@ -20,7 +22,7 @@ def advance(branching: Branching, values: Mapping[str, str], words: Words) -> li
         endings = _endings(walkers, lengths, branching, words)
         lengths = [_up_to_ending(walker, length, endings) for walker, length in zip(walkers, lengths, strict=True)]
     holds_slashes = spans or any("/" in unquote(word) for word in values)
-    name = _name(walkers, branching)
+    name = _name(walkers, branching, spans)
     return [
         walker.past(
             Parameter(walker.position, walker.position + length, spans and holds_slashes, name, values[walker.rest[0]])
@@ -38,7 +40,7 @@ def _page_path_length(walker: Walker) -> int:
     """Three listed words in a row after a fixed one, or a run that ends in a file name, are a tree being browsed."""
     if walker.shape.kind != "page" or not walker.position or walker.follows_parameter:
         return 1
-    listed = {clue.position for clue in walker.shape.clues if clue.kind != "menu"}
+    listed = {clue.position for clue in walker.shape.clues if clue.kind not in ("menu", "title")}
     labelled = {clue.position for clue in walker.shape.clues if clue.kind == "menu"}
     run = range(walker.position, len(walker.shape.segments))
     is_tree = len(run) >= 3 and sum(position in listed for position in run) >= len(run) - 1 and labelled.isdisjoint(run)
@@ -78,15 +80,26 @@ def _up_to_ending(walker: Walker, proven: int, endings: set[str]) -> int:
     )
 
 
-def _name(walkers: list[Walker], branching: Branching) -> str:
+def _name(walkers: list[Walker], branching: Branching, spans: bool) -> str:
     """The site's own name for it, or else that of the field that held its values."""
     declared = (guide.name for guide in branching.declared_placeholders if len(guide.name) > 2)
     fields = (clue.name for walker in walkers for clue in walker.clues if clue.kind != "flow")
+    paired = () if spans else _paired_names(walkers)
     others = (clue.name for walker in walkers for clue in walker.clues)
-    return _commonest(declared) or _commonest(fields) or _commonest(others)
+    return commonest_name(declared) or commonest_name(paired) or commonest_name(fields) or commonest_name(others)
 
 
-def _commonest(names: Iterable[str]) -> str:
+def _paired_names(walkers: list[Walker]) -> Iterator[str]:
+    """The names of two segments that were handed out as one value."""
+    for walker in walkers:
+        owners = {clue.position for clue in walker.shape.clues if clue.name == OWNER}
+        if walker.position in owners:
+            yield OWNER
+        elif walker.position - 1 in owners:
+            yield from (clue.name for clue in walker.clues if not names_an_id(clue.name))
+
+
+def commonest_name(names: Iterable[str]) -> str:
     counts = Counter("_".join(split_words(name)) for name in names if name.isascii())
     meaningful = (name for name in counts if name[:1].isalpha() and name not in _MEANINGLESS_NAMES)
     return min(meaningful, key=lambda name: (-counts[name], name), default="")

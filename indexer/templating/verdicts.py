@@ -1,18 +1,24 @@
 """Which of the words at a branching are values, and why: value flow first, then scripts, siblings and spelling."""
 
+import itertools
+import re
 from collections.abc import Iterable, Set
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
 from trodden.content.spelling import is_api_prefix, is_free_text, is_plain_word, names_a_program
-from trodden.indexer.templating.siblings import answer_alike, fits_beneath
+from trodden.indexer.templating.siblings import answer_alike, fits_beneath, show_different_screens
 from trodden.indexer.templating.walkers import Branching, Walker, is_placeholder
-from trodden.model.evidence import Evidence
+from trodden.model.evidence import WHOLE, Evidence
 from trodden.model.privacy import Vocabulary
 from trodden.model.scripts import ENOUGH_SCRIPT_WORDS
+from trodden.model.templates import PLACEHOLDER
 from trodden.model.words import split_words, word_hash, word_set
 
 _GENERIC_NAMES = word_set("action api collection endpoint entity method model path resource route service uri url")
+_RESERVED = re.compile(r"[_$][a-z][a-z_]+")
+"""As `_search` and `$count` are, so that they cannot be taken for ids."""
+_MOST_SCREENS = 50
 _PRONOUNS = word_set("all current latest me mine my new self")
 
 _CLUE_REASONS = {
@@ -35,7 +41,7 @@ class Words(NamedTuple):
             shape.segments[clue.position - 1 : clue.position + 1]
             for shape in evidence.shapes.values()
             for clue in shape.clues
-            if clue.position and clue.kind in ("link", "echo")
+            if clue.position and clue.kind in ("link", "echo") and clue.part == WHOLE
         )
         return cls(evidence.vocabulary, evidence.scripts.words, frozenset(proven))
 
@@ -60,16 +66,39 @@ def values_among(branching: Branching, words: Words) -> dict[str, str]:
     values = {word: reason for word in branching.groups if (reason := _own_evidence(word, branching, words))}
     open_words = [word for word in branching.groups if word not in values and not _is_fixed(word, branching)]
     values |= _alike_siblings([word for word in open_words if not words.is_the_sites(word)], branching)
+    values |= _articles(branching)
     known = list(branching.walkers(values))
     for word in open_words:
         if known and word not in values and fits_beneath(word, branching.groups[word], known, words.is_the_sites(word)):
             values[word] = "its siblings are values, and it is used as they are"
-    return values
+    return {word: reason for word, reason in values.items() if not _is_another_screen(word, values, branching, words)}
+
+
+def _articles(branching: Branching) -> dict[str, str]:
+    """Pages of one layout that are each an article under its own title, also where the menu links to them."""
+    titled = [word for word, group in branching.groups.items() if any(_is_an_article(each) for each in group)]
+    return _alike_siblings([word for word in titled if not names_a_program(word)], branching)
+
+
+def _is_an_article(walker: Walker) -> bool:
+    return len(walker.rest) == 1 and any(clue.kind == "title" or clue.name == "slug" for clue in walker.clues)
+
+
+def _is_another_screen(word: str, values: Iterable[str], branching: Branching, words: Words) -> bool:
+    """Whether its page is unlike those of all the other values, and only a list of links made it seem to be one."""
+    group = branching.groups[word]
+    kinds = {clue.kind for walker in group for clue in walker.clues}
+    if "{" in word or not kinds.isdisjoint(("named", "echo", "flow")) or any(map(str.isdigit, word)):
+        return False
+    others = list(itertools.islice(branching.walkers(each for each in values if each != word), _MOST_SCREENS))
+    return show_different_screens(group, others)
 
 
 def _own_evidence(word: str, branching: Branching, words: Words) -> str | None:
     group = branching.groups[word]
     kinds = {clue.kind for walker in group for clue in walker.clues}
+    if PLACEHOLDER.search(word) and not is_placeholder(word):
+        return _first_reason(kinds) or "a part of it is spelled as an id"
     if is_placeholder(word):
         return _first_reason(kinds - {"flow"} if word == "{number}" else kinds) or f"it is spelled as a {word[1:-1]}"
     if _is_fixed(word, branching):
@@ -92,7 +121,8 @@ def _is_fixed(word: str, branching: Branching) -> bool:
     is_declared = word in branching.declared_words and not _names_one_object(word, kinds)
     is_a_procedure = any(walker.shape.message.encoding == "trpc" and len(walker.rest) == 1 for walker in group)
     is_code = is_a_procedure or (names_a_program(word) and "echo" not in kinds)
-    return is_declared or is_code or is_a_prefix or ("menu" in kinds and "echo" not in kinds)
+    is_reserved = _RESERVED.fullmatch(word) is not None and kinds.isdisjoint(("named", "echo"))
+    return is_declared or is_code or is_reserved or is_a_prefix or ("menu" in kinds and "echo" not in kinds)
 
 
 def _names_one_object(word: str, kinds: Set[str]) -> bool:
@@ -116,6 +146,9 @@ def _trusted(kinds: Set[str], word: str, group: list[Walker], words: Words) -> S
 
 def _scripts_leave_it_open(word: str, branching: Branching, words: Words) -> bool:
     group = branching.groups[word]
+    ids = list(branching.walkers(filter(is_placeholder, branching.groups)))
+    if is_plain_word(word) and answer_alike(group, ids) is False:
+        return False
     fitting = [guide for guide in branching.declared_placeholders if any(guide.fits(walker) for walker in group)]
     if any(guide.route.provenance == "spec" for guide in fitting):
         return True

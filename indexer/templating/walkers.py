@@ -1,16 +1,15 @@
 """The state of the walk down the tree of paths."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
-from urllib.parse import unquote
 
 from trodden.model.declared import Declared
-from trodden.model.evidence import Clue, Shape
+from trodden.model.evidence import WHOLE, Clue, Shape
 from trodden.model.route import ANY_METHOD
-from trodden.model.templates import PLACEHOLDER, encode_segment
+from trodden.model.templates import PLACEHOLDER, anonymous, canonical_segment, part_values
 
 
 class Parameter(NamedTuple):
@@ -20,6 +19,21 @@ class Parameter(NamedTuple):
     name: str
     """Empty where nothing names it."""
     reason: str
+    frame: str = ""
+    """Where it takes a part of a segment: that segment, with `{}` for each part."""
+    part: int = WHOLE
+
+    def value_in(self, segments: tuple[str, ...]) -> str:
+        """Its value in a call's decoded segments."""
+        if not self.frame:
+            return "/".join(segments[self.start : self.end])
+        return "".join(part_values(self.frame, segments[self.start])[self.part : self.part + 1])
+
+    def spelling_in(self, shape: Shape) -> str:
+        """The mask, such as `{number}`, or else the word that the shape has where it begins."""
+        word = shape.segments[self.start]
+        masks = [found[0] for found in PLACEHOLDER.finditer(word)]
+        return masks[self.part] if self.frame and anonymous(word) == self.frame else word
 
 
 class Walker(NamedTuple):
@@ -35,7 +49,11 @@ class Walker(NamedTuple):
 
     @property
     def clues(self) -> list[Clue]:
-        return [clue for clue in self.shape.clues if clue.position == self.position]
+        return [clue for clue in self.shape.clues if clue.position == self.position and clue.part == WHOLE]
+
+    @property
+    def part_clues(self) -> list[Clue]:
+        return [clue for clue in self.shape.clues if clue.position == self.position and clue.part != WHOLE]
 
     @property
     def follows_parameter(self) -> bool:
@@ -82,9 +100,12 @@ class Branching:
             groups[walker.rest[0]].append(walker)
         return cls(dict(sorted(groups.items())), [guide for guide in guides if guide.rest])
 
+    def without(self, words: Container[str]) -> Self:
+        return type(self)({word: group for word, group in self.groups.items() if word not in words}, self.guides)
+
     @cached_property
     def declared_words(self) -> set[str]:
-        return {guide.rest[0] for guide in self.guides if not is_placeholder(guide.rest[0])}
+        return {guide.rest[0] for guide in self.guides if "{" not in guide.rest[0]}
 
     @cached_property
     def declared_placeholders(self) -> list[Guide]:
@@ -101,7 +122,7 @@ class Branching:
 
 def guides_for(declared: Iterable[Declared], origin: str) -> list[Guide]:
     return [
-        Guide(route, tuple(text if is_placeholder(text) else encode_segment(unquote(text)) for text in segments))
+        Guide(route, tuple(map(canonical_segment, segments)))
         for route in declared
         if route.origin == origin and route.kind == "api" and (segments := route.path.strip("/").split("/")) != [""]
     ]

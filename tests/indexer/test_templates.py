@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.learning import by_signature, call, edges, graphql, learned, page, script, signatures
+from trodden.model.templates import fill
 
 BOAT = {"berth": "A4", "length": 12, "flag": "NO"}
 MANY_WORDS = ",".join(f'"word{number}"' for number in range(200))
@@ -118,3 +119,78 @@ def test_a_row_that_links_to_a_form_names_and_feeds_it(path):
     assert by_signature(site_map)[f"GET /{path}"].path == "/" + path.format("{user_id}")
     assert ("GET /users", f"GET /{path}") in edges(site_map, "list_detail")
     assert edges(site_map, "pagination") == {}
+
+
+@pytest.mark.parametrize(
+    ("sent", "template", "values"),
+    [
+        ("Boats(71)/Trips", "Boats({boat_id})/Trips", {"boat_id": 71}),
+        ("Crew('o''hara')", "Crew('{crew_key}')", {"crew_key": "o'hara"}),
+        ("Berths(pier='A',place=4)", "Berths(pier='{pier}',place={place})", {"pier": "A", "place": 4}),
+        ("boats/71.json", "boats/{boat_id}.json", {"boat_id": 71}),
+        ("boats/71:launch", "boats/{boat_id}:launch", {"boat_id": 71}),
+        ("boats;flag=NO;year=2020", "boats;flag={flag};year={year}", {"flag": "NO", "year": 2020}),
+        ("boats;jsessionid=9F86D081884C", "boats", None),
+        ("boats/stats.json", "boats/stats.json", None),
+        ("wiki/Mercury(planet)", "wiki/Mercury(planet)", None),
+    ],
+)
+def test_a_parameter_may_be_a_part_of_a_segment(sent, template, values):
+    [route] = learned([call(f"GET /api/{sent}", BOAT)]).routes
+    assert (route.path, route.examples[0].get("path")) == (f"/api/{template}", values)
+    assert values is None or fill(route.path, {name: str(value) for name, value in values.items()}) == f"/api/{sent}"
+
+
+def test_a_value_cannot_leave_its_part_of_a_segment():
+    assert fill("/Boats({id})", {"id": "1,x=2);y"}) == "/Boats(1%2Cx%3D2%29%3By)"
+
+
+def test_a_name_before_an_extension_comes_from_its_list():
+    site = learned(
+        [call("GET /api/boats", [{"slug": "gull"}, {"slug": "tern"}]), call("GET /api/boats/gull.json", BOAT)]
+    )
+    [binding] = edges(site, "list_detail")["GET /api/boats", "GET /api/boats/{}.json"].bindings
+    assert binding.slot.name == "slug"
+
+
+def test_a_files_name_stays_whole():
+    listing = call("GET /api/files", [{"name": "2020.json"}, {"name": "notes.txt"}])
+    assert "GET /api/files/{}" in signatures(listing, call("GET /api/files/2020.json", BOAT))
+
+
+@pytest.mark.parametrize("word", ["_info", "$count", "newest"])
+def test_a_fixed_word_beside_ids_is_its_own_route_though_it_is_answered_alike(word):
+    visit = [call(f"GET /api/boats/{each}", BOAT) for each in (71, 72, word)]
+    assert signatures(*visit) == {"GET /api/boats/{}", f"GET /api/boats/{word}"}
+
+
+def screen(title, layout, menu=""):
+    blocks = "".join(f'<div class="{layout}-{part}"><p>Some words about {title}.</p></div>' for part in "abcdefghij")
+    return f"<title>{title}</title><nav>{menu}</nav><main><h1>{title}</h1>{blocks}</main>"
+
+
+def test_articles_of_one_layout_are_one_route_though_the_menu_has_them():
+    menu = '<a href="/about">About</a><a href="/contact">Contact</a><a href="/tides">Tides</a>'
+    layouts = {"about": "text", "contact": "text", "tides": "chart"}
+    visit = [page(f"/{name}", screen(name.title(), layout, menu)) for name, layout in layouts.items()]
+    assert {route.path for route in learned(visit).routes} == {"/{slug}", "/tides"}
+
+
+def test_screens_that_differ_are_not_folded_though_a_list_links_to_them():
+    names = ("crew", "fuel", "tides")
+    cards = "".join(f'<li><a href="/admin/{name}">Look after the {name}</a> <b>Daily</b></li>' for name in names)
+    visit = [page("/admin", f"<main><ul>{cards}</ul></main>")]
+    visit += [page(f"/admin/{name}", screen("Harbour office", name)) for name in names]
+    assert signatures(*visit) == {"GET /admin", *(f"GET /admin/{name}" for name in names)}
+
+
+def test_parameters_are_named_for_what_they_are():
+    visit = [call("GET /api/repos", [{"full_name": "ann/notes"}, {"full_name": "bob/charts"}])]
+    visit += [call(f"GET {path}", BOAT) for path in ("/repo/ann/notes", "/2024/06/28", "/page/2", "/cells/41/52")]
+    assert {route.path for route in learned(visit).routes} == {
+        "/api/repos",
+        "/repo/{owner}/{repo}",
+        "/{year}/{month}/{day}",
+        "/page/{page}",
+        "/cells/{cell_id}/{id}",
+    }

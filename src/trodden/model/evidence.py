@@ -14,8 +14,14 @@ from trodden.model.schema import Schema
 from trodden.model.scripts import ScriptFindings
 from trodden.model.secrets import Secret, Visitor
 
-type ClueKind = Literal["named", "flow", "echo", "link", "menu"]
+type ClueKind = Literal["named", "flow", "echo", "link", "menu", "title"]
 type Trait = Literal["link_header", "signs_in"]
+
+
+OWNER = "owner"
+"""The name that a clue gives the first of two segments that were handed out as one value, such as `ann/notes`."""
+WHOLE = -1
+"""In the place of a part's number: the whole segment."""
 
 
 class Clue(Struct, frozen=True, order=True, array_like=True):
@@ -26,6 +32,7 @@ class Clue(Struct, frozen=True, order=True, array_like=True):
     - `echo`: the call's own body or answer holds it as an id.
     - `link`: it is what differs between the links of a list on a page.
     - `menu`: a page's navigation calls it by that word, so it is no parameter.
+    - `title`: it spells the title of a page that is an article: text, with no list and no form.
     """
 
     position: int
@@ -33,6 +40,8 @@ class Clue(Struct, frozen=True, order=True, array_like=True):
     name: str = ""
     span: int = 1
     """How many segments the value covers."""
+    part: int = WHOLE
+    """Which of the segment's parts it is about."""
 
 
 class Sample(Struct, frozen=True, array_like=True):
@@ -107,7 +116,8 @@ class Flow(Struct, frozen=True, order=True, array_like=True):
     """A value that one answer handed out, and that a later request sent.
 
     In evidence, `giver` and `taker` are shape keys and a path slot is named by its position, with the number of
-    segments as its `inner`. In a `Merge` they are route ids and parameter names.
+    segments as its `inner`, and then the number of the part if it is one.
+    In a `Merge` they are route ids and parameter names.
     """
 
     giver: str

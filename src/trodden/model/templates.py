@@ -1,4 +1,4 @@
-"""Path templates. `{name}` is one whole segment, and `{name+}` is one or more. Literal segments are percent-encoded."""
+"""Path templates. `{name}` is a segment or a part of one, and `{name+}` one or more. The rest is percent-encoded."""
 
 import re
 from collections.abc import Mapping
@@ -10,6 +10,12 @@ PLACEHOLDER = re.compile(r"\{([^{}/+]*)(\+?)\}")
 
 def encode_segment(text: str) -> str:
     return quote(text, safe="@:+,=!$&'()*~;")
+
+
+def canonical_segment(segment: str) -> str:
+    """A template's segment, with the text around its placeholders percent-encoded as a route has it."""
+    pieces = re.split(r"(\{[^{}/]*\})", segment)
+    return "".join(text if number % 2 else encode_segment(unquote(text)) for number, text in enumerate(pieces))
 
 
 def parameter_names(template: str) -> list[str]:
@@ -25,7 +31,24 @@ def match(template: str, path: str) -> dict[str, str] | None:
     """The parameters' decoded values, if the URL path fits the template. A trailing slash makes no difference."""
     canonical = "/".join(encode_segment(unquote(segment)) for segment in path.split("/"))
     found = _pattern(template).fullmatch(canonical)
-    return dict(zip(parameter_names(template), map(unquote, found.groups()), strict=True)) if found else None
+    return dict(zip(parameter_names(template), _decoded(template, found), strict=True)) if found else None
+
+
+def part_values(frame: str, segment: str) -> list[str]:
+    """The values in a decoded segment that fits a one-segment template, such as `Kilns({})`."""
+    found = _pattern(frame).fullmatch(encode_segment(segment))
+    return _decoded(frame, found) if found else []
+
+
+def _decoded(template: str, found: re.Match[str]) -> list[str]:
+    pairs = zip(PLACEHOLDER.finditer(template), map(unquote, found.groups()), strict=True)
+    return [value.replace("''", "'") if _neighbours(each) == "''" else value for each, value in pairs]
+
+
+def _neighbours(placeholder: re.Match[str]) -> str:
+    """The characters on either side of it, within its segment."""
+    text = f"/{placeholder.string}/"
+    return (text[placeholder.start()] + text[placeholder.end() + 1]).replace("/", "")
 
 
 @lru_cache(maxsize=4096)
@@ -46,6 +69,10 @@ def fill(template: str, values: Mapping[str, str]) -> str:
         # Servers and clients resolve dot segments even when they are percent-encoded.
         if {".", "..", ""}.intersection(segments):
             raise ValueError(name)
+        if _neighbours(placeholder) == "''":  # OData doubles a quote within a string.
+            return quote(values[name].replace("'", "''"), safe="'")
+        if _neighbours(placeholder) and not spans:
+            return quote(values[name], safe="@:")
         return "/".join(map(encode_segment, segments))
 
     return PLACEHOLDER.sub(encoded, template)

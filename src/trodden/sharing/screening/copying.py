@@ -58,12 +58,14 @@ class RouteCopier:
             self.leave(unquote(segments[index]), "A path segment that may be your data became a parameter.")
         taken = {*parameter_names(self.route.path), *(param.name for param in self.route.params)}
         for index, segment in enumerate(segments):
-            placeholder = PLACEHOLDER.fullmatch(segment)
             if index in private:
                 segments[index] = f"{{{_fresh_name(taken)}}}"
-            elif placeholder and (self.echoes(placeholder[1]) or not self.screen.may_share(placeholder[1])):
-                self.renamed[placeholder[1]] = _fresh_name(taken)
-                segments[index] = f"{{{self.renamed[placeholder[1]]}{placeholder[2]}}}"
+                continue
+            for name, spans_segments in PLACEHOLDER.findall(segment):
+                if self.echoes(name) or not self.screen.may_share(name):
+                    self.renamed[name] = _fresh_name(taken)
+                    new = f"{{{self.renamed[name]}{spans_segments}}}"
+                    segments[index] = segments[index].replace(f"{{{name}{spans_segments}}}", new)
         return "/".join(segments)
 
     def _private_segments(self, segments: list[str]) -> set[int]:

@@ -1,0 +1,93 @@
+"""Parameters that take only a part of a segment, as in `Kilns({id})` and `{slug}.json`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from urllib.parse import unquote
+
+from trodden.content.segments import parts_of
+from trodden.indexer.templating.siblings import answer_alike
+from trodden.indexer.templating.spans import commonest_name
+from trodden.indexer.templating.verdicts import Words
+from trodden.indexer.templating.walkers import Branching, Guide, Parameter, Walker, is_placeholder
+from trodden.model.templates import PLACEHOLDER, anonymous, match, parameter_names
+
+_OWN_ID = frozenset({"named", "flow", "echo"})
+_KEY_NAME = re.compile(r"([A-Za-z]\w*)=[a-z]*'?$")
+
+
+def plain_parts(branching: Branching) -> dict[str, str]:
+    """By word, the frame of those whose spelling, or the site's own template, says that a part is a value."""
+    frames = {}
+    for word, group in branching.groups.items():
+        if is_placeholder(word) or word in branching.declared_words:
+            continue
+        if declared := _declared_frame(group, branching.guides):
+            frames[word] = declared
+        elif PLACEHOLDER.search(word) and not _is_whole(group, branching):
+            frames[word] = anonymous(word)
+    return frames
+
+
+def before_extensions(branching: Branching, values: Mapping[str, str], words: Words) -> dict[str, str]:
+    """By word, the frame of those in which what stands before the extension is a value. `values` are whole ones."""
+    by_frame: dict[str, list[str]] = defaultdict(list)
+    for word, group in branching.groups.items():
+        parts = parts_of(unquote(word))
+        if parts and not parts.has_keys and word not in branching.declared_words and not _is_whole(group, branching):
+            by_frame[parts.template(("",))].append(word)
+    frames = {}
+    for frame, group_words in by_frame.items():
+        if any("." in word and word not in group_words for word in values):
+            continue  # Files of several types are values as a whole.
+        known = [word for word in group_words if word in values or _has_clues(branching.groups[word], words)]
+        walkers = list(branching.walkers(known))
+        frames |= {
+            word: frame for word in group_words if word in known or answer_alike(branching.groups[word], walkers)
+        }
+    return frames
+
+
+def advance_past_parts(branching: Branching, frames: Mapping[str, str]) -> Iterator[tuple[list[Walker], list[Guide]]]:
+    """For each frame, the walkers moved past it, and the guides that go on with them."""
+    for frame in sorted(set(frames.values())):
+        walkers = list(branching.walkers(word for word in frames if frames[word] == frame))
+        guides = [guide for guide in branching.guides if anonymous(guide.rest[0]) == frame]
+        names = list(_names(frame, walkers, guides))
+        reason = "it is the part of the segment that names an object"
+        moved = []
+        for walker in walkers:
+            start = walker.position
+            for part, name in enumerate(names):
+                walker = walker.past(Parameter(start, start + 1, False, name, reason, frame, part))
+            moved.append(walker)
+        yield moved, [Guide(guide.route, guide.rest[1:]) for guide in guides]
+
+
+def _declared_frame(group: Sequence[Walker], guides: Sequence[Guide]) -> str | None:
+    partial = (guide.rest[0] for guide in guides if "{" in guide.rest[0] and not is_placeholder(guide.rest[0]))
+    texts = [PLACEHOLDER.sub("0", walker.rest[0]) for walker in group[:1]]
+    fitting = (anonymous(frame) for frame in partial if all(match(frame, text) for text in texts))
+    return max(fitting, key=lambda frame: (len(frame), frame), default=None)
+
+
+def _is_whole(group: Sequence[Walker], branching: Branching) -> bool:
+    """Whether the site gave the whole segment as an id, as it does a file's name, or has a parameter for all of it."""
+    if any(clue.kind in _OWN_ID or clue.span > 1 for walker in group for clue in walker.clues):
+        return True
+    guides = branching.declared_placeholders if "(" not in group[0].rest[0] else ()
+    return any(guide.rest[0].endswith("+}") or guide.fits(walker) for guide in guides for walker in group)
+
+
+def _has_clues(group: Sequence[Walker], words: Words) -> bool:
+    kinds = {clue.kind for walker in group for clue in walker.part_clues}
+    stem = group[0].rest[0].rpartition(".")[0]
+    return bool(kinds - {"flow"}) or (bool(kinds) and not words.is_the_sites(stem) and not stem.isalpha())
+
+
+def _names(frame: str, walkers: Sequence[Walker], guides: Sequence[Guide]) -> Iterator[str]:
+    """The site's own name for each part, or else its key's, or that of the field that held its values."""
+    for part, before in enumerate(frame.split("{}")[:-1]):
+        declared = (name for guide in guides if len(name := parameter_names(guide.rest[0])[part]) > 2)
+        fields = (clue.name for walker in walkers for clue in walker.part_clues if clue.part == part)
+        yield commonest_name(declared) or commonest_name(_KEY_NAME.findall(before)) or commonest_name(fields)
