@@ -36,7 +36,7 @@ def before_extensions(branching: Branching, values: Mapping[str, str], words: Wo
         parts = parts_of(unquote(word))
         if parts and not parts.has_keys and word not in branching.declared_words and not _is_whole(group, branching):
             by_frame[parts.template(("",))].append(word)
-    frames = {}
+    frames: dict[str, str] = {}
     for frame, group_words in by_frame.items():
         if any("." in word and word not in group_words for word in values):
             continue  # Files of several types are values as a whole.
