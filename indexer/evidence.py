@@ -56,6 +56,7 @@ def join_shapes(one: Shape, other: Shape) -> Shape:
         clues=one.clues | other.clues,
         traits=one.traits | other.traits,
         message=join_messages(one.message, other.message),
+        signs=one.signs | other.signs,
         inputs=join_by_key(one.inputs, other.inputs, schemas.join),
         constants=_shared(one.constants, other.constants),
         json_encoded=one.json_encoded | other.json_encoded,

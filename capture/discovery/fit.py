@@ -10,7 +10,7 @@ from trodden.content.intents import Intent
 from trodden.content.pages import Page
 from trodden.content.terms import terms_of
 from trodden.content.triage import triage
-from trodden.indexer.effects import judge
+from trodden.indexer.roles.requests import may_change
 from trodden.model.exchange import Exchange
 from trodden.model.jsonpath import Json, leaves
 
@@ -34,7 +34,7 @@ class BestFit:
         if not self._wanted or exchange.status != 200 or triage(exchange).role not in ("api", "page"):
             return
         data, page = content_of(exchange)
-        if data is NOT_JSON or judge(exchange) != "read" or (page and not _is_content(page)):
+        if data is NOT_JSON or may_change(exchange) or (page and not _is_content(page)):
             return
         calls = calls_in(exchange)
         named = _terms(name for call in calls for name in (*call.segments, call.operation or ""))

@@ -9,7 +9,7 @@ from trodden.capture.discovery.controls import Control
 from trodden.capture.messages import is_web_url
 from trodden.content.intents import Intent, read_intent
 from trodden.content.terms import terms_of, words_of
-from trodden.indexer.effects import judge
+from trodden.indexer.roles.requests import may_change
 from trodden.model.exchange import Exchange
 from trodden.model.urls import site_of
 from trodden.model.words import split_words, word_set
@@ -82,7 +82,7 @@ class Itinerary:
             return False
         media_type = mimetypes.guess_type(urlsplit(url).path)[0] or ""
         is_file = media_type.startswith(("image/", "audio/", "video/")) or media_type.endswith(("pdf", "zip", "tar"))
-        return not is_file and judge(Exchange(started=0, method="GET", url=url)) == "read"
+        return not is_file and not may_change(Exchange(started=0, method="GET", url=url))
 
     def _relevance(self, control: Control, sought: Set[str]) -> int:
         terms = set(terms_of(f"{control.label} {unquote(''.join(urlsplit(control.url)[2:]))}"))

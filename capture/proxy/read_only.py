@@ -9,7 +9,7 @@ from trodden.capture.flows import exchange_from_flow
 from trodden.capture.proxy.addon import RecordingAddon, is_navigation
 from trodden.capture.proxy.server import HELD
 from trodden.capture.recorder import Recorder
-from trodden.indexer.effects import judge
+from trodden.indexer.roles.requests import may_change
 
 type Phase = Literal["first page", "later page", "acting"]
 
@@ -57,4 +57,4 @@ class ReadOnlyAddon(RecordingAddon):
         if self.phase == "later page" and method == "POST":
             # A page may need one to load, as for its token. Judged as a safe method, it fails only on a sign of change.
             exchange = replace(exchange, method="QUERY")
-        return judge(exchange) == "read"
+        return not may_change(exchange)

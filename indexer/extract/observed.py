@@ -8,6 +8,7 @@ from trodden.content.calls import Call
 from trodden.content.segments import parts_of
 from trodden.content.selectors import operation_of, presumed
 from trodden.content.spelling import id_kind, is_api_prefix
+from trodden.indexer.roles.signs import Note
 from trodden.model.evidence import WHOLE, Clue, Trait, shape_key
 from trodden.model.jsonpath import JsonPath
 from trodden.model.route import Answer, Credential, Kind, Selector
@@ -42,6 +43,7 @@ class Observed:
     holds_data: bool = True
     clues: set[Clue] = field(default_factory=set)
     traits: set[Trait] = field(default_factory=set)
+    note: Note | None = None
     credentials: set[Credential] = field(default_factory=set)
     pager_params: frozenset[str] = frozenset()
     telling_fields: dict[JsonPath, str] = field(default_factory=dict, repr=False)

@@ -75,6 +75,7 @@ def _shape(group: list[Observed], screens: Screens) -> Shape:
         clues=frozenset(clue for each in group for clue in each.clues),
         traits=frozenset(trait for each in group for trait in each.traits),
         message=reduce(join_messages, (each.call.message for each in group)),
+        signs=frozenset(sign for each in group if each.note for sign in each.note.call_signs()),
         inputs={place: _fields_schema([each.call.inputs[place] for each in group]) for place in _PLACES},
         constants=keepable({place: _constants([each.call.inputs[place] for each in group]) for place in _PLACES}),
         json_encoded=frozenset(slot for each in group for slot in each.call.json_encoded),

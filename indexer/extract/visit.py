@@ -1,6 +1,6 @@
 """One site's part of a capture, on its way to becoming evidence."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
@@ -14,7 +14,6 @@ from trodden.content.calls import call_hash, calls_in, split_path
 from trodden.content.operations import asks_for_document, persisted_id
 from trodden.content.pages import Page
 from trodden.content.triage import Role
-from trodden.indexer.effects import judge
 from trodden.indexer.extract import flows
 from trodden.indexer.extract.cookies import Jar, cookies_set_by
 from trodden.indexer.extract.credentials import Nonces, Sealer
@@ -28,6 +27,9 @@ from trodden.indexer.extract.shapes import mask_crowds, shapes_of
 from trodden.indexer.extract.variants import set_variants
 from trodden.indexer.extract.visitors import is_telling
 from trodden.indexer.extract.words import WordCollector
+from trodden.indexer.roles.loads import Timing, sent_amid_others, sent_on_load, timing_of
+from trodden.indexer.roles.requests import changing_word
+from trodden.indexer.roles.signs import Note, Witness, settle
 from trodden.indexer.scripts import join_findings
 from trodden.indexer.specs import declared_by_document
 from trodden.model.declared import Declared
@@ -61,6 +63,7 @@ class Visit:
         self._forms = Forms()
         self._excerpts = Excerpts()
         self._nonces = Nonces()
+        self._witness, self._timings = Witness(), list[Timing]()
         self._documented: list[Declared] = []
         self._dismissed: set[int] = set()
         self._segments: set[str] = set()
@@ -69,6 +72,8 @@ class Visit:
 
     def note_request(self, number: int, exchange: Exchange, role: Role) -> None:
         self._screens.note_request(exchange)
+        if role != "socket":
+            self._timings.append(timing_of(number, exchange, is_document=role == "page", is_call=role == "api"))
         for cookie in cookies_set_by(exchange, self._site):
             self._jar.note_set(cookie, (exchange.started, number))
         if role == "script":
@@ -88,8 +93,7 @@ class Visit:
             self._handouts.want(flows.sent_values(observed))
             self._nonces.note_request(observed)
             self._segments.update(observed.call.segments[1:])
-            if role == "page" and judge(exchange) == "write":
-                observed.kind = "api"  # A link that changes something is no page to read.
+            self._witness.expect(observed.call)
 
     def note_answer(self, number: int, exchange: Exchange) -> None:
         calls = self.awaited[number]
@@ -104,6 +108,9 @@ class Visit:
                 self._note_data(observed, answer, is_page=page is not None)
                 self._excerpts.note(observed, answer, page, len(exchange.response_body))
             self._note_headers(observed, exchange)
+            observed.note = self._witness.note(observed.call, exchange, status, answer, page)
+            if observed.kind == "page" and _is_an_action(observed.note):
+                observed.kind = "api"  # A link that changes something is no page to read.
         if page is not None:
             self._note_page(calls[0], page, exchange.url)
         elif calls[0].kind == "page":
@@ -124,12 +131,14 @@ class Visit:
             self._words.add_data(value for slot, value in observed.call.slots() if slot.place != "header")
         self._words.add_data(sealer.values)
 
-        routes = self._keep_routes(calls, {handout.giver for _, (handout, _) in sealer.flows}, left_out)
+        give_tokens = {handout.giver for _, (handout, _) in sealer.flows}
+        routes = self._keep_routes(calls, give_tokens, left_out)
         if not routes:
             if self._script_count:
                 left_out["scripts of pages that called no API"] += self._script_count
             return None
         mask_crowds(routes)
+        self._settle_signs(routes, give_tokens)
         set_variants(routes, self._handouts)
         kept = set(routes)
         shapes, into_forms = self._forms.beside(shapes_of(routes, self._screens), self._links, sealer.values)
@@ -174,6 +183,17 @@ class Visit:
         elif observed.call.message.document and (first_try := self._unknown_hashes.pop(query_id, None)):
             self._dismissed.add(call_hash(observed.call.method, observed.call.origin, observed.call.segments))
             observed.call.method, observed.call.operation = first_try.call.method, first_try.call.operation
+
+    def _settle_signs(self, routes: list[Observed], give_tokens: set[Observed]) -> None:
+        on_load, amid_others = set(sent_on_load(self._timings)), set(sent_amid_others(self._timings))
+        notes: dict[str, list[Note]] = defaultdict(list)
+        for observed in routes:
+            if note := observed.note:
+                note.on_load, note.amid_others = observed.order[1] in on_load, observed.order[1] in amid_others
+                note.hands_out_token = observed in give_tokens
+                notes[observed.key].append(note)
+        for group in notes.values():
+            settle(group)
 
     def _note_script(self, exchange: Exchange) -> None:
         self._script_count += 1
@@ -223,3 +243,9 @@ class Visit:
         observed.pager_params = pager_params(page, url)
         observed.clues.update(flows.title_echoes(observed, page))
         self._forms.read(observed, page)
+
+
+def _is_an_action(note: Note) -> bool:
+    call = note.call
+    is_worded = changing_word(call.segments, call.operation, [call.inputs["query"]]) is not None
+    return "redirected" in note.signs or (is_worded and "blank_form" not in note.signs)

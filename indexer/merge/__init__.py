@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from trodden.content.calls import encoded_path
 from trodden.indexer.describe import describe
 from trodden.indexer.edits import with_edit
-from trodden.indexer.effects import signs_in
 from trodden.indexer.evidence import latest_excerpts
 from trodden.indexer.merge.actions import with_actions
 from trodden.indexer.merge.folding import Uncovered, carried_over
 from trodden.indexer.merge.seen import Placed, seen_route
 from trodden.indexer.merge.unseen import enriched, unseen_routes
+from trodden.indexer.roles.routes import Judgement, signs_in, with_role
 from trodden.indexer.scripts import declared_routes, lazy_chunks
 from trodden.indexer.templating import Template, Words, templates_for
 from trodden.model.declared import Declared, SeenCall
@@ -64,8 +64,8 @@ def _with_sign_ins(routes: Sequence[Route], flows: frozenset[Flow]) -> Iterator[
     issuers = {flow.giver for flow in flows if (flow.taker, flow.slot) in tokens and flow.giver != flow.taker}
     for route in routes:
         if route.seen and route.role != "sign_in" and signs_in(route, issues_token=route.id in issuers):
-            reason = "It hands out the token that other routes carry."
-            yield replace(route, role="sign_in", reasons=(*route.reasons[:-1], reason))
+            judgement = Judgement("sign_in", "It hands out the token that other routes carry.")
+            yield with_role(replace(route, reasons=route.reasons[:-1]), judgement)
         else:
             yield route
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from trodden.indexer.effects import Judgement, is_proven, judge_route
 from trodden.indexer.evidence import join_shapes
+from trodden.indexer.roles.routes import Judgement, judge_route, with_role
 from trodden.indexer.templating import Template
 from trodden.model.evidence import Sample, Shape
 from trodden.model.jsonpath import Json
@@ -62,10 +62,10 @@ def seen_route(site: str, id_: str, group: Sequence[Placed]) -> Route:
         page_words=tuple(sorted(shape.page_words)),
         browser_cost=shape.browser_cost,
     )
-    judgement = _SIGN_IN if "signs_in" in shape.traits else judge_route(route) if shape.calls else _UNSENT_FORM
-    return replace(
-        route, role=judgement.role, proven=is_proven(route), reasons=(*_template_reasons(group), judgement.reason)
+    judgement = (
+        _SIGN_IN if "signs_in" in shape.traits else judge_route(route, shape.signs) if shape.calls else _UNSENT_FORM
     )
+    return with_role(replace(route, reasons=tuple(_template_reasons(group))), judgement)
 
 
 def _joined(group: Sequence[Placed]) -> Shape:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from trodden.content.calls import call_hash, recorded_paths, split_path
 from trodden.content.names import stems
 from trodden.content.spelling import is_field_name
-from trodden.indexer.effects import is_proven, judge_route
+from trodden.indexer.roles.routes import judge_route, with_role
 from trodden.indexer.templating.naming import parameter_name
 from trodden.model.declared import Declared
 from trodden.model.evidence import Evidence
@@ -90,7 +90,7 @@ def _enriched(route: Route, twins: Sequence[Declared]) -> Route:
         )
         if twin.document and not route.document:
             route = replace(route, document=twin.document)
-            route = replace(route, role=judge_route(route).role)
+            route = with_role(replace(route, reasons=route.reasons[:-1]), judge_route(route))
     return route
 
 
@@ -114,10 +114,7 @@ def _route(site: str, declared: Declared, known: Sequence[Route]) -> Route:
         answers={200: declared.answer} if declared.answer else {},
         provenance=declared.provenance,
     )
-    judgement = judge_route(route)
-    route = replace(
-        route, role=judgement.role, proven=is_proven(route), reasons=(_SOURCES[declared.provenance], judgement.reason)
-    )
+    route = with_role(replace(route, reasons=(_SOURCES[declared.provenance],)), judge_route(route))
     return _like_its_neighbour(route, known)
 
 

@@ -35,7 +35,11 @@ def test_an_id_is_followed_into_any_slot(detail):
     ("visit", "style", "slot"),
     [
         (lambda: [call(f"GET /api/boats?skip={n}&take=4", BOATS) for n in (0, 4)], "offset", "query skip"),
-        (lambda: [call("POST /api/boats/search", BOATS, body={"page": n}) for n in (1, 2)], "page", "body page"),
+        (
+            lambda: [call("POST /api/boats/search", BOATS[n - 1 :: 2], body={"page": n}) for n in (1, 2)],
+            "page",
+            "body page",
+        ),
         (
             lambda: [call("GET /api/boats", BOATS, answers_with={"link": '</api/boats?a=4>; rel="next"'})],
             "link",

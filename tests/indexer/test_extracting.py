@@ -1,7 +1,7 @@
 import msgspec
 import pytest
 
-from tests.support.learning import SITE, by_signature, call, edges, graphql, learned, page, signatures
+from tests.support.learning import SITE, by_signature, call, edges, learned, page, signatures
 from trodden.content.schemas import infer
 from trodden.indexer.extract import extract
 from trodden.indexer.scripts import read_script
@@ -53,24 +53,6 @@ def test_schemas_tell_maps_from_records_and_know_formats():
         },
         "required": ["at", "by_id"],
     }
-
-
-@pytest.mark.parametrize(
-    ("exchange", "effect"),
-    [
-        (call("GET /api/boats", []), "read"),
-        (call("GET /api/boats/7/delete", {}), "write"),
-        (call("GET /api/index?action=logout", {}), "write"),
-        (call("POST /api/boats/search", {"hits": []}, body={"text": "a"}), "read"),
-        (call("POST /api/boats", {"rows": [1]}, body={"filter": {}, "limit": 5}), "read"),
-        (call("POST /api/filter", {"id": 7}, body={"text": "a"}), "write"),
-        (call("POST /api/boats", {"ok": True}, body={}), "write"),
-        (graphql("Boats", "query Boats { id }", {}, {}), "read"),
-        (graphql("GetRid", "mutation GetRid { id }", {}, {}), "write"),
-    ],
-)
-def test_a_read_needs_evidence(exchange, effect):
-    assert only_route(exchange).effect == effect
 
 
 @pytest.mark.parametrize(

@@ -121,7 +121,7 @@ def test_a_replay_without_credentials_corroborates_a_route_as_it_was(shop, far, 
     at_shop = {"site": site, "origin": shop.url}
     real = route("GET /api/products", {"items": [{"slug": "x"}]}, **at_shop)
     others = [
-        route("GET /api/invented", {"id": 1}, **at_shop),
+        route("GET /api/invented", {"id": 1, "name": "x"}, **at_shop),
         route("GET /api/orders", {"items": []}, **at_shop),
         route("GET /api/cart/clear", {"items": []}, **at_shop),
     ]

@@ -16,6 +16,19 @@ from trodden.model.secrets import Secret, Visitor
 
 type ClueKind = Literal["named", "flow", "echo", "link", "menu", "title"]
 type Trait = Literal["link_header", "signs_in"]
+type Sign = Literal[
+    "blank_form", "data", "unknown",
+    "acknowledged", "code", "created", "new_id", "new_row", "redirected",
+    "posted", "same_object", "thin", "token", "worded",
+    "narrows", "on_load", "paged", "repeated", "selects",
+]  # fmt: skip
+"""What a call showed of its role. By line: its answer; a change; grounds for doubt; what dispels a doubt."""
+
+
+class CallSign(Struct, frozen=True, order=True, array_like=True):
+    kind: int
+    """The same for calls that send the same fields and are answered with the same fields."""
+    sign: Sign
 
 
 OWNER = "owner"
@@ -84,6 +97,7 @@ class Shape(Struct, frozen=True, kw_only=True, omit_defaults=True):
     samples: tuple[Sample, ...] = ()
     clues: frozenset[Clue] = frozenset()
     traits: frozenset[Trait] = frozenset()
+    signs: frozenset[CallSign] = frozenset()
 
     message: Message = Message()
     inputs: dict[Place, Schema] = {}

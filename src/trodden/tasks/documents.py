@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from trodden.capture.discovery.fit import BestFit, says
-from trodden.indexer.effects import judge
+from trodden.indexer.roles.requests import may_change
 from trodden.learn.sessions import client
 from trodden.learn.sessions.address import SessionAddress
 from trodden.model.errors import TroddenError
@@ -47,7 +47,7 @@ def looks_like_an_api(url: str) -> bool:
 
 def probe(workspace: Workspace, task: Task, rung: Rung, *, seconds: float | None = None) -> Answer:
     """JSON answers as it is. A page answers with its data, if that fits."""
-    if judge(Exchange(started=0, method="GET", url=task.url, status=200)) == "write":
+    if may_change(Exchange(started=0, method="GET", url=task.url, status=200)):
         return routeless(rung, None, _MAY_CHANGE)
     fetched = fetch(workspace, task.url, dataclasses.replace(task.terms, timeout=seconds or task.terms.timeout))
     problem = fetched.problem or (None if _fits(fetched, task) else _DOES_NOT_FIT)

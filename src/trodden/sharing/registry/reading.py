@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import msgspec
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
-from trodden.indexer.effects import is_proven, judge_route, signs_in
+from trodden.indexer.roles.routes import judge_pulled
 from trodden.model.edges import Edge, Graph
 from trodden.model.errors import BadInput
 from trodden.model.publishing import Signed
-from trodden.model.route import Param, Role, Route
+from trodden.model.route import Param, Route
 from trodden.model.site import SiteMap
 from trodden.model.urls import site_of
 from trodden.sharing.manifest import Manifest, SharedRoute, digest_of
@@ -50,7 +50,7 @@ def read_signed(signed: Signed) -> SiteMap:
     routes = tuple(_route(manifest.site, shared) for shared in manifest.routes)
     if fault := next(_faults(manifest, routes), None):
         raise BadManifest(fault)
-    judged = tuple(replace(route, role=_judged(route), proven=is_proven(route)) for route in routes)
+    judged = tuple(map(judge_pulled, routes))
     return SiteMap(site=manifest.site, title=manifest.title, routes=judged, graph=manifest.graph)
 
 
@@ -110,14 +110,3 @@ def _is_sound(edge: Edge) -> bool:
             return False
         sources += filter(None, [paging.next])
     return all(len(source.path) == 1 for source in sources if source.place in ("header", "cookie"))
-
-
-def _judged(route: Route) -> Role:
-    """A read only if it is one to both sides. A harmless document does not make `DELETE /account` one."""
-    if route.method == "POST" and signs_in(route, issues_token=False):
-        return "sign_in"
-    roles = {route.role, judge_route(route).role}
-    if route.document or route.operation:
-        method = "GET" if route.method == "POST" else route.method
-        roles.add(judge_route(replace(route, method=method, document="", operation=None)).role)
-    return "read" if roles == {"read"} else "write"

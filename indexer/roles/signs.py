@@ -1,0 +1,308 @@
+"""What each recorded call shows of its role. Answers are seen one at a time, so little is kept of each."""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
+
+from trodden.content.bodies import NOT_JSON
+from trodden.content.calls import Call, split_path
+from trodden.content.names import names_a_cursor, secret_kind
+from trodden.content.pages import Page
+from trodden.content.pages.page import Form
+from trodden.content.spelling import id_kind, string_format
+from trodden.indexer.roles import requests
+from trodden.indexer.roles.answers import Substance, is_id_field, rows_in, substance
+from trodden.model.evidence import CallSign, Sign
+from trodden.model.exchange import Exchange, header
+from trodden.model.jsonpath import Json, last_key, leaves
+from trodden.model.route import Slot
+from trodden.model.schema import type_of
+from trodden.model.words import split_words, word_set
+
+_MOST_LEAVES = 2000
+_MOST_ROWS = 100
+_SHORTEST_WORD = 3
+_SHORTEST_STEM = 5
+_LONGEST_NOTICE = 200
+_SHARE_OF_HITS = 0.8
+_LIST_CONTROLS = word_set("count direction from limit offset order page per rows size skip sort start take")
+_IDS_OF_A_CALL = word_set("correlation query request scroll trace")
+_TEXT_FILE = re.compile(r"\.(csv|js|log|md|py|txt|ya?ml)$")
+_EPOCH = re.compile(r"1\d{9}(\d{3})?(\.\d+)?")
+
+
+@dataclass(slots=True, kw_only=True)
+class Note:
+    """One answered call."""
+
+    call: Call
+    fields: frozenset[str]
+    sent: dict[Slot, str]
+    """Its query's and body's values in lower case, without secrets."""
+    substance: Substance | None = None
+    """None if the answer shows nothing either way."""
+    form: frozenset[str] = frozenset()
+    """The answer's type, and its own field names."""
+    rows: frozenset[int] = frozenset()
+    digest: int = 0
+    on_load: bool = False
+    amid_others: bool = False
+    hands_out_token: bool = False
+    signs: set[Sign] = field(default_factory=set)
+
+    @property
+    def is_safe(self) -> bool:
+        return self.call.method in requests.SAFE_METHODS
+
+    def call_signs(self) -> Iterator[CallSign]:
+        kind = zlib.crc32(repr((sorted(self.fields), sorted(self.form))).encode())
+        signs: set[Sign] = self.signs or {"unknown"}
+        return (CallSign(kind, sign) for sign in signs)
+
+
+class Witness:
+    """Watches one site's answers in the order in which they came."""
+
+    def __init__(self) -> None:
+        self._posted: set[str] = set()
+        self._has_posts = False
+        self._shown: set[int] = set()
+        """Hashes of the ids, and of the posted values, that answers have held so far."""
+        self._objects: dict[tuple[tuple[str, ...], str], frozenset[str]] = {}
+        """By collection and id, an object's field names."""
+        self._pages: dict[tuple[str, ...], tuple[str, frozenset[int]]] = {}
+
+    def expect(self, call: Call) -> None:
+        """Hear of a call, before any answer is noted."""
+        if call.method not in requests.SAFE_METHODS and not call.message.document:
+            self._has_posts = True
+            self._posted.update(_sent(call).values())
+
+    def note(self, call: Call, exchange: Exchange, status: int, data: Json, page: Page | None) -> Note:
+        fields = frozenset(name for place in ("query", "body") for name in call.inputs[place])
+        note = Note(call=call, fields=fields, sent=_sent(call))
+        if call.method in (*requests.SAFE_METHODS, "POST") and not call.message.document:
+            if 200 <= status < 300:
+                self._weigh(note, exchange, data, page)
+            elif status in (301, 302, 303) and (not note.is_safe or self._leads_back(call, exchange)):
+                note.signs.add("redirected")
+        if self._has_posts and data is not NOT_JSON:
+            held = ((path, str(value).lower()) for path, value in islice(leaves(data), _MOST_LEAVES))
+            self._shown.update(hash(text) for path, text in held if text in self._posted or is_id_field(last_key(path)))
+        return note
+
+    def _weigh(self, note: Note, exchange: Exchange, data: Json, page: Page | None) -> None:
+        call = note.call
+        if isinstance(data, dict) and "jsonrpc" in data:
+            data = data.get("result", {"error": True})
+        note.substance = _substance(note, exchange, data, page)
+        if exchange.status in (201, 202):
+            note.signs.add("created")
+        note.form = _form(data)
+        if note.substance not in ("data", "thin", "empty"):
+            return
+        if note.is_safe:
+            note.signs.update(self._doubts_of_a_get(call, data, page))
+        else:
+            note.signs.add("code" if requests.carries_code(call) else "posted")
+        if note.signs - {"blank_form"} and data is not NOT_JSON:
+            self._compare(note, page.records if page else data)
+
+    def _doubts_of_a_get(self, call: Call, data: Json, page: Page | None) -> Iterator[Sign]:
+        segments, query = call.segments, call.inputs["query"]
+        if requests.has_form_token(query):
+            yield "token" if isinstance(data, dict | list) or _TEXT_FILE.search("/".join(segments)) else "acknowledged"
+        if page is not None:
+            if any(map(_is_blank, page.forms)) and not requests.names_an_object(segments, query):
+                yield "blank_form"
+            look = self._pages[segments] = (page.title, page.skeleton)
+            is_an_action = requests.acts_on_an_object(segments)
+            if is_an_action and look in (self._pages.get(segments[:-1]), self._pages.get(segments[:-2])):
+                yield "same_object"
+        elif self._repeats_its_object(segments, data):
+            yield "same_object"
+        elif requests.word_for_an_action(segments, query) and not rows_in(data):
+            yield "worded"
+
+    def _repeats_its_object(self, segments: tuple[str, ...], data: Json) -> bool:
+        """Whether `/things/7/word` answers with the thing itself, or says that the word is now true of it."""
+        objects = [data] if isinstance(data, dict) and "id" in data else rows_in(data)[:_MOST_ROWS]
+        for each in (each for each in objects if isinstance(each, dict) and "id" in each):
+            id_ = str(each["id"])
+            if each is data and segments[-2:-1] == (id_,):
+                known = self._objects.get((segments[:-2], id_))
+                return _says_it_is_done(segments[-1], each) or (known is not None and len(each.keys() - known) <= 1)
+            self._objects[segments[:-1] if segments[-1:] == (id_,) else segments, id_] = frozenset(each)
+        return False
+
+    def _compare(self, note: Note, data: Json) -> None:
+        """Note how the answer relates to what was sent, and to earlier answers."""
+        rows = [_texts(row) for row in rows_in(data)[:_MOST_ROWS]]
+        note.rows, note.digest = frozenset(map(hash, rows)), hash(_texts(data))
+        chosen = {text for slot, text in note.sent.items() if not _controls_a_list(slot)}
+        words = {text for text in chosen if len(text) >= _SHORTEST_WORD and not id_kind(text)}
+        if any(_selects(word, rows, is_alone=len(chosen) == 1) for word in words):
+            note.signs.add("selects")
+        elif not note.is_safe and any(hash(word) not in self._shown and _is_one_row(word, rows) for word in words):
+            note.signs.add("new_row")
+        elif rows and any(all(text in row for row in rows) for text in chosen if len(text) >= _SHORTEST_WORD):
+            note.signs.add("narrows")
+        ids = (text for text in _own_ids(data) if text not in note.sent.values() and text not in note.call.segments)
+        if not note.is_safe and any(hash(text) not in self._shown for text in ids):
+            note.signs.add("new_id")
+
+    def _leads_back(self, call: Call, exchange: Exchange) -> bool:
+        """Whether a redirect returns to where the person was, as after an action, and does not lead on."""
+        target = urlsplit(urljoin(exchange.url, header(exchange.response_headers, "location")))
+        path, own = split_path(target.path), urlsplit(exchange.url)
+        asked = {name for name, value in parse_qsl(own.query) if not secret_kind(name)}
+        if target.netloc != own.netloc or (call.segments and own.path in unquote(target.query)):
+            return False  # To a sign-in page, which is told where to return to.
+        if path == call.segments:
+            kept = dict(parse_qsl(target.query)).keys()
+            ids = {name for name, value in parse_qsl(own.query) if name in asked and id_kind(value)}
+            return 2 * len(asked & kept) < len(asked) or (kept < asked and not ids <= kept)
+        referer = header(exchange.request_headers, "referer")
+        was_there = path in self._pages or (bool(referer) and path == split_path(urlsplit(referer).path))
+        is_above = path == call.segments[: len(path)]
+        return bool(asked or any(map(id_kind, call.segments))) and (was_there or is_above)
+
+
+def settle(notes: Sequence[Note]) -> None:
+    """Add the signs that come from comparing the calls of one path and action."""
+    with_data = [note for note in notes if note.substance == "data"]
+    forms = {note.form for note in with_data}
+    has_empty = any(note.substance == "empty" for note in notes)
+    answered = {_question(note) for note in with_data if has_empty}
+    for note in notes:
+        is_aimed = requests.is_aimed(note.call)
+        is_unprompted = note.on_load or (note.is_safe and note.amid_others)
+        if note.substance in ("data", "thin") or (note.is_safe and note.hands_out_token):
+            note.signs.update(("data", "on_load") if note.on_load else ("data",))
+            if note.substance == "thin" and is_aimed and not note.hands_out_token:
+                note.signs.add("thin")
+        elif note.substance == "empty" and _question(note) in answered:
+            note.signs &= {"created", "code"}  # The same question found nothing this time.
+        elif (note.substance == "empty" and not (note.is_safe and is_aimed)) or _is_bare_wrapper(note, forms):
+            note.signs.update(("thin", "on_load") if is_unprompted else ("thin",))
+        elif note.substance in ("empty", "acknowledgement"):
+            note.signs.add("acknowledged")
+    _note_repeats([note for note in notes if "data" in note.signs and note.digest])
+
+
+def _is_bare_wrapper(note: Note, forms: Set[frozenset[str]]) -> bool:
+    """A page that asks only for a count, which comes in a header, gets the list's wrapper without the list."""
+    return (
+        note.is_safe and note.substance == "acknowledgement" and any(frozenset() < note.form < each for each in forms)
+    )
+
+
+def _question(note: Note) -> Hashable:
+    """What a call asks, apart from the object that it asks about."""
+    return note.fields, frozenset(note.call.candidates())
+
+
+def _note_repeats(notes: Sequence[Note]) -> None:
+    same: Mapping[Hashable, list[Note]] = defaultdict(list)
+    alike: Mapping[Hashable, list[Note]] = defaultdict(list)
+    for note in notes:
+        same[note.call.segments, frozenset(note.sent.items())].append(note)
+        chosen = frozenset(item for item in note.sent.items() if not _turns_pages(item[0]))
+        alike[note.call.segments, chosen].append(note)
+    for group in same.values():
+        if len({note.call.fingerprint for note in group}) > 1 and len({note.digest for note in group}) == 1:
+            for note in group:
+                note.signs.discard("new_id")
+                note.signs.add("repeated")
+    for one, other in (pair for group in alike.values() for pair in pairwise(group)):
+        if one.sent != other.sent and one.rows and one.rows.isdisjoint(other.rows):
+            one.signs.add("paged")
+            other.signs.add("paged")
+
+
+def _substance(note: Note, exchange: Exchange, data: Json, page: Page | None) -> Substance | None:
+    if not exchange.response_body:
+        if exchange.status == 204:
+            return "acknowledgement"
+        return "empty" if header(exchange.response_headers, "content-length") == "0" else None
+    if page is not None:
+        is_notice = not (page.records or page.fields or page.forms or page.state) and len(page.text) < _LONGEST_NOTICE
+        return "thin" if is_notice and (requests.acts_on_an_object(note.call.segments) or not page.title) else "data"
+    if data is NOT_JSON:
+        if _TEXT_FILE.search("/".join(note.call.segments)):
+            return "data"
+        data = exchange.response_body[: 2 * _LONGEST_NOTICE].decode(errors="replace")
+    return substance(data, {*note.sent.values(), *(segment.lower() for segment in note.call.segments)})
+
+
+def _form(data: Json) -> frozenset[str]:
+    if isinstance(data, dict):
+        return frozenset({"object", *(name for name in data if not id_kind(name))})
+    return frozenset({"text" if data is NOT_JSON else type_of(data).replace("integer", "number")})
+
+
+def _is_blank(form: Form) -> bool:
+    return form.method == "POST" and any(each.type in ("text", "textarea") and not each.value for each in form.fields)
+
+
+def _sent(call: Call) -> dict[Slot, str]:
+    slots = islice((each for each in call.slots() if each[0].place in ("query", "body")), _MOST_LEAVES)
+    sent: dict[Slot, str] = {}
+    for slot, value in slots:
+        if value not in (None, "") and not secret_kind(_name(slot)):
+            again = Slot(slot.place, slot.name, (*slot.inner, str(len(sent))))  # The items of a list share a slot.
+            sent[again if slot in sent else slot] = str(value).lower()
+    return sent
+
+
+def _name(slot: Slot) -> str:
+    return last_key((slot.name, *slot.inner))
+
+
+def _controls_a_list(slot: Slot) -> bool:
+    return not _LIST_CONTROLS.isdisjoint(split_words(_name(slot)))
+
+
+def _turns_pages(slot: Slot) -> bool:
+    return names_a_cursor(_name(slot)) or split_words(_name(slot))[-1:] in (["offset"], ["skip"], ["start"], ["from"])
+
+
+def _texts(value: Json) -> tuple[str, ...]:
+    """Its values in lower case, without the times, which move by themselves."""
+    texts = (str(leaf) for _, leaf in islice(leaves(value), _MOST_LEAVES))
+    return tuple(text.lower() for text in texts if not _is_time(text))
+
+
+def _is_time(text: str) -> bool:
+    return text[:1].isdigit() and (_EPOCH.fullmatch(text) is not None or string_format(text) == "date-time")
+
+
+def _selects(word: str, rows: Sequence[tuple[str, ...]], *, is_alone: bool) -> bool:
+    """Whether the rows are those that have the word. One row that merely repeats it may have been made from it."""
+    hits = [row for row in rows if any(word in text for text in row)]
+    is_searched = any(word not in row for row in hits) or (is_alone and len(hits) > 1)
+    return is_searched and len(hits) >= _SHARE_OF_HITS * len(rows)
+
+
+def _is_one_row(word: str, rows: Sequence[tuple[str, ...]]) -> bool:
+    return len(rows) > 1 and sum(word in row for row in rows) == 1
+
+
+def _own_ids(data: Json) -> Iterator[str]:
+    """The ids and tokens of the answer itself, or of the one object that it wraps."""
+    parts = [data, *data.values()] if isinstance(data, dict) and not rows_in(data) else [data]
+    for name, value in (item for part in parts if isinstance(part, dict) for item in part.items()):
+        is_id = is_id_field(name) and _IDS_OF_A_CALL.isdisjoint(split_words(name))
+        if isinstance(value, str | int) and (is_id or secret_kind(name) == "token"):
+            yield str(value).lower()
+
+
+def _says_it_is_done(word: str, answer: Mapping[str, Json]) -> bool:
+    """`/7/archivar` that answers `"archivada": true` or `"estado": "archivada"`."""
+    states = (name if value is True else value for name, value in answer.items())
+    stem = word[: max(_SHORTEST_STEM, len(word) - 3)].lower()
+    return any(isinstance(each, str) and " " not in each and stem in each.lower() for each in states)
