@@ -15,6 +15,7 @@ from trodden.indexer.merge.seen import Placed, seen_route
 from trodden.indexer.merge.unseen import enriched, unseen_routes
 from trodden.indexer.roles.routes import Judgement, signs_in, with_role
 from trodden.indexer.scripts import declared_routes, lazy_chunks
+from trodden.indexer.specs import at_seen_origins
 from trodden.indexer.templating import Template, Words, templates_for
 from trodden.model.declared import Declared, SeenCall
 from trodden.model.evidence import Evidence, Flow, Merge, Shape
@@ -87,7 +88,7 @@ def _declared(evidence: Evidence, shapes: list[Shape]) -> list[Declared]:
     page_origin = min(evidence.page_origins or {shape.origin for shape in shapes}, default=None)
     listed = {shape.segments[clue.position] for shape in shapes for clue in shape.clues if clue.kind == "link"}
     in_scripts = declared_routes(evidence.scripts, seen, page_origin, listed) if page_origin else ()
-    return [*evidence.documented, *in_scripts]
+    return [*at_seen_origins(evidence.documented, seen), *in_scripts]
 
 
 def _excerpts(evidence: Evidence, group: list[Placed]) -> tuple[Excerpt, ...]:

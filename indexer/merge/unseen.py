@@ -24,7 +24,7 @@ _SOURCES = {"script": "The site's scripts call it.", "spec": "The site's own API
 def enriched(routes: Sequence[Route], declared: Iterable[Declared]) -> list[Route]:
     """Seen routes with the parameters that no call used, and with the text of a query that was sent by its hash."""
     twins: dict[tuple[str, ...], list[Declared]] = defaultdict(list)
-    for each in declared:
+    for each in _spelled_like(routes, declared):
         twins[each.method, *_spot(each)].append(each)
     return [_enriched(route, twins[route.method, *_spot(route)]) for route in routes]
 
@@ -32,7 +32,8 @@ def enriched(routes: Sequence[Route], declared: Iterable[Declared]) -> list[Rout
 def unseen_routes(
     site: str, declared: Sequence[Declared], known: Sequence[Route], evidence: Evidence
 ) -> Iterator[Route]:
-    offered = [each for each in declared if each.kind == "api" and not _is_no_route(each, known, evidence)]
+    offered = [each for each in _spelled_like(known, declared) if each.kind == "api"]
+    offered = [each for each in offered if not _is_no_route(each, known, evidence)]
     taken = {(method, *_spot(route)) for route in known for method in (route.method, ANY_METHOD)}
     taken |= {(route.method, *_spot(route)[:2], "") for route in known if route.selectors}
     taken |= {(ANY_METHOD, *_spot(route)[:2], "") for route in known if route.selectors}
@@ -42,6 +43,17 @@ def unseen_routes(
         if (identity := (each.method, *_spot(each))) not in taken:
             taken.add(identity)
             yield _route(site, each, known)
+
+
+def _spelled_like(known: Sequence[Route], declared: Iterable[Declared]) -> Iterator[Declared]:
+    """The declared routes, with a base path spelled out where the routes that were called have no parameter in it."""
+    for each in declared:
+        depth, pieces = each.base_path.count("/") + 1, each.path.split("/")
+        is_in_doubt = "{}" in pieces[:depth]
+        if is_in_doubt and any(route.path.startswith(f"{each.base_path}/") for route in known if route.seen):
+            yield replace(each, path="/".join([each.base_path, *pieces[depth:]]))
+        else:
+            yield each
 
 
 def _is_no_route(declared: Declared, known: Sequence[Route], evidence: Evidence) -> bool:
@@ -153,11 +165,8 @@ def _like_its_neighbour(route: Route, known: Sequence[Route]) -> Route:
     neighbour = max(neighbours, key=nearness, default=None)
     if neighbour is None:
         return route
-    return replace(
-        route,
-        credentials=tuple(each for each in neighbour.credentials if each.slot.place in ("header", "cookie", "query")),
-        params=(
-            *route.params,
-            *(each for each in neighbour.params if each.place == "header" and each.default is not None),
-        ),
-    )
+    credentials = tuple(each for each in neighbour.credentials if each.slot.place in ("header", "cookie", "query"))
+    headers = [each for each in neighbour.params if each.place == "header" and each.default is not None]
+    given = {(each.place, each.name) for each in headers} | {(each.slot.place, each.slot.name) for each in credentials}
+    own = (each for each in route.params if (each.place, each.name) not in given)
+    return replace(route, credentials=credentials, params=(*own, *headers))

@@ -1,6 +1,8 @@
 """Reading OpenAPI 3 and Swagger 2. A part that is malformed costs that part only."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from urllib.parse import unquote, urljoin, urlsplit
 
 from trodden.content import schemas
@@ -9,20 +11,24 @@ from trodden.model.jsonpath import Json
 from trodden.model.route import WHOLE_BODY, Answer, Encoding, Param
 from trodden.model.schema import UNKNOWN, Schema
 from trodden.model.templates import PLACEHOLDER, encode_segment
-from trodden.model.urls import origin_of
+from trodden.model.urls import host_of, origin_of
 from trodden.model.words import split_words
 
 _METHODS = ("get", "post", "put", "patch", "delete")
 _TYPES = frozenset({"null", "boolean", "integer", "number", "string", "array", "object"})
 _ENCODINGS: dict[str, Encoding] = {"json": "json", "x-www-form-urlencoded": "form", "form-data": "multipart"}
 _LONGEST_DESCRIPTION = 200
+_NOT_PARAMETERS = frozenset({"accept", "content-type", "authorization"})
+"""Headers whose definition OpenAPI says to ignore."""
+_HEADER_NAME = re.compile(r"[a-z0-9_-]+")
+_OWN_MACHINE = frozenset({"localhost", "127.0.0.1", "0.0.0.0"})
 _MOST_REFERENCES = 8
 _NODES_FOR_A_SCHEMA = 300
 
 
 def declared_by_openapi(url: str, document: dict[str, Json]) -> list[Declared]:
     reader = _Reader(document)
-    origin, base = origin_of(url), _base_path(url, document)
+    origin, base = _server(url, document)
     return [
         reader.operation(origin, base + path, method, item)
         for written, item in document["paths"].items()
@@ -32,22 +38,33 @@ def declared_by_openapi(url: str, document: dict[str, Json]) -> list[Declared]:
     ]
 
 
-def _base_path(url: str, document: dict[str, Json]) -> str:
-    """Only its path: credentials must not follow a document to a host that the traffic never showed."""
-    match document:
-        case {"servers": [{"url": str(server)}, *_]} | {"basePath": str(server)}:
-            try:
-                return (_template(urlsplit(urljoin(url, server)).path) or "").rstrip("/")
-            except ValueError:
-                return ""
-    return ""
+def _server(url: str, document: dict[str, Json]) -> tuple[str, str]:
+    """The origin and base path of the API. Of several servers, the one that served the document comes first."""
+    written = [_with_defaults(_dict(server)) for server in _list(document.get("servers"))]
+    if not written:
+        host = _text(document.get("host"))
+        written = [f"//{host}" * bool(host) + (_text(document.get("basePath")) or "/")]
+    servers = []
+    for server in written:
+        with suppress(ValueError):
+            address = urljoin(url, server)
+            origin = origin_of(url if host_of(address) in _OWN_MACHINE - {host_of(url)} else address)
+            servers.append((origin, (_template(urlsplit(address).path) or "").rstrip("/")))
+    return min(servers, key=lambda server: server[0] != origin_of(url), default=(origin_of(url), ""))
+
+
+def _with_defaults(server: dict[str, Json]) -> str:
+    """The server's URL, with each variable's default in its place."""
+    defaults = {name: _dict(each).get("default") for name, each in _dict(server.get("variables")).items()}
+    return PLACEHOLDER.sub(lambda found: str(defaults.get(found[1]) or found[0]), _text(server.get("url")) or "/")
 
 
 def _template(path: str) -> str | None:
-    """None unless each parameter is a whole segment."""
-    segments = [each if PLACEHOLDER.fullmatch(each) else encode_segment(unquote(each)) for each in path.split("/")]
-    is_plain = all("%7B" not in each and each not in (".", "..") for each in segments)
-    return "/".join(segments) if path.startswith("/") and is_plain else None
+    """None for a path that is relative, climbs, or has a stray brace. A parameter may be part of a segment."""
+    pieces = re.split(r"(/|\{[^{}/+]*\+?\})", path)
+    template = "".join(each if index % 2 else encode_segment(unquote(each)) for index, each in enumerate(pieces))
+    is_plain = "%7B" not in template and {".", ".."}.isdisjoint(template.split("/"))
+    return template if path.startswith("/") and is_plain else None
 
 
 class _Reader:
@@ -66,7 +83,7 @@ class _Reader:
             method=method.upper(),
             origin=origin,
             path=path,
-            params=(*self._params(parameters, "query"), *body),
+            params=(*self._params(parameters, "query"), *self._required_headers(parameters), *body),
             encoding=encoding,
             answer=self._answer(_dict(operation.get("responses"))),
             name="_".join(split_words(_text(operation.get("operationId")))),
@@ -89,6 +106,12 @@ class _Reader:
         for name, each in named.items():
             schema, required = self._schema(each.get("schema", each)), each.get("required") is True
             yield Param(place="query" if where == "query" else "body", name=name, schema=schema, required=required)
+
+    def _required_headers(self, parameters: list[dict[str, Json]]) -> Iterator[Param]:
+        headers = {_text(each.get("name")).lower(): each for each in parameters if each.get("in") == "header"}
+        for name, each in headers.items():
+            if each.get("required") is True and name not in _NOT_PARAMETERS and _HEADER_NAME.fullmatch(name):
+                yield Param(place="header", name=name, schema=self._schema(each.get("schema", each)), required=True)
 
     def _body(
         self, operation: dict[str, Json], parameters: list[dict[str, Json]]

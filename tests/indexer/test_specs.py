@@ -52,6 +52,35 @@ def test_an_openapi_document_corrects_seen_calls_and_adds_the_others(document):
     assert [(param.name, param.required) for param in unseen.params] == [("name", True), ("tender", False)]
 
 
+def documented(*traffic, **parts):
+    document = {"openapi": "3.1.0", "paths": {"/orders": {"get": {}}}} | parts
+    return [route for route in learned([call("GET /openapi.json", document), *traffic]).routes if not route.seen]
+
+
+def test_a_servers_variables_take_their_defaults():
+    variables = {"scheme": {"default": "https"}, "host": {"default": "harbour.test"}, "v": {"default": "v2"}}
+    [route] = documented(servers=[{"url": "{scheme}://{host}/api/{v}", "variables": variables}])
+    assert route.origin + route.path == f"{ORIGIN}/api/v2/orders"
+
+
+def test_a_server_on_another_host_counts_only_if_the_site_was_seen_to_call_it():
+    servers = [{"url": "https://api.harbour.test/v1"}]
+    assert documented(servers=servers) == []
+    [route] = documented(call("GET https://api.harbour.test/v1/me", {"id": 1}), servers=servers)
+    assert route.origin + route.path == "https://api.harbour.test/v1/orders"
+
+
+def test_parameters_inside_segments_and_required_headers_are_kept():
+    headers = [{"in": "header", "name": name, "required": True} for name in ("X-Tenant", "Authorization")]
+    paths = {"/orders/{order}.json": {"get": {"parameters": headers}}, "/jobs/{job}:cancel": {"post": {}}}
+    assert {
+        route.path: [f"{each.place} {each.name}" for each in route.params] for route in documented(paths=paths)
+    } == {
+        "/orders/{order}.json": ["path order", "header x-tenant"],
+        "/jobs/{job}:cancel": ["path job"],
+    }
+
+
 def test_a_graphql_schema_gives_operations_that_it_accepts():
     answer = graphql("IntrospectionQuery", get_introspection_query(), {}, introspection_from_schema(SCHEMA))
     routes = {route.operation: route for route in learned([answer]).routes if not route.seen}

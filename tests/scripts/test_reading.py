@@ -100,6 +100,34 @@ def test_a_routers_pages_static_files_and_other_hosts_are_no_routes():
     assert unseen(source, call("GET /nodes/messages?lng=en", {"hello": "Hello"})) == {}
 
 
+def test_a_method_in_a_tables_entry_is_no_part_of_the_path():
+    source = "const t={list:'GET:/api/boats',sink:'DELETE:/api/boats/:id',moor:'POST /api/boats/:id/moor'}"
+    assert set(unseen(source)) == {"DELETE /api/boats/{}", "POST /api/boats/{}/moor"}
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "class B{send(e){return fetch(this.url+e)}all(){return this.send('/invoices')}}",
+        "class B{send(e){return fetch(this.url+e)}all(){return this.send('/v1/invoices')}}",
+        "const b=o.create({baseURL:c.billing}),i=()=>b.get('/invoices'),p=()=>b.get('/plans'),v=()=>b.get('/v1/tax')",
+        "function t(o){const h=o.url||'https://vendor.test';return fetch(h+'/v1/boats/track',{method:'POST'})}",
+        "$.ajax({url:'/widgets/loader',dataType:'script'});$.getScript('/widgets/chat')",
+        "fetch('/api/batch',{method:'OPTIONS'})",
+    ],
+    ids=["class", "same version", "axios", "vendor", "script", "options"],
+)
+def test_what_another_client_calls_gets_no_prefix_of_the_first(other):
+    own = "class A{send(e){return fetch(this.url+e)}list(){return this.send('/boats')}"
+    own += "old(){return this.send('/v1/boats')}};"
+    assert set(unseen(own + other)) == {"GET /api/v1/boats"}
+
+
+def test_a_prefix_is_spelled_as_in_the_routes_that_were_called():
+    source = "const a=o.create({baseURL:c.root}),l=()=>a.get('/ports'),n=e=>a.put(`/ports/${e}/tides`)"
+    assert list(unseen(source, call("GET /site-json/ports", []))) == ["PUT /site-json/ports/{}/tides"]
+
+
 def test_a_function_named_for_its_screen_does_not_name_the_route():
     source = "function helpScreen(){fetch('/api/feedback',{method:'POST'})}"
     source += "function cancelTrip(e){fetch(`/api/trips/${e}`,{method:'DELETE'})}"

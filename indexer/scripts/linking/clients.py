@@ -7,8 +7,10 @@ from collections.abc import Collection, Iterable, Iterator
 from msgspec.structs import replace
 
 from trodden.indexer.scripts.linking.prefixes import (
+    API_ROOT,
     Match,
     Prefix,
+    Segments,
     best_prefix,
     literals_of,
     matches,
@@ -21,9 +23,10 @@ from trodden.model.scripts import Address, Call
 from trodden.model.urls import origin_of
 
 _LAST_PROPERTY = re.compile(r"^.*(?=\.\w*(?:[Uu]rl|URL)$)")
+_DEVELOPMENT = re.compile(r"https?://(localhost|127\.0\.0\.1|0\.0\.0\.0)\b")
 _TEMPLATES_TO_SHOW_A_HABIT = 3
 
-type _Client = tuple[str, tuple[str, ...], bool]
+type _Client = tuple[str, tuple[str, ...], bool, str]
 
 
 def placed_calls(calls: Iterable[Call], seen: Collection[SeenCall], page_origin: str) -> Iterator[tuple[Prefix, Call]]:
@@ -45,7 +48,8 @@ def placed_calls(calls: Iterable[Call], seen: Collection[SeenCall], page_origin:
     for client, own in clients.items():
         prefix, support = _shown_prefix(own, evidence[client], page_origin)
         if prefix is None:
-            unplaced += [[call] for call in own] if _has_nameless_base(own[0]) else [own]
+            if not _is_a_vendors(own[0], origins):
+                unplaced += [[call] for call in own] if _has_nameless_base(own[0]) or not own[0].client else [own]
             placed += [
                 (each.prefix, each.call)
                 for each in evidence[client]
@@ -63,7 +67,7 @@ def placed_calls(calls: Iterable[Call], seen: Collection[SeenCall], page_origin:
 def _client_of(call: Call) -> _Client:
     """`fetch("a")` goes below the page's folder, and `fetch("/a")` does not."""
     base = tuple(_LAST_PROPERTY.sub("", reference) for reference in call.address.base)
-    return call.client, base, _is_complete(call)
+    return call.client, base, _is_complete(call), call.default_origin
 
 
 def _is_complete(call: Call) -> bool:
@@ -73,6 +77,12 @@ def _is_complete(call: Call) -> bool:
 def _has_nameless_base(call: Call) -> bool:
     """Such calls need not have the same one."""
     return "" in call.address.base
+
+
+def _is_a_vendors(call: Call, origins: set[str]) -> bool:
+    """Whether it goes by default to a host that the site was never seen to use, and that is no developer's own."""
+    origin = call.default_origin
+    return bool(origin) and origin not in origins and not _DEVELOPMENT.match(origin)
 
 
 def _with_method(call: Call, default: str) -> Call:
@@ -119,16 +129,27 @@ def _shown_prefix(calls: list[Call], found: list[Match], page_origin: str) -> tu
 
 
 def _placed_by_kin(clients: list[list[Call]], placed: list[tuple[Prefix, Call]]) -> Iterator[tuple[Prefix, Call]]:
-    """A client that was never seen at work goes where other paths go that start with the same word."""
-    homes: dict[str, set[Prefix]] = defaultdict(set)
+    """Place a client that was never seen at work where other paths go that start as most of its own do."""
+    homes: dict[Segments, set[Prefix]] = defaultdict(set)
     for prefix, call in placed:
         whole = (*prefix.segments, *segments_of(call.address.path))
         for length in {0, len(prefix.segments)}:
-            homes[whole[length]].add(Prefix(prefix.origin, whole[:length]))
+            homes[_start(whole[length:])].add(Prefix(prefix.origin, whole[:length]))
     for calls in clients:
         sent = [call for call in calls if call.sign != "none" and "/" in call.address.path]
-        words = {segments_of(call.address.path)[0] for call in sent}
-        votes = Counter(prefix for word in words if word[0] != "{" for prefix in homes.get(word, ()))
-        if votes:
-            prefix = min(votes, key=lambda each: (-votes[each], each))
-            yield from ((prefix, _with_method(call, "GET")) for call in sent)
+        starts = {call: _start(segments_of(call.address.path)) for call in sent}
+        distinct = set(starts.values()) - {()}
+        votes = Counter(prefix for start in distinct for prefix in homes.get(start, ()))
+        home = min(votes, key=lambda each: (-votes[each], each), default=None)
+        if home:
+            is_at_home = 2 * votes[home] > len(distinct)
+            kin = (call for call, start in starts.items() if is_at_home or (start and home in homes.get(start, ())))
+            yield from ((home, _with_method(call, "GET")) for call in kin)
+
+
+def _start(segments: Segments) -> Segments:
+    """A path up to its first word of its own, since any API may start with `/api` or `/v1`. Empty if it has none."""
+    for count, segment in enumerate(segments, 1):
+        if not API_ROOT.fullmatch(segment):
+            return () if segment[0] == "{" else segments[:count]
+    return ()

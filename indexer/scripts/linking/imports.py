@@ -31,6 +31,8 @@ def linked_calls(findings: ScriptFindings) -> Iterator[Call]:
 
     for call in findings.calls:
         address = completed(call.address)
+        if call.address.base and (entry := exported(call.address.base[-1], is_client=False)) and entry.method:
+            call = replace(call, method=entry.method)
         client = exported(call.client, is_client=True)
         if client and (call.sign != "none" or call.awaited or not client.reference.startswith("#")):
             prefix = completed(client.address)

@@ -1,5 +1,6 @@
 """What goes before a script's paths. A seen call with the same ending shows it, for every call of that client."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -8,6 +9,8 @@ from typing import NamedTuple
 from trodden.model.declared import SeenCall
 from trodden.model.route import ANY_METHOD
 from trodden.model.scripts import Call
+
+API_ROOT = re.compile(r"api|rest|v\d[\w.]*")
 
 type Segments = tuple[str, ...]
 

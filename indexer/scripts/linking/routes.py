@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Set
 from trodden.indexer.scripts.linking.clients import placed_calls
 from trodden.indexer.scripts.linking.imports import linked_calls
 from trodden.indexer.scripts.linking.operations import declared_operations
-from trodden.indexer.scripts.linking.prefixes import Prefix, literals_of
+from trodden.indexer.scripts.linking.prefixes import API_ROOT, Prefix, literals_of
 from trodden.model.declared import Declared, SeenCall
 from trodden.model.route import ANY_METHOD, WHOLE_BODY, Param, Place
 from trodden.model.schema import Schema
@@ -15,7 +15,6 @@ from trodden.model.scripts import Call, ScriptFindings
 from trodden.model.templates import PLACEHOLDER, anonymous, parameter_names
 from trodden.model.words import word_hash
 
-_API_ROOT = re.compile(r"api|rest|v\d[\w.]*")
 _EXTENSION = re.compile(r"\.(m?js|css|json|html?|wasm|map|svg|png|jpe?g|gif|webp|ico|woff2?|ttf|md|txt|mp[34])$")
 
 
@@ -41,19 +40,21 @@ def _api_routes(
 ) -> Iterator[Declared]:
     extensions = {found[1] for call in seen if (found := _EXTENSION.search(call.path))} & {"json", "html"}
     spelled: dict[Prefix, str] = {}
+    bases: dict[str, str] = {}
     routes: dict[tuple[str, str, str], list[tuple[str, Call]]] = defaultdict(list)
     for prefix, call in placed_calls(linked_calls(findings), seen, page_origin):
         is_file = (found := _EXTENSION.search(call.address.path)) and found[1] not in extensions
-        if is_file or all(map(_API_ROOT.fullmatch, literals_of(call.address.path))):
+        if is_file or call.method == "OPTIONS" or all(map(API_ROOT.fullmatch, literals_of(call.address.path))):
             continue
         if prefix not in spelled:
             spelled[prefix] = _template(prefix, findings, seen, values)
         path = f"{spelled[prefix]}/{call.address.path.lstrip('/')}"
         routes[prefix.origin, anonymous(path).replace("{+}", "{}").rstrip("/"), call.method].append((path, call))
+        bases[path] = "".join(f"/{segment}" for segment in prefix.segments)
     with_a_method = {(origin, shape) for origin, shape, method in routes if method != ANY_METHOD}
     for (origin, shape, method), calls in sorted(routes.items()):
         if method != ANY_METHOD or (origin, shape) not in with_a_method:
-            yield _declared(origin, method, calls)
+            yield _declared(origin, method, calls, bases)
 
 
 def _template(prefix: Prefix, findings: ScriptFindings, seen: Collection[SeenCall], values: Set[str]) -> str:
@@ -62,12 +63,12 @@ def _template(prefix: Prefix, findings: ScriptFindings, seen: Collection[SeenCal
     for segment in prefix.segments:
         path += f"/{segment}"
         is_root = segment.isalpha() and all(call.path.startswith(path) for call in seen if call.origin == prefix.origin)
-        is_literal = is_root or word_hash(segment) in findings.words or _API_ROOT.fullmatch(segment)
+        is_literal = is_root or word_hash(segment) in findings.words or API_ROOT.fullmatch(segment)
         template += f"/{segment}" if is_literal and segment not in values else "/{}"
     return template
 
 
-def _declared(origin: str, method: str, found: list[tuple[str, Call]]) -> Declared:
+def _declared(origin: str, method: str, found: list[tuple[str, Call]], bases: dict[str, str]) -> Declared:
     """One route from all the places that call it."""
     path = min((path for path, _ in found), key=lambda each: (-each.count("+}"), parameter_names(each).count(""), each))
     calls = [call for _, call in found]
@@ -81,6 +82,7 @@ def _declared(origin: str, method: str, found: list[tuple[str, Call]]) -> Declar
         method=method,
         origin=origin,
         path=_with_distinct_names(path),
+        base_path=bases[path],
         params=tuple(
             Param(place=place, name=name, schema=Schema(types=frozenset(() if "" in each else each)))
             for (place, name), each in sorted(types.items())

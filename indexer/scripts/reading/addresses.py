@@ -18,6 +18,7 @@ _LITERAL = re.compile(r"[\w~@$-][\w.~@:$-]*|\.well-known", re.ASCII)
 _QUERY_KEY = re.compile(r"[?&]([A-Za-z_$][\w.\[\]-]*)=")
 _QUERY_NAME = re.compile(r"(query|search|url)_?(string|params?)|qs|params", re.IGNORECASE)
 _BASE_NAME = re.compile(r"(url|base|prefix|root|endpoint|version|base_?path)$", re.IGNORECASE)
+_LEADING_METHOD = re.compile(r"(GET|POST|PUT|PATCH|DELETE|HEAD)(?: +|: *(?=/))")
 _MEDIA_TYPE = re.compile(r"(application|text|image|audio|video|multipart|font)/[\w.+-]+")
 
 
@@ -48,6 +49,14 @@ def address_of(url: Text) -> Address | None:
         template.append(spelling)
     ending = "/" if path.endswith("/") and template else ""
     return Address(tuple(base), origin + "/" * rooted + "/".join(template) + ending)
+
+
+def split_method(url: Text) -> tuple[str, Text]:
+    """The method of `POST /a` or `POST:/a`, and the URL without it. The method is empty for any other text."""
+    first = url.parts[0] if url.parts else ""
+    if isinstance(first, str) and (found := _LEADING_METHOD.match(first)):
+        return found[1], Text((first[found.end() :], *url.parts[1:]))
+    return "", url
 
 
 def query_keys(url: Text) -> list[str]:

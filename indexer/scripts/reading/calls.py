@@ -9,9 +9,9 @@ from tree_sitter import Node
 
 from trodden.indexer.scripts.javascript.evaluator import Evaluator
 from trodden.indexer.scripts.javascript.objects import member
-from trodden.indexer.scripts.javascript.source import size
+from trodden.indexer.scripts.javascript.source import CLASSES, size
 from trodden.indexer.scripts.javascript.values import Function, Hole, Instance, Record, Text, Value, as_text, only
-from trodden.indexer.scripts.reading.addresses import address_of, literal_segments
+from trodden.indexer.scripts.reading.addresses import address_of, literal_segments, split_method
 from trodden.indexer.scripts.reading.context import is_awaited, telling_name
 from trodden.indexer.scripts.reading.literals import literal_field, literal_in_url
 from trodden.indexer.scripts.reading.requests import Given, Request
@@ -35,7 +35,7 @@ def calls_of(js: Evaluator, survey: Survey) -> list[Call]:
             with js.source.attempt():
                 is_echo = request.through and any(_same(address, inner) for _, inner in found.get(request.through, ()))
                 call = Call(
-                    client=request.client,
+                    client=_client(js, request, address),
                     address=address,
                     method=request.method,
                     sign="transport" if request.has_base and request.sign == "verb" else request.sign,
@@ -43,9 +43,22 @@ def calls_of(js: Evaluator, survey: Survey) -> list[Call]:
                     fields=tuple(sorted({_with_literal(js, node, given) for given in request.fields})),
                     encoding=request.encoding,
                     name="" if is_echo else telling_name(js.source, node),
+                    default_origin=_default_origin(address, found[node]),
                 )
                 calls.append(call)
     return calls
+
+
+def _client(js: Evaluator, request: Request, address: Address) -> str:
+    """Two classes that each send to a `this.baseUrl` of their own are two clients, though both end in `fetch`."""
+    is_own_base = any(reference.startswith(".") for reference in address.base)
+    owner = js.source.enclosing(request.sender, CLASSES) if request.sender and is_own_base else None
+    return js.source.reference(owner) if owner and request.client == "fetch" else request.client
+
+
+def _default_origin(address: Address, alternatives: list[tuple[Request, Address]]) -> str:
+    urls = (other.path for _, other in alternatives if address.base and "://" in other.path)
+    return min(("/".join(url.split("/")[:3]) for url in urls if url.endswith(address.path)), default="")
 
 
 def _with_literal(js: Evaluator, call: Node, given: Given) -> Field:
@@ -144,5 +157,6 @@ def _exported_urls(js: Evaluator, reference: str, value: Value, depth: int) -> I
                     yield from _exported_urls(js, f"{reference}.{key}", inner, depth - 1)
     elif isinstance(value, Text) or (isinstance(value, Function) and size(value.node) <= MAX_URL_FUNCTION_BYTES):
         for text in only(Text, urls_in(js, (value,)))[-1:]:
-            if "/" in text.known and (address := address_of(text)) and literal_segments(address):
-                yield Export(reference + "()" * isinstance(value, Function), address)
+            method, url = split_method(text)
+            if "/" in url.known and (address := address_of(url)) and literal_segments(address):
+                yield Export(reference + "()" * isinstance(value, Function), address, method=method)

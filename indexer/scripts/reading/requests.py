@@ -18,12 +18,13 @@ from trodden.indexer.scripts.javascript.values import (
     Text,
     Values,
     as_text,
+    constant,
     has_path,
     literal,
     only,
     separated,
 )
-from trodden.indexer.scripts.reading.addresses import query_keys
+from trodden.indexer.scripts.reading.addresses import query_keys, split_method
 from trodden.model.route import ANY_METHOD, WHOLE_BODY, Encoding, Place
 from trodden.model.scripts import Field, Sign
 from trodden.model.words import split_words
@@ -40,7 +41,6 @@ _TRANSPORTS = {"fetch": "GET", "Request": "GET", "ajax": "GET", "getJSON": "GET"
 _JQUERY = frozenset({"$", "jQuery"})
 _BESIDE_A_VERB = frozenset({"json", "form", "http", "api", "do", "request", "with", "async", "raw", "text", "blob"})
 _FIELD_NAME = re.compile(r"[A-Za-z_$][\w$.\[\]-]{0,63}")
-_PREFIXED_METHOD = re.compile(r"(GET|POST|PUT|PATCH|DELETE|HEAD) +")
 
 
 class Given(NamedTuple):
@@ -62,6 +62,8 @@ class Request:
     """The client's base URL is known, and is in `url`."""
     through: Node | None = None
     """The call inside a wrapper that it was passed on to."""
+    sender: Node | None = None
+    """The last of such calls, where there are several."""
 
 
 def verb_in(name: str) -> str:
@@ -118,6 +120,8 @@ def requests_of_call(js: Evaluator, call: Node, frame: Frame) -> list[Request]:
     options = next(
         (record for argument in rest for record in only(Record, argument) if _OPTION_KEYS & record.fields.keys()), None
     )
+    if is_jquery and any(_loads_a_script(js, record) for each in rest for record in only(Record, each)):
+        return []
     methods = methods or (_stated_methods(js, options) if options else [])
     if not methods:
         is_computed = name == "fetch" and bool(rest) and bool(only(Hole, rest[0]))
@@ -142,6 +146,8 @@ def requests_of_options(
     is_jquery: bool = False,
 ) -> Iterator[Request]:
     """`{url: "/a", method: "POST", data: …}`, as most clients take it and as tables of routes hold it."""
+    if _loads_a_script(js, options):
+        return
     nested = only(Record, js.field(options, "options", "init"))
     methods = [method for record in (options, *nested) for method in _stated_methods(js, record)]
     if methods and request.sign == "none":
@@ -149,6 +155,11 @@ def requests_of_options(
     urls, base = js.field(options, _url_key(js, options)), js.field(options, *BASE_URL_KEYS) or base
     for method in methods or default:
         yield from _at_urls(_with_fields(js, replace(request, method=method), options, (), is_jquery), urls, base)
+
+
+def _loads_a_script(js: Evaluator, options: Record) -> bool:
+    """Whether jQuery is told to fetch code and run it. With a method or data, it is a call that is answered in code."""
+    return constant(js.field(options, "dataType")) == "script" and not {"data", *_METHOD_KEYS} & options.fields.keys()
 
 
 def _url_key(js: Evaluator, options: Record) -> str:
@@ -184,6 +195,8 @@ def _stated_methods(js: Evaluator, options: Record) -> list[str]:
         named = [hole.name.upper() for hole in only(Hole, values) if hole.name.upper() in METHODS]
         if methods := _methods(values) or named:
             return methods
+    if constant(js.field(options, "method")) == "OPTIONS":
+        return ["OPTIONS"]
     return [ANY_METHOD] if only(Hole, js.field(options, "method")) else []
 
 
@@ -199,11 +212,8 @@ def _chained_payload(js: Evaluator, call: Node, frame: Frame) -> Values:
 def _at_urls(request: Request, urls: Values, base: Values) -> Iterator[Request]:
     for url in separated([base, urls], literal("/")) if base and urls else urls:
         if isinstance(url, Hole) or (isinstance(url, Text) and url.type in ("string", "url")):
-            text, found = as_text(url), request
-            first = text.parts[0] if text.parts else ""
-            if isinstance(first, str) and (prefixed := _PREFIXED_METHOD.match(first)):
-                text = Text((first[prefixed.end() :], *text.parts[1:]))
-                found = replace(request, method=prefixed[1], sign="verb")
+            method, text = split_method(as_text(url))
+            found = replace(request, method=method, sign="verb") if method else request
             query = {Given(Field("query", key)) for key in query_keys(text)}
             yield replace(found, url=text, fields=found.fields | query, has_base=bool(base))
 

@@ -34,7 +34,7 @@ MAX_WRAPPER_BYTES = 8_000
 MAX_CALLERS = 1_500
 
 PATH = re.compile(
-    rb"""["'`}](?:(?:GET|POST|PUT|PATCH|DELETE) |https?://[\w.:-]+|[\w.-]{0,40})/(?:[A-Za-z_{:$]|["'`]\s?[+,)])"""
+    rb"""["'`}](?:(?:GET|POST|PUT|PATCH|DELETE)(?: |: ?)|https?://[\w.:-]+|[\w.-]{0,40})/(?:[A-Za-z_{:$]|["'`]\s?[+,)])"""
 )
 _OPTIONS = re.compile(rb"""(?:url|uri|endpoint|method)["']?:|["'`](?:GET|POST|PUT|PATCH|DELETE)["'`]""")
 _CLIENT_CALLS = re.compile(
@@ -49,7 +49,8 @@ _NEVER_CLIENTS = frozenset(
     push unshift RegExp Error TypeError URL Worker WebSocket EventSource Symbol String require define import log
     warn error
     info debug setAttribute attr prop css html text emit on commit dispatch navigate navigateByUrl redirect assign
-    pushState replaceState jsx jsxs createElement createElementNS setAttributeNS encodeURIComponent encodeURI stringify
+    getScript importScripts pushState replaceState jsx jsxs createElement createElementNS setAttributeNS
+    encodeURIComponent encodeURI stringify
     """.split()  # noqa: SIM905 - a list literal would take a screen.
 )
 
@@ -147,7 +148,7 @@ class Survey:
         if depth >= MAX_WRAPPER_DEPTH or any(request.sign == "transport" for request in apparent):
             return apparent
         passed_on = [
-            replace(request, through=inner)
+            replace(request, through=inner, sender=request.sender or inner)
             for function in only(Function, self._js.of(callee, frame))
             for inner in self.wrappers.get(function.node, ())[:4]
             if not contains(function.node, call)

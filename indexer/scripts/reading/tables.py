@@ -9,7 +9,7 @@ from tree_sitter import Node
 from trodden.indexer.scripts.javascript.calls import returned
 from trodden.indexer.scripts.javascript.evaluator import Evaluator
 from trodden.indexer.scripts.javascript.values import Function, Record, Text, Values, as_text, either, only
-from trodden.indexer.scripts.reading.addresses import address_of
+from trodden.indexer.scripts.reading.addresses import address_of, split_method
 from trodden.indexer.scripts.reading.requests import Request
 
 MAX_TABLE_ENTRIES = 400
@@ -39,7 +39,8 @@ def table_entries(js: Evaluator, record: Record) -> Iterator[Request]:
     for key in islice(record.fields, MAX_TABLE_ENTRIES):
         if key not in ("to", "href", "src", "link") and b"/" in _spelling(js, record.fields[key][0]):
             for text in only(Text, urls_in(js, js.field(record, key))):
-                yield Request(f"{{{js.source.reference(outermost)}}}", text)
+                method, url = split_method(text)
+                yield Request(f"{{{js.source.reference(outermost)}}}", url, method, "verb" if method else "none")
 
 
 def urls_in(js: Evaluator, values: Values) -> Values:

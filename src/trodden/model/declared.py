@@ -16,6 +16,8 @@ class Declared(Struct, frozen=True, kw_only=True, omit_defaults=True):
     origin: str
     path: str
     """A whole template, base URL included. A parameter whose name is unknown is `{}`."""
+    base_path: str = ""
+    """How the recorded calls of the same client began."""
     operation: str | None = None
     document: str = ""
     params: tuple[Param, ...] = ()

@@ -46,6 +46,8 @@ class Call(Struct, frozen=True, kw_only=True, omit_defaults=True):
     fields: tuple[Field, ...] = ()
     encoding: Encoding | None = None
     name: str = ""
+    default_origin: str = ""
+    """Where it goes unless its unknown base is set, as in `(options.host || "https://vendor.example") + "/track"`."""
 
 
 class Export(Struct, frozen=True, omit_defaults=True):
