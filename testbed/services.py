@@ -45,23 +45,31 @@ class Server:
         wait_until(lambda: self.process.poll() is not None or self._answers())
         assert self.process.poll() is None, f"{command[0]} did not start"
 
+    def _answers(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
 
 class Redis(Server):
+    def __init__(self, certificate=None):
+        """With the file of a key and its certificate, it speaks TLS."""
+        self._certificate = certificate
+
     @property
     def url(self):
-        return f"redis://127.0.0.1:{self.port}/0"
+        return f"{'rediss' if self._certificate else 'redis'}://127.0.0.1:{self.port}/0"
 
     def start(self):
-        self._spawn(["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""])
+        ports = ["--port", str(self.port)]
+        if file := self._certificate:
+            ports = ["--port", "0", "--tls-port", str(self.port), "--tls-auth-clients", "no"]
+            ports += ["--tls-cert-file", file, "--tls-key-file", file]
+        self._spawn(["redis-server", "--bind", "127.0.0.1", *ports, "--save", ""])
 
     def client(self):
         import redis
 
         return redis.Redis.from_url(self.url)
-
-    def _answers(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
 
 class PostgreSQL(Server):
@@ -98,3 +106,24 @@ class PostgreSQL(Server):
 
     def _answers(self):
         return subprocess.run([self.program("pg_isready"), "-q", *self._address]).returncode == 0
+
+
+class PgBouncer(Server):
+    """Pools by transaction, over two connections, and has its defaults otherwise."""
+
+    def __init__(self, postgresql):
+        self._postgresql = postgresql
+
+    def start(self):
+        self.folder.chmod(0o755)
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self._postgresql.port} user=trodden\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\ndefault_pool_size = 2\n"
+        )
+        program = shutil.which("pgbouncer", path=os.pathsep.join([os.environ["PATH"], "/usr/sbin"]))
+        assert program, "pgbouncer is missing"
+        self._spawn([program, "-q", *(["-u", "nobody"] if os.getuid() == 0 else []), "pgbouncer.ini"])
+
+    def new_database(self):
+        return self._postgresql.new_database().replace(f":{self._postgresql.port}/", f":{self.port}/")

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
+from urllib.request import getproxies
 
 from mitmproxy import ctx, http, options
 from mitmproxy.addons import core, disable_h2c, next_layer, proxyserver, tlsconfig
@@ -14,6 +15,8 @@ from mitmproxy.master import Master
 
 from trodden.capture.proxy.access import AddressWall
 from trodden.capture.proxy.authority import Authority
+from trodden.capture.proxy.upstream import UpstreamProxy
+from trodden.config.network import client_certificates
 from trodden.model.errors import BadInput
 
 HELD = "held"
@@ -54,14 +57,20 @@ def running_proxy(
     """Gives the proxy's URL."""
     logging.disable()  # mitmproxy's log lines and tracebacks quote traffic, and some go to the root logger.
     trusted = ssl.get_default_verify_paths()  # The system's authorities, or those in SSL_CERT_FILE.
+    certificates = None if public_only else client_certificates()
     settings = options.Options(
+        client_certs=certificates and str(certificates),
         listen_host=host,
         listen_port=port,
         confdir=str(authority.folder),
         ssl_verify_upstream_trusted_ca=trusted.cafile,
         ssl_verify_upstream_trusted_confdir=trusted.capath if trusted.cafile else None,
     )
-    started, addons = _Started(), [*addons, *([AddressWall()] if public_only else [])]
+    if public_only:  # A company's proxy would resolve names out of sight of the address check.
+        addons = [*addons, AddressWall()]
+    elif getproxies().keys() & {"http", "https", "all"}:
+        addons = [*addons, UpstreamProxy()]
+    started = _Started()
     thread = threading.Thread(target=asyncio.run, args=(_serve(settings, addons, started),), name="proxy", daemon=True)
     thread.start()
     master, port = started.outcome.result()
@@ -78,6 +87,8 @@ async def _serve(settings: options.Options, addons: Sequence[object], started: _
         master = Master(settings)
         master.addons.add(core.Core(), disable_h2c.DisableH2C(), proxyserver.Proxyserver(), next_layer.NextLayer())
         master.addons.add(tlsconfig.TlsConfig(), *addons, _KeepNothing(), started)
+        if any(isinstance(addon, UpstreamProxy) for addon in addons):
+            settings.update(connection_strategy="lazy")
         await master.run()
     except Exception:
         problem = f"The proxy did not start. Remove {settings.confdir} to make a new certificate authority."

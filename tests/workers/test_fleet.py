@@ -47,7 +47,7 @@ def test_without_a_broker_it_says_what_to_set(trodden, command):
 
 
 def test_the_procfile_and_the_compose_file_hold_valid_commands():
-    procfile = [line.partition(": trodden ")[2] for line in (ROOT / "Procfile").read_text().splitlines()]
+    procfile = [line.partition(" trodden ")[2] for line in (ROOT / "Procfile").read_text().splitlines()]
     services = yaml.safe_load((ROOT / "docker" / "compose.yaml").read_text())["services"].values()
     composed = [service["command"] for service in services if "build" in service]
     assert len(procfile) == len(composed) == 5

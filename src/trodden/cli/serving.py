@@ -19,6 +19,7 @@ from trodden.store.workspace import open_store
     multiple=True,
     metavar="NAME",
     envvar="TRODDEN_ALLOWED_HOSTS",
+    callback=lambda _, __, given: tuple(name for each in given for name in each.replace(",", " ").split()),
     help="A name by which others reach the daemon. With one, it counts as listening beyond loopback.",
 )
 @click.option(
@@ -30,6 +31,14 @@ from trodden.store.workspace import open_store
     help="Whether callers may reach private and loopback addresses. Beyond loopback, they may not.",
 )
 @click.option("--only", multiple=True, metavar="SITE", help="Send callers' requests to these sites alone. No browser.")
+@click.option(
+    "--rate-limit",
+    type=click.IntRange(1),
+    default=Options.rate_limit,
+    show_default=True,
+    envvar="TRODDEN_RATE_LIMIT",
+    help="Requests a minute, for each key.",
+)
 @json_option
 def serve(
     host: str,
@@ -38,10 +47,19 @@ def serve(
     browser: bool | None,
     allow_private: bool | None,
     only: tuple[str, ...],
+    rate_limit: int,
     as_json: bool,
 ) -> None:
     """Start the daemon. Without a broker it runs its jobs itself. Ctrl-C or SIGTERM lets calls finish, and stops it."""
-    options = Options(host=host, port=port, names=names, browser=browser, allow_private=allow_private, only=only)
+    options = Options(
+        host=host,
+        port=port,
+        names=names,
+        browser=browser,
+        allow_private=allow_private,
+        only=only,
+        rate_limit=rate_limit,
+    )
     logs.start_logging()
     store = open_store()
     daemon = Daemon(store, options)

@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -23,6 +25,7 @@ REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 WEIGHTS = "onnx/model_quantized.onnx"
 TOKENIZER = "tokenizer.json"
 MAX_TOKENS = 128
+HUB_PATIENCE_SECONDS = 3
 
 _PACKAGES = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
 _VECTORS = Cache[dict[bytes, bytes]]("vectors", dict[bytes, bytes], 90 * DAY)
@@ -79,16 +82,16 @@ def load_model(environment: Environment) -> Model | str:
         return ""
     if not all(map(find_spec, _PACKAGES)):
         return "Ranked by words alone. Install trodden[semantic] to rank by meaning too."
-    return _load(environment.model, may_download=not environment.local_only)
+    return _load(environment.model, environment.home, may_download=not environment.local_only)
 
 
 @cache
-def _load(chosen_folder: str, *, may_download: bool) -> Model | str:
+def _load(chosen_folder: str, home: Path, *, may_download: bool) -> Model | str:
     folder = Path(chosen_folder).expanduser() if chosen_folder else _hub_folder()
     if not chosen_folder and not all((folder / name).exists() for name in (WEIGHTS, TOKENIZER)):
         if not may_download:
             return "Ranked by words alone: the model is not on this machine, and TRODDEN_LOCAL_ONLY forbids getting it."
-        if not _downloaded():
+        if not _downloaded(home / "model-download-failed"):
             return (
                 f"Ranked by words alone: {REPOSITORY} could not be downloaded. Set TRODDEN_MODEL to a copy, or to off."
             )
@@ -106,12 +109,22 @@ def _hub_folder() -> Path:
     return Path(HF_HUB_CACHE, f"models--{REPOSITORY.replace('/', '--')}", "snapshots", REVISION)
 
 
-def _downloaded() -> bool:
-    from huggingface_hub import hf_hub_download
+def _downloaded(failure_mark: Path) -> bool:
+    """Download the model. After a failure, which the mark remembers, it is not tried again for a day."""
+    with suppress(OSError):
+        if failure_mark.stat().st_mtime > time.time() - DAY:
+            return False
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     try:
+        # A download would retry for half a minute, so one request first shows whether the hub is in reach.
+        url = hf_hub_url(REPOSITORY, TOKENIZER, revision=REVISION)
+        get_hf_file_metadata(url, token=False, timeout=HUB_PATIENCE_SECONDS)
         for name in (TOKENIZER, WEIGHTS):
             hf_hub_download(REPOSITORY, name, revision=REVISION, token=False)
     except Exception:  # The client lets the errors of its transport and of the disk through.
+        with suppress(OSError):
+            failure_mark.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            failure_mark.touch(mode=0o600)
         return False
     return True

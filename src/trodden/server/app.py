@@ -14,6 +14,7 @@ from trodden.server.api.authentication import callers_workspace
 from trodden.server.api.document import openapi_document
 from trodden.server.api.errors import refusal
 from trodden.server.api.guards import Walls
+from trodden.server.api.rate_limit import RateLimit
 from trodden.server.api.routes import (
     accounts,
     capabilities,
@@ -75,7 +76,7 @@ def create_app(store: Store, options: Options) -> FastAPI:
         exception_handlers={HTTPException: _refuse, RequestValidationError: _refuse},
     )
     app.state.store, app.state.options, app.state.admissions = store, options, Admissions(store, options.reach)
-    app.add_middleware(Walls, store=store, options=options)
+    app.add_middleware(Walls, store=store, options=options, rate_limit=RateLimit(options.rate_limit))
     for router in routers(store, options):
         app.include_router(router)
     app.openapi = cache(partial(openapi_document, app))  # type: ignore[method-assign]

@@ -19,6 +19,8 @@ class Options:
     browser: bool | None = None
     allow_private: bool | None = None
     only: tuple[str, ...] = ()
+    rate_limit: int = 6000
+    """Requests a minute, for each key."""
 
     @cached_property
     def beyond_loopback(self) -> bool:

@@ -14,7 +14,7 @@ _SERVER = x509.Name.from_rfc4514_string("CN=Switchback Supply")
 _SIGNS_CERTIFICATES = x509.KeyUsage(False, False, False, False, False, True, True, False, False)
 
 
-def write_certificates(folder: Path) -> tuple[Path, Path]:
+def write_certificates(folder: Path, *other_names: str) -> tuple[Path, Path]:
     """The file with the authority's certificate, and the one with the server's key and certificate."""
     authority_key, server_key = ec.generate_private_key(ec.SECP256R1()), ec.generate_private_key(ec.SECP256R1())
     authority = (
@@ -23,7 +23,7 @@ def write_certificates(folder: Path) -> tuple[Path, Path]:
         .add_extension(_SIGNS_CERTIFICATES, critical=True)
         .sign(authority_key, hashes.SHA256())
     )
-    names = [x509.DNSName("localhost"), x509.IPAddress(ip_address("127.0.0.1"))]
+    names = [*map(x509.DNSName, ("localhost", *other_names)), x509.IPAddress(ip_address("127.0.0.1"))]
     server = (
         _certificate(_SERVER, server_key)
         .add_extension(x509.SubjectAlternativeName(names), critical=False)

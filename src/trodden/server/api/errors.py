@@ -28,6 +28,15 @@ class UnknownArgument(BadInput):
     code = "unknown_argument"
 
 
+class TooManyRequests(TroddenError):
+    code = "too_many_requests"
+    http_status = 429
+
+    def __init__(self, per_minute: int, seconds: int) -> None:
+        super().__init__(f"A key may make {per_minute:,} requests a minute. Try again in {seconds} s.")
+        self.seconds = seconds
+
+
 class RunTimeout(TroddenError):
     code = "run_timeout"
     http_status = 504
@@ -78,4 +87,6 @@ def _headers(error: Exception) -> dict[str, str]:
     if isinstance(error, Unauthorized):
         reason = ', error="invalid_token"' if isinstance(error, InvalidToken) else ""
         return {"www-authenticate": f'Bearer realm="trodden"{reason}'}
+    if isinstance(error, TooManyRequests):
+        return {"retry-after": str(error.seconds)}
     return dict(error.headers or {}) if isinstance(error, HTTPException) else {}

@@ -14,6 +14,7 @@ from trodden.config import logs
 from trodden.model.errors import BadInput, NotAllowed, TooLarge
 from trodden.server.api.authentication import NO_KEY, authenticate
 from trodden.server.api.errors import Unauthorized, refusal
+from trodden.server.api.rate_limit import RateLimit
 from trodden.server.options import Options
 from trodden.service.principals import Principal
 from trodden.store.workspace import Store
@@ -48,6 +49,7 @@ class Walls:
     app: ASGIApp
     store: Store
     options: Options
+    rate_limit: RateLimit
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -74,12 +76,16 @@ class Walls:
 
     async def _admit(self, request: Request, send: Send) -> None:
         scope = request.scope
+        if request.method == "HEAD" and is_open_to_all("GET", scope["path"]):
+            scope = {**scope, "method": "GET"}  # The server, which has the first scope, leaves out the body.
         self._check_names(request.headers)
         if "\0" in scope["path"] or b"%00" in scope["query_string"]:
             raise BadInput("The URL holds a NUL character. Leave it out.")
         key, receive = await authenticate(self.store, request)
-        if key is None and not (is_open_to_all(request.method, scope["path"]) or _DASHBOARD.fullmatch(scope["path"])):
+        if key is None and not (is_open_to_all(scope["method"], scope["path"]) or _DASHBOARD.fullmatch(scope["path"])):
             raise Unauthorized(NO_KEY)
+        if key:
+            self.rate_limit.count(key.id)
         principal = key and Principal(self.store.workspace(key.workspace), key.id, key.rights, self.options.reach)
         request.state.principal = principal
         await self.app(scope, receive, send)
