@@ -122,7 +122,7 @@ class Sealer:
                     self.values[unquote(value)] = "token" if is_session else "csrf"
 
     def _note_cookie_set_by_script(self, observed: Observed, name: str, value: str) -> None:
-        """The server never set it: the page took it from an answer, and so must whoever signs in later."""
+        """Note the answer from which the page took a cookie that the server never set, as a later sign-in must."""
         givers = self._givers(observed, value)
         if all(each.source.place != "cookie" for each in givers) and (handout := _best_source(givers, observed)):
             self.flows.append((observed, (handout, Slot("cookie", name))))
@@ -146,7 +146,7 @@ class Sealer:
                 yield Carried(slot, "password" if signs_in else "other", text)
             elif kind and (len(text) >= DISTINCTIVE_LENGTH or kind == "csrf"):
                 yield Carried(
-                    slot, kind if signs_in or self._opens_doors(observed, slot, kind, text) else "other", text
+                    slot, kind if signs_in or self._authenticates(observed, slot, kind, text) else "other", text
                 )
             elif name == "key" and slot.place == "query" and looks_random(text) and not self._givers(observed, text):
                 yield Carried(slot, "api_key", text)
@@ -177,8 +177,8 @@ class Sealer:
         had_a_token = any(secret_kind(slot.name) == "token" for slot, _ in texts if slot.place == "header")
         return bool(_SIGN_IN.search(called)) or (is_answered_with_a_key and not had_a_token)
 
-    def _opens_doors(self, observed: Observed, slot: Slot, kind: SecretKind, text: str) -> bool:
-        """An API key that is saved in a settings form is data; the one that lets the call in is a credential."""
+    def _authenticates(self, observed: Observed, slot: Slot, kind: SecretKind, text: str) -> bool:
+        """Whether the secret lets the call in. An API key that is saved in a settings form is only data."""
         is_top_level = not slot.inner or (EACH_ITEM not in slot.inner and len(slot.inner) == 1)
         is_the_sites = kind in ("csrf", "refresh_token") or bool(self._givers(observed, text))
         return slot.place == "query" or (
@@ -254,7 +254,7 @@ def _is_guarded(name: str) -> bool:
 
 
 def _best_source(givers: list[Handout], taker: Observed) -> Handout | None:
-    """A body comes before a cookie, which is often only the page's own copy of it."""
+    """The answer that a value came from. A body comes before a cookie, which is often only the page's copy of it."""
     nearest = min(nearest_first(givers, taker), key=lambda each: each.source.place != "body", default=None)
     if nearest is None or nearest.giver.holds_data:
         return nearest
@@ -264,7 +264,7 @@ def _best_source(givers: list[Handout], taker: Observed) -> Handout | None:
 
 
 def _random_headers_on_several_routes(calls: Sequence[Observed]) -> set[str]:
-    """A random value that stays the same from route to route is a credential, whatever its header is called."""
+    """The random header values that stay the same from route to route: credentials, whatever they are called."""
     routes: dict[str, set[str]] = defaultdict(set)
     for observed in calls:
         for name, value in observed.call.inputs["header"].items():
@@ -282,7 +282,7 @@ def _username(texts: list[tuple[Slot, str]]) -> Iterator[Carried]:
 
 
 def _strip(observed: Observed, found: list[Carried], known: re.Pattern[str]) -> None:
-    """A credential leaves the call's inputs. Any other secret is blanked, so that its parameter is still learned."""
+    """Take the credentials out of a call's inputs, and blank other secrets, whose parameters are still learned."""
     call = observed.call
     values = {carried.value for carried in found}
 

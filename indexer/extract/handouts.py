@@ -1,6 +1,5 @@
 """The values that a site handed out, and where. Only those that some request sent are indexed, which bounds memory."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -39,23 +38,15 @@ class Handout(NamedTuple):
         return subject_words(keys[-3:]) + ([] if says_it_itself else subject_words([self.giver.subject()]))
 
 
-class Issued(NamedTuple):
-    at: float
-    value: str
-
-
 class Handouts:
     def __init__(self) -> None:
         self._by_value: dict[str, dict[tuple[str, Source], Handout]] = {}
-        self._keys: dict[str, dict[Source, Issued]] = defaultdict(dict)
+        self._issue_keys: set[str] = set()
 
     def want(self, values: Iterable[str]) -> None:
         for value in values:
             if value and value not in self._by_value:
                 self._by_value[value] = {}
-
-    def is_wanted(self, value: str) -> bool:
-        return value in self._by_value
 
     def add(self, value: str, handout: Handout) -> None:
         known = self._by_value.get(value)
@@ -68,8 +59,7 @@ class Handouts:
 
     def add_column(self, giver: Observed, path: JsonPath, values: Sequence[Json]) -> None:
         if len(values) == 1 and secret_kind(last_key(path)) in ("token", "refresh_token", "csrf"):
-            source, issued = Source("body", path), Issued(giver.call.started, str(values[0]))
-            self._keys[giver.key][source] = max(issued, self._keys[giver.key].get(source, issued))
+            self._issue_keys.add(giver.key)
         wanted = self._by_value.keys() & map(str, values)
         if not wanted:
             return
@@ -90,13 +80,7 @@ class Handouts:
         return sorted(earlier, key=lambda each: (each.giver.order, each.source))
 
     def issues_keys(self, giver: Observed) -> bool:
-        return giver.kind == "api" and giver.key in self._keys
-
-    def latest_like(self, handout: Handout) -> Issued | None:
-        """The newest token under that name, which the recording may have ended too soon to use."""
-        if secret_kind(handout.name) == "refresh_token":  # Using one often hands out the next.
-            return max((each[handout.source] for each in self._keys.values() if handout.source in each), default=None)
-        return self._keys.get(handout.giver.key, {}).get(handout.source)
+        return giver.kind == "api" and giver.key in self._issue_keys
 
 
 def _is_in_a_menu(handout: Handout, known: Iterable[Handout]) -> bool:

@@ -94,6 +94,14 @@ def test_a_later_visit_of_hers_is_known(visit, held, workspace, later):
     assert held("bob") == login_of("bob", BOB)
 
 
+def test_where_a_password_is_all_that_signs_in_it_tells_the_account(visit, held, workspace):
+    for password, session in (("Open-sesame-1", ANN), ("Other-words-2", BOB), ("Open-sesame-1", ANN_LATER)):
+        cookie = {"set-cookie": f"sid={session}; Path=/"}
+        visit(call("POST /login", {"ok": True}, body={"password": password}, answers_with=cookie), *browse(session))
+    assert [each.default for each in list_accounts(workspace)] == [True, False]
+    assert held() == {"password": "Open-sesame-1", "sid": ANN_LATER}
+
+
 def test_two_sign_ins_in_one_recording_are_two_accounts(visit, held):
     visit(sign_in("ann", ANN), *browse(ANN), sign_in("bob", BOB, carrying=ANN), *browse(BOB))
     assert held() == held("bob") == login_of("bob", BOB)

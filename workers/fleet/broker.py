@@ -41,7 +41,7 @@ def celery_app(broker_url: str) -> Celery:
 
 
 def send_wake_up(broker_url: str, queue: Queue) -> None:
-    """One that is lost only delays the job until the next sweep."""
+    """Tell a queue's workers that there is a job. A lost message only delays it until the next sweep."""
     try:
         app = celery_app(broker_url)
         with app.connection_for_write() as connection:

@@ -40,7 +40,7 @@ def draft_site(
     title: str = "",
     growing: bool = False,
 ) -> Draft:
-    """`found` is evidence by capture id, and replaces what those captures gave before."""
+    """Merge the site anew. `found` is evidence by capture id, and replaces what those captures gave before."""
     stored = sites.load_site(workspace, site, "learned")
     before = stored.map if stored else SiteMap(site=site)
     edits = sites.load_edits(workspace, site)

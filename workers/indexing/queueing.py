@@ -11,7 +11,7 @@ _MID_SESSION: frozenset[Trigger] = frozenset({"navigation", "sync"})
 
 
 class SiteChange(Struct, frozen=True, kw_only=True):
-    """Routes are given by id."""
+    """What indexing did to a site. Routes are given by id."""
 
     site: str
     live_routes: int
@@ -37,7 +37,7 @@ class Indexed(Struct, frozen=True, kw_only=True):
 
 
 def queue_index(workspace: Workspace, capture_id: str, trigger: Trigger) -> str:
-    """Returns the id of a job whose result is an `Indexed`. Unless the session goes on, the capture is closed."""
+    """Queue a job whose result is an `Indexed`, and return its id. Unless the session goes on, close the capture."""
     with workspace.transaction():
         if trigger not in _MID_SESSION:
             close_capture(workspace, capture_id)

@@ -11,7 +11,7 @@ from trodden.workers.queue.jobs import Job
 
 
 def reindex_site(job: Job) -> SiteChange:
-    """The vault is left alone, so that a secret which a person removed stays removed."""
+    """Learn the site again from its captures. The vault is left alone, so a removed secret stays removed."""
     workspace, site = job.workspace, job.subject
     found = {
         capture_id: extracted
@@ -27,7 +27,7 @@ def reindex_site(job: Job) -> SiteChange:
 
 
 def _extract_again(workspace: Workspace, site: str, capture_id: str) -> Evidence | None:
-    """None leaves the capture's evidence as it is: its traffic is gone, or a session is still adding to it."""
+    """The capture's evidence by today's rules. None if its traffic is gone, or a session is still adding to it."""
     try:
         capture = captures.load_capture(workspace, capture_id)
         return extract_capture(workspace, capture).sites.get(site) if capture.state == "closed" else None

@@ -34,7 +34,7 @@ class Job:
         return msgspec.convert(self.contents.payload, kind)
 
     def finish(self, result: object) -> None:
-        """Call it inside the transaction that commits the job's work, where both must happen exactly once."""
+        """Mark the job done. Call it in the transaction that commits its work, where both must happen exactly once."""
         contents = Contents(self.contents.payload, msgspec.to_builtins(result))
         self.change(contents=contents, state="done", error="", finished_at=time.time())
 
@@ -49,7 +49,7 @@ class Job:
 
 
 def enqueue(workspace: Workspace, kind: str, subject: str, payload: object = None) -> str:
-    """Returns the job's id, which is that of an equal job if one is still waiting to start.
+    """Queue a job and return its id, which is that of an equal job if one is still waiting to start.
 
     Inside a transaction it is committed with that. `subject` is kept in clear, and `payload` sealed.
     """

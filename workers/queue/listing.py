@@ -24,12 +24,12 @@ class JobView(Struct, frozen=True, kw_only=True):
 
 
 def list_jobs(workspace: Workspace, state: State | None = None, limit: int = 50) -> list[JobView]:
-    """Newest first."""
+    """The workspace's jobs, newest first."""
     return [_view(job) for job in newest_jobs(workspace, state, limit)] if workspace.store.exists else []
 
 
 def count_jobs(workspace: Workspace) -> dict[str, int]:
-    """By state."""
+    """How many jobs are in each state."""
     return count_by_state(workspace.store, workspace=workspace.name)
 
 

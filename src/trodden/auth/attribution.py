@@ -55,7 +55,7 @@ def _taken_from_others(
 def _keep_signed_out(
     workspace: Workspace, visitor: Visitor, accounts: Accounts, held: Sequence[Secret], purpose: str
 ) -> list[Secret]:
-    """Beside someone's login, only what that lacks and what names nobody, such as the site's own API key."""
+    """Seal a signed-out visitor's secrets. Beside a login, only those that it lacks and that name nobody."""
     default, secrets = accounts.by_id.get(accounts.default), visitor.secrets
     if default and (default.is_named or default.sessions):
         pointers = {each.pointer for each in held if each.account == default.id}
@@ -65,7 +65,7 @@ def _keep_signed_out(
 
 
 def _owner(visitor: Visitor, accounts: Accounts, held: Sequence[Secret], label: str) -> Account | None:
-    """By the user name of a sign-in, else by the label, else by the session, else by what the site calls them."""
+    """The visitor's account: by their sign-in, else the label, else the session, else what the site calls them."""
     known = list(reversed(accounts.by_id.values()))
     if by_name := next((each for each in known if visitor.username in each.usernames), None):
         return by_name
@@ -77,10 +77,20 @@ def _owner(visitor: Visitor, accounts: Accounts, held: Sequence[Secret], label: 
         # What the browser held before the sign-in may have been anyone's, so only the site's word counts.
         return next((each for each in known if _is_alias(visitor, each)), None)
     known = [each for each in known if not _is_someone_else(visitor, each)]
+    if by_password := next((each for each in known if _has_the_password_alone(visitor, each, held)), None):
+        return by_password
     candidates = [
         each for each in known if not (visitor.in_doubt and each.is_named) and _continues(visitor, each, held)
     ] or [each for each in known if _has_the_name(visitor, each)]
     return candidates[0] if candidates else None
+
+
+def _has_the_password_alone(visitor: Visitor, account: Account, held: Sequence[Secret]) -> bool:
+    """Whether both signed in with one password and no user name, which is all that some sites ask for."""
+    passwords = {each.value for each in held if each.account == account.id and each.kind == "password"}
+    return not account.usernames and any(
+        each.kind == "password" and each.value in passwords for each in visitor.secrets
+    )
 
 
 def _continues(visitor: Visitor, account: Account, held: Sequence[Secret]) -> bool:

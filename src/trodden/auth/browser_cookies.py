@@ -36,7 +36,7 @@ _NOT_A_COOKIE_FILE = "{} is not a cookies.txt: that has seven fields on each lin
 
 
 def import_cookies(workspace: Workspace, site: str, cookies: Iterable[dict[str, Json]], account: str = "") -> int:
-    """Returns how many were the site's. Raises NotFound if none was."""
+    """Seal those of the cookies that are the site's, and return how many. Raises NotFound if none is."""
     own = []
     for fields in cookies:
         with suppress(msgspec.ValidationError):  # One that no request could carry.
@@ -78,7 +78,7 @@ def from_file(path: Path) -> list[dict[str, Json]]:
 
 
 def from_browser(site: str, browser: str | None = None, profile: Path | None = None) -> list[dict[str, Json]]:
-    """Without a browser or a profile, from the first browser that has any of the site's."""
+    """Read a browser's cookies. Without a browser or a profile, those of the first that has any of the site's."""
     if profile:
         stores = (profile / folder / name for folder in ("", "Default") for name in _STORES)
         store = next((each for each in stores if each.is_file()), None)
@@ -131,7 +131,7 @@ def _of_chromium(browser: str, site: str, store: Path | None) -> list[dict[str, 
 
 @contextmanager
 def _copy_of(store: Path) -> Iterator[Path]:
-    """A running browser holds a lock on its store, and has its newest cookies in the log beside it."""
+    """A temporary copy of a cookie store and its log. A running browser holds a lock on the original."""
     with TemporaryDirectory() as folder:
         for file in store.parent.glob(f"{store.name}*"):
             shutil.copy(file, folder)
@@ -154,6 +154,6 @@ def _netscape_lines(text: str) -> Iterator[dict[str, Json]]:
 
 
 def _is_sent_to(domain: str, host: str) -> bool:
-    """To the site's host, or to one below it, such as that of its API."""
+    """Whether a cookie goes to the site's host, or to one below it, such as that of its API."""
     bare = domain.removeprefix(".")
     return f".{bare}".endswith(f".{host}") or (domain.startswith(".") and host.endswith(domain))

@@ -21,7 +21,7 @@ def load_state(workspace: Workspace, site: str, account: str) -> SavedState | No
 
 
 def keep_state(workspace: Workspace, site: str, state: Any) -> None:
-    """Whose it is may show only once its capture is indexed, so each account's latest is kept beside it."""
+    """Seal a browser's state beside each account's latest. Whose it is may show only once its capture is indexed."""
     with workspace.transaction():
         latest = {owner: saved for saved, owner in reversed(_with_owners(workspace, site)) if owner}
         browser_states.save(workspace, site, [SavedState(state, time.time()), *latest.values()])
@@ -33,7 +33,7 @@ def drop_states(workspace: Workspace, site: str, account: str) -> None:
 
 
 def _with_owners(workspace: Workspace, site: str) -> list[tuple[SavedState, str | None]]:
-    """Newest first. A state is the account's of whose session values it holds the most."""
+    """The site's states, newest first, each with the account of whose session values it holds the most."""
     accounts = vault.accounts_of(workspace, site).by_id.values()
     sessions = {account.id: {each.digest for each in account.sessions} for account in reversed(accounts)}
     owned = []

@@ -40,7 +40,7 @@ class KeptCookies(Struct, frozen=True):
 
 
 def keep_cookies(workspace: Workspace, cookies: Iterable[Cookie], *, site: str = "", account: str = "") -> KeptCookies:
-    """Each is kept for `site`. Without one, for every known site that calls its domain, or else the domain's own."""
+    """Seal the cookies for `site`. Without one, for every known site that calls their domain, or else its own."""
     calls = {(route.site, route.origin) for each in load_sites(workspace) if each.trusted for route in each.map.routes}
     kept = [_secrets(cookie, calls, site) for cookie in cookies]
     by_pointer = {secret.pointer: secret for copies in kept for secret in copies}

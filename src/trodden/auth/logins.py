@@ -116,7 +116,7 @@ def _by_login(workspace: Workspace) -> list[list[Secret]]:
 
 
 def _sites_signing_in_at(workspace: Workspace, origin: str) -> list[str]:
-    """The origin's own site comes last. Another site's login form may post there, as to accounts.shop.example."""
+    """The sites whose sign-in goes to the origin, such as accounts.shop.example. The origin's own comes last."""
     routes = (route for stored in sites.load_sites(workspace) if stored.trusted for route in stored.map.routes)
     with_password = (route for route in routes if any(each.kind == "password" for each in route.credentials))
     others = {route.site for route in with_password if route.origin == origin} - {site_of(origin)}

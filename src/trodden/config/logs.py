@@ -38,7 +38,7 @@ def explain(error: BaseException) -> str:
 
 
 def start_logging() -> None:
-    """For a process that stays up. A command that ends by itself logs nothing."""
+    """Send the log to standard error, for a process that stays up. A command that ends by itself logs nothing."""
     level = os.environ.get("TRODDEN_LOG_LEVEL", "").strip().upper() or "INFO"
     if level not in logging.getLevelNamesMapping():
         raise BadInput("TRODDEN_LOG_LEVEL must be one of debug, info, warning and error.")

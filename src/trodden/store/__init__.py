@@ -1,7 +1,7 @@
 """All that is kept: one module for each subject, with the functions that read and write it. No SQL stands elsewhere.
 
 Every function takes a `Workspace` (or, for what belongs to none, the `Store`). They speak plain SQL, through `sql`.
-`schema` declares the tables with SQLModel, and is imported only to create, migrate or copy them. Three conventions:
+`tables` declares the schema with SQLModel, and is imported only to create, migrate or copy it. Three conventions:
 
 - A table has a `workspace` column, which every query names.
 - What is private goes into its one `sealed` column, so that key rotation finds it.

@@ -51,7 +51,7 @@ class Accounts(Struct, frozen=True, kw_only=True):
         return replace(self, by_id=self.without(account.id).by_id | {account.id: account}, made=made)
 
     def without(self, account_id: str) -> "Accounts":
-        """The default stays as it is, even if it is gone: no other account takes its place unasked."""
+        """These accounts but one. If that was the default, no other takes its place."""
         return replace(self, by_id={id_: each for id_, each in self.by_id.items() if id_ != account_id})
 
     def with_spent(self, digests: Iterable[str]) -> "Accounts":
@@ -63,7 +63,7 @@ class Accounts(Struct, frozen=True, kw_only=True):
         return was_removed or value_digest(secret.value) in self.spent
 
     def named(self, name: str) -> Account | None:
-        """By its id, else its label, else a user name."""
+        """The account with that id, else that label, else that user name."""
         accounts, folded = self.by_id.values(), name.casefold()
         return (
             self.by_id.get(name)

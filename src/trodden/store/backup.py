@@ -36,7 +36,7 @@ class About(msgspec.Struct, frozen=True):
 
 
 def back_up(store: Store, file: Path) -> About:
-    """Writers need not stop. The file appears only when it is whole."""
+    """Write the whole store to a new file, which appears only when it is whole. Writers need not stop."""
     if not store.exists:
         raise NotFound(f"There is no store in {store.environment.home} to back up. Check TRODDEN_HOME.")
     if file.exists():
@@ -50,7 +50,7 @@ def back_up(store: Store, file: Path) -> About:
 
 
 def restore(store: Store, file: Path) -> About:
-    """Into an empty store, all or nothing. A backup from an older version is migrated."""
+    """Fill an empty store from a backup, all or nothing. One from an older version is migrated."""
     try:
         with zipfile.ZipFile(file) as archive:
             about = msgspec.json.decode(archive.read(_ABOUT), type=About)
@@ -138,7 +138,7 @@ def _load(connection: Connection, archive: zipfile.ZipFile, about: About) -> Non
 
 
 def _tables(connection: Connection) -> list[Table]:
-    """Ours, as the database has them, which may be as an older version made them."""
+    """Our tables as the database has them, which may be as an older version made them."""
     ours, found = {table.name for table in schema.all_tables()}, MetaData()
     found.reflect(connection, only=lambda name, _: name in ours)
     return found.sorted_tables

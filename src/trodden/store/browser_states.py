@@ -15,7 +15,7 @@ class SavedState(NamedTuple):
 
 
 def load(workspace: Workspace, site: str) -> list[SavedState]:
-    """Newest first."""
+    """The site's states, newest first."""
     for row in workspace.select(BROWSER_STATES, site=site):
         kept = workspace.unseal(BROWSER_STATES, row, list[SavedState] | dict[str, Any])
         if isinstance(kept, dict):  # Before there were accounts, a site had one.

@@ -25,7 +25,7 @@ class Hit[Value]:
 
 @dataclass(frozen=True)
 class Cache[Value]:
-    """Declare one as a constant: `RESULTS = Cache[Result]("result", Result, DAY)`."""
+    """One kind of cached value. Declare it as a constant: `RESULTS = Cache[Result]("result", Result, DAY)`."""
 
     name: str
     kind: Any

@@ -51,7 +51,7 @@ class Database:
 
     @property
     def in_transaction(self) -> bool:
-        """Whether this thread is."""
+        """Whether this thread is in a transaction."""
         return bool((db := getattr(self._thread, "db", None)) and db.locks)
 
     @contextmanager
@@ -73,7 +73,7 @@ class Database:
 
     @contextmanager
     def transaction(self, lock: str, *, durable: bool = True) -> Iterator[Connection]:
-        """Writers that name the same lock take turns, so each may read, decide and write. SQLite has only one.
+        """Begin a transaction, or join the thread's. Writers that name the same lock take turns; SQLite has one lock.
 
         One that is not `durable` does not wait for the disk: it outlives the process, but perhaps not a power cut.
         """

@@ -6,7 +6,7 @@ from trodden.store.workspace import Workspace
 
 
 def forget_site(workspace: Workspace, site: str) -> dict[str, int]:
-    """Returns how many rows each table lost.
+    """Remove all that is kept of the site, and return how many rows each table lost.
 
     A capture that also showed another site loses its traffic, and that site keeps the evidence.
     """

@@ -42,7 +42,7 @@ def record_addition(workspace: Workspace, addition: Addition) -> None:
 
 
 def additions(workspace: Workspace, site: str | None = None, limit: int = 100) -> list[Addition]:
-    """Newest first."""
+    """What captures added to the site, or to any, newest first."""
     with workspace.reading() as db:
         rows = db.newest(ADDITIONS, "at", limit, workspace=workspace.name, **given(site=site))
     return [workspace.unseal(ADDITIONS, row, Addition) for row in rows]

@@ -10,7 +10,7 @@ def this_process() -> str:
 
 
 def has_died(holder: str) -> bool:
-    """False where that cannot be told, as for a process on another machine."""
+    """Whether the process has ended. False where that cannot be told, as on another machine."""
     host, _, pid = holder.rpartition(":")
     if host != _this_machine():
         return False
@@ -22,6 +22,6 @@ def has_died(holder: str) -> bool:
 
 
 def _this_machine() -> str:
-    """Containers can share a host name, and still not see each other's processes."""
+    """The host's name and process namespace. Containers can share a name, and not see each other's processes."""
     namespace = Path("/proc/self/ns/pid")
     return f"{socket.gethostname()}/{namespace.stat().st_ino if namespace.exists() else 0}"

@@ -49,7 +49,7 @@ class StoredJob(Struct, frozen=True, kw_only=True):
 def add_job(
     workspace: Workspace, kind: str, subject: str, contents: Contents, queue: str, on_commit: Callable[[], None]
 ) -> str:
-    """Returns the job's id, which is that of an equal job if one is still waiting to start."""
+    """Queue a job and return its id, which is that of an equal job if one is still waiting to start."""
     about, now = {"kind": kind, "subject": subject, "state": "queued", "attempts": 0}, time.time()
     with workspace.transaction() as db:
         for waiting in workspace.select(JOBS, **about):

@@ -37,7 +37,7 @@ class Key(Struct, frozen=True, kw_only=True):
 
 
 def create_key(workspace: Workspace, *, label: str = "", rights: Collection[Right] = ()) -> str:
-    """The key itself is returned this once. A workspace begins with its first key."""
+    """Make a bearer key, which is returned this once. A workspace begins with its first key."""
     key = f"trodden_{secrets.token_urlsafe(32)}"
     _add(workspace, _digest(key), label, rights)
     return key
@@ -72,7 +72,7 @@ def list_keys(store: Store) -> list[Key]:
 
 
 def revoke_key(store: Store, id_or_key: str) -> Key:
-    """It stops working at once, since every request looks it up."""
+    """Remove a key. It stops working at once, since every request looks it up."""
     key = find_key(store, id_or_key) or next((key for key in list_keys(store) if key.id == id_or_key), None)
     if key is None:
         raise NotFound("There is no such key. `trodden keys list` shows their ids.")

@@ -60,7 +60,7 @@ class _Sources:
         )
 
     def of(self, secret: Secret) -> str:
-        """A value that a call was given in exchange for an earlier one comes from where that one did."""
+        """The secret's source. One that a call was given for an earlier value comes from where that did."""
         changes = (each for each in self._events if each.pointer == secret.pointer and each.action != "used")
         last = next((each for each in changes if each.purpose in (*_TRIGGERS, _SIGNED_IN, _IMPORTED)), None)
         if last is None:

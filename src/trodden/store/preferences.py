@@ -17,7 +17,7 @@ def load_settings(workspace: Workspace) -> Settings:
 
 
 def change_settings(workspace: Workspace, changes: Mapping[str, Json]) -> Settings:
-    """All of the changes are made, or none."""
+    """Make all of the changes, or none."""
     checked = checked_changes(changes)
     with workspace.transaction():
         workspace.save(SETTINGS, _chosen(workspace) | checked)

@@ -58,7 +58,7 @@ class ChainCheck(Struct, frozen=True):
 
 
 def append(workspace: Workspace, call: Call) -> str:
-    """Returns the receipt's id, which is its hash."""
+    """Add a signed receipt to the chain, and return its id, which is its hash."""
     with workspace.transaction() as db:
         [end] = db.select(CHAIN_END, workspace=workspace.name) or [{"number": 0, "last": ""}]
         number, previous = end["number"] + 1, end["last"]
@@ -71,14 +71,14 @@ def append(workspace: Workspace, call: Call) -> str:
 
 
 def latest(workspace: Workspace, site: str | None = None, limit: int = 50) -> list[Receipt]:
-    """Newest first."""
+    """The receipts of the site, or of all, newest first."""
     with workspace.reading() as db:
         rows = db.newest(RECEIPTS, "number", limit, workspace=workspace.name, **given(site=site))
     return [_receipt(row) for row in rows]
 
 
 def in_order(workspace: Workspace) -> Iterator[Receipt]:
-    """Oldest first, a batch at a time."""
+    """All receipts, oldest first, read a batch at a time."""
     sql, last = "SELECT * FROM receipt WHERE workspace = ? AND number > ? ORDER BY number LIMIT ?", -(2**31)
     while True:
         with workspace.reading() as db:

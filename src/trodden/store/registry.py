@@ -32,7 +32,7 @@ class Version(NamedTuple):
 
 
 def shelve(workspace: Workspace, signed: Signed, *, over_http: bool) -> int:
-    """Returns its version. The same manifest again makes no new one, and a withdrawal removes all before it."""
+    """Store a manifest and return its version. The same again makes no new one; a withdrawal removes all before."""
     statement = signed.statement
     exposed = over_http or is_exposed(workspace.store)
     with workspace.store.transaction(lock="registry") as db:
@@ -67,7 +67,7 @@ def _version_after(last: Columns | None, statement: Statement) -> int:
 
 
 def visible_versions(store: Store, viewer: str | None, **equal: str) -> list[Version]:
-    """Oldest first. `viewer` is a workspace, or None for a caller without a key."""
+    """The versions that a workspace, or with None a caller without a key, may see. Oldest first."""
     if not store.exists:
         return []
     sql = f"""

@@ -9,7 +9,7 @@ MIGRATIONS = Path(__file__).with_name("migrations")
 
 
 def revisions() -> list[str]:
-    """Oldest first."""
+    """The migrations' numbers, oldest first."""
     return sorted(file.name.partition("_")[0] for file in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 

@@ -20,7 +20,7 @@ class Rotation(Struct, frozen=True):
 
 
 def rotate_key(store: Store) -> Rotation:
-    """One transaction. A process that still has the old key is refused from then on, and damages nothing."""
+    """Seal everything again under a new key, in one transaction. A process with the old key is then refused."""
     if not store.exists:
         raise NotFound(f"There is no store in {store.environment.home}. Check TRODDEN_HOME.")
     environment, old = store.environment, store.wallet

@@ -31,7 +31,7 @@ class Standing(Struct, frozen=True, kw_only=True):
 
     @property
     def confirmed(self) -> bool:
-        """A call has worked, which is all that vouches for a route known only from a script."""
+        """Whether a call has worked, which is all that vouches for a route known only from a script."""
         return self.successes > 0
 
     @property
@@ -47,7 +47,7 @@ def of_route(workspace: Workspace, site: str, route_id: str) -> Standing:
 
 
 def of_site(workspace: Workspace, site: str | None) -> dict[str, Standing]:
-    """By route id, for the routes that were ever called or rated. With None, those of every site."""
+    """By route id, the statistics of the site's routes that were called or rated. With None, of every site."""
     rows = workspace.select(ROUTE_STATS, **given(site=site))
     return {row["route"]: workspace.unseal(ROUTE_STATS, row, Standing) for row in rows}
 

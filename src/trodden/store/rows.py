@@ -7,7 +7,7 @@ type Columns = dict[str, Any]
 
 
 class Table(NamedTuple):
-    """A table's name and primary key. Its columns are declared in `schema`."""
+    """A table's name and primary key. Its columns are declared in `tables`."""
 
     name: str
     key: tuple[str, ...]

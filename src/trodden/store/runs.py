@@ -17,7 +17,7 @@ KEPT_SECONDS = 7 * DAY
 
 
 class Usage(Struct, frozen=True, kw_only=True):
-    """Only verified successes count. Without a quota, `quota` and `remaining` are null."""
+    """A month's count of verified successes. Without a quota, `quota` and `remaining` are null."""
 
     month: str
     verified_calls: int

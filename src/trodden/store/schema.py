@@ -23,7 +23,7 @@ def plain(table: Table) -> rows.Table:
 
 @contextmanager
 def transaction(database: Database, *, writes: bool = True) -> Iterator[Connection]:
-    """SQLAlchemy's, on a connection of its own. One that only reads sees the tables as of one moment."""
+    """Begin a transaction for SQLAlchemy, on a connection of its own. A reader sees the tables as of one moment."""
     if database.is_sqlite:
         url, begin = "sqlite://", "BEGIN IMMEDIATE" if writes else "BEGIN"
     else:

@@ -55,7 +55,7 @@ def change_sharing(workspace: Workspace, site: str, **changes: object) -> None:
 
 
 def note_published(workspace: Workspace, site: str, registry: str, published: Published | None) -> None:
-    """None, once it was withdrawn."""
+    """Record the version that a registry holds, or with None that it was withdrawn."""
     with workspace.transaction():
         latest = load_sharing(workspace, site).published | {registry: published}
         change_sharing(workspace, site, published={name: each for name, each in latest.items() if each})

@@ -34,12 +34,12 @@ _opened: WeakKeyDictionary[Workspace, dict[tuple[str, str], StoredSite]] = WeakK
 
 
 def load_site(workspace: Workspace, site: str, source: Source | None = None) -> StoredSite | None:
-    """Without a source: the learned one, or else the pulled one."""
+    """The site from that source. Without one: as it was learned, or else as it was pulled."""
     return next((stored for stored in load_sites(workspace, site) if source in (None, stored.source)), None)
 
 
 def load_sites(workspace: Workspace, site: str | None = None) -> list[StoredSite]:
-    """By name, learned before pulled. A map is unsealed only when its revision is new to this process."""
+    """The sites by name, learned before pulled. A map is unsealed only when its revision is new to this process."""
     if not workspace.store.exists:
         return []
     rows = workspace.select(SITES, "site, source, revision", **given(site=site))
@@ -48,14 +48,14 @@ def load_sites(workspace: Workspace, site: str | None = None) -> list[StoredSite
 
 
 def site_names(workspace: Workspace, source: Source | None = None) -> list[str]:
-    """Nothing is unsealed for this."""
+    """The sites' names, for which nothing is unsealed."""
     if not workspace.store.exists:
         return []
     return sorted({row["site"] for row in workspace.select(SITES, "site", **given(source=source))})
 
 
 def save_site(workspace: Workspace, site_map: SiteMap, source: Source = "learned") -> None:
-    """A pulled site that was trusted stays so."""
+    """Seal the map as a new revision. A pulled site that was trusted stays so."""
     key, site_map = {"site": site_map.site, "source": source}, replace(site_map, indexer_version=INDEXER_VERSION)
     row = workspace.seal(SITES, site_map, **key, revision=new_id("v"), updated_at=time.time())
     with workspace.transaction() as db:

@@ -19,7 +19,7 @@ class Connection:
         self.is_durable = True
 
     def run(self, sql: str, *values: Any) -> int:
-        """Returns how many rows it changed."""
+        """Run a statement, and return how many rows it changed."""
         changed: int = self._execute(sql, values).rowcount
         return changed
 
@@ -29,11 +29,11 @@ class Connection:
         return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
     def values(self, sql: str, *values: Any) -> list[Any]:
-        """The first column."""
+        """Run a query, and return its first column."""
         return [row[0] for row in self._execute(sql, values).fetchall()]
 
     def select(self, table: Table, columns: str = "*", /, **equal: Any) -> list[Columns]:
-        """In the order of the primary key."""
+        """The matching rows, in the order of the primary key."""
         return self.rows(_select(table, columns, tuple(equal)), *equal.values())
 
     def newest(self, table: Table, by: str, limit: int, /, **equal: Any) -> list[Columns]:

@@ -120,14 +120,14 @@ def sites_with_secrets(workspace: Workspace) -> list[str]:
 
 
 def find(workspace: Workspace, ref: str) -> Secret | None:
-    """By its `ref`, or by a pointer that one account alone has."""
+    """The secret with that `ref`, or with a pointer that one account alone has."""
     secrets = of_all_accounts(workspace, ref.removeprefix(POINTER_SCHEME).partition("/")[0])
     found = [each for each in secrets if each.ref == ref] or [each for each in secrets if each.pointer == ref]
     return found[0] if len(found) == 1 else None
 
 
 def note_use(workspace: Workspace, secrets: Collection[Secret], purpose: str) -> None:
-    """`purpose` is kept in clear: a command's name or a route's id, never a value."""
+    """Add their use to the audit. `purpose` is kept in clear: a command's name or a route's id, never a value."""
     if secrets:
         _audit(workspace, secrets, "used", purpose)
 
@@ -158,7 +158,7 @@ def entries(workspace: Workspace, site: str | None = None) -> list[VaultEntry]:
 
 
 def audit(workspace: Workspace, site: str | None = None, limit: int = 100) -> list[AuditEntry]:
-    """Newest first."""
+    """What was done with the site's secrets, or with all, newest first."""
     with workspace.reading() as db:
         rows = db.newest(AUDIT, "at", limit, workspace=workspace.name, **given(site=site))
     return [AuditEntry(row["at"], row["pointer"], row["action"], row["purpose"]) for row in rows]

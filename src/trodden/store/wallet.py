@@ -55,7 +55,7 @@ class Wallet:
         return HKDF(SHA256(), _KEY_BYTES, salt=None, info=f"trodden {purpose} {workspace}".encode()).derive(self.seed)
 
     def save(self, file: Path) -> None:
-        """The file is its owner's alone, and is either whole or absent."""
+        """Write the key to a file that is its owner's alone, and is either whole or absent."""
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile("w", dir=file.parent, delete=False) as draft:
             draft.write(f"{self.text}\n")
@@ -101,7 +101,7 @@ def checked_wallet(db: Connection, environment: Environment) -> Wallet:
 
 
 def finish_rotation(environment: Environment, public_key: str | None) -> None:
-    """The new key is saved before a rotation commits and moved into place after, so a crash between loses nothing."""
+    """Move a rotation's new key into place. It was saved before the commit, so a crash between loses nothing."""
     file = environment.home / NEXT_WALLET_FILE
     with suppress(FileNotFoundError):  # Another process has just done it.
         if (wallet := _read(file)) and wallet.public_key == public_key:

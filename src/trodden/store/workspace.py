@@ -25,7 +25,7 @@ DEFAULT_WORKSPACE = "default"
 
 
 class Store:
-    """One per process, shared by its threads. Nothing is opened or created until it is first read or written."""
+    """The database and its wallet, shared by a process's threads. Nothing is opened or created until it is used."""
 
     def __init__(self, environment: Environment) -> None:
         self.environment = environment
@@ -68,7 +68,7 @@ class Store:
 
     @contextmanager
     def transaction(self, lock: str = "", *, durable: bool = True) -> Iterator[Connection]:
-        """Keep it short: compute before it, and never wait for the network in it."""
+        """Begin a transaction under that lock. Keep it short: compute before it, and never wait for the network."""
         self.open()
         is_new = not self.database.in_transaction
         with self.database.transaction(lock, durable=durable) as db:
@@ -170,7 +170,7 @@ class Workspace:
         return self._signing_key.sign(message)
 
     def has_signed(self, message: bytes, signature: bytes) -> bool:
-        """With today's key, or with one from before a rotation."""
+        """Whether the signature is by today's key, or by one from before a rotation."""
         for public_key in (self.public_key, *self._former_keys):
             with suppress(InvalidSignature):
                 Ed25519PublicKey.from_public_bytes(bytes.fromhex(public_key)).verify(signature, message)
