@@ -30,7 +30,6 @@ from testbed.sessions import running
 from trodden.capture.browser.launch import open_browser
 from trodden.model.exchange import header
 from trodden.model.route import Route
-from trodden.replay.asking.ties import secret_kinds
 from trodden.sites.catalog import list_routes
 from trodden.store import vault
 from trodden.store.keys import create_key
@@ -71,7 +70,7 @@ def measure(app: App, folder: Path) -> Iterator[Times]:
 
 def _sign_in(page: Page, app: App, workspace: Workspace, routes: list[Route]) -> None:
     login = login_of(routes, {secret.pointer: secret.value for secret in vault.of_site(workspace, None)})
-    posted_to = {route.path for route in routes if "password" in secret_kinds(route)}
+    posted_to = {route.path for route in routes if any(each.kind == "password" for each in route.credentials)}
     page.goto(
         app.origin + next((route.path for route in routes if route.kind == "page" and route.path in posted_to), "")
     )

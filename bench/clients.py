@@ -22,14 +22,13 @@ from urllib.parse import unquote, urlsplit
 
 from bench.apps import App, apps_in
 from bench.replay.cases import exchanges_in
-from trodden.exports.python.methods import arguments_of
-from trodden.exports.python.plan import Plan
-from trodden.model.edges import Binding
-from trodden.model.jsonpath import Json, values_at
+from trodden.engine.recipe import Producer
+from trodden.exports.python.methods import parameters_of
+from trodden.exports.python.table import Table
+from trodden.model.jsonpath import Json, JsonPath, values_at, with_value
 from trodden.model.route import Inputs, Route
 from trodden.model.templates import match
 from trodden.model.urls import site_of
-from trodden.replay.asking.settling import put
 from trodden.sharing.screening.sources import screened_site
 from trodden.sites.catalog import find_site
 from trodden.store import vault
@@ -47,20 +46,20 @@ class Trial:
         for command in (["learn", str(har)], ["export", site, "--format", "python", "-o", str(self.file)]):
             subprocess.run([sys.executable, "-m", "trodden", *command], check=True, capture_output=True)
         workspace = open_workspace()
-        self.plan = Plan(screened_site(workspace, site).site_map)
+        self.table = Table(screened_site(workspace, site).site_map)
         private = find_site(workspace, site).map.live_routes
         self.recorded = {each.id: each.examples[-1] for each in private if each.examples}
-        self.reads = [each for each in self.plan.routes if self._is_recorded_read(each)]
+        self.reads = [each for each in self.table.routes if self._is_recorded_read(each)]
         self.requested = "\n".join(f"{unquote(each.url)} {each.request_body!r}" for each in exchanges_in(har))
-        signing = [each for each in private if not self.plan.access.login or each.id == self.plan.access.login.id]
+        signing = [each for each in private if not self.table.login or each.id == self.table.login.id]
         login = login_of(signing, {secret.pointer: secret.value for secret in vault.of_site(workspace, site)})
         self.module = runpy.run_path(str(self.file))
         self.stranger = self.module["Client"]()
-        with patch.dict(os.environ, {self.plan.prefix + name: value for name, value in login.items()}):
+        with patch.dict(os.environ, {self.table.prefix + name: value for name, value in login.items()}):
             self.client = self.module["Client"]()
 
     def _is_recorded_read(self, route: Route) -> bool:
-        is_plain = route.kind != "socket" and route != self.plan.access.login
+        is_plain = route.kind != "socket" and route != self.table.login
         return is_plain and route.effect == "read" and route.id in self.recorded
 
     def passes_mypy(self) -> bool:
@@ -76,12 +75,12 @@ class Trial:
 
     def page_through(self) -> Iterator[tuple[bool, bool]]:
         """For each iterator, whether it ran to its end, and whether that was past the first page."""
-        for route in (each for each in self.reads if each.id in self.plan.iterators):
-            paging, path = self.plan.ties(route).paging, self.plan.items(route)
+        for route in (each for each in self.reads if each.id in self.table.iterators):
+            paging = self.table.site.recipes[route.id].pagination
             assert paging
-            inputs = self.recorded[route.id]
+            inputs, path = self.recorded[route.id], paging.rows
             if paging.slot:
-                inputs = put(inputs, paging.slot, paging.first if paging.style in ("offset", "page") else None)
+                inputs = with_value(inputs, paging.slot, paging.first if paging.style in ("offset", "page") else None)
             first, items = self._call(self.client, route, inputs), self._call(self.client, route, inputs, each=True)
             if isinstance(items, Exception):
                 print(f"  {route.signature}: {items}", file=sys.stderr)
@@ -92,46 +91,46 @@ class Trial:
     def open_new_objects(self) -> Iterator[bool]:
         """For the reads that one value from a list is enough for."""
         for route in self.reads:
-            listings = self.plan.ties(route).listings
-            if len({binding.slot for supply in listings for binding in supply.bindings}) != 1:
+            named = [each for each in self.table.site.recipes[route.id].inputs if each.lists]
+            if len(named) != 1:
                 continue
-            offers = ((supply.giver, binding) for supply in listings for binding in supply.bindings)
-            new = ((binding, value) for giver, binding in offers for value in self._listed(giver, binding, route))
-            if found := next(((binding, value) for binding, value in new if str(value) not in self.requested), None):
-                binding, value = found
-                answer = self._call(self.client, route, put(self.recorded[route.id], binding.slot, value))
+            slot = named[0].slot
+            listed = (value for producer in named[0].lists for value in self._listed(producer, slot, route))
+            if (value := next((each for each in listed if str(each) not in self.requested), None)) is not None:
+                answer = self._call(self.client, route, with_value(self.recorded[route.id], slot, value))
                 if isinstance(answer, Exception):
                     print(f"  {route.signature}: {answer}", file=sys.stderr)
                     yield False
                 elif str(value) in str(getattr(answer, "html", answer)):  # Else nothing shows which object it is.
                     yield True
 
-    def _listed(self, giver: Route, binding: Binding, taker: Route) -> list[Json]:
+    def _listed(self, producer: Producer, slot: JsonPath, consumer: Route) -> list[Json]:
         """The list is asked for without the filters that the visit left in it, if it can be."""
-        if giver not in self.reads:
+        listing = next((each for each in self.reads if each.id == producer.route), None)
+        if not listing:
             return []
-        answer = self._call(self.client, giver, {"path": self.recorded[giver.id].get("path", {})})
+        answer = self._call(self.client, listing, {"path": self.recorded[listing.id].get("path", {})})
         if isinstance(answer, Exception):
-            answer = self._call(self.client, giver)
+            answer = self._call(self.client, listing)
         if isinstance(answer, self.module["Page"]):
-            fitting = (match(taker.path, urlsplit(link.url).path) for link in answer.links)
-            name, recorded = binding.slot.name, self.recorded[taker.id].get("path", {})
+            fitting = (match(consumer.path, urlsplit(link.url).path) for link in answer.links)
+            name, recorded = slot[1], self.recorded[consumer.id].get("path", {})
             others = {key: str(value) for key, value in recorded.items() if key != name}
             return [found[name] for found in fitting if found and name in found and others.items() <= found.items()]
-        return [value for value in values_at(answer, binding.source.path) if isinstance(value, str | int)]
+        return [value for value in values_at(answer, producer.path) if isinstance(value, str | int)]
 
     def _call(self, client: Any, route: Route, inputs: Inputs | None = None, *, each: bool = False) -> Any:
         """The answer, or the error."""
-        inputs, paging = inputs or self.recorded[route.id], self.plan.ties(route).paging
+        inputs, paging = inputs or self.recorded[route.id], self.table.site.recipes[route.id].pagination
         arguments = {
-            argument.name: inputs.get(argument.slot.place, {}).get(argument.slot.name)
-            for argument in arguments_of(self.plan, route)
+            argument.name: next(values_at(inputs, argument.slot), None)
+            for argument in parameters_of(self.table, route)
             if not (each and paging and argument.slot == paging.slot)
         }
         try:
             if each:
-                return list(getattr(client, self.plan.iterators[route.id])(**arguments))
-            return getattr(client, self.plan.names[route.id])(**arguments)
+                return list(getattr(client, self.table.iterators[route.id])(**arguments))
+            return getattr(client, self.table.names[route.id])(**arguments)
         except self.module["SiteError"] as error:
             return error
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from trodden.graph.auth import auth_edges, is_credential
 from trodden.graph.paging import paging_edges
-from trodden.graph.plans import plans
 from trodden.model.edges import Binding, Edge, EdgeType, Graph
 from trodden.model.evidence import Flow, Merge
 from trodden.model.route import Route
@@ -18,7 +17,7 @@ def build_graph(merge: Merge) -> Graph:
     cursors = {(edge.paging.continues_at or edge.taker, edge.paging.slot) for edge in paging if edge.paging}
     data_flows = (flow for flow in flows if (flow.taker, flow.slot) not in cursors and not is_credential(flow, routes))
     edges = (*auth_edges(routes, flows, merge.traits), *_data_edges(data_flows, routes), *paging)
-    return Graph(edges=edges, plans=plans(routes, edges))
+    return Graph(edges=edges)
 
 
 def _data_edges(flows: Iterable[Flow], routes: Mapping[str, Route]) -> Iterator[Edge]:

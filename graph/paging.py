@@ -20,16 +20,16 @@ _CURSORS = word_set(
 )
 _PAGES = word_set("currentpage p page paged pageindex pageno pagenum pagenumber pg")
 _OFFSETS = word_set("firstresult from offset pageoffset skip start startat startindex")
-_SIZES = word_set("count first hitsperpage limit maxresults pagelimit pagesize perpage rows size take top")
-_NEXT_CURSORS = _CURSORS - {"before", "startcursor"} | {"endcursor", "nextpage"}
-_NEXT_LINKS = word_set("href next nextlink nextpage nextpageurl nexturl odatanextlink")
+SIZES = word_set("count first hitsperpage limit maxresults pagelimit pagesize perpage rows size take top")
+NEXT_CURSORS = _CURSORS - {"before", "startcursor"} | {"endcursor", "nextpage"}
+NEXT_LINKS = word_set("href next nextlink nextpage nextpageurl nexturl odatanextlink")
 _DEEPEST = 4
 
 
 def paging_edges(routes: Mapping[str, Route], flows: Iterable[Flow], merge: Merge) -> Iterator[Edge]:
     cursor_flows: dict[str, list[Flow]] = defaultdict(list)
     for flow in flows:
-        if _called(flow.slot) in _CURSORS or _plain(last_key(flow.source.path)) in _NEXT_CURSORS:
+        if _called(flow.slot) in _CURSORS or plain_name(last_key(flow.source.path)) in NEXT_CURSORS:
             cursor_flows[flow.giver].append(flow)
     for route in routes.values():
         answer = route.success
@@ -44,7 +44,7 @@ def paging_edges(routes: Mapping[str, Route], flows: Iterable[Flow], merge: Merg
             or _by_link(route, answer.schema, has_header="link_header" in merge.traits.get(route.id, ()))
         )
         if paging is not None:
-            size = next((each for each in slots if _called(each) in _SIZES), None)
+            size = next((each for each in slots if _called(each) in SIZES), None)
             bindings = (Binding(paging.next, paging.slot),) if paging.next and paging.slot else ()
             paging = replace(paging, size=size, items=items)
             yield Edge(type="pagination", giver=route.id, taker=route.id, bindings=bindings, paging=paging)
@@ -54,7 +54,7 @@ def _by_seen_cursor(route: Route, flows: Sequence[Flow]) -> Paging | None:
     """A value of one answer asked for the next, of the same route or of one that serves the later pages."""
 
     def is_handed_on(flow: Flow) -> bool:
-        return EACH_ITEM not in flow.source.path and _plain(last_key(flow.source.path)) in _NEXT_CURSORS
+        return EACH_ITEM not in flow.source.path and plain_name(last_key(flow.source.path)) in NEXT_CURSORS
 
     usable = [
         flow
@@ -90,15 +90,15 @@ def _by_count(route: Route, slots: Sequence[Slot], pager_params: frozenset[str],
 def _by_named_cursor(slots: Sequence[Slot], schema: Schema) -> Paging | None:
     """The recording stopped at the first page, but the request and the answer both have a cursor."""
     slot = next((each for each in slots if _called(each) in _CURSORS - {"before"}), None)
-    path = next((path for path, _ in _fields(schema) if _plain(path[-1]) in _NEXT_CURSORS), None)
+    path = next((path for path, _ in fields_in(schema) if plain_name(path[-1]) in NEXT_CURSORS), None)
     return Paging(style="cursor", slot=slot, next=Source("body", path)) if slot and path else None
 
 
 def _by_link(route: Route, schema: Schema, *, has_header: bool) -> Paging | None:
     if has_header:
         return Paging(style="link", next=Source("header", ("link",)))
-    for path, field in _fields(schema):
-        says_next = any("next" in step.lower() for step in path[-2:]) and _plain(path[-1]) in _NEXT_LINKS
+    for path, field in fields_in(schema):
+        says_next = any("next" in step.lower() for step in path[-2:]) and plain_name(path[-1]) in NEXT_LINKS
         if says_next and field.format == "uri":
             return Paging(style="link", next=Source("body", path))
     return None
@@ -108,7 +108,7 @@ def _slots(route: Route) -> Iterator[Slot]:
     for param in route.params:
         if param.place != "header":
             yield Slot(param.place, param.name)
-            yield from (Slot(param.place, param.name, path) for path, _ in _fields(param.schema))
+            yield from (Slot(param.place, param.name, path) for path, _ in fields_in(param.schema))
 
 
 def _recorded(route: Route, slot: Slot) -> list[str]:
@@ -122,7 +122,7 @@ def _numbers(route: Route, slot: Slot) -> set[int] | None:
     return {int(text) for text in texts} if all(text.isdecimal() and len(text) < 19 for text in texts) else None
 
 
-def _fields(schema: Schema) -> Iterator[tuple[JsonPath, Schema]]:
+def fields_in(schema: Schema) -> Iterator[tuple[JsonPath, Schema]]:
     """Those outside any list, the shallowest first."""
     level: list[tuple[JsonPath, Schema]] = [((), schema)]
     for _ in range(_DEEPEST):
@@ -132,16 +132,16 @@ def _fields(schema: Schema) -> Iterator[tuple[JsonPath, Schema]]:
 
 def _items(schema: Schema) -> JsonPath | None:
     """The list that is paged: the one with the richest rows."""
-    lists = [(path, each) for path, each in (((), schema), *_fields(schema)) if "array" in each.types]
+    lists = [(path, each) for path, each in (((), schema), *fields_in(schema)) if "array" in each.types]
     best = max(lists, key=lambda found: len(found[1].items.properties) + 1 if found[1].items else 0, default=None)
     return best and best[0]
 
 
 def _called(slot: Slot) -> str:
     """`page[number]` and `{"page": {"number": 2}}` are both `pagenumber`."""
-    *outer, name = (_plain(step) for step in (slot.name, *slot.inner))
+    *outer, name = (plain_name(step) for step in (slot.name, *slot.inner))
     return f"page{name}" if outer[-1:] == ["page"] and name in ("number", "size") else name
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     return "".join(split_words(name))

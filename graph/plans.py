@@ -1,36 +1,23 @@
-"""For each route, the calls that must come first. They are stored as data, so that replay needs no graph library."""
+"""The order in which a route's recipe, and those that it leans on, would be run."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 import networkx
 
-from trodden.model.edges import Edge
-from trodden.model.route import Route, Slot
+from trodden.engine.recipe import Recipe
 
 
-def plans(routes: Mapping[str, Route], edges: Iterable[Edge]) -> dict[str, tuple[str, ...]]:
+def plan_for(recipes: Mapping[str, Recipe], route_id: str) -> list[str]:
+    """The ids of the routes to call before that one, in order: its logins, and the producers of what it needs."""
     needs: networkx.DiGraph[str] = networkx.DiGraph()
-    filled: set[tuple[str, Slot]] = set()
-    for edge in edges:
-        if edge.type == "pagination" or routes[edge.giver].role == "write":
-            continue
-        needed = set(_needed_slots(routes[edge.taker]))
-        slots = {
-            (edge.taker, each.slot) for each in edge.bindings if Slot(each.slot.place, each.slot.name) in needed
-        } - filled
-        needs.add_nodes_from((edge.giver, edge.taker))
-        # Edges come best first, so each slot takes the first that makes no circle.
-        if slots and not networkx.has_path(needs, edge.taker, edge.giver):
-            needs.add_edge(edge.giver, edge.taker)
-            filled |= slots
-    order = {id_: place for place, id_ in enumerate(networkx.lexicographical_topological_sort(needs))}
-    return {
-        id_: tuple(sorted(networkx.ancestors(needs, id_), key=order.__getitem__))
-        for id_ in order
-        if needs.in_degree(id_)
-    }
+    needs.add_node(route_id)
+    needs.add_edges_from((id_, needed) for id_, recipe in recipes.items() for needed in _needed_by(recipe))
+    return list(networkx.dfs_postorder_nodes(needs, route_id))[:-1]
 
 
-def _needed_slots(route: Route) -> Iterator[Slot]:
-    yield from (Slot(param.place, param.name) for param in route.params if param.required)
-    yield from (Slot(credential.slot.place, credential.slot.name) for credential in route.credentials)
+def _needed_by(recipe: Recipe) -> Iterator[str]:
+    yield from recipe.logins[-1:]
+    yield from [recipe.form.route] if recipe.form else []
+    for each in recipe.inputs:
+        producers = each.lists if each.source == "caller" else each.producers if each.source != "optional" else ()
+        yield from (producer.route for producer in producers[:1])

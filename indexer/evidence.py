@@ -15,6 +15,9 @@ from trodden.model.route import Answer, Inputs
 
 MAX_SAMPLES = 6
 MAX_EXCERPTS = 60
+
+
+MAX_REDIRECTS = 20
 MAX_PAGE_URLS = 3
 MAX_PAGE_WORDS = 60
 
@@ -61,6 +64,7 @@ def join_shapes(one: Shape, other: Shape) -> Shape:
         constants=_shared(one.constants, other.constants),
         json_encoded=one.json_encoded | other.json_encoded,
         credentials=one.credentials | other.credentials,
+        form_fields=join_by_key(one.form_fields, other.form_fields, max),
         pager_params=one.pager_params | other.pager_params,
         answers=join_by_key(one.answers, other.answers, join_answers),
         skeleton=max(one.skeleton, other.skeleton, key=lambda each: (len(each), sorted(each))),
@@ -80,8 +84,14 @@ def join_messages(one: Message, other: Message) -> Message:
 
 
 def join_answers(one: Answer, other: Answer) -> Answer:
-    schema = schemas.join(one.schema, other.schema)
-    return Answer(max(one.media_type, other.media_type), schema, missing=one.missing and other.missing)
+    known = [each.marks for each in (one, other) if each.marks is not None]
+    return Answer(
+        max(one.media_type, other.media_type),
+        schemas.join(one.schema, other.schema),
+        marks=tuple(mark for mark in known[0] if mark in known[-1]) if known else None,
+        missing=one.missing and other.missing,
+        redirects=lowest(one.redirects | other.redirects, MAX_REDIRECTS),
+    )
 
 
 def choose_samples(samples: Iterable[Sample]) -> tuple[Sample, ...]:

@@ -9,7 +9,7 @@ from trodden.content.answers import content_of
 from trodden.content.bodies import NOT_JSON
 from trodden.model.exchange import Exchange
 from trodden.model.jsonpath import Json, JsonPath, leaves
-from trodden.replay.answers.masking import MASK
+from trodden.replay.masking import MASK
 
 AGREEMENT = 0.95
 """The share of steady values that must be equal. The rest may be masked secrets, or times such as "2 minutes ago"."""

@@ -11,14 +11,14 @@ from bench.replay.cases import Case, inputs_for, route_for
 from bench.replay.oracle import Oracle, agrees, is_empty
 from trodden.config.settings import Environment
 from trodden.content.spelling import string_format
+from trodden.engine.errors import Problem
 from trodden.model.errors import BadInput
 from trodden.model.jsonpath import Json
 from trodden.model.route import Route
-from trodden.replay.asking.settling import last_recorded
+from trodden.replay.call import CallOptions
 from trodden.replay.execute import execute, execute_exactly
-from trodden.replay.outcome import Outcome, Problem
-from trodden.replay.terms import Terms
-from trodden.replay.verify import is_verifiable, verify
+from trodden.replay.result import Result
+from trodden.replay.verify import is_verifiable, recorded_inputs, verify
 from trodden.sites.catalog import Located, find_site
 from trodden.store import sites
 from trodden.store.workspace import Store, Workspace
@@ -109,16 +109,17 @@ class Trial:
             self.added_milliseconds.append(median(ours - bare for ours, bare in pairs))
         return ""
 
-    def _execute(self, route: Route, inputs: dict[str, Json]) -> Outcome:
+    def _execute(self, route: Route, inputs: dict[str, Json]) -> Result:
         try:
             return execute(self.workspace, Located(self.site, route), inputs)
         except BadInput as error:
-            return Outcome(
+            return Result(
                 status="failed", route=route.id, http_status=None, data=None, error=Problem("rejected", str(error))
             )
 
-    def _replay(self, workspace: Workspace, route: Route) -> Outcome:
-        return execute_exactly(workspace, Located(self.site, route), last_recorded(route), Terms())
+    def _replay(self, workspace: Workspace, route: Route) -> Result:
+        located = Located(self.site, route)
+        return execute_exactly(workspace, located, recorded_inputs(located, route.examples[-1]), CallOptions())
 
     def _count(self, check: str, passed: bool, fault: str) -> None:
         tally = self.tallies.setdefault(check, Tally())

@@ -56,7 +56,7 @@ def says(text: str, intent: Intent) -> bool:
 
 
 def _is_content(page: Page) -> bool:
-    wants_a_password = any(field.type == "password" for form in page.forms for field in form.fields)
+    wants_a_password = any(field.type == "password" for form in page.forms for field in form.controls)
     return page.has_data and (bool(page.records) or not wants_a_password)
 
 

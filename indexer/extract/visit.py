@@ -24,6 +24,7 @@ from trodden.indexer.extract.links import LinkMarks, link_value, pager_params
 from trodden.indexer.extract.observed import Observed
 from trodden.indexer.extract.screens import Screens
 from trodden.indexer.extract.shapes import mask_crowds, shapes_of
+from trodden.indexer.extract.successes import with_success
 from trodden.indexer.extract.variants import set_variants
 from trodden.indexer.extract.visitors import is_telling
 from trodden.indexer.extract.words import WordCollector
@@ -107,6 +108,8 @@ class Visit:
             if answer is not NOT_JSON:
                 self._note_data(observed, answer, is_page=page is not None)
                 self._excerpts.note(observed, answer, page, len(exchange.response_body))
+
+            observed.answer = with_success(observed.answer, observed.call, exchange, answer)
             self._note_headers(observed, exchange)
             observed.note = self._witness.note(observed.call, exchange, status, answer, page)
             if observed.kind == "page" and _is_an_action(observed.note):
@@ -141,7 +144,7 @@ class Visit:
         self._settle_signs(routes, give_tokens)
         set_variants(routes, self._handouts)
         kept = set(routes)
-        shapes, into_forms = self._forms.beside(shapes_of(routes, self._screens), self._links, sealer.values)
+        shapes, into_forms = self._forms.beside(routes, shapes_of(routes, self._screens), self._links, sealer.values)
         into_calls = (
             Flow(handout.giver.key, handout.source, taker.key, slot, handout.identifies)
             for taker, (handout, slot) in taken

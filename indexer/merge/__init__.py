@@ -11,6 +11,7 @@ from trodden.indexer.edits import with_edit
 from trodden.indexer.evidence import latest_excerpts
 from trodden.indexer.merge.actions import with_actions
 from trodden.indexer.merge.folding import Uncovered, carried_over
+from trodden.indexer.merge.protocol import with_automatic_values
 from trodden.indexer.merge.seen import Placed, seen_route
 from trodden.indexer.merge.unseen import enriched, unseen_routes
 from trodden.indexer.roles.routes import Judgement, signs_in, with_role
@@ -18,6 +19,7 @@ from trodden.indexer.scripts import declared_routes, lazy_chunks
 from trodden.indexer.specs import at_seen_origins
 from trodden.indexer.templating import Template, Words, templates_for
 from trodden.model.declared import Declared, SeenCall
+from trodden.model.edges import Source
 from trodden.model.evidence import Evidence, Flow, Merge, Shape
 from trodden.model.excerpt import Excerpt
 from trodden.model.route import Route, Slot, route_id
@@ -43,7 +45,8 @@ def merge(site: str, evidence: Evidence, edits: Edits, previous: Sequence[Route]
     # Edits come first too, so that a route is described by the effect that a person gave it, and keeps their name.
     live = describe([with_edit(route, edits) for route in routes])
     flows = frozenset(_between_routes(evidence.flows, groups))
-    live = list(_with_sign_ins(live, flows))
+    samples = {id_: [sample for each in group for sample in each.shape.samples] for id_, group in groups.items()}
+    live = list(with_automatic_values(list(_with_sign_ins(live, flows)), samples, declared, flows))
     try:
         kept = carried_over(previous, live, evidence.dismissed)
     except Uncovered as lost:
@@ -116,11 +119,17 @@ def _between_routes(flows: frozenset[Flow], groups: Mapping[str, list[Placed]]) 
         (giver, _), (taker, template), slot = placed[flow.giver], placed[flow.taker], flow.slot
         if (taker, slot) in selectors:
             continue
-        if slot.place == "path":
-            name = template.parameter_at(int(slot.name), *map(int, slot.inner))
-            if name is None and flow.source.place == "link":  # A row may link to `/users/7/edit`.
-                name = template.parameter_at(int(slot.name) - 1)
-            if name is None:
+        if flow.source.place == "request":
+            place, name = flow.source.path
+            asked_as = placed[flow.giver][1].parameter_at(int(name)) if place == "path" else name
+            if asked_as is None or (giver, Slot("query", name)) in selectors:
                 continue
-            slot = Slot("path", name)
+            flow = replace(flow, source=Source("request", (place, asked_as)))
+        if slot.place == "path":
+            parameter = template.parameter_at(int(slot.name), *map(int, slot.inner))
+            if parameter is None and flow.source.place == "link":  # A row may link to `/users/7/edit`.
+                parameter = template.parameter_at(int(slot.name) - 1)
+            if parameter is None:
+                continue
+            slot = Slot("path", parameter)
         yield replace(flow, giver=giver, taker=taker, slot=slot)

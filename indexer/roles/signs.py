@@ -12,8 +12,8 @@ from trodden.content.bodies import NOT_JSON
 from trodden.content.calls import Call, split_path
 from trodden.content.names import names_a_cursor, secret_kind
 from trodden.content.pages import Page
-from trodden.content.pages.page import Form
 from trodden.content.spelling import id_kind, string_format
+from trodden.engine.forms import Form
 from trodden.indexer.roles import requests
 from trodden.indexer.roles.answers import Substance, is_id_field, rows_in, substance
 from trodden.model.evidence import CallSign, Sign
@@ -246,7 +246,8 @@ def _form(data: Json) -> frozenset[str]:
 
 
 def _is_blank(form: Form) -> bool:
-    return form.method == "POST" and any(each.type in ("text", "textarea") and not each.value for each in form.fields)
+    typed = (each for each in form.controls if each.type in ("text", "textarea"))
+    return form.method == "POST" and any(not any(each.values) for each in typed)
 
 
 def _sent(call: Call) -> dict[Slot, str]:

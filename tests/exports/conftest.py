@@ -5,7 +5,7 @@ import pytest
 from testbed.cli import Trodden
 from tests.support.shop import FIRST_VISIT, SECOND_VISIT
 from tests.support.shop_truth import RECORDED_SITE
-from trodden.exports.python.plan import Plan
+from trodden.exports.python.table import Table
 from trodden.model.templates import anonymous
 from trodden.sharing.screening.sources import screened_site
 from trodden.store.workspace import open_store
@@ -23,4 +23,4 @@ def exported_shop(tmp_path_factory):
         site = screened_site(store.workspace(), RECORDED_SITE).site_map
         store.close()
     routes = {anonymous(route.signature): route for route in site.routes}
-    return SimpleNamespace(site=site, routes=routes, plan=Plan(site), python=folder / "shop_client.py")
+    return SimpleNamespace(site=site, routes=routes, plan=Table(site), python=folder / "shop_client.py")

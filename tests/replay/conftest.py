@@ -1,8 +1,8 @@
 import pytest
 
 from trodden.model.templates import anonymous
+from trodden.replay.call import CallOptions
 from trodden.replay.execute import execute
-from trodden.replay.terms import Terms
 from trodden.sites.catalog import Located, find_site
 
 
@@ -16,4 +16,6 @@ def locate(learned_shop, workspace):
 
 @pytest.fixture
 def call(locate, workspace):
-    return lambda signature, inputs=None, **terms: execute(workspace, locate(signature), inputs or {}, Terms(**terms))
+    return lambda signature, inputs=None, **terms: execute(
+        workspace, locate(signature), inputs or {}, CallOptions(**terms)
+    )

@@ -7,8 +7,8 @@ from trodden.content.pages import read_page
 from trodden.content.schemas import infer
 from trodden.model.errors import BadInput
 from trodden.model.route import Answer, Credential, Slot
-from trodden.replay.answers.masking import MASK
-from trodden.replay.answers.select import read_paths, select
+from trodden.replay.masking import MASK
+from trodden.replay.select import read_paths, select
 from trodden.store import route_stats
 
 ITEM = {"id": 1, "name": "Lamp", "price": 3.5, "tags": ["a"]}

@@ -7,9 +7,9 @@ import pytest
 from tests.support.scripted_site import Reply, param
 from trodden.model.route import Credential, Slot
 from trodden.replay.execute import execute
-from trodden.replay.records.results import RESULTS, Result
 from trodden.sites.catalog import Located
 from trodden.store import receipts, route_stats
+from trodden.tasks.memory import RESULTS
 
 ITEM = {"id": 1, "name": "Lamp", "price": 3}
 
@@ -36,13 +36,14 @@ def test_a_write_waits_for_approval_and_then_empties_the_cache(trodden, site, it
     site.secret("cookie", "lang", "en")
     write = site.route("POST /items", param("body", "tags", ["a"]), encoding="json", credentials=(key,))
     site.replies["/items"] = Reply(ITEM, 201)
-    RESULTS.put(workspace, site.name, "a task", Result(site.call(item, {"id": "1"}), {}))
+    RESULTS.put(workspace, site.name, "a task", b"kept")
+    site.call(item, {"id": "1"})
     command = ("execute", write.id, "-p", "tags=x", "-p", "tags=y")
     request = trodden.json(*command, exits=2)["request"]
     assert (request["url"], request["body"]) == (f"{site.url}/items?key=********", '{"tags":["x","y"]}')
     assert request["headers"]["cookie"] == "lang=********"
     assert trodden(*command, "--approve", "--dry-run").stdout.strip() == request["curl"]
-    assert (len(site.requests), RESULTS.get(workspace, site.name, "a task").value.outcome.data) == (1, ITEM)
+    assert (len(site.requests), RESULTS.get(workspace, site.name, "a task").value) == (1, b"kept")
     trodden(*command, "--approve")
     assert (site.requests[-1].query, RESULTS.get(workspace, site.name, "a task")) == ({"key": "k3y-5512"}, None)
 

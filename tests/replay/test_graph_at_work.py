@@ -4,8 +4,9 @@ from tests.support.scripted_site import Reply, param
 from trodden.model.edges import Source
 from trodden.model.errors import BadInput
 from trodden.model.route import Slot
-from trodden.replay.outcome import Pages
+from trodden.replay.call import CallOptions
 from trodden.replay.prefetch import prefetch_details
+from trodden.replay.result import Pages
 
 PEOPLE = [{"id": 1, "name": "Ann Lee"}, {"id": 2, "name": "Bob Lee"}, {"id": 3, "name": "Cy Orr"}]
 
@@ -118,7 +119,7 @@ def test_names_are_found_on_later_pages_and_in_links(call):
     ("signature", "first"), [("GET /api/products", "Alder Tent"), ("GET /guides", "Pitching in high wind")]
 )
 def test_the_details_of_a_list_are_prefetched(call, locate, workspace, signature, first):
-    details = prefetch_details(workspace, locate(signature), call(signature).data, {}, limit=2)
+    details = prefetch_details(workspace, locate(signature), call(signature).data, {}, limit=2, options=CallOptions())
     assert [detail.outcome.ok for detail in details] == [True, True]
     assert details[0].label == first
     assert first in str(details[0].outcome.data)

@@ -7,10 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.scripted_site import Reply, param
+from trodden.engine.encoding import encode
+from trodden.engine.errors import InvalidInput
+from trodden.engine.recipe import Recipe
 from trodden.model.errors import BadInput
-from trodden.model.route import WHOLE_BODY, Route, Slot
-from trodden.replay.asking.encoding import encode
-from trodden.replay.asking.needs import input_schema, reach
+from trodden.model.route import WHOLE_BODY, Slot
+from trodden.replay.inputs import input_schema, reach
 
 
 def sent_json(site):
@@ -20,10 +22,10 @@ def sent_json(site):
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.text(st.sampled_from("/?#.%\\ \r\n&=é@:;a")))
 def test_no_value_changes_the_route(text):
-    route = Route(id="r", site="a.example", method="GET", origin="https://a.example", path="/items/{id}/notes")
+    route = Recipe(id="r", origin="https://a.example", path="/items/{id}/notes")
     values = {"path": {"id": text}, "query": {"q": text}}
     if text in ("", ".", ".."):
-        with pytest.raises(BadInput, match="id is part of the path"):
+        with pytest.raises(InvalidInput, match="id is part of the path"):
             encode(route, values)
         return
     path, query = encode(route, values).url.split("?")

@@ -8,15 +8,15 @@ import time
 import pytest
 
 from tests.support.scripted_site import Reply, param
+from trodden.engine.cookies import Cookie, cookies_for
+from trodden.engine.http import Request, Response
 from trodden.model.addresses import is_public
 from trodden.model.route import Credential, Slot
-from trodden.model.secrets import CookieRules, Secret
-from trodden.replay.auth.cookies import cookies_for
+from trodden.replay.call import CallOptions
 from trodden.replay.fetch import fetch
-from trodden.replay.terms import Terms
-from trodden.replay.wire.curl import curl_line
-from trodden.replay.wire.direct import DirectSender
-from trodden.replay.wire.messages import PrivateAddress, Request, Response
+from trodden.replay.preview import curl_line
+from trodden.replay.sockets import PrivateAddress
+from trodden.replay.transport import DirectTransport
 from trodden.store import sites, vault
 
 HEAD = b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\n"
@@ -139,9 +139,8 @@ def test_a_route_cannot_point_at_another_origins_secret(site, other_site):
     ],
 )
 def test_cookies_go_by_their_own_rules(rules, url, is_sent):
-    scope = CookieRules(domain="shop.example", **rules)
-    cookie = Secret(site="shop.example", origin="", kind="cookie", name="a", value="b", seen_at=0, cookie=scope)
-    assert cookies_for(url, [cookie], now=100) == ([cookie] if is_sent else [])
+    cookie = Cookie("sid", "1", "shop.example", **rules)
+    assert cookies_for(url, [cookie], now=100) == [cookie] * is_sent
 
 
 def test_the_jar_takes_rotations_and_deletions(site):
@@ -169,13 +168,13 @@ def test_which_addresses_are_public():
 def test_a_name_is_judged_by_the_address_it_resolves_to(site):
     request = Request(method="GET", url=site.url.replace("127.0.0.1", "localhost"), public_only=True)
     with pytest.raises(PrivateAddress):
-        DirectSender().send(request, time.monotonic() + 30)
+        DirectTransport().send(request, time.monotonic() + 30)
     assert site.requests == []
 
 
 def test_each_redirect_is_checked(site):
     sender = Recorder((302, {"location": "https://cdn.shop.example/"}), (302, {"location": site.url}))
-    outcome = site.call(site.route("GET /item", origin="https://shop.example"), sender=sender, public_only=True)
+    outcome = site.call(site.route("GET /item", origin="https://shop.example"), transport=sender, public_only=True)
     assert outcome.error.code == "private_address"
     assert [request.public_only for request in sender.requests] == [True, True]
 
@@ -198,16 +197,16 @@ def test_a_pulled_route_gets_no_credentials_and_no_values_from_another_origin(si
     leak = site.route("GET /collect/{id}", origin="https://elsewhere.example")
     site.flows(me, ("id",), leak, Slot("path", "id"), "feeds")
     sender = Recorder((401, {}))
-    assert "trodden trust" in site.call(me, source="pulled", sender=sender).error.message
-    assert site.call(leak, source="pulled", sender=sender).status == "input_required"
+    assert "trodden trust" in site.call(me, source="pulled", transport=sender).error.message
+    assert site.call(leak, source="pulled", transport=sender).status == "input_required"
     assert ["authorization" in dict(request.headers) for request in sender.requests] == [False]
 
 
 def test_a_sender_without_the_right_is_handed_no_secret_and_plants_none(site, workspace):
     site.secret("cookie", "sid", "s3ss10n-4471")
     sender = Recorder((200, {"set-cookie": "sid=planted; Path=/"}), may_use_vault=False)
-    assert site.call(with_token(site), sender=sender).error.code == "credential_required"
-    assert site.call(site.route("GET /public"), sender=sender).ok
+    assert site.call(with_token(site), transport=sender).error.code == "credential_required"
+    assert site.call(site.route("GET /public"), transport=sender).ok
     assert ["cookie" in dict(request.headers) for request in sender.requests] == [False]
     assert ({each.value for each in vault.of_site(workspace, site.name)}, site.requests) == (
         {"s3ss10n-4471", "t0ken-5512"},
@@ -231,5 +230,5 @@ def test_fetch_carries_the_sites_cookies_and_masks_them(site, workspace):
     fetched = fetch(workspace, f"{site.url}/page")
     assert (fetched.problem, fetched.page.text) == (None, "You sent sid=********")
     assert "s3ss10n" not in fetched.html
-    assert fetch(workspace, f"{site.url}/missing").problem.code == "not_found"
-    assert fetch(workspace, f"{site.url}/page", Terms(public_only=True)).problem.code == "private_address"
+    assert fetch(workspace, f"{site.url}/missing")[0].error.code == "not_found"
+    assert fetch(workspace, f"{site.url}/page", CallOptions(public_only=True))[0].error.code == "private_address"

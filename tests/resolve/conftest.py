@@ -3,8 +3,8 @@ import time
 import pytest
 
 from trodden.learn import discovery
+from trodden.replay.call import Call, CallOptions
 from trodden.tasks.ladder import answer_task
-from trodden.tasks.task import Task
 
 
 @pytest.fixture
@@ -22,7 +22,10 @@ def browsers(monkeypatch):
 
 @pytest.fixture
 def ask(workspace, browsers):
-    return lambda words, url="", **options: answer_task(workspace, Task(words=words, url=url, **options))
+    def asking(words, url="", inputs=(), **options):
+        return answer_task(workspace, Call(task=words, url=url, inputs=dict(inputs), options=CallOptions(**options)))
+
+    return asking
 
 
 @pytest.fixture

@@ -14,8 +14,8 @@ from tests.support.shop import recording_of
 from trodden.auth.logins import remove_login, save_login
 from trodden.demo.shop.data import PASSWORD
 from trodden.learn.recordings import Recording, learn
-from trodden.replay.records.ledger import give_feedback
-from trodden.replay.terms import Terms
+from trodden.replay.call import Call
+from trodden.replay.receipts import give_feedback
 from trodden.sharing.publishing.publisher import publish
 from trodden.sharing.registry.pulling import pull, trust
 from trodden.sites.catalog import find_route
@@ -24,7 +24,6 @@ from trodden.store.preferences import change_settings, load_settings
 from trodden.store.sites import load_site
 from trodden.store.workspace import Store
 from trodden.tasks.ladder import answer_task
-from trodden.tasks.task import Task
 
 ROWS = "".join(f"<tr><td>Pier {number}</td><td>0{number}:15</td></tr>" for number in range(1, 6))
 TIDES = f"<title>Tide tables</title><h1>Tide tables</h1><table><tr><th>Port</th><th>High tide</th></tr>{ROWS}</table>"
@@ -38,22 +37,22 @@ def test_an_open_session_answers_for_its_page(ask, trodden, shop):
     finally:
         trodden("close", exits=None)
     assert answer.rung == "session"
-    assert "round the corners" in answer.outcome.data["markdown"]
+    assert "round the corners" in answer.data["markdown"]
 
 
 def test_an_address_of_an_api_is_fetched(ask, shop):
     answer = ask("anything", f"{shop.url}/api/products?limit=2")
-    assert (answer.rung, len(answer.outcome.data["items"])) == ("fetch", 2)
+    assert (answer.rung, len(answer.data["items"])) == ("fetch", 2)
 
 
 def test_an_address_of_a_known_route_gets_its_login(ask, learned_shop):
     learned_shop.logins.wipe()
     answer = ask("anything", f"{learned_shop.url}/api/orders/5007")
-    assert (answer.rung, answer.outcome.data["id"]) == ("fetch", 5007)
+    assert (answer.rung, answer.data["id"]) == ("fetch", 5007)
 
 
 def test_an_address_that_changes_something_is_left_alone(ask, learned_shop):
-    assert not ask("anything", f"{learned_shop.url}/api/cart/clear", may_browse=False).outcome.ok
+    assert not ask("anything", f"{learned_shop.url}/api/cart/clear", may_browse=False).ok
     assert learned_shop.requests == []
 
 
@@ -62,11 +61,11 @@ def test_a_sure_match_runs_alone_and_then_the_caches_answer(ask, learned_shop, l
     assert (first.rung, [request.path for request in learned_shop.requests]) == ("local", ["/api/cart"])
 
     again = ask("my cart", learned_shop.url)
-    assert (again.rung, again.outcome.data, len(learned_shop.requests)) == ("result_cache", first.outcome.data, 1)
+    assert (again.rung, again.data, len(learned_shop.requests)) == ("result_cache", first.data, 1)
     assert again.age_seconds is not None
     assert ask("my cart").rung == "local"
     assert ask("my cart").rung == "result_cache"
-    assert ask("my cart", learned_shop.url, fresh=True).rung == "route_cache"
+    assert ask("my cart", learned_shop.url, max_age=0).rung == "route_cache"
     let_days_pass(2)
     assert ask("my cart", learned_shop.url).rung == "local"
 
@@ -97,36 +96,36 @@ def test_a_route_that_is_disabled_or_unreliable_is_not_used(ask, learned_shop, t
     while route_stats.of_route(workspace, orders.site, orders.id).usable:
         give_feedback(workspace, orders, good=False)
     learned_shop.requests.clear()
-    assert not ask("my cart", learned_shop.url, may_browse=False).outcome.ok
-    assert ask("list orders", learned_shop.url, may_browse=False).outcome.route != orders.id
+    assert not ask("my cart", learned_shop.url, may_browse=False).ok
+    assert ask("list orders", learned_shop.url, may_browse=False).route != orders.id
     assert "/api/cart" not in [request.path for request in learned_shop.requests]
 
 
 def test_a_task_never_writes(ask, learned_shop, browsers):
-    answer = ask("clear my cart", learned_shop.url, terms=Terms(approve=True))
-    assert (answer.outcome.status, learned_shop.requests, browsers) == ("approval_required", [], [])
+    answer = ask("clear my cart", learned_shop.url, approve=True)
+    assert (answer.status, learned_shop.requests, browsers) == ("approval_required", [], [])
 
 
 def test_a_page_answers_a_probe_only_if_it_fits(ask, site, shop):
     site.replies["/tides"] = TIDES
     answer = ask("tide tables", f"{site.url}/tides")
     assert answer.rung == "probe"
-    assert len(next(iter(answer.outcome.data["records"].values()))) == 5
-    assert ask("ferry prices", f"{site.url}/tides", may_browse=False).outcome.error.code == "no_capability"
+    assert len(next(iter(answer.data["records"].values()))) == 5
+    assert ask("ferry prices", f"{site.url}/tides", may_browse=False).error.code == "no_capability"
     assert ask("products", shop.url, may_browse=False).rung is None  # It is an empty shell.
 
 
 def test_the_race_ends_at_its_deadline(ask, site):
     released = threading.Event()
     site.replies["/tides"] = lambda _: released.wait(60) and TIDES
-    assert not ask("tide tables", f"{site.url}/tides", race_seconds=0.2, may_browse=False).outcome.ok
+    assert not ask("tide tables", f"{site.url}/tides", race_seconds=0.2, may_browse=False).ok
     released.set()
 
 
 def test_a_probe_leads_to_background_discovery(site, store):
     site.replies["/tides"] = TIDES
     with closing(Store(replace(store.environment, background_capture=True))) as allowed:
-        assert answer_task(allowed.workspace(), Task(words="tide tables", url=f"{site.url}/tides")).rung == "probe"
+        assert answer_task(allowed.workspace(), Call(task="tide tables", url=f"{site.url}/tides")).rung == "probe"
         assert eventually(lambda: load_site(allowed.workspace(), site.name))
 
 
@@ -143,14 +142,14 @@ def shared_shop(shop, far, other_store, workspace, tmp_path):
 
 def test_a_pulled_site_is_a_strangers_word_until_it_is_trusted(ask, shared_shop, workspace, browsers, let_days_pass):
     refused = ask("list products", shared_shop.url)
-    assert (refused.rung, refused.outcome.error.code, browsers) == ("registry", "private_address", [])
+    assert (refused.rung, refused.error.code, browsers) == ("registry", "private_address", [])
     assert "/api/products" not in [request.path for request in shared_shop.requests]
 
     trust(workspace, shared_shop.site)
     assert ask("list products", shared_shop.url).rung == "pulled_site"
     let_days_pass(8)
     again = ask("all the products", shared_shop.url)
-    assert (again.rung, again.outcome.ok) == ("registry", True)
+    assert (again.rung, again.ok) == ("registry", True)
 
 
 def test_without_a_url_the_registry_is_searched(ask, shared_shop, workspace):
@@ -161,7 +160,7 @@ def test_without_a_url_the_registry_is_searched(ask, shared_shop, workspace):
 def test_a_recipe_brings_its_site_up_to_date_by_id(ask, shared_shop, workspace, far, let_days_pass):
     pull(workspace, shared_shop.site)
     trust(workspace, shared_shop.site)
-    route = ask("list products", shared_shop.url).outcome.route
+    route = ask("list products", shared_shop.url).route
     let_days_pass(8)
     assert ask("list products", shared_shop.url).rung == "registry"
     assert f"q={route}".encode() in far.tap.heard
@@ -178,7 +177,7 @@ def test_one_web_search_and_one_hop_without_credentials(ask, site, other_site, w
     assert "cookie" not in site.requests[-1].headers
 
     site.requests.clear()
-    assert not ask("tide tables").outcome.ok  # With no site named, a result may not lead to a private address.
+    assert not ask("tide tables").ok  # With no site named, a result may not lead to a private address.
     assert site.requests == []
 
 
@@ -192,23 +191,23 @@ def test_on_a_cold_site_the_browser_opens_once(trodden, shop, browsers):
 
 def test_when_nothing_fits_it_says_so(ask, learned_shop, browsers):
     answer = ask("weather forecast")
-    assert (answer.rung, answer.outcome.error.code, browsers) == (None, "no_capability", [])
-    assert "URL" in answer.outcome.error.message
+    assert (answer.rung, answer.error.code, browsers) == (None, "no_capability", [])
+    assert "URL" in answer.error.message
 
 
 @pytest.mark.parametrize("status", [401, 402, 403])
 def test_no_browser_opens_for_a_site_that_wants_a_login_or_payment(ask, site, browsers, status):
     site.replies["/tides"] = Reply({}, status)
-    assert (ask("tide tables", f"{site.url}/tides").outcome.ok, browsers) == (False, [])
+    assert (ask("tide tables", f"{site.url}/tides").ok, browsers) == (False, [])
 
 
 def test_no_browser_opens_for_a_lost_login(ask, learned_shop, workspace, browsers):
     learned_shop.logins.wipe()
     remove_login(workspace, learned_shop.url)
-    assert (ask("my cart", learned_shop.url).outcome.status, browsers) == ("sign_in_required", [])
+    assert (ask("my cart", learned_shop.url).status, browsers) == ("sign_in_required", [])
 
 
 def test_a_failing_route_is_named_when_the_browser_is_not_allowed(ask, learned_shop):
     learned_shop.overrides["/api/cart"] = JSONResponse({}, 500)
     answer = ask("my cart", learned_shop.url, may_browse=False)
-    assert (answer.rung, answer.outcome.error.code) == ("local", "upstream_error")
+    assert (answer.rung, answer.error.code) == ("local", "upstream_error")

@@ -1,5 +1,6 @@
 """A site whose every name and text tries to become code, markup or a second line."""
 
+from trodden.graph.recipes import with_recipes
 from trodden.model.edges import Binding, Edge, Graph, Paging, Source
 from trodden.model.route import Answer, Credential, Param, Route, Slot
 from trodden.model.schema import STRING, Schema
@@ -38,7 +39,9 @@ def site_saying(texts, origin="https://hostile.example"):
             Edge(type="pagination", giver=route.id, taker=route.id, paging=paging),
             Edge(type="auth", giver=routes[0].id, taker=route.id, bindings=(token,)),
         ]
-    return SiteMap(site="hostile.example", title=texts[0], routes=tuple(routes), graph=Graph(edges=tuple(edges)))
+    return with_recipes(
+        SiteMap(site="hostile.example", title=texts[0], routes=tuple(routes), graph=Graph(edges=tuple(edges)))
+    )
 
 
 def _route(number, text, texts, record, origin):

@@ -5,6 +5,7 @@ import json
 from functools import reduce
 
 from trodden.graph.build import build_graph
+from trodden.graph.recipes import with_recipes
 from trodden.indexer.evidence import join
 from trodden.indexer.extract import extract
 from trodden.indexer.merge import merge
@@ -70,7 +71,9 @@ def evidence_of(exchanges):
 
 def learned(*captures, site=SITE):
     merged = merge(site, reduce(join, (extract(each, read_script).sites[site] for each in captures)), Edits(), ())
-    return SiteMap(site=site, routes=merged.routes, graph=build_graph(merged), lazy_chunks=merged.lazy_chunks)
+    return with_recipes(
+        SiteMap(site=site, routes=merged.routes, graph=build_graph(merged), lazy_chunks=merged.lazy_chunks)
+    )
 
 
 def by_signature(site_map):

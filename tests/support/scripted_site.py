@@ -8,17 +8,22 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
+import msgspec
 import pytest
 
+from tests.support.learning import ORIGIN, by_signature
 from trodden.content.schemas import infer
+from trodden.graph.recipes import with_recipes
+from trodden.learn.recordings import Recording, learn
 from trodden.model.edges import Binding, Edge, Graph, Paging, Source
+from trodden.model.exchange import Exchange
 from trodden.model.route import Answer, Param, Route, Slot, route_id
 from trodden.model.secrets import CookieRules, Secret
 from trodden.model.site import SiteMap
 from trodden.model.templates import parameter_names
+from trodden.replay.call import CallOptions
 from trodden.replay.execute import execute
-from trodden.replay.terms import Terms
-from trodden.sites.catalog import Located
+from trodden.sites.catalog import Located, find_site
 from trodden.store import sites, vault
 
 
@@ -128,11 +133,24 @@ class ScriptedSite:
 
     def save(self, source="learned"):
         site_map = SiteMap(site=self.name, routes=tuple(self.routes), graph=Graph(edges=tuple(self.edges)))
-        sites.save_site(self.workspace, site_map, source)
+        sites.save_site(self.workspace, with_recipes(site_map, across_origins=source == "learned"), source)
         return sites.load_site(self.workspace, self.name, source)
 
-    def call(self, route, inputs=None, source="learned", **terms):
-        return execute(self.workspace, Located(self.save(source), route), inputs or {}, Terms(**terms))
+    def learn(self, *exchanges):
+        """Learn made-up exchanges as if they had been recorded here. Returns the routes by signature."""
+        moved = json.loads(msgspec.json.encode(exchanges).decode().replace(ORIGIN, self.url))
+        learn(self.workspace, [Recording("visit", msgspec.convert(moved, list[Exchange]))])
+        stored = find_site(self.workspace, self.url)
+        return {signature: Located(stored, route) for signature, route in by_signature(stored.map).items()}
+
+    def run(self, located, inputs=None, **options):
+        return execute(self.workspace, located, inputs or {}, CallOptions(**options))
+
+    def sent(self, method):
+        return [request for request in self.requests if request.method == method]
+
+    def call(self, route, inputs=None, source="learned", **options):
+        return execute(self.workspace, Located(self.save(source), route), inputs or {}, CallOptions(**options))
 
 
 def param(place, name, like="text", **fields):

@@ -4,6 +4,7 @@ import socket
 import threading
 from contextlib import suppress
 
+from trodden.graph.recipes import with_recipes
 from trodden.indexer.describe import describe
 from trodden.model.evidence import Evidence
 from trodden.model.privacy import Vocabulary
@@ -49,7 +50,7 @@ def route(signature, answer=None, *, site=SITE, origin=None, params=(), **fields
 
 
 def site_map(*routes, **fields):
-    return SiteMap(site=routes[0].site, routes=tuple(describe(routes)), **fields)
+    return with_recipes(SiteMap(site=routes[0].site, routes=tuple(describe(routes)), **fields))
 
 
 def evidence(data=(), scripts=()):

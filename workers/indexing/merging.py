@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from trodden.graph.build import build_graph
+from trodden.graph.recipes import with_recipes
 from trodden.indexer.evidence import join
 from trodden.indexer.merge import merge
 from trodden.model.evidence import Evidence
@@ -67,7 +68,7 @@ def draft_site(
         excerpts=merged.excerpts,
         lacks_credentials=joined.lacks_credentials,
     )
-    return Draft(revision=revision, map=after, change=_compare(before, after), rows=rows)
+    return Draft(revision=revision, map=with_recipes(after), change=_compare(before, after), rows=rows)
 
 
 def commit_drafts[Result](

@@ -8,32 +8,26 @@ from pathlib import Path
 from typing import Any
 
 import click
-import msgspec
 
-from trodden.auth.browser_cookies import imported_by_setting
 from trodden.cli import output
+from trodden.engine.exact import as_text
+from trodden.model.encoding import decode_json
 from trodden.model.errors import BadInput, TooLarge
 from trodden.model.exchange import MAX_BODY_BYTES
 from trodden.model.jsonpath import Json
 from trodden.model.urls import site_of
-from trodden.replay import execute as replay
 from trodden.replay import verify as verification
-from trodden.replay.asking.checking import as_text
-from trodden.replay.outcome import Outcome
-from trodden.replay.records.ledger import give_feedback
-from trodden.replay.terms import DEFAULT_MAX_PAGES, DEFAULT_TIMEOUT, Terms
+from trodden.replay.call import DEFAULT_MAX_PAGES, DEFAULT_TIMEOUT, Call, CallOptions
+from trodden.replay.receipts import give_feedback
+from trodden.replay.result import Result
+from trodden.service.calls import perform
 from trodden.sites import catalog
 from trodden.store import receipts as receipt_store
 from trodden.store.workspace import open_workspace
 
 _EXIT_CODES = {"succeeded": 0, "dry_run": 0, "input_required": 2, "approval_required": 2}
-_WHY_PAGING_STOPPED = {
-    "end": "That is all of them.",
-    "bound": "There are more; raise --max-pages.",
-    "loop": "Then the site repeated a page.",
-    "error": "Then a page failed.",
-}
 
+account_option = click.option("--account", default="", metavar="NAME", help="Which of the site's accounts to use.")
 param_option = click.option(
     "-p", "--param", "params", multiple=True, metavar="NAME=VALUE", help="An input. NAME:=JSON gives it as JSON."
 )
@@ -56,32 +50,37 @@ timeout_option = click.option(
 @click.option("--all-pages", is_flag=True, help="Follow a list to its end.")
 @click.option("--max-pages", type=click.IntRange(1), default=DEFAULT_MAX_PAGES, show_default=True, help="Stop there.")
 @click.option("--select", multiple=True, metavar="PATH", help="Keep only this, e.g. 'items[].{id,name}'.")
+@account_option
 @timeout_option
 @output.json_option
-def execute(route: str, params: tuple[str, ...], files: tuple[str, ...], as_json: bool, **terms: Any) -> None:
+def execute(route: str, params: tuple[str, ...], files: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Call ROUTE, an id or site/name, e.g. trodden execute shop.example/get_order -p order_id=42"""
     workspace = open_workspace()
     inputs = read_inputs(params) | dict(_uploads(files))
-    located = catalog.find_route(workspace, route)
-    outcome = replay.execute(workspace, located, inputs, Terms(**terms))
-    wants_login = outcome.status == "sign_in_required" and located.site.trusted
-    if wants_login and imported_by_setting(workspace, located.route.site) and located.route.effect == "read":
-        outcome = replay.execute(workspace, located, inputs, Terms(**terms))
+    call = Call(
+        route=catalog.find_route(workspace, route), inputs=inputs, options=CallOptions(**options, import_cookies=True)
+    )
+    result = perform(workspace, call)
     if as_json:
-        output.print_json(outcome)
+        output.print_json(result)
     else:
-        print_outcome(outcome)
-    click.get_current_context().exit(exit_code(outcome))
+        print_result(result)
+    click.get_current_context().exit(exit_code(result))
 
 
 @click.command()
 @click.argument("site")
+@account_option
 @timeout_option
 @output.json_option
-def verify(site: str, timeout: float, as_json: bool) -> None:
+def verify(site: str, account: str, timeout: float, as_json: bool) -> None:
     """Replay each read of SITE with its last recorded input, and report what fails or has drifted."""
     workspace = open_workspace()
-    verdicts = list(verification.verify(workspace, catalog.find_site(workspace, site), Terms(timeout=timeout)))
+    verdicts = list(
+        verification.verify(
+            workspace, catalog.find_site(workspace, site), CallOptions(timeout=timeout, account=account)
+        )
+    )
     if as_json:
         output.print_json(verdicts)
     else:
@@ -132,32 +131,35 @@ def read_inputs(params: tuple[str, ...]) -> dict[str, Json]:
     return {name: values[0] if len(values) == 1 else values for name, values in given.items()}
 
 
-def exit_code(outcome: Outcome) -> int:
-    return _EXIT_CODES.get(outcome.status, 1)
+def exit_code(result: Result) -> int:
+    return _EXIT_CODES.get(result.status, 1)
 
 
-def print_outcome(outcome: Outcome, *, approval: str = "Add --approve.") -> None:
-    if outcome.request:
-        output.say(outcome.request.curl)
-    elif isinstance(outcome.data, str):
-        output.say(outcome.data)
-    elif outcome.data is not None:
-        output.say(msgspec.json.format(msgspec.json.encode(outcome.data), indent=2).decode())
-    for line in _notes(outcome, approval):
+def print_result(result: Result, *, approval: str = "Add --approve.") -> None:
+    if result.request:
+        output.say(result.request.curl)
+    elif isinstance(result.data, str):
+        output.say(result.data)
+    elif result.data is not None:
+        output.print_json(result.data)
+    for line in _notes(result, approval):
         output.note(line)
 
 
-def _notes(outcome: Outcome, approval: str) -> Iterator[str]:
-    for name, value in outcome.assumed.items():
+def _notes(result: Result, approval: str) -> Iterator[str]:
+    for name, value in result.assumed.items():
         yield f"Left out the recorded filter {name}." if value is None else f"Took {name}={as_text(value)}."
-    yield from (f"Drift: {change}." for change in outcome.drift)
-    yield from (f"Nothing matches {path}." for path in outcome.select_missing)
-    if outcome.pages:
-        yield f"Pages: {outcome.pages.fetched}. {_WHY_PAGING_STOPPED[outcome.pages.stopped]}"
-    if outcome.error:
-        flag = f" {approval}" if outcome.status == "approval_required" else ""
-        yield f"{outcome.status.replace('_', ' ').capitalize()}: {outcome.error.message}{flag}"
-    for missing in outcome.missing:
+    yield from (f"Drift: {change}." for change in result.drift)
+    yield from (f"Nothing matches {path}." for path in result.select_missing)
+    yield from result.warnings
+    if result.pages and result.complete:
+        yield f"Pages: {result.pages.fetched}. That is all of them."
+    elif result.complete is False and not result.pages:
+        yield "This may not be the whole list. --all-pages follows it to its end."
+    if result.error:
+        flag = f" {approval}" if result.status == "approval_required" else ""
+        yield f"{result.status.replace('_', ' ').capitalize()}: {result.error.message}{flag}"
+    for missing in result.missing:
         for choice in missing.choices:
             value = as_text(choice.value)
             yield f"  -p {missing.name}={value}" + (f"  ({choice.label})" if choice.label != value else "")
@@ -186,7 +188,7 @@ def _split(text: str, usage: str) -> tuple[str, str]:
 
 def _json(text: str) -> Json:
     try:
-        return msgspec.json.decode(text)
+        return decode_json(text)
     except (ValueError, RecursionError):
         raise BadInput("""NAME:= takes JSON, as in -p 'tags:=["a","b"]'. For plain text, use NAME=.""") from None
 

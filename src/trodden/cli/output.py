@@ -1,12 +1,16 @@
 """Printing. Results go to standard output, and progress and notes to standard error."""
 
+import re
 import sys
 from collections.abc import Iterable, Sequence
 
 import click
 import msgspec
 
+from trodden.model.encoding import encode_json
 from trodden.sites.wording import printable
+
+_ACTS_ON_TERMINALS = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value, and nothing else.")
 
@@ -20,7 +24,9 @@ def note(text: str) -> None:
 
 
 def print_json(value: object) -> None:
-    click.echo(msgspec.json.format(msgspec.json.encode(value), indent=2))
+    """Print JSON. Characters that a terminal would act on are escaped, which leaves the values as they are."""
+    text = msgspec.json.format(encode_json(value), indent=2).decode()
+    click.echo(_ACTS_ON_TERMINALS.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode())
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

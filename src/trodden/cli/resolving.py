@@ -5,7 +5,7 @@ from msgspec.structs import asdict
 
 from trodden.cli import output
 from trodden.ranking.routes import rank_routes, within_reach
-from trodden.replay.asking.needs import Reach
+from trodden.replay.inputs import Reach
 from trodden.sites.catalog import find_site, summarize
 from trodden.store.workspace import open_workspace
 

@@ -69,6 +69,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     """Whether a user name and password that were typed during a visit go into the vault."""
     auto_import_cookies: bool = False
     """Whether a site that wants a login gets its cookies from the user's own browser, without asking."""
+    result_max_age: Annotated[int, Meta(ge=0, le=86_400)] = 0
+    """For how many seconds a task's answer may be given again without asking the site."""
     capture_retention_days: Annotated[int, Meta(ge=0, le=36_500)] = 30
 
     def __repr__(self) -> str:

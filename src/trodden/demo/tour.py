@@ -15,7 +15,7 @@ from trodden.demo.shop.server import Shop, running_shop
 from trodden.learn.recordings import Recording, learn
 from trodden.model.route import PageCost
 from trodden.replay.execute import execute
-from trodden.replay.outcome import Outcome
+from trodden.replay.result import Result
 from trodden.sites.catalog import Located, RouteSummary, find_site, list_routes, summarize
 from trodden.store.workspace import Store, Workspace
 
@@ -27,7 +27,7 @@ class Tour(Struct, frozen=True, kw_only=True):
     routes: list[RouteSummary]
     called: RouteSummary
     inputs: dict[str, int]
-    first: Outcome
+    first: Result
     """It had to sign in: the shop that runs now has never seen the recorded session."""
     milliseconds: float
     """The median of the calls after it."""

@@ -1,107 +1,92 @@
-"""The harness: what it takes to call each route, declared in YAML. It holds placeholders, and no code."""
+"""The harness: each route's recipe, declared in YAML. It holds placeholders, and no code."""
+
+from collections.abc import Iterator
 
 import yaml
 
-from trodden.exports.access import Access, Need
-from trodden.exports.inputs import inputs_of
-from trodden.model.edges import Paging
-from trodden.model.jsonpath import Json, spell
+from trodden.engine.recipe import Pagination, Producer, Recipe
+from trodden.exports.inputs import arguments_of, password_login
+from trodden.graph.plans import plan_for
+from trodden.model.jsonpath import Json, JsonPath, spell
 from trodden.model.route import Route
 from trodden.model.schema import json_schema
 from trodden.model.site import SiteMap
-from trodden.replay.asking.fields import field_at
-from trodden.replay.asking.ties import Ties
 
 API_VERSION = "unbrowse/v1alpha1"
 
 
 def as_harness(screened: SiteMap, route: Route | None = None) -> str:
-    """Of the whole site, or of one of its routes with those that it depends on."""
-    access = Access(screened)
-    routes = _with_givers(screened, access, route) if route else list(screened.routes)
+    """Write the harness of the whole site, or of one of its routes with those that it depends on."""
+    routes, login = {each.id: each for each in screened.routes}, password_login(screened)
+    ids = [*plan_for(screened.recipes, route.id), route.id] if route else list(routes)
     document = {
         "apiVersion": API_VERSION,
         "kind": "Harness",
         "metadata": {"site": screened.site} | ({"capability": route.name} if route else {}),
-        "operations": {each.name: _operation(Ties(screened, each), access) for each in routes},
+        "operations": {routes[id_].name: _operation(screened, routes[id_], login) for id_ in ids},
     }
     return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=120)
 
 
-def _with_givers(site: SiteMap, access: Access, route: Route) -> list[Route]:
-    """The route comes last."""
-    routes = [route]
-    for taker in routes:
-        ties = Ties(site, taker)
-        givers = [access.routes[need.handout.giver] for need in access.needs(taker) if need.handout]
-        givers += [access.login] if access.login and ties.may_need_login else []
-        givers += [supply.giver for supply in ties.listings] if taker is route else []
-        routes += {giver.id: giver for giver in givers if giver not in routes}.values()
-    return routes[::-1]
-
-
-def _operation(ties: Ties, access: Access) -> dict[str, Json]:
-    route = ties.route
-    inputs, needs = inputs_of(route, access), access.needs(route)
-    slots = {
-        field_at(route, each.slot).name: {"at": str(each.slot), "required": each.required, **json_schema(each.schema)}
-        for each in inputs
-    }
-    listed = [
-        {"to": str(binding.slot), "from": supply.giver.name, "source": str(binding.source), "choose": True}
-        for supply in ties.listings
-        for binding in supply.bindings
-    ]
+def _operation(site: SiteMap, route: Route, login: Recipe | None) -> dict[str, Json]:
+    recipe = site.recipes[route.id]
+    needs_login = recipe != login and any(each.kind != "csrf" for each in recipe.secrets())
+    about = {"encoding": route.encoding, "operation": route.operation, "document": route.document}
+    is_paged = recipe.pagination and (recipe.pagination.slot or recipe.pagination.next)
     return _filled(
         id=route.id,
         description=route.description,
-        request=_filled(
-            method=route.method,
-            url=route.origin + route.path,
-            encoding=route.encoding,
-            operation=route.operation,
-            document=route.document,
-        ),
-        slots=slots,
-        bindings=[*(_binding(need, access) for need in needs), *listed],
-        paging=_paging(ties.paging) if ties.paging else None,
+        request=_filled(method=route.method, url=route.origin + route.path, **about),
+        slots={
+            each.input.name: {"at": _spelled(each.input.slot), "required": each.required, **json_schema(each.schema)}
+            for each in arguments_of(route, recipe)
+        },
+        bindings=list(_bindings(site, recipe)),
+        paging=_paging(recipe.pagination) if recipe.pagination and is_paged else None,
         guards=_filled(
-            effect=route.effect,
-            approval=route.role == "write",
-            login=ties.may_need_login and route != access.login and (access.login.name if access.login else True),
+            effect=route.effect, approval=route.role == "write", login=needs_login and (login.name if login else True)
         ),
-        outcome=_outcome(route),
+        outcome=_filled(
+            status=list(recipe.success.statuses),
+            mediaType=recipe.success.media_type,
+            present=route.success and sorted(route.success.schema.required),
+            absent={"graphql": ["errors"], "jsonrpc": ["error"]}.get(recipe.encoding),
+            equals={spell(path): value for path, value in recipe.success.marks if path},
+        ),
     )
 
 
-def _binding(need: Need, access: Access) -> dict[str, Json]:
-    if need.handout is None:
-        return {"to": str(need.slot), "value": f"{need.prefix}{{{{{need.kind}}}}}"}
-    giver, source = need.handout
-    return {
-        "to": str(need.slot),
-        "from": access.routes[giver].name,
-        "source": str(source),
-        **_filled(prefix=need.prefix),
-    }
+def _bindings(site: SiteMap, recipe: Recipe) -> Iterator[dict[str, Json]]:
+    def origin(producer: Producer) -> dict[str, Json]:
+        return {"from": site.recipes[producer.route].name, "source": _spelled((producer.place, *producer.path))}
+
+    for each in recipe.inputs:
+        to, secret = {"to": _spelled(each.slot)}, each.secret
+        issuers = (
+            Producer(id_, issued.place, issued.path)
+            for id_ in reversed(recipe.logins)
+            for issued in site.recipes[id_].issues
+            if issued.secret == secret
+        )
+        producer = recipe.form if each.source == "form" else next(iter(each.producers), None) or next(issuers, None)
+        if producer and each.source != "optional":
+            yield to | origin(producer) | _filled(prefix=secret and secret.prefix)
+        elif secret and not secret.is_cookie:
+            yield to | {"value": f"{secret.prefix}{{{{{secret.kind}}}}}"}
+        elif each.source == "generated":
+            yield to | {"value": "{{own_id}}"}
+        yield from (to | origin(listing) | {"choose": True} for listing in each.lists)
 
 
-def _paging(paging: Paging) -> dict[str, Json]:
-    spots = {"slot": paging.slot, "size": paging.size, "next": paging.next}
-    counted = {"first": paging.first} if paging.style in ("offset", "page") else {}
-    items = {} if paging.items is None else {"items": spell((*paging.items, "[]"))}
-    return {"style": paging.style} | {name: str(spot) for name, spot in spots.items() if spot} | counted | items
+def _paging(pagination: Pagination) -> dict[str, Json]:
+    spots = {"slot": pagination.slot, "size": pagination.size, "next": pagination.next}
+    counted = {"first": pagination.first} if pagination.style in ("offset", "page") else {}
+    items = {} if pagination.rows is None else {"items": spell((*pagination.rows, "[]"))}
+    return {"style": pagination.style} | {name: _spelled(at) for name, at in spots.items() if at} | counted | items
 
 
-def _outcome(route: Route) -> dict[str, Json]:
-    """What an answer must be like to count as a success."""
-    success = route.success
-    return _filled(
-        status=[status for status in sorted(route.answers) if 200 <= status < 400],
-        mediaType=success and success.media_type,
-        present=success and sorted(success.schema.required),
-        absent={"graphql": ["errors"], "jsonrpc": ["error"]}.get(route.encoding or ""),
-    )
+def _spelled(spot: JsonPath) -> str:
+    return f"{spot[0]} {spell(spot[1:])}".rstrip()
 
 
 def _filled(**members: Json) -> dict[str, Json]:

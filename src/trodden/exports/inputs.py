@@ -1,42 +1,42 @@
-"""What a caller gives a route, as opposed to what is filled in for them."""
+"""What the caller of an exported route gives it, as opposed to what is filled in for them."""
 
 from typing import NamedTuple
 
 from graphql import GraphQLError, NonNullTypeNode, OperationDefinitionNode, parse
 
-from trodden.exports.access import Access
-from trodden.model.route import Param, Route, Slot
-from trodden.model.schema import STRING, Schema
+from trodden.engine.recipe import Input, Recipe
+from trodden.model.jsonpath import JsonPath
+from trodden.model.route import Route
+from trodden.model.schema import Schema
+from trodden.model.site import SiteMap
 from trodden.model.templates import parameter_names
+from trodden.replay.inputs import offered_inputs, schema_at
 
 
-class Input(NamedTuple):
-    slot: Slot
+class Argument(NamedTuple):
+    input: Input
     schema: Schema
     required: bool
 
 
-def inputs_of(route: Route, access: Access) -> list[Input]:
-    """Those of the path come first, in its order. A header that never varied is no input."""
-    schemas = {Slot(param.place, param.name): param.schema for param in route.params}
-    in_path = [Slot("path", name) for name in dict.fromkeys(parameter_names(route.path))]
-    inputs = {slot: Input(slot, schemas.get(slot, STRING), required=True) for slot in in_path}
-    filled, mandatory = {need.slot for need in access.needs(route)}, _mandatory_variables(route.document)
-    for param in route.params:
-        slot = Slot(param.place, param.name)
-        if slot not in filled and not (param.place == "header" and param.default is not None):
-            inputs.setdefault(slot, Input(slot, param.schema, _is_required(route, param, mandatory)))
-    for secret in access.typed(route):
-        if not secret.slot.inner:
-            inputs.setdefault(secret.slot, Input(secret.slot, STRING, required=False))
-    return list(inputs.values())
+def arguments_of(route: Route, recipe: Recipe) -> list[Argument]:
+    """The route's arguments, those of the path first and in its order."""
+    order: dict[JsonPath, int] = {("path", name): number for number, name in enumerate(parameter_names(route.path))}
+    offered, mandatory = offered_inputs(route, recipe), _mandatory_variables(route.document)
+
+    def is_required(each: Input) -> bool:
+        # That every recorded read had a filter does not mean that the site insists on it.
+        is_asked_for = each.source == "caller" and (route.role == "write" or each.slot[1] in mandatory)
+        return each.slot in order or is_asked_for
+
+    in_order = sorted(offered, key=lambda each: order.get(each.slot, len(order)))
+    return [Argument(each, schema_at(route, each.slot), is_required(each)) for each in in_order]
 
 
-def _is_required(route: Route, param: Param, mandatory: set[str]) -> bool:
-    """That every recorded read had a filter or a page size does not mean that the site insists on it."""
-    if param.place != "body" or param.default is not None:
-        return False
-    return param.name in mandatory if route.document else param.required and route.role == "write"
+def password_login(site: SiteMap) -> Recipe | None:
+    """The sign-in with a password that most routes lead back to."""
+    logins = [site.recipes[id_] for recipe in site.recipes.values() for id_ in recipe.logins]
+    return max((each for each in logins if each.secrets("password")), key=logins.count, default=None)
 
 
 def _mandatory_variables(document: str) -> set[str]:

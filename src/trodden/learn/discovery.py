@@ -6,15 +6,16 @@ from msgspec import Struct
 
 from trodden.capture.discovery.quest import PAGES, SECONDS, Findings, Quest
 from trodden.content.answers import content_of
+from trodden.engine import judging
+from trodden.engine.answers import Reply, read_reply
+from trodden.engine.errors import Problem
+from trodden.engine.http import Response
+from trodden.engine.page import Page
 from trodden.learn.sessions.protocol import LearnedRoute
 from trodden.model.exchange import Exchange
 from trodden.model.jsonpath import Json
 from trodden.model.urls import site_of
-from trodden.replay.answers import refusals
-from trodden.replay.answers.masking import Mask, shown_of
-from trodden.replay.answers.reading import read
-from trodden.replay.outcome import Problem
-from trodden.replay.wire.messages import Response
+from trodden.replay.masking import Mask, shown_of
 from trodden.store import vault
 from trodden.store.sites import load_site
 from trodden.store.workspace import Workspace
@@ -95,7 +96,11 @@ def _data(exchange: Exchange) -> Json:
     data, page = content_of(exchange)
     if page is None:
         return data
-    return shown_of(page, data) if page.has_data else None
+    return (
+        shown_of(Reply([], data, Page(exchange.url, exchange.response_body.decode(errors="replace"))))
+        if page.has_data
+        else None
+    )
 
 
 def _problem(url: str, found: Findings) -> Problem | None:
@@ -104,12 +109,12 @@ def _problem(url: str, found: Findings) -> Problem | None:
     response = Response(
         url=landing.url, status=landing.status, headers=landing.response_headers, body=landing.response_body
     )
-    reading = read([response] if landing.url == url else [Response(url=url, status=302), response])
-    if not (reading.page and reading.page.records):
-        if refusals.is_login_page(reading, ()):
-            return refusals.LOGIN_PAGE
-        if refusals.is_challenge(response):
-            return refusals.CHALLENGE
+    reply = read_reply([response] if landing.url == url else [Response(url=url, status=302), response])
+    if not ((page := content_of(landing).page) and page.records):
+        if judging.is_login_page(reply):
+            return judging.LOGIN_PAGE
+        if judging.is_challenge(response):
+            return judging.CHALLENGE
     if response.status == 302:
         return Problem("redirected", _OTHER_SITE.format(site=site_of(dict(response.headers)["location"])))
-    return refusals.by_status(response)
+    return judging.problem_by_status(reply)

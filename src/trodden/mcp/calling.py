@@ -9,7 +9,7 @@ from trodden.mcp.finding import Intent, RouteName, Url, route_named
 from trodden.mcp.tooling import MAX_CHARACTERS, hints, tool
 from trodden.model.errors import BadInput
 from trodden.model.jsonpath import Json
-from trodden.replay.records.ledger import give_feedback
+from trodden.replay.receipts import give_feedback
 from trodden.service.principals import Principal
 from trodden.service.runs.lifecycle import cancel_run, get_run, respond, start_run
 from trodden.service.runs.orders import Order, Response, Responses
@@ -96,6 +96,7 @@ def feedback(principal: Principal, route: RouteName, good: bool) -> dict[str, Js
 def report(run: Run) -> dict[str, Json]:
     """What an agent needs of a run. An unattended run that failed shows what it would have asked."""
     unanswered = (each for each in run.requirements if each.state in ("open", "expired"))
+    whole = {} if run.complete is None else {"complete": run.complete}
     told = {
         "status": run.status,
         "error": run.error,
@@ -105,10 +106,11 @@ def report(run: Run) -> dict[str, Json]:
         "route": run.capability_id,
         "how": run.routing_explanation,
         "assumed": run.assumed,
+        "warnings": run.warnings,
         "select_missing": run.select_missing,
         "truncated": run.truncated and _CUT,
     }
-    return {name: value for name, value in told.items() if value} | {"result": run.result}
+    return {name: value for name, value in told.items() if value} | whole | {"result": run.result}
 
 
 def _question(requirement: Requirement) -> dict[str, Json]:

@@ -10,7 +10,7 @@ from trodden.model.errors import NotFound
 from trodden.model.jsonpath import Json
 from trodden.model.route import Route
 from trodden.ranking.routes import rank_routes, within_reach
-from trodden.replay.asking.needs import input_schema
+from trodden.replay.inputs import input_schema
 from trodden.service import search as searching
 from trodden.service.principals import Principal
 from trodden.service.tools import locate

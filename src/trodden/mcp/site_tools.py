@@ -11,7 +11,7 @@ from trodden.mcp.calling import RESULT_CHARACTERS, Approve, Select, report
 from trodden.mcp.tooling import Tool, hints
 from trodden.model.errors import BadInput
 from trodden.model.jsonpath import Json
-from trodden.replay.asking.needs import input_schema
+from trodden.replay.inputs import input_schema
 from trodden.service.principals import Principal
 from trodden.service.runs.attempts import SECONDS
 from trodden.service.runs.lifecycle import start_run

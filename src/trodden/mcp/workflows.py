@@ -6,11 +6,12 @@ from urllib.parse import unquote
 
 from mcp import types
 
+from trodden.graph.plans import plan_for
 from trodden.mcp.finding import outline, route_named
 from trodden.mcp.tooling import as_text, fitted
 from trodden.model.errors import BadInput, NotFound
 from trodden.model.jsonpath import Json
-from trodden.replay.asking.needs import input_schema, reach
+from trodden.replay.inputs import input_schema, reach
 from trodden.sharing.publishing.review import review
 from trodden.sites.details import edge_details, route_details
 from trodden.store.sites import site_names
@@ -53,7 +54,7 @@ def _contract(workspace: Workspace, route: str) -> dict[str, Json]:
 def _dag(workspace: Workspace, route: str) -> dict[str, Json]:
     """The calls that come before a route, and how values flow between them."""
     stored, goal = route_named(workspace, route)
-    site, plan = stored.map, stored.map.graph.plans.get(goal.id, ())
+    site, plan = stored.map, plan_for(stored.map.recipes, goal.id)
     edges = [edge for edge in site.graph.edges if edge.taker == goal.id or {edge.giver, edge.taker} <= set(plan)]
     involved = {goal.id, *plan, *(edge.giver for edge in edges)}
     return {

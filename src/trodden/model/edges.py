@@ -20,9 +20,11 @@ class Source(Struct, frozen=True, order=True, omit_defaults=True):
     - `body`: the path leads into the JSON or, for HTML, into the data read from the page.
     - `header`, `cookie`: the path is the one name.
     - `link`: the links of a page, or its redirect, that fit the other route's template.
+    - `form`: the page's form that submits to the other route.
+    - `request`: not the answer, but an input of the page that shows that form. The path is its place and name.
     """
 
-    place: Literal["body", "header", "cookie", "link"]
+    place: Literal["body", "header", "cookie", "link", "form", "request"]
     path: JsonPath = ()
 
     def __str__(self) -> str:
@@ -67,5 +69,3 @@ class Edge(Struct, frozen=True, kw_only=True, omit_defaults=True):
 class Graph(Struct, frozen=True, kw_only=True, omit_defaults=True):
     edges: tuple[Edge, ...] = ()
     """Of several edges into one route, the better one to follow comes first."""
-    plans: dict[str, tuple[str, ...]] = {}
-    """For a route that needs values from others: the routes to call first, in order."""

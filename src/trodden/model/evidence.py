@@ -9,7 +9,19 @@ from trodden.model.edges import Source
 from trodden.model.excerpt import Excerpt
 from trodden.model.jsonpath import Json
 from trodden.model.privacy import Vocabulary
-from trodden.model.route import Answer, Credential, Encoding, Inputs, Kind, PageCost, Place, Route, Selector, Slot
+from trodden.model.route import (
+    Answer,
+    Credential,
+    Encoding,
+    FormField,
+    Inputs,
+    Kind,
+    PageCost,
+    Place,
+    Route,
+    Selector,
+    Slot,
+)
 from trodden.model.schema import Schema
 from trodden.model.scripts import ScriptFindings
 from trodden.model.secrets import Secret, Visitor
@@ -105,6 +117,8 @@ class Shape(Struct, frozen=True, kw_only=True, omit_defaults=True):
     constants: Inputs = {}
     json_encoded: frozenset[Slot] = frozenset()
     credentials: frozenset[Credential] = frozenset()
+    form_fields: dict[str, FormField] = {}
+    """Of the form that it submits, by name."""
     pager_params: frozenset[str] = frozenset()
     """Query parameters that the page's own paging links move."""
 

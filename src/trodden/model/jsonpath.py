@@ -1,10 +1,10 @@
 """Paths into JSON values: a tuple of keys, with wildcards for lists and maps."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
-type Json = Any
-type JsonPath = tuple[str, ...]
+Json: TypeAlias = Any
+JsonPath: TypeAlias = tuple[str, ...]
 
 EACH_ITEM = "[]"
 EACH_VALUE = "{*}"

@@ -31,6 +31,11 @@ class Slot(Struct, frozen=True, order=True, omit_defaults=True):
     inner: JsonPath = ()
     """Where it is inside that parameter's value."""
 
+    @property
+    def path(self) -> JsonPath:
+        """The slot as a recipe has it."""
+        return self.place, self.name, *self.inner
+
     def __str__(self) -> str:
         return f"{self.place} {spell((self.name, *self.inner))}"
 
@@ -40,6 +45,25 @@ class Selector(Struct, frozen=True, order=True):
 
     slot: Slot
     value: str
+
+
+class FormField(Struct, frozen=True, order=True, omit_defaults=True):
+    """How a form shows a parameter. Its options are private."""
+
+    type: str
+    label: str = ""
+    options: tuple[tuple[str, str], ...] = ()
+    """Values with their labels."""
+    must_be_picked: bool = False
+    """The form has no value of its own there, and the person who was recorded gave one."""
+
+
+class Automatic(Struct, frozen=True, omit_defaults=True):
+    """A value that no person chose: a constant of the protocol, or the pattern of one that is made for each call."""
+
+    slot: Slot
+    source: Literal["constant", "generated"]
+    value: Json
 
 
 class Param(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -54,6 +78,7 @@ class Param(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The recorded value, if every call had the same one. Private."""
     json_encoded: bool = False
     """A query or form value that holds JSON; `schema` and `default` describe it decoded."""
+    field: FormField | None = None
 
 
 class Credential(Struct, frozen=True, order=True, omit_defaults=True):
@@ -72,6 +97,11 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     """For a page, the schema of the data read from it. For newline-delimited JSON, that of the list of lines."""
     missing: bool = False
     """It had a body, but no recording holds one whole. So a schema that says nothing is no empty answer."""
+
+    marks: tuple[tuple[JsonPath, Json], ...] | None = None
+    """The status fields that never varied, with their values. None where no success was seen. Private."""
+    redirects: frozenset[str] = frozenset()
+    """Where it led, with what is plainly data left out. Private."""
 
 
 class PageCost(Struct, frozen=True, order=True):
@@ -112,6 +142,8 @@ class Route(Struct, frozen=True, kw_only=True, omit_defaults=True):
     envelope: dict[str, Json] = {}
     """What a protocol puts around the inputs: GraphQL's `extensions`, `jsonrpc`, or an XML message's `layout`."""
     credentials: tuple[Credential, ...] = ()
+    automatic: tuple[Automatic, ...] = ()
+    """Private."""
     answers: dict[int, Answer] = {}
     """By status."""
 

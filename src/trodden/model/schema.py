@@ -1,5 +1,7 @@
 """The structure of JSON values, without any of their data."""
 
+from decimal import Decimal
+
 from msgspec import Struct
 
 from trodden.model.jsonpath import Json
@@ -22,7 +24,15 @@ UNKNOWN = Schema()
 STRING = Schema(types=frozenset({"string"}))
 INTEGER = Schema(types=frozenset({"integer"}))
 
-_TYPE_NAMES = {type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string", list: "array"}
+_TYPE_NAMES = {
+    type(None): "null",
+    bool: "boolean",
+    int: "integer",
+    float: "number",
+    Decimal: "number",
+    str: "string",
+    list: "array",
+}
 
 
 def json_schema(schema: Schema) -> dict[str, Json]:

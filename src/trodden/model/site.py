@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from trodden.engine.recipe import Recipe
 from trodden.model.edges import Graph
 from trodden.model.excerpt import Excerpt
 from trodden.model.route import Effect, Route
@@ -16,6 +17,8 @@ class SiteMap(Struct, frozen=True, kw_only=True, omit_defaults=True):
     routes: tuple[Route, ...] = ()
     """Folded ones too."""
     graph: Graph = Graph()
+    recipes: dict[str, Recipe] = {}
+    """By route id."""
     lazy_chunks: tuple[str, ...] = ()
     """URLs of scripts that the site's bundles name, and that no capture has held."""
     excerpts: dict[str, tuple[Excerpt, ...]] = {}

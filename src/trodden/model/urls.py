@@ -53,3 +53,8 @@ def _public_suffixes() -> "TLDExtract":
     from tldextract import TLDExtract  # Here, because it is slow to import.
 
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+
+
+def is_public_suffix(domain: str) -> bool:
+    """Whether anyone can have a name under it, as with `co.uk` and `herokuapp.com`."""
+    return not _public_suffixes()(domain).domain

@@ -11,7 +11,7 @@ from trodden.ranking import Fit, Intent, Match, RouteIndex, best_of, judge_fit, 
 from trodden.ranking.directory import Directory
 from trodden.ranking.documents import views_of, wordings_of
 from trodden.ranking.semantic import Model, Vectors, load_model
-from trodden.replay.asking.needs import Reach, reach
+from trodden.replay.inputs import Reach, reach
 from trodden.sites.catalog import Located, find_route
 from trodden.store.sites import StoredSite, load_sites
 from trodden.store.workspace import Workspace

@@ -1,1 +1,1 @@
-"""Calling learned routes without the browser. `execute.execute` is the way in."""
+"""The engine at work for a workspace: with the vault, real connections, look-ups by name, masking and receipts."""

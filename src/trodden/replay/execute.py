@@ -1,191 +1,277 @@
-"""Calling one route. The CLI, REST, MCP and the resolve ladder all come through `execute`."""
+"""Calling one route, and saying truthfully what came of it."""
 
 import dataclasses
 import math
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 
 from msgspec.structs import replace
 
-from trodden.model.errors import BadInput, NotAllowed
-from trodden.model.jsonpath import Json
-from trodden.model.route import Route
-from trodden.replay.answers.masking import shown_of
-from trodden.replay.answers.reading import Reading
-from trodden.replay.answers.select import read_paths, select
-from trodden.replay.asking.fields import Given, field_at
-from trodden.replay.asking.settling import Settled
-from trodden.replay.auth.keyring import Keyring
-from trodden.replay.caller import Caller
-from trodden.replay.courier import Courier
-from trodden.replay.endings import status_for, told
-from trodden.replay.filling import Filling
-from trodden.replay.line import Line
-from trodden.replay.outcome import Choice, Halt, Outcome, Pages, Preview, Problem
-from trodden.replay.paging import Pager, Step
-from trodden.replay.records import ledger
-from trodden.replay.terms import Terms
-from trodden.replay.wire.messages import NotSent
+from trodden.engine.answers import Reply
+from trodden.engine.binding import Draft
+from trodden.engine.errors import CallError, InputRequired, InvalidInput, NotSent, Problem
+from trodden.engine.exact import as_text
+from trodden.engine.paging import Pager, check_not_made_up, rows_path
+from trodden.engine.recipe import Given
+from trodden.graph.dependencies import recorded_values
+from trodden.model.errors import BadInput, NotAllowed, TroddenError
+from trodden.model.jsonpath import Json, JsonPath, with_value
+from trodden.replay import receipts
+from trodden.replay.call import CallOptions
+from trodden.replay.inputs import described, name_at, param_at
+from trodden.replay.lookup import Lookup
+from trodden.replay.masking import shown_of
+from trodden.replay.preview import preview_of
+from trodden.replay.result import Choice, Missing, Pages, Preview, Result
+from trodden.replay.select import read_paths, select
+from trodden.replay.session import WorkspaceSession
 from trodden.sites.catalog import Located
 from trodden.store import route_stats
 from trodden.store.workspace import Workspace
 
+MAX_LIST_BYTES = 64 * 1024 * 1024
 
-def execute(workspace: Workspace, located: Located, inputs: Mapping[str, Json], terms: Terms | None = None) -> Outcome:
-    """Inputs go by the names of `asking.fields.fields_of`, as JSON values or as a person types them.
+_UNKNOWN = "The write may have been made: look before you repeat it."
+_WHY_PARTIAL = {
+    "bound": "Paging stopped at its bound. Raise --max-pages, or narrow the list.",
+    "loop": "The site repeated a page.",
+    "unknown": "The site shows signs of more, and no way to the next page is known. Record a visit that turns a page.",
+}
+
+
+def execute(
+    workspace: Workspace, located: Located, inputs: Mapping[str, Json], options: CallOptions | None = None
+) -> Result:
+    """Call a route with inputs by name, as JSON values or as a person types them.
 
     Raises BadInput for an input that is unknown or cannot be sent, and NotAllowed for a disabled route. Whatever the
-    site does ends in an outcome. One that says what is missing has changed nothing: call again with it.
+    site does ends in a result. One that says what is missing has changed nothing: call again with it.
     """
-    call = Call(workspace, located, terms or Terms())
-    call.filling.take(inputs)
-    return call.run()
+    execution = _Execution(workspace, located, options or CallOptions())
+    execution.lookup.take(inputs)
+    return execution.run()
 
 
-def execute_exactly(workspace: Workspace, located: Located, given: Given, terms: Terms) -> Outcome:
-    """With values that were recorded or that the site handed out, which need no checking and are no names."""
-    call = Call(workspace, located, terms)
-    call.filling.given = dict(given)
-    call.filling.takes_names = False
-    return call.run()
+def execute_exactly(workspace: Workspace, located: Located, given: Given, options: CallOptions) -> Result:
+    """Call a route with values that were recorded or that the site handed out, which are no names."""
+    execution = _Execution(workspace, located, options, takes_names=False)
+    execution.lookup.given = dict(given)
+    return execution.run()
 
 
-class Call:
-    def __init__(self, workspace: Workspace, located: Located, terms: Terms) -> None:
+class _Execution:
+    def __init__(self, workspace: Workspace, located: Located, options: CallOptions, takes_names: bool = True) -> None:
         site, route = located
-        _check_callable(route)
-        self._started = time.perf_counter()
-        self._workspace, self._site, self._route, self._terms = workspace, site, route, terms
-        self._selected = read_paths(terms.select)
-        self._keyring = Keyring(workspace, route.site, opened=site.trusted and terms.sender.may_use_vault)
-        self._line = Line(self._keyring, terms if site.trusted else dataclasses.replace(terms, public_only=True))
-        self._courier = Courier(site.map, self._line, trusted=site.trusted)
-        self._caller = Caller(workspace, self._courier)
-        self.filling = Filling(self._caller, route, offline=terms.dry_run)
-        self._settled = Settled()
-        self._reading: Reading | None = None
+        if route.disabled:
+            raise NotAllowed(f"{route.name} is disabled. Turn it on with `trodden edit {route.id} --enable`.")
+        if route.kind == "socket":
+            raise BadInput(f"{route.name} is a WebSocket or an event stream, which trodden lists but does not call.")
+        self._started, self._selected = time.perf_counter(), read_paths(options.select)
+        self._workspace, self._site, self._route, self._options = workspace, site, route, options
+        self._recipe, self._takes_names = site.map.recipes[route.id], takes_names
+        self._session = WorkspaceSession(workspace, route.site, site.map.recipes, options, trusted=site.trusted)
+        self.lookup = Lookup(self._session, route, self._recipe, offline=options.dry_run)
+        self._draft = Draft(self._recipe, {})
+        self._reply: Reply | None = None
         self._pages: Pages | None = None
+        self._complete: bool | None = None
         self._preview: Preview | None = None
         self._dispatched = False
 
-    def run(self) -> Outcome:
+    def run(self) -> Result:
         try:
-            outcome = self._outcome(self._perform())
-        except Halt as halt:
-            self._dispatched &= not isinstance(halt, NotSent)
-            masked = [replace(each, choices=self._masked_choices(each.choices)) for each in halt.missing]
-            outcome = replace(self._outcome(halt.problem), missing=tuple(masked))
-        if not self._line.requests:
-            return outcome
-        route = self._route
-        receipt = ledger.record(
-            self._workspace,
-            route,
-            outcome,
-            self._keyring,
-            request=self._courier.sent.get(route.id),
-            response=self._reading.response if self._reading else None,
-            had_inputs=bool(self.filling.given) or "{" in route.path,
-        )
-        return replace(outcome, receipt=receipt)
+            result = self._result(self._perform())
+        except InputRequired as error:
+            result = self._asking(error)
+        except InvalidInput as error:
+            raise BadInput(str(error)) from None
+        except CallError as error:
+            self._dispatched &= not isinstance(error, NotSent)
+            result = self._result(error.problem)
+        except (Exception, KeyboardInterrupt):
+            if not self._dispatched:
+                raise
+            result = self._result(Problem("connection_lost", "trodden was interrupted while the write was on its way."))
+        return self._recorded(result) if self._session.requests else result
 
     def _perform(self) -> Problem | None:
-        route, terms = self._route, self._terms
-        if not terms.dry_run:
+        options, session = self._options, self._session
+        if not options.dry_run:
             self._check_way_is_clear()
-        self._settled = self.filling.complete()
-        if terms.dry_run or (route.role == "write" and not terms.approve):
-            self._preview = self._courier.preview(route, self._settled.values)
-            if terms.dry_run:
-                return None
-            raise Halt("approval_required", "This changes something on the site. Check the request, then approve it.")
-        if route.role == "read":
+        self._draft = draft = self.lookup.draft()
+        if options.dry_run:
+            self._preview = preview_of(session, draft)
+            return None
+        if self._route.role == "read":
             return self._read()
-        self._reading = self._caller.write(route, self._settled.values, self.filling.given, self._dispatch)
-        return self._reading.problem
+        session.request(draft, secret=lambda _: "-")  # So that a value which cannot be sent is refused first.
+        if options.approve or self._route.role == "sign_in" or self._recipe.form or any(draft.open_inputs("current")):
+            session.prepare(draft)
+        if self._route.role == "write" and not options.approve:
+            self._preview = preview_of(session, draft)
+            return Problem(
+                "approval_required", "This changes something on the site. Check the request, then approve it."
+            )
+        self._reply = session.write(draft, self._dispatch)
+        return self._reply.problem
 
     def _check_way_is_clear(self) -> None:
-        route = self._route
-        if not self._terms.sender.may_use_vault and self._site.trusted and self._courier.ties(route).surely_needs_login:
-            raise Halt("login_required", "The route needs a login.")
-        wait = route_stats.of_route(self._workspace, route.site, route.id).retry_at - time.time()
-        if wait > 0:
-            seconds = math.ceil(wait)
-            raise Halt("rate_limited", f"The site asked not to be called for another {seconds} s.", retry_after=seconds)
+        route, kinds = self._route, {each.kind for each in self._recipe.secrets()}
+        # A browser sends its session to public routes too, so for a read a cookie alone shows nothing.
+        by_cookie = self._recipe.logins and (route.role == "write" or not route.answers.keys().isdisjoint((401, 403)))
+        if (
+            not self._options.transport.may_use_vault
+            and self._site.trusted
+            and (by_cookie or kinds - {"cookie", "csrf"})
+        ):
+            raise CallError("login_required", "The route needs a login.")
+        if (wait := math.ceil(route_stats.of_route(self._workspace, route.site, route.id).retry_at - time.time())) > 0:
+            raise CallError("rate_limited", f"The site asked not to be called for another {wait} s.", wait)
 
     def _read(self) -> Problem | None:
-        route, filling = self._route, self.filling
-        self._reading = self._caller.read(route, self._settled.values, filling.given)
-        code = self._reading.problem.code if self._reading.problem else None
-        if code in {"not_found", "rejected", "graphql_error", "redirected"} and filling.take_ids_for_names():
-            self._settled = filling.complete()
-            self._reading = self._caller.read(route, self._settled.values, filling.given)
-        elif code in {"rejected", "graphql_error"} and self._settled.left_out:
-            raise filling.lacking(self._settled.left_out, "The site rejected the call without its usual filters. ")
-        if self._reading.problem or not self._terms.all_pages:
-            return self._reading.problem
-        step = Step(route, self._settled.values)
-        pager = Pager(self._caller, self._reading, step, filling.given, self._terms.max_pages)
-        self._reading.data = pager.joined()
-        self._pages = pager.pages
-        return pager.problem
+        session = self._session
+        self._reply = reply = session.read(self._draft)
+        check_not_made_up(session, self._draft, reply)
+        code = reply.problem and reply.problem.code
+        is_unknown = code in ("not_found", "rejected", "graphql_error", "redirected")
+        if is_unknown and self._takes_names and self.lookup.take_ids_for_names():
+            self._draft = self.lookup.draft()
+            self._reply = reply = session.read(self._draft)
+        elif (code == "graphql_error" or (code == "rejected" and reply.response.status >= 400)) and (
+            filters := [*self._draft.open_inputs("filter")]
+        ):
+            raise InputRequired([each.slot for each in filters], "The site rejected the call without its filters. ")
+        if reply.problem:
+            return reply.problem
+        pager = Pager(session, self._draft, reply, self._options.max_pages)
+        if self._options.all_pages:
+            return self._follow(pager, reply)
+        self._complete = pager.is_whole() if self._recipe.pagination else None
+        return None
 
-    def _dispatch(self) -> None:
-        if self._terms.before_write:
-            self._terms.before_write()
-        self._dispatched = True
-
-    def _outcome(self, problem: Problem | None) -> Outcome:
-        reading = self._reading
-        if problem:
-            problem = told(problem, self._site, self._route, self._keyring, self._caller.sign_in)
-        status = status_for(problem, reading, dispatched=self._dispatched) if problem else "succeeded"
-        if status == "outcome_unknown" and problem:
-            problem = replace(
-                problem, message=f"{problem.message} The write may have been made: look before you repeat it."
-            )
-        mask = self._keyring.mask()
-        data = mask(_shown(reading, failed=problem is not None and self._pages is None))
-        data, unmatched = select(data, self._selected if reading and not problem else {})
-        return Outcome(
-            status="dry_run" if self._terms.dry_run and not problem else status,
-            route=self._route.id,
-            http_status=reading.response.status if reading else None,
-            data=data,
-            error=problem,
-            request=self._preview,
-            assumed=mask(self._assumed()),
-            verified=bool(reading and reading.verified and not problem),
-            drift=reading.drift if reading else (),
-            pages=self._pages,
-            select_missing=unmatched,
-            requests=self._line.requests,
-            milliseconds=round(1000 * (time.perf_counter() - self._started), 1),
-            transferred_bytes=self._line.transferred_bytes,
+    def _follow(self, pager: Pager, first: Reply) -> Problem | None:
+        """Put every page's rows into the first page's answer."""
+        rows, size = list[Json](), 0
+        for reply, new_rows in pager:
+            rows += new_rows
+            if (size := size + len(reply.response.body)) > MAX_LIST_BYTES:
+                pager.max_pages = 0
+        if (path := rows_path(self._recipe, first.data)) is not None:
+            first.data = with_value(first.data, path, rows)
+        self._pages, self._complete = Pages(pager.fetched, pager.stopped), pager.stopped == "end"
+        if self._complete:
+            return None
+        why = pager.problem.message if pager.problem else _WHY_PARTIAL[pager.stopped]
+        code = pager.problem.code if pager.problem and pager.problem.code != "not_found" else "incomplete"
+        return Problem(
+            code,
+            f"The list is not whole: {len(rows):,} rows came. {why}",
+            pager.problem.retry_after if pager.problem else None,
         )
 
+    def _dispatch(self) -> None:
+        if self._options.before_write:
+            self._options.before_write()
+        self._dispatched = self._route.role == "write"
+
+    def _result(self, problem: Problem | None) -> Result:
+        reply, session, mask = self._reply, self._session, self._session.vault.mask()
+        # A write that was sent has failed only if the site itself said no.
+        is_unknown = problem is not None and self._dispatched and not (reply and reply.refused)
+        if problem:
+            problem = problem if is_unknown else self._with_next_step(problem)
+            problem = dataclasses.replace(problem, message=mask(f"{problem.message} {_UNKNOWN * is_unknown}".strip()))
+        data = mask(shown_of(reply, failed=problem is not None and self._pages is None)) if reply else None
+        data, unmatched = select(data, self._selected if reply and (self._pages or not problem) else {})
+        result = Result.of(
+            data,
+            problem,
+            route=self._route.id,
+            site=self._route.site,
+            name=self._route.name,
+            http_status=reply and reply.response.status,
+            request=self._preview,
+            assumed=mask(self._assumed()),
+            verified=bool(reply and reply.verified and not problem),
+            complete=self._complete,
+            pages=self._pages,
+            drift=reply.drift if reply else (),
+            warnings=tuple(mask(reply.warnings)) if reply else (),
+            select_missing=unmatched,
+            requests=session.requests,
+            milliseconds=round(1000 * (time.perf_counter() - self._started), 1),
+            transferred_bytes=session.transferred_bytes,
+        )
+        if self._options.dry_run and not problem:
+            return replace(result, status="dry_run")
+        return replace(result, status="outcome_unknown") if is_unknown else result
+
+    def _asking(self, error: InputRequired) -> Result:
+        mask = self._session.vault.mask()
+
+        def missing(slot: JsonPath) -> Missing:
+            offered = error.choices if slot == error.slots[0] and error.choices else self._known_choices(slot)
+            choices = tuple(Choice(*mask([value, label])) for value, label in offered)
+            return Missing(name_at(self._recipe, slot), described(self._route, slot), choices)
+
+        asked = tuple(map(missing, error.slots))
+        message = f"{error}Call again with a value for {', '.join(each.name for each in asked)}."
+        return replace(self._result(Problem("input_required", message)), missing=asked)
+
+    def _known_choices(self, slot: JsonPath) -> list[tuple[Json, str]]:
+        """A form's options, or the short values that a read was recorded with. A write's are never offered."""
+        param, wanted = param_at(self._route, slot), self._recipe.input_at(slot)
+        if param and param.field and param.field.options:
+            return list(param.field.options)
+        recorded = (
+            recorded_values(self._route, slot) if self._route.role == "read" and wanted and not wanted.lists else []
+        )
+        texts = {as_text(each): each for each in recorded}
+        return [(value, text) for text, value in texts.items() if len(text) <= 60 and not set(text) & set("<=\n")]
+
+    def _with_next_step(self, problem: Problem) -> Problem:
+        """The problem, with the way to a login where one is wanted. Many sites answer a stranger with a 403."""
+        route, vault = self._route, self._session.vault
+        carries_login = any(each.kind != "csrf" for each in self._recipe.secrets())
+        if problem.code != "login_required" and not (
+            problem.code == "forbidden" and carries_login and not self._session.renewed
+        ):
+            return problem
+        if not self._site.trusted:
+            step = f"A pulled site gets none until you run `trodden trust {route.site}`."
+        elif not vault.opened:
+            return Problem(
+                "credential_required", f"{problem.message} This key may not be handed the vault's credentials."
+            )
+        else:
+            refusal = "It turned down the saved password. " * vault.password_refused
+            step = f"{refusal}Sign in with `trodden auth {route.origin}`."
+        return Problem("login_required", f"{problem.message} {step}")
+
     def _assumed(self) -> dict[str, Json]:
-        settled, fetched = self._settled, self._courier.ties(self._route).fetched
-        recorded = {slot: value for slot, value in settled.assumed.items() if slot not in fetched}
-        assumed = recorded | dict.fromkeys(settled.left_out) | self.filling.found
-        return {field_at(self._route, slot).name: value for slot, value in assumed.items()}
+        draft = self._draft
+        kept = (
+            each.slot for each in draft.open_inputs("recorded", "current") if each.name and each.slot[0] != "header"
+        )
+        assumed = {slot: draft.filled[slot] for slot in kept if slot in draft.filled}
+        left_out = dict.fromkeys(
+            each.slot for each in draft.open_inputs("filter") if draft.filled or draft.given or self._reply
+        )
+        return {name_at(self._recipe, slot): value for slot, value in (assumed | left_out | self.lookup.found).items()}
 
-    def _masked_choices(self, choices: tuple[Choice, ...]) -> tuple[Choice, ...]:
-        mask = self._keyring.mask()
-        return tuple(Choice(*mask([choice.value, choice.label])) for choice in choices)
-
-
-def _check_callable(route: Route) -> None:
-    if route.disabled:
-        raise NotAllowed(f"{route.name} is disabled. Turn it on with `trodden edit {route.id} --enable`.")
-    if route.kind == "socket":
-        raise BadInput(f"{route.name} is a WebSocket or an event stream, which trodden lists but does not call.")
-
-
-def _shown(reading: Reading | None, *, failed: bool) -> Json:
-    """Of an error page, only what it says."""
-    if reading is None or reading.page is None:
-        return reading.data if reading else None
-    if failed:
-        return {"title": reading.page.title, "text": reading.page.text}
-    return shown_of(reading.page, reading.data)
+    def _recorded(self, result: Result) -> Result:
+        """The result with its receipt. If the store fails now, what the site did must still be told."""
+        with suppress(TroddenError, OSError):
+            had_inputs = bool(self.lookup.given) or "{" in self._route.path
+            receipt = receipts.record(
+                self._workspace,
+                self._route,
+                result,
+                self._session.vault,
+                self._draft.sent,
+                self._reply,
+                had_inputs=had_inputs,
+            )
+            return replace(result, receipt=receipt)
+        return replace(result, warnings=(*result.warnings, "Its receipt could not be stored. Run `trodden health`."))

@@ -4,74 +4,52 @@ from concurrent.futures import ThreadPoolExecutor
 
 from msgspec import Struct
 
+from trodden.engine.binding import bind
 from trodden.model.jsonpath import Json
 from trodden.model.route import Route
-from trodden.replay.answers.listed import Listed, links_in, listed
-from trodden.replay.asking.fields import field_at, field_named
-from trodden.replay.asking.settling import settle
-from trodden.replay.asking.ties import Ties
+from trodden.replay.call import CallOptions
 from trodden.replay.execute import execute_exactly
-from trodden.replay.outcome import Outcome
-from trodden.replay.terms import Terms
+from trodden.replay.inputs import name_at
+from trodden.replay.lookup import Listed, listed
+from trodden.replay.result import Result
 from trodden.sites.catalog import Located
 from trodden.store.workspace import Workspace
 
-DEFAULT_LIMIT = 5
 _AT_ONCE = 4
 
 
 class Detail(Struct, frozen=True):
     label: str
     inputs: dict[str, Json]
-    outcome: Outcome
+    outcome: Result
 
 
 def prefetch_details(
-    workspace: Workspace,
-    listing: Located,
-    data: Json,
-    inputs: dict[str, Json],
-    *,
-    limit: int = DEFAULT_LIMIT,
-    terms: Terms | None = None,
+    workspace: Workspace, listing: Located, data: Json, inputs: dict[str, Json], *, limit: int, options: CallOptions
 ) -> list[Detail]:
-    """For the first objects in `data`, which the list answered to `inputs`. Empty if no read shows one of them."""
-    taker, objects = _best_detail(listing, data, inputs, limit)
-    if taker is None:
-        return []
+    """Fetch the first objects in `data`, which the list answered to `inputs`. Empty if no read shows one of them."""
+    site, recipes = listing.site, listing.site.map.recipes
+    reads = (route for route in site.map.live_routes if route.only_reads and not route.disabled)
+    # The object itself comes before its own lists, such as its reviews.
+    ranked = sorted(
+        reads, key=lambda each: (recipes[each.id].pagination is not None, each.kind == "page", len(each.path))
+    )
+    offers = ((route, _objects(listing, route, data, inputs)) for route in ranked)
+    route, objects = next((offer for offer in offers if offer[1]), (listing.route, []))
 
     def fetch(each: Listed) -> Detail:
-        outcome = execute_exactly(workspace, Located(listing.site, taker), each.values, terms or Terms())
-        return Detail(each.label, {field_at(taker, slot).name: value for slot, value in each.values.items()}, outcome)
+        named = {name_at(recipes[route.id], slot): value for slot, value in each.values.items()}
+        return Detail(each.label, named, execute_exactly(workspace, Located(site, route), each.values, options))
 
     with ThreadPoolExecutor(_AT_ONCE) as pool:
-        return list(pool.map(fetch, objects))
+        return list(pool.map(fetch, objects[:limit]))
 
 
-def _best_detail(
-    listing: Located, data: Json, inputs: dict[str, Json], limit: int
-) -> tuple[Route | None, list[Listed]]:
-    """The object itself comes before its sub-lists, such as its reviews."""
-    site = listing.site
-    taker_ids = {
-        edge.taker for edge in site.map.graph.edges if edge.giver == listing.route.id and edge.type == "list_detail"
+def _objects(listing: Located, route: Route, data: Json, inputs: dict[str, Json]) -> list[Listed]:
+    """The list's objects that the route can be called for. A run's page needs the pipeline that was listed, too."""
+    recipe = listing.site.map.recipes[route.id]
+    shared = {each.slot: inputs[each.name] for each in recipe.inputs if each.slot[0] == "path" and each.name in inputs}
+    objects = {
+        str(each.values): Listed(shared | each.values, each.names) for each in listed(recipe, listing.route.id, data)
     }
-    reads = (route for route in site.map.live_routes if route.id in taker_ids and route.only_reads)
-    candidates = [Ties(site.map, route, same_origin_only=not site.trusted) for route in reads]
-    for ties in sorted(candidates, key=lambda ties: (ties.lists, ties.route.kind == "page", len(ties.route.path))):
-        if not ties.route.disabled and (objects := _objects(ties, listing.route, data, inputs)):
-            return ties.route, objects[:limit]
-    return None, []
-
-
-def _objects(ties: Ties, listing: Route, data: Json, inputs: dict[str, Json]) -> list[Listed]:
-    """A run's page needs the pipeline that the list of runs was asked for."""
-    taker = ties.route
-    bindings = [binding for supply in ties.listings if supply.giver.id == listing.id for binding in supply.bindings]
-    in_path = (field_named(taker, f"path.{name}") for name in inputs)
-    shared = {field.slot: inputs[field.slot.name] for field in in_path if field}
-    links = links_in(data) if listing.kind == "page" else []
-    distinct = {
-        str(each.values): Listed(shared | each.values, each.names) for each in listed(taker, bindings, data, links)
-    }
-    return [each for each in distinct.values() if not settle(taker, ties, each.values).missing]
+    return [each for each in objects.values() if not bind(recipe, each.values).missing]

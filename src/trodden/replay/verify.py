@@ -5,12 +5,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+from trodden.engine.errors import Problem
+from trodden.engine.recipe import Given
 from trodden.model.errors import BadInput
 from trodden.model.route import Inputs, Route
-from trodden.replay.asking.settling import as_given
+from trodden.replay.call import CallOptions
 from trodden.replay.execute import execute_exactly
-from trodden.replay.outcome import Outcome, Problem
-from trodden.replay.terms import Terms
+from trodden.replay.result import Result
 from trodden.sites.catalog import Located, in_order
 from trodden.store.sites import StoredSite
 from trodden.store.workspace import Workspace
@@ -30,12 +31,12 @@ class Verdict(Struct, frozen=True, kw_only=True):
     milliseconds: float
 
 
-def verify(workspace: Workspace, site: StoredSite, terms: Terms | None = None) -> Iterator[Verdict]:
+def verify(workspace: Workspace, site: StoredSite, options: CallOptions | None = None) -> Iterator[Verdict]:
     """No write is sent, other than to sign in. The sign-in page is left out, since it turns a user who is in away."""
     sign_ins = {(route.origin, route.path) for route in site.map.routes if route.role == "sign_in"}
     for route in in_order(filter(is_verifiable, site.map.live_routes)):
         if route.kind != "page" or (route.origin, route.path) not in sign_ins:
-            yield _verdict(workspace, Located(site, route), terms or Terms())
+            yield _verdict(workspace, Located(site, route), options or CallOptions())
 
 
 def is_verifiable(route: Route) -> bool:
@@ -44,31 +45,37 @@ def is_verifiable(route: Route) -> bool:
     return was_seen and route.only_reads and not route.disabled and not route.withdrawn and route.success is not None
 
 
-def _verdict(workspace: Workspace, located: Located, terms: Terms) -> Verdict:
+def recorded_inputs(located: Located, example: Inputs) -> Given:
+    """A recorded call's inputs, but for those that the recipe makes or chooses itself."""
+    own = {each.slot for each in located.site.map.recipes[located.route.id].inputs if each.source == "generated"}
+    given: Given = {(place, name): value for place, named in example.items() for name, value in named.items()}
+    return {slot: value for slot, value in given.items() if slot not in (*own, ("header", "accept"))}
+
+
+def _verdict(workspace: Workspace, located: Located, options: CallOptions) -> Verdict:
     last, *earlier = list(reversed(located.route.examples)) or [{}]
-    outcome = _replay(workspace, located, last, terms)
-    for example in earlier[:_EARLIER_INPUTS_TRIED] if outcome.error and outcome.error.code == "not_found" else ():
-        if (other := _replay(workspace, located, example, terms)).ok:
+    result = _replay(workspace, located, last, options)
+    for example in earlier[:_EARLIER_INPUTS_TRIED] if result.error and result.error.code == "not_found" else ():
+        if (other := _replay(workspace, located, example, options)).ok:
             return _as_verdict(located.route, other, "earlier")
-    return _as_verdict(located.route, outcome, "last")
+    return _as_verdict(located.route, result, "last")
 
 
-def _replay(workspace: Workspace, located: Located, example: Inputs, terms: Terms) -> Outcome:
+def _replay(workspace: Workspace, located: Located, example: Inputs, options: CallOptions) -> Result:
     try:
-        return execute_exactly(workspace, located, as_given(example), terms)
+        return execute_exactly(workspace, located, recorded_inputs(located, example), options)
     except BadInput as error:
-        problem = Problem("rejected", str(error))
-        return Outcome(status="failed", route=located.route.id, http_status=None, data=None, error=problem)
+        return Result.of(None, Problem("rejected", str(error)), route=located.route.id)
 
 
-def _as_verdict(route: Route, outcome: Outcome, which: Literal["last", "earlier"]) -> Verdict:
+def _as_verdict(route: Route, result: Result, which: Literal["last", "earlier"]) -> Verdict:
     return Verdict(
         id=route.id,
         name=route.name,
-        ok=outcome.ok,
-        http_status=outcome.http_status,
-        drift=outcome.drift,
+        ok=result.ok,
+        http_status=result.http_status,
+        drift=result.drift,
         input=which,
-        error=outcome.error,
-        milliseconds=outcome.milliseconds,
+        error=result.error,
+        milliseconds=result.milliseconds,
     )

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from trodden.model.jsonpath import Json
 from trodden.model.route import Effect, Route
-from trodden.replay.asking.needs import input_schema
+from trodden.replay.inputs import input_schema
 from trodden.sites.catalog import Located, capability_id, in_order
 from trodden.store import route_stats
 from trodden.store.route_stats import Standing

@@ -11,7 +11,7 @@ from trodden.model.route import Route
 from trodden.model.schema import json_schema
 from trodden.model.urls import site_of
 from trodden.ranking.routes import rank_routes
-from trodden.replay.asking.needs import input_schema
+from trodden.replay.inputs import input_schema
 from trodden.service.capabilities import offered_by, title_of
 from trodden.sharing.registry.local import LocalRegistry
 from trodden.sites.catalog import Located, capability_id, find_route

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from trodden.model.edges import Graph
 from trodden.model.jsonpath import Json, last_key
-from trodden.model.route import Answer, Credential, Effect, Encoding, Kind, Place, Route, Selector, Slot
+from trodden.model.route import Answer, Credential, Effect, Encoding, FormField, Kind, Place, Route, Selector, Slot
 from trodden.model.schema import UNKNOWN, Schema
 from trodden.model.secrets import SecretKind, pointer_to
 from trodden.model.site import SiteMap
@@ -24,6 +24,7 @@ class SharedParam(_Shared, frozen=True, kw_only=True):
     schema: Schema = UNKNOWN
     required: bool = False
     json_encoded: bool = False
+    field: FormField | None = None
 
 
 class SharedCredential(_Shared, frozen=True, kw_only=True):

@@ -1,11 +1,14 @@
 """All that may be shown of a route: its structure and evidence, without the values that were recorded."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import msgspec
 
+from trodden.engine.recipe import Producer, Recipe
+from trodden.graph.plans import plan_for
 from trodden.model.edges import Edge
-from trodden.model.jsonpath import Json
+from trodden.model.jsonpath import Json, spell
 from trodden.model.schema import json_schema
 from trodden.sites.catalog import Located, capability_id, summarize
 
@@ -36,7 +39,37 @@ def route_details(located: Located) -> dict[str, Json]:
         },
         "evidence": route.reasons,
         "edges": edge_details(edges_of(located)),
-        "plan": located.site.map.graph.plans.get(route.id, ()),
+        "plan": plan_for(located.site.map.recipes, route.id),
+        "recipe": recipe_details(located.site.map.recipes[route.id]),
+    }
+
+
+def recipe_details(recipe: Recipe) -> dict[str, Json]:
+    """A recipe without the values that were recorded."""
+
+    def routes(producers: Iterable[Producer]) -> list[str]:
+        return list(dict.fromkeys(each.route for each in producers))
+
+    return {
+        "inputs": [
+            {
+                "name": each.name,
+                "slot": each.slot,
+                "source": each.source,
+                "from": routes(each.producers),
+                "listed_by": routes(each.lists),
+            }
+            for each in recipe.inputs
+        ],
+        "form": recipe.form and recipe.form.route,
+        "logins": recipe.logins,
+        "pagination": recipe.pagination and replace(recipe.pagination, continues_at=None),
+        "success": {
+            "statuses": recipe.success.statuses,
+            "media_type": recipe.success.media_type,
+            "status_fields": [spell(path) for path, _ in recipe.success.marks],
+            "redirects": len(recipe.success.redirects),
+        },
     }
 
 

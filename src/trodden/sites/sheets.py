@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from trodden.model.edges import Edge
+from trodden.model.jsonpath import spell
 from trodden.model.route import Answer, Param, Route
 from trodden.model.schema import Schema
 from trodden.model.site import SiteMap
@@ -83,3 +84,38 @@ def type_name(schema: Schema) -> str:
         return f"string ({schema.format})" if kind == "string" and schema.format else kind
 
     return " | ".join(map(spelled, sorted(schema.types, key=lambda kind: (kind == "null", kind)))) or "any"
+
+
+_SOURCES = {
+    "caller": "you give it",
+    "optional": "left out",
+    "filter": "left out, though it was always recorded",
+    "recorded": "as recorded",
+    "constant": "protocol",
+    "secret": "from the vault",
+    "fetched": "fetched from",
+    "current": "as the object has it now, from",
+    "form": "as the form has it now, from",
+    "generated": "made afresh",
+}
+
+
+def recipe_rows(site: SiteMap, route: Route) -> Iterator[Row]:
+    """Where each input comes from unless it is given, how a list goes on, and what a success looks like."""
+    recipe = site.recipes[route.id]
+    for each in (each for each in recipe.inputs if each.source != "optional" or len(each.slot) == 2):
+        producer = recipe.form if each.source == "form" else next(iter(each.producers), None)
+        origin = site.recipes[producer.route].name if producer and _SOURCES[each.source].endswith("from") else ""
+        yield f"{each.slot[0]} {spell(each.slot[1:])}", f"{_SOURCES[each.source]} {origin}"
+    if recipe.logins:
+        yield "signs in by", ", then ".join(site.recipes[each].name for each in recipe.logins)
+    if paging := recipe.pagination:
+        ends = (spell(path) for path in (paging.total, paging.page_count, paging.more) if path)
+        yield (
+            "pages",
+            ", ".join([f"by {paging.style} {spell(paging.slot[1:])}".rstrip(), *(f"ends by {end}" for end in ends)]),
+        )
+    if (success := recipe.success).statuses:
+        marks = (f"{spell(path) or 'its text'} as recorded" for path, _ in success.marks)
+        redirects = ["a redirect as recorded"] * bool(success.redirects)
+        yield "success", ", ".join([f"HTTP {' or '.join(map(str, success.statuses))}", *marks, *redirects])

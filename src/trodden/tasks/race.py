@@ -5,15 +5,15 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 
-from trodden.tasks.task import Answer
+from trodden.replay.result import Result
 
-type Runner = Callable[[], Answer | None]
+type Runner = Callable[[], Result | None]
 
 
-def race(runners: Sequence[Runner], seconds: float) -> Iterator[Answer]:
+def race(runners: Sequence[Runner], seconds: float) -> Iterator[Result]:
     """The answers as they come. Runners only read, so one that is left behind may finish unheard."""
     deadline = time.monotonic() + seconds
-    finished: queue.SimpleQueue[Answer | Exception | None] = queue.SimpleQueue()
+    finished: queue.SimpleQueue[Result | Exception | None] = queue.SimpleQueue()
 
     def run(runner: Runner) -> None:
         try:

@@ -3,9 +3,9 @@
 `tree` copies the markup once and tells content from menus and dialogs. The other modules each read one thing.
 """
 
-from trodden.content.pages.forms import declared_forms
+from trodden.content.pages.forms import declared_form
 from trodden.content.pages.literals import jsonp_payload
-from trodden.content.pages.page import Form, FormField, Link, Page
+from trodden.content.pages.page import Link, Page
 from trodden.content.pages.reading import read_page
 
-__all__ = ["Form", "FormField", "Link", "Page", "declared_forms", "jsonp_payload", "read_page"]
+__all__ = ["Link", "Page", "declared_form", "jsonp_payload", "read_page"]

@@ -1,9 +1,8 @@
 """What is read from a page."""
 
-from typing import Literal
-
 from msgspec import Struct
 
+from trodden.engine.forms import Form
 from trodden.model.jsonpath import Json
 
 type Row = dict[str, str]
@@ -22,26 +21,6 @@ class Link(Struct, frozen=True, kw_only=True):
     """It is in the site's chrome, or in a menu or a tab bar."""
     is_anchor: bool = True
     """False for a URL that an attribute holds for a script to use."""
-
-
-class FormField(Struct, frozen=True, kw_only=True):
-    name: str
-    type: str
-    """An input's type, or else the tag: `select`, `textarea`."""
-    value: str = ""
-    """What the form sends if the field is left alone."""
-    required: bool = False
-
-    @property
-    def hidden(self) -> bool:
-        return self.type == "hidden"
-
-
-class Form(Struct, frozen=True, kw_only=True):
-    method: str
-    action: str
-    encoding: Literal["form", "multipart"]
-    fields: tuple[FormField, ...]
 
 
 class Page(Struct, frozen=True, kw_only=True):

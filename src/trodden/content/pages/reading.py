@@ -6,14 +6,14 @@ from itertools import islice
 from urllib.parse import unquote, urlsplit
 
 from trodden.content.pages.fields import read_fields
-from trodden.content.pages.forms import read_forms
 from trodden.content.pages.hidden import hidden_values
 from trodden.content.pages.links import next_url, read_links
-from trodden.content.pages.page import Form, Page
+from trodden.content.pages.page import Page
 from trodden.content.pages.records import find_listings
 from trodden.content.pages.skeleton import skeleton_of
 from trodden.content.pages.state import holds_data, read_state
 from trodden.content.pages.tree import HEADINGS, Document, Element
+from trodden.engine.forms import Form, forms_in
 from trodden.model.words import split_words, word_set
 
 MAX_TEXT_CHARACTERS = 8000
@@ -34,7 +34,7 @@ def read_page(html: str, url: str) -> Page:
     listings = find_listings(document)
     listing_of = {part: listing.name for listing in listings for item in listing.items for part in item.walk()}
     links = read_links(document, listing_of)
-    forms = read_forms(document)
+    forms = tuple(forms_in(document.markup, document.absolute, document.url))
     scripts = _inline_scripts(document)
     state = read_state(document, scripts)
     title = document.markup.css_first("head > title")
@@ -54,7 +54,7 @@ def read_page(html: str, url: str) -> Page:
         inline_scripts=scripts,
         next_url=next_url(document, links),
         skeleton=skeleton_of(document),
-        has_data=bool(listings) or any(form.fields for form in forms) or holds_data(state) or _says_much(document),
+        has_data=bool(listings) or any(form.controls for form in forms) or holds_data(state) or _says_much(document),
         site_words=_site_words(document, forms),
     )
 
@@ -84,7 +84,7 @@ def _says_much(document: Document) -> bool:
 
 def _site_words(document: Document, forms: Iterable[Form]) -> frozenset[str]:
     """A tab bar may also name the thing that the page is about, which its URL gives away."""
-    names = {field.name for form in forms for field in form.fields}
+    names = {field.name for form in forms for field in form.controls}
     words = {word for text in (*_captions(document), *names) for word in split_words(text)}
     about = set(split_words(unquote(urlsplit(document.url).path)))
     return frozenset(word for word in words - about if not word.isdigit()) | {name.lower() for name in names}

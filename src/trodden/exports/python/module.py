@@ -3,10 +3,10 @@
 from string import Template
 
 from trodden.exports.python.methods import methods
-from trodden.exports.python.plan import Plan
+from trodden.exports.python.runtime import variable_for
 from trodden.exports.python.runtime_source import runtime
 from trodden.exports.python.source import docstring, string
-from trodden.exports.python.table import route_table, variable_for
+from trodden.exports.python.table import Table, answers_html
 from trodden.exports.python.types import AnswerTypes
 from trodden.model.site import SiteMap
 
@@ -25,7 +25,8 @@ class Client:
         http: httpx2.Client | None = None,
     ) -> None:
         http = http or httpx2.Client(timeout=30)
-        self._session = _Session(_ROUTES, $login, $prefix, base_url, credentials or {}, http)
+        origins = $base_url, base_url
+        self._connection = _Connection(_RECIPES, $login, $prefix, origins, credentials or {}, http)
 
     def __enter__(self) -> Self:
         return self
@@ -34,12 +35,12 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        self._session.http.close()''')
+        self._connection.http.close()''')
 
 _SIGN_IN = '''\
     def sign_in(self) -> None:
         """Sign in now. Given a password, the client also does so before its first call, and when the login expires."""
-        self._session.sign_in()'''
+        self._connection.sign_in()'''
 
 _EXTRA = '''\
 Extra = Mapping[str, Any] | None
@@ -47,39 +48,43 @@ Extra = Mapping[str, Any] | None
 
 
 def as_module(screened: SiteMap) -> str:
-    plan, support = Plan(screened), runtime()
+    table, support = Table(screened), runtime()
     types = AnswerTypes({"Client", "Extra", *support.names})
-    client = _client(plan, types)
-    heading = "\n\n".join(["\n".join(docstring(_about(plan))), support.imports, _EXTRA])
-    return "\n\n\n".join([heading, support.code, *types.definitions, client, route_table(plan)]) + "\n"
+    client = _client(table, types)
+    heading = "\n\n".join(["\n".join(docstring(_about(table))), support.imports, _EXTRA])
+    return "\n\n\n".join([heading, support.code, *types.definitions, client, table.source()]) + "\n"
 
 
-def _client(plan: Plan, types: AnswerTypes) -> str:
-    login = plan.access.login
+def _client(table: Table, types: AnswerTypes) -> str:
+    login = table.login
     opening = _CLIENT.substitute(
-        base_url=string(plan.base_url), login=string("sign_in" if login else ""), prefix=string(plan.prefix)
+        base_url=string(table.base_url), login=string("sign_in" if login else ""), prefix=string(table.prefix)
     )
     # The route that answers with one order comes first, to have the pick of the names.
-    by_claim = sorted(plan.routes, key=lambda route: not plan.names[route.id].startswith("get_"))
-    by_route = {route.id: methods(plan, route, types) for route in by_claim if route != login}
-    written = [method for route in plan.routes for method in by_route.get(route.id, ())]
+    by_claim = sorted(table.routes, key=lambda route: not table.names[route.id].startswith("get_"))
+    by_route = {route.id: methods(table, route, types) for route in by_claim if not login or route.id != login.id}
+    written = [method for route in table.routes for method in by_route.get(route.id, ())]
     return "\n\n".join([opening, *([_SIGN_IN] if login else []), *written])
 
 
-def _about(plan: Plan) -> list[str]:
+def _about(table: Table) -> list[str]:
+    issued = {each.secret.pointer for recipe in table.recipes for each in recipe.issues}
     brought = {
-        plan.prefix + variable
-        for route in plan.routes
-        for need in plan.needs(route)
-        if need.handout is None and need.kind != "own_id"
-        for variable in (("USERNAME", "PASSWORD") if need.prefix == "Basic " else (variable_for(need),))
+        table.prefix + variable
+        for recipe in table.recipes
+        for each in recipe.inputs
+        if (secret := each.secret) and not (secret.is_cookie or each.producers or secret.pointer in issued)
+        if secret.kind != "client_id"
+        for variable in (("USERNAME", "PASSWORD") if secret.prefix == "Basic " else (variable_for(secret),))
     }
-    origins = sorted({route.origin for route in plan.routes})
-    left_out = [route.path for route in plan.site.routes if route.id not in plan.names]
+    libraries = "httpx2 and selectolax" if any(map(answers_html, table.routes)) else "httpx2"
+    origins = sorted({route.origin for route in table.routes})
+    left_out = [route.path for route in table.site.routes if route.id not in table.names]
     return [
-        f"A client for {plan.site.site}, written by trodden. It needs Python 3.11 and httpx2. Start at `Client`.",
+        f"A client for {table.site.site}, written by trodden. Start at `Client`.",
+        f"It needs Python 3.11 with {libraries}.",
         f"It reads these from the environment: {', '.join(sorted(brought))}." if brought else "",
-        f"To use a browser's login, put its Cookie header in {plan.prefix}COOKIE.",
+        f"To use a browser's login, put its Cookie header in {table.prefix}COOKIE.",
         f"It sends requests to: {', '.join(origins)}." if origins else "",
         f"WebSockets have no method: {', '.join(left_out)}." if left_out else "",
     ]

@@ -56,7 +56,7 @@ def lines(code: Code, indent: str = "", after: str = "") -> list[str]:
     if isinstance(code, str) or (len(flat) <= WIDTH and "\n" not in flat):
         return [flat]
     inner = [line for item in code.items for line in lines(item, indent + INDENT, ",")]
-    return [indent + code.opening, *inner, indent + code.closing + after]
+    return [indent + code.opening, *inner, indent + code.closing.removeprefix(",") + after]
 
 
 def _flat(code: Code) -> str:

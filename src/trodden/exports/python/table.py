@@ -1,122 +1,115 @@
-"""A route's entry in the client's table: all that the runtime needs to call it."""
+"""The client's table of recipes, and the names of its methods."""
 
-import json
+import dataclasses
+from collections import Counter
+from dataclasses import replace
+from typing import Any
 
-from msgspec.structs import replace
-
-from trodden.exports.access import Need
-from trodden.exports.python.plan import Plan
-from trodden.exports.python.source import (
-    Bracketed,
-    Code,
-    Names,
-    call,
-    lines,
-    literal,
-    mapping,
-    prefixed,
-    snake_case,
-    string,
-)
-from trodden.model.edges import Source
+from trodden.engine.recipe import Input, Recipe, SecretRef
+from trodden.exports.inputs import password_login
+from trodden.exports.python.source import Bracketed, Code, Names, call, lines, literal, mapping, prefixed, snake_case
 from trodden.model.jsonpath import Json
-from trodden.model.route import ANY_METHOD, Route, Slot
-from trodden.replay.asking.encoding import encode
+from trodden.model.route import Route
+from trodden.model.site import SiteMap
+
+_SHAPE_DEPTH = 4
+_SHAPE_FIELDS = 12
 
 
-def route_table(plan: Plan) -> str:
-    """Many routes share a need, so each is spelled out once, under a name."""
-    names = Names()
-    needs = {route.id: plan.needs(route) for route in plan.routes}
-    distinct = dict.fromkeys(need for own in needs.values() for need in own)
-    constants = {need: names.take(f"_NEEDS_{variable_for(need)}") for need in distinct}
-    statements = [prefixed(f"{name} = ", _need(plan, need)) for need, name in constants.items()]
-    entries = [
-        (plan.names[each.id], _entry(plan, each, [constants[need] for need in needs[each.id]])) for each in plan.routes
-    ]
-    statements.append(prefixed("_ROUTES: dict[str, _Route] = ", mapping(entries)))
-    return "\n".join(line for statement in statements for line in lines(statement))
+class Table:
+    """In the client a recipe goes by its method's name."""
+
+    def __init__(self, site: SiteMap) -> None:
+        self.site, self.login = site, password_login(site)
+        self.routes = [route for route in site.routes if route.kind != "socket" or is_event_stream(route)]
+        origins = Counter(route.origin for route in site.routes)
+        self.base_url = max(origins, key=origins.__getitem__, default=f"https://{site.site}")
+        self.prefix = f"{snake_case(site.site, 'site').upper()}_"
+        names, login_id = Names(["close", "sign_in"]), self.login and self.login.id
+        self.names = {
+            each.id: "sign_in" if each.id == login_id else names.snake(each.name, "call") for each in self.routes
+        }
+        paged = (each for each in self.routes if (p := site.recipes[each.id].pagination) and (p.slot or p.next))
+        self.iterators = {
+            each.id: names.snake(f"iter {self.names[each.id].removeprefix('list_').removeprefix('get_')}", "")
+            for each in paged
+        }
+        self._producers = {p.route for each in site.recipes.values() for own in each.inputs for p in own.producers}
+        self.recipes = [self._portable(site.recipes[route.id]) for route in self.routes]
+
+    def source(self) -> str:
+        """Write the table. Many recipes share a secret, so each is spelled out once, under a name."""
+        names, secret_inputs = Names(), (own for recipe in self.recipes for own in recipe.inputs if own.secret)
+        shared = {repr(each): each for each in secret_inputs}
+        constants = {
+            key: names.take(f"_SECRET_{snake_case(each.slot[1], 'it').upper()}") for key, each in shared.items()
+        }
+        statements = [prefixed(f"{constants[key]} = ", self._code(each, {})) for key, each in shared.items()]
+        table = Bracketed("[", [self._code(recipe, constants) for recipe in self.recipes], "]")
+        return "\n".join(line for each in (*statements, prefixed("_RECIPES = ", table)) for line in lines(each))
+
+    def _portable(self, recipe: Recipe) -> Recipe:
+        """The recipe without what only look-ups by name need, and with the secrets that only a client lacks."""
+        inputs = (self._for_a_client(recipe, each) for each in recipe.inputs)
+        needed = (
+            each for each in inputs if each.source != "optional" or each.json_encoded or each.lists or recipe.form
+        )
+        success = replace(recipe.success, shape=_trimmed(recipe.success.shape, _SHAPE_DEPTH))
+        role = recipe.role if recipe.success.media_type != "text/event-stream" else "read"
+        return replace(recipe, name="", role=role, inputs=tuple(needed), success=success)
+
+    def _for_a_client(self, recipe: Recipe, wanted: Input) -> Input:
+        wanted, secret = replace(wanted, name="", lists=wanted.lists[:1]), wanted.secret
+        if recipe.role == "sign_in" and wanted.source == "caller":  # The login has no arguments.
+            return replace(
+                wanted, source="secret", secret=SecretRef(".".join(wanted.slot), "other", wanted.slot[-1], "")
+            )
+        # What a client sends to be given a CSRF token, and that nothing gave it, is a name that it chose for itself.
+        gives_tokens = recipe.id in self._producers and recipe.role == "read"
+        if secret and secret.kind == "csrf" and gives_tokens and not wanted.producers:
+            return replace(wanted, secret=replace(secret, kind="client_id"))
+        return wanted
+
+    def _code(self, value: Any, constants: dict[str, str]) -> Code:
+        if isinstance(value, Input) and repr(value) in constants:
+            return constants[repr(value)]
+        if dataclasses.is_dataclass(value):
+            members = ((each, getattr(value, each.name)) for each in dataclasses.fields(value))
+            set_ = {
+                each.name: member
+                for each, member in members
+                if member != each.default and (member != {} or each.name != "message")
+            }
+            return call(
+                type(value).__name__, **{name: self._member(name, each, constants) for name, each in set_.items()}
+            )
+        if isinstance(value, tuple) and not all(isinstance(each, str) for each in value):
+            return Bracketed("(", [self._code(each, constants) for each in value], ",)" if len(value) == 1 else ")")
+        if isinstance(value, dict):
+            return mapping((key, self._code(each, constants)) for key, each in value.items())
+        return literal(value)
+
+    def _member(self, name: str, value: Json, constants: dict[str, str]) -> Code:
+        if name in ("id", "route", "login_check"):
+            value = self.names.get(value, "")
+        elif name == "logins":
+            value = tuple(self.names[each] for each in value if each in self.names)
+        return self._code(value, constants)
 
 
-def variable_for(need: Need) -> str:
-    """What follows the site's prefix in the name of the environment variable that gives the value."""
-    return (need.kind if need.kind in ("username", "password") else snake_case(need.slot.name, "secret")).upper()
+def is_event_stream(route: Route) -> bool:
+    return route.success is not None and route.success.media_type == "text/event-stream"
 
 
-def _entry(plan: Plan, route: Route, needs: list[str]) -> Code:
-    has_message = route.encoding in ("graphql", "jsonrpc")
-    return call(
-        "_Route",
-        string(route.method if route.method != ANY_METHOD else "POST" if route.encoding else "GET"),
-        string(route.path),
-        **_those_set(
-            origin="" if route.origin == plan.base_url else route.origin,
-            writes=route.role == "write",
-            answers_json=bool(route.success and "json" in route.success.media_type),
-            encoding=route.encoding,
-            content_type=_unusual_content_type(route),
-            message=_message(route) if has_message else None,
-            holds_json=[param.name for param in route.params if param.json_encoded],
-            constants=_constants(route),
-        ),
-        needs=Bracketed("[", needs, "]") if needs else None,
-        paging=_paging(plan, route),
-    )
+def answers_html(route: Route) -> bool:
+    return route.kind == "page" or (route.success is not None and "html" in route.success.media_type)
 
 
-def _unusual_content_type(route: Route) -> str:
-    usual = route.encoding in (None, "form", "multipart") or route.content_type == "application/json"
-    return "" if usual else route.content_type
-
-
-def _constants(route: Route) -> dict[str, dict[str, Json]]:
-    constants: dict[str, dict[str, Json]] = {}
-    for param in route.params:
-        if param.default is not None and (param.name, param.default) != ("accept", "application/json"):
-            constants.setdefault(param.place, {})[param.name] = param.default
-    return constants
-
-
-def _need(plan: Plan, need: Need) -> Code:
-    giver, source = (plan.names[need.handout.giver], need.handout.source) if need.handout else ("", None)
-    details = _those_set(
-        variable="" if need.kind in ("hidden", "own_id") else variable_for(need),
-        prefix=need.prefix,
-        giver=giver,
-        source=_source(source),
-        fresh=bool(giver) and need.kind in ("csrf", "hidden"),
-        made_up=need.kind == "own_id",
-    )
-    return call("_Need", literal(_slot(need.slot)), **details)
-
-
-def _paging(plan: Plan, route: Route) -> Code | None:
-    paging = plan.ties(route).paging
-    if paging is None:
-        return None
-    items = plan.items(route)
-    return call(
-        "_Paging",
-        string(paging.style),
-        **_those_set(slot=_slot(paging.slot), first=paging.first, source=_source(paging.next)),
-        items=None if items is None else literal(items),
-        **_those_set(continues_at=plan.names.get(paging.continues_at or "")),
-    )
-
-
-def _slot(slot: Slot | None) -> tuple[str, ...]:
-    return (slot.place, slot.name, *slot.inner) if slot else ()
-
-
-def _source(source: Source | None) -> tuple[str, ...]:
-    return (source.place, *source.path) if source else ()
-
-
-def _message(route: Route) -> dict[str, Json]:
-    """What replay would post, less the arguments."""
-    message = json.loads(encode(replace(route, method="POST", path="/"), {}).body)
-    return {name: value for name, value in message.items() if name != "variables"}
-
-
-def _those_set(**values: Json) -> dict[str, Code]:
-    return {name: literal(value) for name, value in values.items() if value}
+def _trimmed(shape: Json, depth: int) -> Json:
+    """The top of a shape, which is enough to tell one answer from another. Its outermost fields are all kept."""
+    if isinstance(shape, list):
+        return [_trimmed(shape[0], depth - 1) if depth else None]
+    if not isinstance(shape, dict):
+        return shape
+    fields = list(shape.items())[: None if depth == _SHAPE_DEPTH else _SHAPE_FIELDS if depth else 0]
+    return {name: _trimmed(child, depth - 1) for name, child in fields}

@@ -15,7 +15,7 @@ from trodden.learn.sessions.protocol import Click, Fill, Go, PageCommand, PageVi
 from trodden.model.errors import NotAllowed, NotFound
 from trodden.model.secrets import POINTER_SCHEME, Secret
 from trodden.model.urls import origin_of, site_of
-from trodden.replay.answers.masking import Mask
+from trodden.replay.masking import Mask
 from trodden.store import vault
 from trodden.store.workspace import Workspace
 

@@ -10,9 +10,9 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.routing import APIRoute
 from markupsafe import Markup
 
+from trodden.engine.exact import as_text
 from trodden.model.errors import TroddenError
 from trodden.model.route import Route
-from trodden.replay.asking.checking import as_text
 from trodden.server.dashboard.admission import NotAdmitted
 from trodden.sites.wording import counted, local_time, printable
 

@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from trodden.config import logs
 from trodden.model.errors import BadInput, TroddenError
 from trodden.model.urls import site_of
-from trodden.replay.terms import Terms
-from trodden.replay.wire.direct import DirectSender
+from trodden.replay.call import CallOptions
+from trodden.replay.transport import DirectTransport
 from trodden.service.principals import Principal
 from trodden.service.runs import questions
-from trodden.service.runs.performing import Performance, note_dispatch
+from trodden.service.runs.performing import enter_result, note_dispatch, perform_run
 from trodden.service.runs.records import Record, StaleRevision, save
-from trodden.service.runs.senders import Bounded, ClientSender
+from trodden.service.runs.transports import BoundedTransport, ClientTransport
 from trodden.service.runs.views import Requirement, RunError
 from trodden.sites.catalog import Located
 from trodden.store.holders import this_process
@@ -28,17 +28,17 @@ _live: dict[tuple[Workspace, str], "Attempt"] = {}
 
 
 class Attempt:
-    """`news` guards the record and the errands, and is notified when either changes."""
+    """`changed` guards the record and the pending, and is notified when either changes."""
 
     def __init__(self, principal: Principal, record: Record, *, answered: Sequence[Requirement] = ()) -> None:
         self.principal, self.record = principal, record
-        self.news, self._stopped = threading.Condition(), threading.Event()
-        self.client = ClientSender("credentials" in principal.rights, self.news, self._stopped)
+        self.changed, self._stopped = threading.Condition(), threading.Event()
+        self.client = ClientTransport("credentials" in principal.rights, self.changed, self._stopped)
         self.ended = self.was_saved = False
         self.refusal: Exception | None = None
         """Why the run could not be made or kept, for whoever still waits for it."""
         self._answered = list(answered)
-        self._released = False
+        self._released = self._sent = False
         record.holder = this_process()
         record.due_at = time.time() + SECONDS[record.order.egress] + _SLACK_SECONDS
 
@@ -48,22 +48,22 @@ class Attempt:
 
     def wait(self, seconds: float, until: Callable[[], object] = bool) -> None:
         """A quick read is saved only once, at its end. One that outlasts the wait is saved now, to be asked for."""
-        with self.news:
-            self.news.wait_for(lambda: self.ended or self._released or until(), seconds)
+        with self.changed:
+            self.changed.wait_for(lambda: self.ended or self._released or until(), seconds)
             if not self.ended and not self.record.is_stored:
                 save(self.principal.workspace, self.record)
 
     def stop(self) -> None:
         """No further request is sent."""
-        with self.news:
+        with self.changed:
             self._stopped.set()
-            self.news.notify_all()
+            self.changed.notify_all()
 
     def release(self) -> None:
         """Nobody waits for it any longer."""
-        with self.news:
+        with self.changed:
             self._released = True
-            self.news.notify_all()
+            self.changed.notify_all()
 
     @property
     def _address(self) -> tuple[Workspace, str]:
@@ -77,17 +77,20 @@ class Attempt:
             logs.event("run was taken over", run=self.record.run.run_id)
         except Exception as error:
             logs.failure("run was not saved", error, run=self.record.run.run_id)
-            self.refusal = error
+            if self._sent and self.record.run.phase == "finished":
+                self.was_saved = True  # What became of a write is told, even if it cannot be kept.
+            else:
+                self.refusal = error
         finally:
-            with self.news:
+            with self.changed:
                 self.ended = True
                 if _live.get(self._address) is self:
                     del _live[self._address]
-                self.news.notify_all()
+                self.changed.notify_all()
 
     def _perform(self, located: Located | None) -> None:
         try:
-            performance = Performance.of(self.principal, self.record, located, self._terms())
+            result = perform_run(self.principal.workspace, self.record, located, self._options())
         except StaleRevision:
             raise
         except Exception as error:
@@ -95,7 +98,7 @@ class Attempt:
                 self._fail(record, error)
         else:
             with self._saving() as record:
-                performance.enter_into(record)
+                enter_result(self.principal.workspace, record, result)
 
     def _fail(self, record: Record, error: Exception) -> None:
         if isinstance(error, BadInput) and self._answered and not record.run.effect_in_flight:
@@ -107,29 +110,37 @@ class Attempt:
             self.refusal = error
         return record.run.finish("failed", RunError(error.code, str(error)))
 
-    def _terms(self) -> Terms:
+    def _options(self) -> CallOptions:
         order, reach = self.record.order, self.principal.reach
-        is_direct = order.egress == "server"  # What the caller sends itself is no matter for the daemon's walls.
+        is_direct = (
+            order.egress == "server"
+        )  # What the caller sends itself is no matter for the daemon's network rules.
         scopes = [reach.only_sites] if is_direct and reach.only_sites else []
         if order.allowed_destinations is not None:
             scopes.append(frozenset(map(site_of, order.allowed_destinations)))
         most = order.budget.max_operations
         left = None if most is None else most - self.record.run.cost.calls
-        return Terms(
+        is_unbounded = is_direct and most is None and order.allowed_destinations is None
+        return CallOptions(
+            account=order.account or next(iter(order.account_refs), ""),
+            max_age=0 if order.fresh else order.max_age,
+            may_race=is_unbounded,
+            may_browse=is_unbounded and reach.may_browse and order.browser,
             all_pages=order.all_pages,
             timeout=SECONDS[order.egress],
             public_only=is_direct and reach.public_only,
-            sender=Bounded(DirectSender() if is_direct else self.client, scopes, left, self._stopped),
+            transport=BoundedTransport(DirectTransport() if is_direct else self.client, scopes, left, self._stopped),
             before_write=self._before_write,
         )
 
     def _before_write(self) -> None:
         with self._saving() as record:
             note_dispatch(record)
+        self._sent = True
 
     @contextmanager
     def _saving(self) -> Iterator[Record]:
-        with self.news:
+        with self.changed:
             yield self.record
             save(self.principal.workspace, self.record)
 

@@ -6,15 +6,16 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from trodden.engine.errors import AnswerLost
+from trodden.engine.http import Response
 from trodden.model.errors import BadInput, Conflict, NotAllowed, NotFound, TooLarge
 from trodden.model.exchange import Headers
-from trodden.replay.wire.curl import curl_line
-from trodden.replay.wire.messages import AnswerLost, Response
+from trodden.replay.preview import curl_line
 from trodden.service.principals import Principal
 from trodden.service.runs.attempts import Attempt, attempt_at
 from trodden.service.runs.lifecycle import cancel_run, get_run
 from trodden.service.runs.records import load_record
-from trodden.service.runs.senders import Errand
+from trodden.service.runs.transports import PendingRequest
 from trodden.service.runs.views import Run
 
 MAX_BODY_MEGABYTES = 10
@@ -74,9 +75,9 @@ def step_of(principal: Principal, run: Run) -> Step | Run:
 def next_step(principal: Principal, egress_id: str) -> Step | Run:
     """Waits for news."""
     if attempt := _attempt(principal, egress_id):
-        errands = attempt.client.errands
-        seconds = _REPEAT_SECONDS if errands else _WAIT_SECONDS
-        attempt.wait(seconds, until=lambda: any(not errand.handed_out for errand in errands.values()))
+        pending = attempt.client.pending
+        seconds = _REPEAT_SECONDS if pending else _WAIT_SECONDS
+        attempt.wait(seconds, until=lambda: any(not awaited.handed_out for awaited in pending.values()))
     if (run := get_run(principal, egress_id)).status != "working":
         return run
     if attempt is None:
@@ -109,32 +110,32 @@ def _attempt(principal: Principal, egress_id: str) -> Attempt | None:
 
 
 def _settle(attempt: Attempt, report: Report) -> bool:
-    with attempt.news:
-        errand = attempt.client.errands.get(report.request_id)
-        if errand is None:
+    with attempt.changed:
+        awaited = attempt.client.pending.get(report.request_id)
+        if awaited is None:
             return False
         lost = AnswerLost("connection_lost", "The caller could not get the site's response.")
-        errand.ending = _response(errand, report.response) if report.response else lost
-        del attempt.client.errands[errand.id]
-        attempt.news.notify_all()
+        awaited.ending = _response(awaited, report.response) if report.response else lost
+        del attempt.client.pending[awaited.id]
+        attempt.changed.notify_all()
     return True
 
 
 def _handed_out(attempt: Attempt) -> Step:
-    with attempt.news:
-        errands = list(attempt.client.errands.values())
-        for errand in errands:
-            errand.handed_out = True
-    requests, egress_id = [*map(_outbound, errands)], attempt.record.run.run_id
-    return Step(status="egress_required" if errands else "waiting_for_client", egress_id=egress_id, requests=requests)
+    with attempt.changed:
+        pending = list(attempt.client.pending.values())
+        for awaited in pending:
+            awaited.handed_out = True
+    requests, egress_id = [*map(_outbound, pending)], attempt.record.run.run_id
+    return Step(status="egress_required" if pending else "waiting_for_client", egress_id=egress_id, requests=requests)
 
 
-def _outbound(errand: Errand) -> Outbound:
-    request = errand.request
+def _outbound(awaited: PendingRequest) -> Outbound:
+    request = awaited.request
     text = request.body.decode(errors="replace")
     is_text = text.encode() == request.body
     return Outbound(
-        id=errand.id,
+        id=awaited.id,
         method=request.method,
         url=request.url,
         headers=dict(request.headers),
@@ -145,14 +146,14 @@ def _outbound(errand: Errand) -> Outbound:
     )
 
 
-def _response(errand: Errand, inbound: Inbound) -> Response:
+def _response(awaited: PendingRequest, inbound: Inbound) -> Response:
     try:
         body = base64.b64decode(inbound.body) if inbound.body_encoding == "base64" else inbound.body.encode()
     except ValueError:
         raise BadInput("The response's body is not base64. Encode it, or set `bodyEncoding` to `text`.") from None
     if len(body) > MAX_BODY_MEGABYTES * 2**20:
         raise TooLarge(f"A response's body may have {MAX_BODY_MEGABYTES} MB. Post an `error` for this request.")
-    return Response(url=errand.request.url, status=inbound.status, headers=_headers(inbound), body=body)
+    return Response(url=awaited.request.url, status=inbound.status, headers=_headers(inbound), body=body)
 
 
 def _headers(inbound: Inbound) -> Headers:

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from trodden.auth.logins import list_logins
 from trodden.model.errors import BadInput, Conflict, NotFound, TroddenError
 from trodden.model.urls import site_of
-from trodden.replay.answers.select import read_paths
+from trodden.replay.select import read_paths
 from trodden.service.principals import Principal
 from trodden.service.runs import questions
 from trodden.service.runs.attempts import Attempt, attempt_at, attempts_in
 from trodden.service.runs.orders import Order, Responses
 from trodden.service.runs.records import Record, StaleRevision, find_record, load_record, save
-from trodden.service.runs.senders import CANCELLED
+from trodden.service.runs.transports import CANCELLED
 from trodden.service.runs.views import Run, RunError, new_run, now
 from trodden.service.tools import locate
 from trodden.sites.catalog import Located
@@ -78,7 +78,7 @@ def get_run(principal: Principal, run_id: str, *, wait: float = 0) -> Run:
     deadline = time.monotonic() + wait
     while (run := _current(principal, run_id).run).status == "working" and (left := deadline - time.monotonic()) > 0:
         if attempt := attempt_at(principal.workspace, run_id):
-            attempt.wait(left, until=lambda: attempt.client.errands)
+            attempt.wait(left, until=lambda: attempt.client.pending)
             return load_record(principal.workspace, run_id).run
         time.sleep(_LOOK_SECONDS)
     return run
@@ -155,7 +155,7 @@ def _same_run(principal: Principal, earlier: Record, later: Record, wait: float)
 
 
 def _awaited(attempt: Attempt, seconds: float) -> Run:
-    attempt.wait(seconds, until=lambda: attempt.client.errands)
+    attempt.wait(seconds, until=lambda: attempt.client.pending)
     if attempt.refusal:
         raise attempt.refusal
     if attempt.was_saved:

@@ -33,7 +33,9 @@ class Order(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_
     allowed_destinations: _Texts | None = None
     budget: Budget = Budget()
     account_refs: _Texts = ()
-    """Logins that the vault must hold."""
+    """Logins that the vault must hold. The first chooses the account."""
+    account: _Text | None = None
+    """Which of the site's accounts, by name."""
     authorization_ref: _Text | None = None
     execution_plane: _Text | None = None
     """These two are the caller's own notes. They go into the first event, and grant nothing."""
@@ -42,6 +44,10 @@ class Order(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_
     all_pages: bool = False
     fresh: bool = False
     """Keeps a task's answer from coming out of the cache."""
+    max_age: Annotated[float, Meta(ge=0)] | None = None
+    """How many seconds old a task's kept answer may be."""
+    browser: bool = True
+    """False keeps a task from opening one."""
     max_characters: Annotated[int, Meta(ge=1000, le=16_000_000)] = USUAL_CHARACTERS
 
     @property

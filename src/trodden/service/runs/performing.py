@@ -1,21 +1,21 @@
-"""Making the call that a run stands for, and entering what came of it."""
+"""Making the call that a run stands for, and entering its result."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import replace
 
 from msgspec import structs
 
-from trodden.replay.execute import execute
-from trodden.replay.outcome import Outcome
-from trodden.replay.terms import Terms
-from trodden.service.principals import Principal
+from trodden.learn.sessions.client import page_url
+from trodden.model.jsonpath import Json
+from trodden.replay.call import Call, CallOptions
+from trodden.replay.result import Result
+from trodden.service.calls import perform
+from trodden.service.capabilities import title_of
 from trodden.service.runs import questions
 from trodden.service.runs.records import Record
 from trodden.service.runs.results import as_object, bounded, set_result
-from trodden.service.runs.tasks import climb, suggestions
 from trodden.service.runs.views import EffectState, KnownEffect, Run, RunError
 from trodden.service.tools import locate
-from trodden.sites.catalog import Located
+from trodden.sites.catalog import Located, capability_id, find_route
 from trodden.store.rows import new_id
 from trodden.store.workspace import Workspace
 
@@ -23,48 +23,75 @@ _PAUSES = ("input_required", "approval_required", "sign_in_required")
 _EFFECTS: dict[str, EffectState] = {"succeeded": "confirmed", "outcome_unknown": "uncertain"}
 
 
-@dataclass(frozen=True)
-class Performance:
-    located: Located | None
-    """None for an answer that no route gave."""
-    outcome: Outcome
-
-    @classmethod
-    def of(cls, principal: Principal, record: Record, located: Located | None, terms: Terms) -> Self:
-        workspace = principal.workspace
-        if located is None and not record.route_id:
-            answer = climb(principal, record, terms)
-            if answer.rung is None:
-                return cls(None, structs.replace(answer.outcome, data=suggestions(principal, record, answer)))
-            return cls(
-                locate(workspace, record.route_id, site=record.site) if record.route_id else None, answer.outcome
-            )
-        located = located or locate(workspace, record.route_id, site=record.site)
-        return cls(located, _call(workspace, record, located, terms))
-
-    def enter_into(self, record: Record) -> None:
-        _account(record.run, self.outcome)
-        if self.located and self.outcome.status in _PAUSES:
-            _intend(record, self.outcome)
-            return questions.ask(record, self.located.route, self.outcome)
-        return _conclude(record, self.outcome)
-
-
-def _call(workspace: Workspace, record: Record, located: Located, terms: Terms) -> Outcome:
-    """An approval is of the object that was shown. If a name has come to mean another, it is asked for again."""
+def perform_run(workspace: Workspace, record: Record, located: Located | None, options: CallOptions) -> Result:
+    """Make the run's call. Once a task has chosen a route, the run keeps to it."""
+    if located is None and not record.route_id:
+        return _answer_task(workspace, record, options)
+    call = Call(
+        route=located or locate(workspace, record.route_id, site=record.site), inputs=record.inputs, options=options
+    )
+    # An approval is of the object that was shown. If a name has come to mean another, it is asked for again.
     if record.approved and record.shown:
-        trial = execute(workspace, located, record.inputs, terms)
+        trial = perform(workspace, call)
         if trial.status != "approval_required" or trial.assumed != record.shown:
             return trial
         _account(record.run, trial)
-    return execute(workspace, located, record.inputs, replace(terms, approve=record.approved))
+    return perform(workspace, replace(call, options=replace(options, approve=record.approved)))
+
+
+def enter_result(workspace: Workspace, record: Record, result: Result) -> None:
+    """End the run with the result, or pause it for what the result lacks."""
+    run, problem = record.run, result.error
+    _account(run, result)
+    if record.route_id and result.status in _PAUSES:
+        if result.status == "approval_required":
+            _unstarted_effect(run)
+        return questions.ask(record, locate(workspace, record.route_id, site=record.site).route, result)
+    run.complete, run.warnings = result.complete, list(result.warnings) or None
+    if problem and not result.pages:
+        run.result = bounded(as_object(result.data), record.order.max_characters)
+    else:
+        set_result(run, result.data, record.order)
+    if run.truncated and run.complete:
+        run.complete = False
+    run.truncated = run.truncated or (result.pages is not None and not result.complete) or None
+    if problem is None:
+        run.verified = result.verified
+        if run.verified:
+            run.note("OutcomeVerified", drift=list(result.drift))
+        return run.finish("succeeded")
+    error = RunError(problem.code, problem.message)
+    if result.status == "outcome_unknown":
+        return run.finish("outcome_unknown", error)
+    return run.finish("cancelled" if problem.code == "cancelled" else "failed", error)
 
 
 def note_dispatch(record: Record) -> None:
-    """An approval is spent by one sending."""
+    """Note that the write is about to be sent, which spends its approval."""
     effect = _unstarted_effect(record.run)
     effect.state, record.approved = "dispatched", False
     record.run.note("DispatchStarted", intentId=effect.intent_id)
+
+
+def _answer_task(workspace: Workspace, record: Record, options: CallOptions) -> Result:
+    order, run = record.order, record.run
+    url = page_url(order.target_url) if order.target_url else ""
+    result = perform(workspace, Call(task=order.task or "", url=url, inputs=record.inputs, options=options))
+    age = "" if result.age_seconds is None else f", {result.age_seconds:.0f} s old"
+    served = [f"{result.rung}: answered in {result.milliseconds:.0f} ms{age}."] if result.rung else []
+    run.routing_explanation = [*result.tried, *served]
+    if result.rung in ("browser", "session"):
+        run.via, run.cost.browser_ms = "rendered", round(result.milliseconds)
+    if result.route:
+        record.pin(find_route(workspace, f"{result.site}/{result.route}"))
+        record.inputs = result.inputs
+    return result if result.rung else structs.replace(result, data=_suggestions(workspace, result, order.target_url))
+
+
+def _suggestions(workspace: Workspace, result: Result, url: str | None) -> dict[str, Json]:
+    near = [find_route(workspace, reference) for reference in result.nearest]
+    tools = [{"capability": capability_id(each), "title": title_of(each.route)} for each in near]
+    return {"next": {"tool": "learn"} | ({"url": url} if url else {}), "suggestions": {"tools": tools}}
 
 
 def _unstarted_effect(run: Run) -> KnownEffect:
@@ -74,34 +101,12 @@ def _unstarted_effect(run: Run) -> KnownEffect:
     return run.known_effects[-1]
 
 
-def _intend(record: Record, outcome: Outcome) -> None:
-    if outcome.status == "approval_required":
-        _unstarted_effect(record.run)
-
-
-def _account(run: Run, outcome: Outcome) -> None:
-    run.cost.calls += outcome.requests
-    run.assumed = outcome.assumed or None
-    if outcome.receipt:
+def _account(run: Run, result: Result) -> None:
+    run.cost.calls += result.requests
+    run.assumed = result.assumed or None
+    if result.receipt:
         run.via = run.via or "http"
-        run.evidence_refs.append(outcome.receipt)
-        run.note("ObservationRecorded", receipt=outcome.receipt, httpStatus=outcome.http_status)
+        run.evidence_refs.append(result.receipt)
+        run.note("ObservationRecorded", receipt=result.receipt, httpStatus=result.http_status)
     if effect := run.effect_in_flight:
-        effect.state = _EFFECTS.get(outcome.status, "rejected" if outcome.http_status else "unstarted")
-
-
-def _conclude(record: Record, outcome: Outcome) -> None:
-    run, problem = record.run, outcome.error
-    if problem is None:
-        set_result(run, outcome.data, record.order)
-        run.verified = outcome.verified
-        if outcome.pages and outcome.pages.stopped != "end":
-            run.truncated = True
-        if run.verified:
-            run.note("OutcomeVerified", drift=list(outcome.drift))
-        return run.finish("succeeded")
-    run.result = bounded(as_object(outcome.data), record.order.max_characters)
-    error = RunError(problem.code, problem.message)
-    if outcome.status == "outcome_unknown":
-        return run.finish("outcome_unknown", error)
-    return run.finish("cancelled" if problem.code == "cancelled" else "failed", error)
+        effect.state = _EFFECTS.get(result.status, "rejected" if result.http_status else "unstarted")

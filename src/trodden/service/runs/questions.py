@@ -12,7 +12,7 @@ from trodden.content.names import secret_kind
 from trodden.model.errors import BadInput
 from trodden.model.jsonpath import Json
 from trodden.model.route import Route
-from trodden.replay.outcome import Missing, Outcome
+from trodden.replay.result import Missing, Result
 from trodden.service.runs.orders import Response, Responses
 from trodden.service.runs.records import Record, StaleRevision
 from trodden.service.runs.views import Option, Requirement, Run, RunError, SignIn, now
@@ -39,14 +39,14 @@ class _Login(Struct, forbid_unknown_fields=True):
     email: str = ""
 
 
-def ask(record: Record, route: Route, outcome: Outcome) -> None:
+def ask(record: Record, route: Route, result: Result) -> None:
     """An unattended run fails instead, and shows what it would have asked."""
-    run, problem = record.run, outcome.error
+    run, problem = record.run, result.error
     assert problem
-    _issue(run, list(_questions(route, outcome, problem.message)))
-    if outcome.status == "approval_required":
-        record.approved, record.shown = False, outcome.assumed
-    if outcome.status == "sign_in_required":
+    _issue(run, list(_questions(route, result, problem.message)))
+    if result.status == "approval_required":
+        record.approved, record.shown = False, result.assumed
+    if result.status == "sign_in_required":
         run.sign_in = SignIn(route.origin, run.requirements[-1].id, route.origin, run.requirements[-1].reason)
     if record.order.interaction_mode == "unattended":
         run.finish("failed", RunError(problem.code, problem.message))
@@ -76,16 +76,16 @@ def take_responses(workspace: Workspace, record: Record, given: Responses, actor
     return [each for each, _ in pairs if each.state == "answered" and each.kind in ("data", "choice")]
 
 
-def _questions(route: Route, outcome: Outcome, reason: str) -> Iterator[Requirement]:
-    if outcome.status == "approval_required":
+def _questions(route: Route, result: Result, reason: str) -> Iterator[Requirement]:
+    if result.status == "approval_required":
         options = [Option("approve", "Approve", True), Option("decline", "Decline", False)]
         question = _question("approval", "approval", reason, {"type": "boolean"})
-        yield replace(question, options=options, request=outcome.request)
-    elif outcome.status == "sign_in_required":
+        yield replace(question, options=options, request=result.request)
+    elif result.status == "sign_in_required":
         remedy = "Then accept this, or answer it with a user name and a password."
         yield replace(_question("authentication", "login", f"{reason} {remedy}", _LOGIN_SCHEMA), sensitivity="secret")
     else:
-        yield from (_for_input(route, missing) for missing in outcome.missing)
+        yield from (_for_input(route, missing) for missing in result.missing)
 
 
 def _for_input(route: Route, missing: Missing) -> Requirement:

@@ -6,7 +6,7 @@ from itertools import islice
 import msgspec
 
 from trodden.model.jsonpath import Json
-from trodden.replay.answers.select import read_paths, select
+from trodden.replay.select import read_paths, select
 from trodden.service.runs.orders import Order
 from trodden.service.runs.views import Run
 

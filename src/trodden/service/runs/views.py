@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from trodden.model.jsonpath import Json
-from trodden.replay.outcome import Preview
+from trodden.replay.result import Preview
 
 type Status = Literal["working", "input_required", "succeeded", "failed", "outcome_unknown", "cancelled", "expired"]
 type EffectState = Literal["unstarted", "dispatched", "confirmed", "rejected", "uncertain"]
@@ -99,6 +99,9 @@ class Run(Struct, kw_only=True, omit_defaults=True, rename="camel"):
     assumed: dict[str, Json] | None = None
     """Inputs that were recorded or looked up, not given."""
     sign_in: SignIn | None = None
+    complete: bool | None = None
+    """Of a list: whether the result is all of it."""
+    warnings: list[str] | None = None
     truncated: bool | None = None
     select_missing: list[str] | None = None
 
@@ -116,7 +119,7 @@ class Run(Struct, kw_only=True, omit_defaults=True, rename="camel"):
         self.events.append(Event(**about, seq=seq, type=kind, at=now(), actor=actor, build=_BUILD, payload=payload))
 
     def finish(self, status: Status, error: RunError | None = None) -> None:
-        """Whatever else became of it, a run whose write is unaccounted for has an unknown outcome."""
+        """Whatever else became of it, a run whose write is unaccounted for has an unknown result."""
         if effect := self.effect_in_flight:
             effect.state, status = "uncertain", "outcome_unknown"
         for requirement in self.open_requirements:

@@ -5,6 +5,7 @@ from typing import Protocol
 from msgspec import Struct
 from msgspec.structs import replace
 
+from trodden.graph.recipes import with_recipes
 from trodden.model.edges import Graph
 from trodden.model.publishing import Signed
 from trodden.model.route import Effect
@@ -68,6 +69,5 @@ def without_shadow(site_map: SiteMap, listing: Listing) -> SiteMap:
         for edge in site_map.graph.edges
         if hidden.isdisjoint((edge.giver, edge.taker, edge.paging and edge.paging.continues_at))
     )
-    plans = {route: plan for route, plan in site_map.graph.plans.items() if hidden.isdisjoint((route, *plan))}
     routes = tuple(route for route in site_map.routes if route.id not in hidden)
-    return replace(site_map, routes=routes, graph=Graph(edges=tuple(edges), plans=plans))
+    return with_recipes(replace(site_map, routes=routes, graph=Graph(edges=tuple(edges))), across_origins=False)

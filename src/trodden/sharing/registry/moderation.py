@@ -1,19 +1,20 @@
 """What a registry's operator does: trying the routes in shadow, and taking a site down."""
 
 import time
+from dataclasses import replace
 
 from msgspec import Struct
-from msgspec.structs import replace
 
+from trodden.engine.answers import read_reply
+from trodden.engine.encoding import encode
+from trodden.engine.errors import CallError
+from trodden.engine.judging import judge
+from trodden.engine.recipe import Recipe
 from trodden.model.errors import NotFound, TroddenError
 from trodden.model.route import Route
 from trodden.model.templates import parameter_names
 from trodden.model.urls import domain_of
-from trodden.replay.answers.judging import judge
-from trodden.replay.answers.reading import read
-from trodden.replay.asking.encoding import encode
-from trodden.replay.outcome import Halt
-from trodden.replay.wire.direct import DirectSender
+from trodden.replay.transport import DirectTransport, with_user_agent
 from trodden.sharing.registry.holdings import Holding, fingerprint
 from trodden.sharing.registry.local import LocalRegistry
 from trodden.store import registry as registry_store
@@ -32,13 +33,13 @@ class Tally(Struct, frozen=True):
 def corroborate(store: Store, site: str, *, publisher: str | None = None, allow_private: bool = False) -> Tally:
     """Call each read in shadow that needs no input, with no credentials. One that answers as it says leaves shadow."""
     in_shadow = {
-        fingerprint(route): route
+        fingerprint(route): (route, holding.site_map.recipes[route.id])
         for holding in _held(store, site, publisher)
         for route in holding.site_map.routes
         if route.id in holding.listing.shadow_routes
     }
-    tried = [each for each, route in in_shadow.items() if _can_be_tried(route)][:MOST_TRIED]
-    answered = [each for each in tried if _answers_as_said(in_shadow[each], public_only=not allow_private)]
+    tried = [each for each, (route, _) in in_shadow.items() if _can_be_tried(route)][:MOST_TRIED]
+    answered = [each for each in tried if _answers_as_said(in_shadow[each][1], public_only=not allow_private)]
     registry_store.corroborate(store, answered)
     return Tally(len(in_shadow), len(tried), len(answered))
 
@@ -63,11 +64,11 @@ def _can_be_tried(route: Route) -> bool:
     return is_plain_read and has_schema and domain_of(route.origin) == domain_of(route.site)
 
 
-def _answers_as_said(route: Route, *, public_only: bool) -> bool:
+def _answers_as_said(recipe: Recipe, *, public_only: bool) -> bool:
     try:
-        request = replace(encode(route, {}), public_only=public_only)
-        reading = read([DirectSender().send(request, time.monotonic() + _SECONDS_FOR_A_CALL)])
-    except (Halt, TroddenError):
+        request = replace(with_user_agent(encode(recipe, {})), public_only=public_only)
+        reply = read_reply([DirectTransport().send(request, time.monotonic() + _SECONDS_FOR_A_CALL)])
+    except (CallError, TroddenError):
         return False
-    judge(route, reading, login_urls=())
-    return reading.verified and reading.problem is None
+    judge(recipe, reply)
+    return reply.verified and reply.problem is None

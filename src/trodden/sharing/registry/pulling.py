@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from trodden.graph.recipes import with_recipes
 from trodden.model.errors import Conflict, NotFound
 from trodden.model.publishing import Statement
 from trodden.model.site import SiteMap
@@ -71,6 +72,7 @@ def trust(workspace: Workspace, host_or_url: str, *, trusted: bool = True) -> Tr
     if pulled is None:
         raise NotFound(f"{site} was not pulled, and what was learned here needs no trust. Try `trodden pull {site}`.")
     with workspace.transaction():
+        save_site(workspace, with_recipes(pulled.map, across_origins=trusted), "pulled")
         set_trust(workspace, site, trusted=trusted)
         cache.drop_site(workspace, site)
     return Trust(site, trusted, sorted(_origins(pulled.map)))
@@ -86,7 +88,7 @@ def _keep(workspace: Workspace, site_map: SiteMap, statement: Statement) -> tupl
             raise Conflict(f"The registry offers an older version of {site} than you have. Yours was kept.")
         was_trusted = before is not None and before.trusted
         stays = before is not None and was_trusted and is_same_publisher and _origins(site_map) <= _origins(before.map)
-        save_site(workspace, site_map, "pulled")
+        save_site(workspace, with_recipes(site_map, across_origins=stays), "pulled")
         set_trust(workspace, site, trusted=stays)
         change_sharing(workspace, site, pulled=statement)
     return was_trusted, stays

@@ -7,6 +7,7 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from msgspec.structs import asdict
 
+from trodden.graph.recipes import with_recipes
 from trodden.indexer.roles.routes import judge_pulled
 from trodden.model.edges import Edge, Graph
 from trodden.model.errors import BadInput
@@ -51,7 +52,8 @@ def read_signed(signed: Signed) -> SiteMap:
     if fault := next(_faults(manifest, routes), None):
         raise BadManifest(fault)
     judged = tuple(map(judge_pulled, routes))
-    return SiteMap(site=manifest.site, title=manifest.title, routes=judged, graph=manifest.graph)
+    site = SiteMap(site=manifest.site, title=manifest.title, routes=judged, graph=manifest.graph)
+    return with_recipes(site, across_origins=False)
 
 
 def read_manifest(text: str) -> Manifest:
@@ -99,8 +101,6 @@ def _routes_named(graph: Graph) -> Iterator[str]:
         yield from (edge.giver, edge.taker)
         if edge.paging and edge.paging.continues_at is not None:
             yield edge.paging.continues_at
-    for route, plan in graph.plans.items():
-        yield from (route, *plan)
 
 
 def _is_sound(edge: Edge) -> bool:
@@ -109,4 +109,5 @@ def _is_sound(edge: Edge) -> bool:
         if (paging.style != "link" and not paging.slot) or (paging.style in ("cursor", "link") and not paging.next):
             return False
         sources += filter(None, [paging.next])
-    return all(len(source.path) == 1 for source in sources if source.place in ("header", "cookie"))
+    lengths = {"header": 1, "cookie": 1, "request": 2}
+    return all(len(source.path) == lengths[source.place] for source in sources if source.place in lengths)

@@ -1,12 +1,14 @@
 """Copying a route part by part, with only the words that may be shared."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import cast
 from urllib.parse import unquote
 
 from trodden.model.edges import Source
-from trodden.model.jsonpath import EACH_VALUE, WILDCARDS, JsonPath
-from trodden.model.route import WHOLE_BODY, Answer, Credential, Param, Route, Slot
+from trodden.model.jsonpath import EACH_VALUE, WILDCARDS, Json, JsonPath
+from trodden.model.route import WHOLE_BODY, Answer, Automatic, Credential, FormField, Param, Place, Route, Slot
 from trodden.model.schema import STRING, UNKNOWN, Schema
 from trodden.model.templates import PLACEHOLDER, parameter_names
 from trodden.model.urls import host_of
@@ -120,6 +122,7 @@ class RouteCopier:
                     required=param.required,
                     default=param.default if self._is_constant(param) else None,
                     json_encoded=param.json_encoded,
+                    field=self._field(param.field),
                 )
             )
         return copies
@@ -152,14 +155,41 @@ class RouteCopier:
 
     def answers(self) -> dict[int, Answer]:
         return {
-            status: Answer(self.media_type(answer.media_type), self.schema(answer.schema))
+            status: Answer(self.media_type(answer.media_type), self.schema(answer.schema), marks=self._marks(answer))
             for status, answer in self.route.answers.items()
         }
+
+    def automatic(self) -> Iterator[Automatic]:
+        """The patterns of values that are made afresh, and the constants that are the site's own words."""
+        for each in self.route.automatic:
+            if self.slot(each.slot) and (each.source == "generated" or self._is_sites_value(each.value)):
+                yield each
+
+    def _marks(self, answer: Answer) -> tuple[tuple[JsonPath, Json], ...] | None:
+        marks = answer.marks or ()
+        shared = (mark for mark in marks if self.json_path(mark[0]) == mark[0] and self._is_sites_value(mark[1]))
+        return tuple(shared) or None
+
+    def _is_sites_value(self, value: Json) -> bool:
+        if isinstance(value, str) and not value.isdecimal():
+            return not value or (self.screen.is_structure(value) and not self.screen.hits_name(value))
+        return value is None or isinstance(value, bool) or str(value) in ("0", "1", "2", "200")
+
+    def _field(self, field: FormField | None) -> FormField | None:
+        """How a form shows a parameter, without its label. Only a button keeps its values, which say what it does."""
+        buttons = field.options if field and field.type == "submit" else ()
+        options = tuple((value, "") for value, _ in buttons if self._is_sites_value(value))
+        return field and FormField(
+            field.type, "", options if len(options) == len(buttons) else (), field.must_be_picked
+        )
 
     def json_path(self, path: JsonPath) -> JsonPath:
         return tuple(step if step in WILDCARDS or self.may_share_name(step) else EACH_VALUE for step in path)
 
     def source(self, source: Source) -> Source | None:
+        if source.place == "request":
+            slot = self.slot(Slot(cast(Place, source.path[0]), source.path[1]))
+            return Source("request", (slot.place, slot.name)) if slot else None
         if source.place == "body":
             return Source("body", self.json_path(source.path))
         return None if any(map(self.screen.hits_name, source.path)) else source
@@ -169,6 +199,8 @@ class RouteCopier:
         return bare if MEDIA_TYPE.fullmatch(bare) else ""
 
     def slot(self, slot: Slot) -> Slot | None:
+        if not slot.name:  # The whole of a form.
+            return slot
         if slot.place == "path":
             return Slot("path", self.renamed.get(slot.name, slot.name))
         if slot.place in ("header", "cookie"):  # Only code names these.

@@ -1,6 +1,6 @@
 """The graph between the routes that are shared."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
@@ -12,12 +12,7 @@ def shared_graph(graph: Graph, ids: Mapping[str, str], copiers: Mapping[str, Rou
     """The graph with the routes' shared ids, which `ids` gives, and with only the names that may be shared."""
     between = (edge for edge in graph.edges if edge.giver in ids and edge.taker in ids)
     edges = filter(None, (_edge(edge, ids, copiers) for edge in between))
-    plans = {ids[route]: _known(plan, ids) for route, plan in graph.plans.items() if route in ids}
-    return Graph(edges=tuple(dict.fromkeys(edges)), plans={route: plan for route, plan in plans.items() if plan})
-
-
-def _known(routes: Iterable[str], ids: Mapping[str, str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(ids[route] for route in routes if route in ids))
+    return Graph(edges=tuple(dict.fromkeys(edges)))
 
 
 def _edge(edge: Edge, ids: Mapping[str, str], copiers: Mapping[str, RouteCopier]) -> Edge | None:

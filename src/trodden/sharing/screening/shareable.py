@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from trodden.graph.recipes import with_recipes
 from trodden.indexer.describe import describe
 from trodden.model.declared import Declared
 from trodden.model.evidence import Evidence
@@ -69,11 +70,13 @@ def shareable(
         if copier.route.description not in ("", shared[shared_id].description) and not copier.changes:
             copier.changes.append("A description that may have held your data was written anew.")
     return Shareable(
-        site_map=SiteMap(
-            site=site_map.site,
-            title=title,
-            routes=tuple(shared.values()),
-            graph=shared_graph(site_map.graph, ids, copiers),
+        site_map=with_recipes(
+            SiteMap(
+                site=site_map.site,
+                title=title,
+                routes=tuple(shared.values()),
+                graph=shared_graph(site_map.graph, ids, copiers),
+            )
         ),
         notices=tuple(Notice(local, change) for local, each in copiers.items() for change in each.changes),
     )
@@ -118,6 +121,7 @@ def _copy(copier: RouteCopier, authored: set[str]) -> Route:
         document=document.text,
         envelope=protocol_members(route.envelope),
         credentials=tuple(copier.credentials()),
+        automatic=tuple(copier.automatic()),
         answers=copier.answers(),
         provenance=route.provenance,
         seen=min(route.seen, 1),

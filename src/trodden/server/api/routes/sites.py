@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from trodden.model.errors import BadInput
 from trodden.model.jsonpath import Json
-from trodden.replay.asking.fields import fields_of
 from trodden.server.api.authentication import Calling, Viewer
 from trodden.server.api.document import tools_document
 from trodden.server.api.errors import RunTimeout
@@ -95,7 +94,11 @@ def call_tool(
     deadline the answer is a 504 that names the run, which goes on.
     """
     located = find_tool(visible_site(principal.workspace.store, principal.workspace.name, host), tool)
-    select = () if "select" in fields_of(located.route) else _paths(body.pop("select", ()))
+    select = (
+        ()
+        if any(each.name == "select" for each in located.site.map.recipes[located.route.id].inputs)
+        else _paths(body.pop("select", ()))
+    )
     order = Order(capability=capability_id(located), input=body, select=select, idempotency_key=idempotency_key)
     run = start_run(principal, order, located=located, wait=x_unbrowse_deadline_ms / 1000)
     if run.status == "working":

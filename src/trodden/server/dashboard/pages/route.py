@@ -7,8 +7,7 @@ from fastapi import Request, Response
 from trodden.model.errors import BadInput, Conflict, NotAllowed
 from trodden.model.route import Effect
 from trodden.model.site import RouteEdit
-from trodden.replay.asking.fields import fields_of
-from trodden.replay.asking.needs import input_schema
+from trodden.replay.inputs import offered_inputs, schema_at
 from trodden.server.dashboard.admission import OwnForm, Visitor
 from trodden.server.dashboard.drawing import draw_neighbours
 from trodden.server.dashboard.rendering import page_router, render, route_url, see
@@ -76,9 +75,10 @@ def correct_route(request: Request, principal: Visitor, form: OwnForm, host: str
 def _page(request: Request, principal: Principal, located: Located, **news: object) -> Response:
     site, route = located
     routes = {each.id: each for each in site.map.routes}
-    schema, fields = input_schema(site.map, route), fields_of(route)
+    recipe = site.map.recipes[route.id]
     inputs = [
-        _Input(name, sheets.type_name(fields[name].schema), name in schema["required"]) for name in schema["properties"]
+        _Input(each.name, sheets.type_name(schema_at(route, each.slot)), each.source == "caller")
+        for each in offered_inputs(route, recipe)
     ]
     context: dict[str, object] = {
         "site": site,

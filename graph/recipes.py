@@ -1,0 +1,227 @@
+"""Compiling each route, once, into the recipe that replay runs, `show` prints and exports write out."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import msgspec
+
+from trodden.content.names import names_an_id, secret_kind
+from trodden.engine.recipe import Input, Issued, Pagination, Producer, Recipe, SecretRef
+from trodden.graph.dependencies import Dependencies, producer_for, recorded_values
+from trodden.graph.objects import current_values
+from trodden.graph.sources import Sources
+from trodden.graph.success import pagination_of, success_of
+from trodden.model.edges import Binding
+from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key, spell
+from trodden.model.route import Credential, Route
+from trodden.model.site import SiteMap
+from trodden.model.urls import origin_of
+from trodden.model.words import split_words, word_set
+
+_PRODUCERS_KEPT = 4
+_ABOUT_THE_USER = word_set("account me profile self session settings user viewer whoami")
+
+
+def with_recipes(site: SiteMap, *, across_origins: bool = True) -> SiteMap:
+    """The site with a recipe for each route. A stranger's site passes no value from one origin to another."""
+    compiler = _Compiler(site, across_origins=across_origins)
+    return msgspec.structs.replace(site, recipes={route.id: compiler.recipe(route) for route in site.routes})
+
+
+class _Compiler:
+    def __init__(self, site: SiteMap, *, across_origins: bool) -> None:
+        self._dependencies = Dependencies(site, across_origins=across_origins)
+        self._reads = [route for route in site.live_routes if route.only_reads and not route.disabled]
+        self._pages = [route for route in site.live_routes if route.kind == "page"]
+        self._token_sources = {
+            credential.pointer: found
+            for route in site.live_routes
+            for credential in route.credentials
+            if (found := self._dependencies.bindings(route, listed=False).get(credential.slot.path))
+        }
+        self._subjects: dict[str, list[JsonPath]] = {}
+
+    def recipe(self, route: Route) -> Recipe:
+        pagination, form = self._pagination(route), self._form(route)
+        page_origin = origin_of(route.page_urls[-1]) if route.page_urls else route.origin
+        logins = self._logins(route)
+        return Recipe(
+            id=route.id,
+            name=route.name,
+            role=route.role,
+            method=route.method,
+            origin=route.origin,
+            path=route.path,
+            encoding=route.encoding or "",
+            content_type=route.content_type,
+            charset=route.charset or "utf-8",
+            message=_message(route),
+            page_origin="" if page_origin == route.origin else page_origin,
+            inputs=tuple(_named(route, [*self._inputs(route, pagination, form), *self._secrets(route)])),
+            form=form,
+            logins=logins,
+            login_check=self._login_check(route, logins) if route.role == "write" and logins else "",
+            issues=tuple(dict.fromkeys(self._issues(route))),
+            pagination=pagination,
+            success=success_of(route, self._pages, pagination),
+        )
+
+    def _inputs(self, route: Route, pagination: Pagination | None, form: Producer | None) -> Iterator[Input]:
+        listed = self._dependencies.bindings(route, listed=True)
+        fetched = {
+            slot: producers
+            for slot, found in self._dependencies.bindings(route, listed=False).items()
+            if (producers := [self._producer(*each, route) for each in found if self._may_fetch(*each, route)])
+        }
+        edits = route.role == "write" and form is None
+        current = current_values(route, self._reads, self._subjects_of) if edits else {}
+        names_the_page = {ours for _, ours in form.passes} if form and route.role == "write" else set()
+        yield from (Input("", each.slot.path, "constant", each.value) for each in route.selectors)
+        if ("body",) in current:
+            yield Input("", ("body",), "current", producers=(current["body",],))
+        for each in Sources(route, pagination, set(listed), set(fetched), current, form is not None).inputs():
+            producers = [current[each.slot]] if each.source == "current" else fetched.get(each.slot, [])
+            if each.slot in names_the_page:
+                each = replace(each, source="caller", value=None)
+            lists = (self._producer(*found, route) for found in listed.get(each.slot, ()))
+            yield replace(each, producers=tuple(producers[:_PRODUCERS_KEPT]), lists=tuple(lists))
+        # The page that shows a form may need to be told which object is meant, though the form itself does not say.
+        yield from (Input("", ours, "caller") for _, ours in (form.passes if form else ()) if ours[0] == "page")
+
+    def _secrets(self, route: Route) -> Iterator[Input]:
+        fetched = self._dependencies.bindings(route, listed=False)
+        for credential in route.credentials:
+            slot, producers = credential.slot.path, []
+            # A token is seldom for one route alone, so what serves another will do.
+            found = fetched.get(slot) or self._token_sources.get(credential.pointer) or []
+            for producer, binding in sorted(
+                (each for each in found if each[0].id != route.id),
+                key=lambda found: found[1].source.path[:1] == ("state",),
+            ):
+                subjects = self._subjects_of(producer)
+                recorded = tuple((each, value) for each in subjects for value in recorded_values(producer, each)[-1:])
+                producers.append(replace(self._producer(producer, binding, route), recorded=recorded))
+            usable = () if slot[0] == "cookie" else tuple(producers[:_PRODUCERS_KEPT])
+            yield Input("", slot, "secret", secret=_secret(route, credential), producers=usable)
+
+    def _producer(self, producer: Route, binding: Binding, consumer: Route) -> Producer:
+        source, fills_list = binding.source, binding.slot.path[-1] == EACH_ITEM
+        named = producer_for(producer, self._subjects_of(producer), consumer, source.place, source.path)
+        return replace(named, fills_list=fills_list)
+
+    def _may_fetch(self, producer: Route, binding: Binding, route: Route) -> bool:
+        """Whether the value may be taken from there unasked. For a write, it must be a token or the object's own."""
+        if route.role != "write":
+            return producer.only_reads
+        subjects, source = self._subjects_of(producer), binding.source
+        passes = dict(self._producer(producer, binding, route).passes)
+        is_for_this_object = len(passes) == len(subjects) and binding.slot.path not in passes.values()
+        name = last_key(binding.slot.path)
+        is_token = source.place == "header" or secret_kind(name) is not None or source.path[:1] == ("hidden",)
+        is_version = (
+            re.search(r"(?:^|_)(?:rev|revision|version|etag|updated_at|modified|lock)$", name.lower()) is not None
+        )
+        return producer.only_reads and is_for_this_object and (is_version or (is_token and not names_an_id(name)))
+
+    def _subjects_of(self, route: Route) -> list[JsonPath]:
+        """A read's slots that say which object it is called for."""
+        if route.id not in self._subjects:
+            listed, fetched = (set(self._dependencies.bindings(route, listed=each)) for each in (True, False))
+            pagination = pagination_of(route, self._dependencies.paging(route))
+            self._subjects[route.id] = [
+                each.slot
+                for each in Sources(route, pagination, listed, fetched).inputs()
+                if not each.within and each.slot[0] != "header"
+                if each.source == "caller"
+                or (
+                    each.source in ("recorded", "fetched")
+                    and (each.slot[0] == "path" or each.slot in listed or names_an_id(last_key(each.slot)))
+                )
+            ]
+        return self._subjects[route.id]
+
+    def _form(self, route: Route) -> Producer | None:
+        """Of the pages that show the route's form, the one whose object the route's own inputs name."""
+        offers = []
+        for edge, page in self._dependencies.into(route) if route.role != "read" else ():
+            if page.only_reads and any(binding.source.place == "form" for binding in edge.bindings):
+                seen = {
+                    each.source.path: each.slot.path
+                    for each in reversed(edge.bindings)
+                    if each.source.place == "request"
+                }
+                ids = (slot for slot in seen if names_an_id(last_key(slot)))
+                subjects = list(dict.fromkeys((*self._subjects_of(page), *ids)))
+                seen = {slot: ours for slot, ours in seen.items() if slot in subjects}
+                guessed = dict(producer_for(page, subjects, route, "form", ()).passes)
+                in_path = {slot: ours for slot, ours in guessed.items() if ours[0] == "path"}
+                passes = {slot: ("page", last_key(slot)) for slot in subjects} | guessed | seen | in_path
+                offers.append(Producer(page.id, "form", (), tuple(passes.items())))
+        return min(offers, key=lambda each: sum(ours[0] == "page" for _, ours in each.passes), default=None)
+
+    def _pagination(self, route: Route) -> Pagination | None:
+        paging = self._dependencies.paging(route)
+        pagination = pagination_of(route, paging)
+        later = paging and self._dependencies.usable(paging.continues_at or "", route)
+        if pagination and later and later.only_reads:
+            subjects = [slot for slot in self._subjects_of(later) if slot != pagination.slot]
+            return replace(pagination, continues_at=producer_for(later, subjects, route, "body", ()))
+        return pagination
+
+    def _logins(self, route: Route) -> tuple[str, ...]:
+        """The routes that hand out its login: a refresh first, and one that takes a password last."""
+        logins = {each.id: each for edge, each in self._dependencies.into(route) if edge.type == "auth"}
+        kinds = {
+            id_: {each.kind for each in login.credentials} for id_, login in logins.items() if login.role == "sign_in"
+        }
+        return tuple(sorted(kinds, key=lambda id_: ("password" in kinds[id_], "refresh_token" not in kinds[id_])))
+
+    def _login_check(self, route: Route, logins: tuple[str, ...]) -> str:
+        """A read that goes by the same login. A public one is sent it too, so one about the user is a better check."""
+        pointers = {each.pointer for each in route.credentials if each.kind != "csrf"}
+
+        def doubt(read: Route) -> tuple[bool, bool, int]:
+            was_refused = not read.answers.keys().isdisjoint((401, 403))
+            return not was_refused, _ABOUT_THE_USER.isdisjoint(split_words(read.path)), len(read.params)
+
+        alike = (each for each in self._reads if each.seen and pointers <= {c.pointer for c in each.credentials})
+        usable = (each for each in sorted(alike, key=doubt) if each.success and not self._subjects_of(each))
+        return next((each.id for each in usable if set(logins) & set(self._logins(each))), "")
+
+    def _issues(self, route: Route) -> Iterator[Issued]:
+        for edge, consumer in self._dependencies.out_of(route):
+            carried = {credential.slot: credential for credential in consumer.credentials}
+            for binding in edge.bindings:
+                if binding.slot in carried and binding.source.place in ("body", "header"):
+                    yield Issued(_secret(consumer, carried[binding.slot]), binding.source.place, binding.source.path)
+
+
+def _secret(route: Route, credential: Credential) -> SecretRef:
+    slot = credential.slot
+    name = "path" if slot.place == "path" else last_key(slot.path)
+    return SecretRef(credential.pointer, credential.kind, name, route.origin, credential.prefix, slot.place == "cookie")
+
+
+def _named(route: Route, inputs: list[Input]) -> Iterator[Input]:
+    """Name the inputs: `id`, `filter.status`, or `body.id` where the path has an `id` too."""
+    taken, selectors = set[str](), {each.slot.path for each in route.selectors}
+    for each in inputs:
+        is_typed = each.secret is None or each.secret.kind in ("username", "password")
+        if len(each.slot) > 1 and is_typed and each.slot not in selectors:
+            plain = spell(each.slot[1:])
+            each = replace(each, name=f"{each.slot[0]}.{plain}" if plain in taken else plain)
+            taken.add(each.name)
+        yield each
+
+
+def _message(route: Route) -> dict[str, Json]:
+    if route.encoding == "jsonrpc":
+        return {"jsonrpc": "2.0", "id": 1, **route.envelope, "method": route.operation}
+    if route.encoding != "graphql":
+        return {}
+    # An operation with no name is listed under one that its document does not know.
+    declaration = rf"\b(?:query|mutation|subscription)\s+{re.escape(route.operation or '')}\b"
+    is_declared = route.operation and (not route.document or re.search(declaration, route.document))
+    members = {"query": route.document, "operationName": route.operation if is_declared else None}
+    return route.envelope | {name: value for name, value in members.items() if value}

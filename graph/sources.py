@@ -1,0 +1,173 @@
+"""Deciding where each input's value comes from when the caller gives none.
+
+- A read keeps what never varied, starts at its first page, takes a page size or a sort order from the last recorded
+  call, and leaves out a list's filters. A sign-in is sent as it was recorded.
+- A write sends what its object or form holds now, and protocol. Nothing that a person typed or picked is repeated.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from trodden.content.names import names_an_id
+from trodden.engine.complaints import BLANKS
+from trodden.engine.recipe import Input, InputSource, Pagination, Producer, is_within
+from trodden.graph.dependencies import recorded_values
+from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key
+from trodden.model.route import Param, Route
+from trodden.model.schema import UNKNOWN, Schema
+from trodden.model.words import split_words, word_set
+
+type Decision = tuple[InputSource, Json]
+
+_ACCEPT = ("header", "accept")
+_KNOB_WORDS = word_set(
+    "asc callback desc dir direction expand fields format include lang language limit locale offset order ordering "
+    "page size sort timezone tz view"
+)
+_SUBJECT_WORDS = word_set("id key keyword keywords q query search slug term uid uuid")
+_CHOSEN_HEADER = re.compile(r"name|slug|title|path|destination|^if-")
+_PLACES = ("path", "query", "body", "header", "cookie")
+
+
+@dataclass
+class Sources:
+    route: Route
+    pagination: Pagination | None
+    listed: set[JsonPath]
+    """The slots that name an object of some list."""
+    fetched: set[JsonPath]
+    """The slots that a read hands out one value for."""
+    current: dict[JsonPath, Producer] = field(default_factory=dict)
+    """The slots whose value the object has."""
+    has_form: bool = False
+
+    def inputs(self) -> Iterator[Input]:
+        """Every parameter and every field inside one, without names or producers."""
+        for param in sorted(self.route.params, key=lambda each: _PLACES.index(each.place)):
+            slot, required = (param.place, param.name), param.required or param.place == "path"
+            first, *inner = self._inputs(param, slot, param.schema, required=required, within=())
+            yield from (replace(first, json_encoded=param.json_encoded), *inner)
+
+    def _inputs(self, param: Param, slot: JsonPath, schema: Schema, *, required: bool, within: JsonPath) -> list[Input]:
+        is_record = bool(schema.properties)
+        source, value = self._decide(param, slot, schema, required=required)
+        # What is inside an optional object, or a list, is needed only once the caller gives a part of it.
+        scope = within if is_record and source == "constant" and value == {} else slot
+        holder, fields = (slot, schema) if is_record else ((*slot, EACH_ITEM), schema.items or UNKNOWN)
+        inner = [
+            each
+            for key, child in fields.properties.items()
+            for each in self._inputs(param, (*holder, key), child, required=key in fields.required, within=scope)
+        ]
+        if source == "current":
+            inner = [Input("", each.slot) for each in inner]
+        kept = {each.source for each in inner if each.within == within} - {"optional"}
+        if is_record and scope == within and kept == {"filter"}:
+            source, value = "optional", None  # Its only fields are filters, which are left out.
+        return [Input("", slot, source, value, within), *inner]
+
+    def _decide(self, param: Param, slot: JsonPath, schema: Schema, *, required: bool) -> Decision:
+        route = self.route
+        if self.has_form and param.field and param.field.type != "submit" and route.role == "write":
+            return ("caller" if param.field.must_be_picked and len(slot) == 2 else "form"), None
+        automatic = next((each for each in route.automatic if each.slot.path == slot), None)
+        if automatic and (required or not route.seen):
+            return automatic.source, automatic.value
+        if slot in self.current:
+            return "current", None
+        recorded = recorded_values(route, slot)
+        never_varied = recorded[0] if recorded and all(each == recorded[0] for each in recorded) else None
+        constant = param.default if len(slot) == 2 else never_varied
+        if slot[0] == "header":
+            return self._header(slot, constant, recorded, required=required)
+        if not required:
+            return "optional", None
+        if schema.properties:
+            return "constant", None if "null" in schema.types and route.role == "read" else {}
+        if route.role == "sign_in":
+            if slot in self.fetched and not self.has_form:
+                return "fetched", None
+            value = recorded[-1] if recorded else constant
+            return ("constant", value) if recorded or value is not None else ("form" if param.field else "caller", None)
+        if route.role == "read":
+            return self._for_a_read(slot, schema, constant, recorded)
+        return self._for_a_write(param, slot, constant, recorded)
+
+    def _header(self, slot: JsonPath, constant: Json, recorded: list[Json], *, required: bool) -> Decision:
+        """A header says how the app's own client talks, even if a page load or two went without it."""
+        if slot == _ACCEPT:  # Where a route answers with JSON or with markup as asked, JSON is the data.
+            accepted = max(recorded if required else (), key=lambda each: "json" in str(each), default=constant)
+            return ("constant", accepted) if accepted else ("optional", None)
+        is_write = self.route.role == "write"
+        if slot in self.fetched and (is_write or constant is None):
+            return ("fetched" if required else "optional"), None
+        if is_write and (slot in self.listed or _CHOSEN_HEADER.search(slot[1]) or (constant is None and recorded)):
+            return ("caller" if required else "optional"), None
+        if constant is None and required and slot in self.listed:
+            return "caller", None
+        value = recorded[-1] if constant is None and recorded and required else constant
+        return ("optional" if value is None else "recorded" if slot in self.fetched else "constant"), value
+
+    def _for_a_read(self, slot: JsonPath, schema: Schema, constant: Json, recorded: list[Json]) -> Decision:
+        pagination, blanks = self.pagination, [each for each in recorded if each in BLANKS]
+        if pagination and slot == pagination.slot:
+            if pagination.style in ("offset", "page"):
+                return "constant", pagination.first
+            return ("constant", blanks[0]) if blanks else ("optional", None)
+        is_knob = self._is_knob(slot, schema)
+        if constant is not None:
+            narrows = constant not in BLANKS and not _words(slot) & _KNOB_WORDS and not self._sizes_pages(slot)
+            return "recorded" if narrows or slot in self.fetched else "constant", constant
+        if schema.types == {"null"} or (recorded and is_knob):
+            return "constant", recorded[-1] if recorded else None
+        if slot[0] != "path":
+            if blanks:  # The empty value with which the site's own pages ask for everything.
+                return "constant", blanks[0]
+            # A pulled route comes with no values, so its knobs are left to the site.
+            if (pagination is not None if recorded else is_knob) and not self._is_subject(slot):
+                return "filter", None
+        return "fetched" if slot in self.fetched else "caller", None
+
+    def _for_a_write(self, param: Param, slot: JsonPath, constant: Json, recorded: list[Json]) -> Decision:
+        route = self.route
+        if param.field and param.field.type == "submit":
+            # The one button that was ever pressed is the action itself, and so is a form's only button.
+            pressed = constant if route.seen else param.field.options[0][0] if len(param.field.options) == 1 else None
+            return ("caller", None) if pressed is None else ("constant", pressed)
+        if slot in self.fetched:
+            return "fetched", None
+        if self._names_an_object(slot) or names_an_id(last_key(slot)):
+            is_left_blank = recorded and all(each in BLANKS for each in recorded) and _creates(route)
+            return ("constant", recorded[0]) if is_left_blank else ("caller", None)
+        if route.method == "PATCH" and slot[0] == "body" and route.encoding == "json" and "[]" not in slot:
+            return "optional", None  # What a patch leaves out stays as it is.
+        blanks = [each for each in recorded if each in BLANKS]
+        # Nobody typed a blank, and a new object has nothing that it could wipe out.
+        return ("constant", blanks[0]) if blanks and _creates(route) else ("caller", None)
+
+    def _names_an_object(self, slot: JsonPath) -> bool:
+        return slot[0] == "path" or any(is_within(each, slot) for each in self.listed)
+
+    def _is_subject(self, slot: JsonPath) -> bool:
+        return self._names_an_object(slot) or slot in self.fetched or bool(_words(slot) & _SUBJECT_WORDS)
+
+    def _is_knob(self, slot: JsonPath, schema: Schema) -> bool:
+        # On one object a flag chooses how much is told of it. A name with no letters, such as `_`, defeats caches.
+        is_switch = schema.types == {"boolean"} and self.pagination is None
+        is_named_so = not _words(slot) or bool(_words(slot) & _KNOB_WORDS)
+        return not self._is_subject(slot) and (is_switch or is_named_so or self._sizes_pages(slot))
+
+    def _sizes_pages(self, slot: JsonPath) -> bool:
+        return self.pagination is not None and slot == self.pagination.size
+
+
+def _creates(route: Route) -> bool:
+    """Whether it makes a new object: it said so, or it posts to a collection and answers with an id."""
+    has_an_id = route.success is not None and "id" in route.success.schema.properties
+    names_one = route.path.rstrip("/").endswith("}") or any(param.name == "id" for param in route.params)
+    return route.method == "POST" and (201 in route.answers or (has_an_id and not names_one and "{" not in route.path))
+
+
+def _words(slot: JsonPath) -> set[str]:
+    return set(split_words(last_key(slot)))

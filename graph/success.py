@@ -1,0 +1,155 @@
+"""What a route's recipe expects of an answer: what success looks like, and where a list says that it ends."""
+
+from collections.abc import Iterable, Iterator
+
+from trodden.engine.complaints import STATUS_NAME
+from trodden.engine.recipe import Pagination, Success
+from trodden.graph.dependencies import recorded_values, scalar_slots
+from trodden.graph.paging import NEXT_CURSORS, NEXT_LINKS, SIZES, fields_in, plain_name
+from trodden.model.edges import Paging
+from trodden.model.jsonpath import EACH_VALUE, Json, JsonPath, last_key
+from trodden.model.route import Route
+from trodden.model.schema import UNKNOWN, Schema
+from trodden.model.templates import PLACEHOLDER, anonymous, match
+from trodden.model.words import split_words, word_set
+
+_WRAPPERS_ROUND_A_LIST = 3
+_TOTALS = word_set("""
+    total totalcount totalentries totalitems totalresults totalrecords totalelements totalrows totalhits totalsize
+    numfound nbhits odatacount recordsfiltered
+""")
+_PAGE_COUNTS = word_set("pages totalpages pagecount lastpage numpages nbpages")
+_MORE = word_set("hasmore hasnext hasnextpage more moreresults istruncated truncated")
+_NO_TOTAL = word_set("at code duration elapsed id ms page seconds status time timestamp took ttl version")
+
+
+def success_of(route: Route, pages: Iterable[Route], pagination: Pagination | None) -> Success:
+    worked = {status: answer for status, answer in route.answers.items() if 200 <= status < 400}
+    answer = route.success
+    if answer is None:
+        return Success()
+    redirects = {_generalised(each, route, pages) for answer in worked.values() for each in answer.redirects}
+    marks = answer.marks or ()
+    if route.kind != "page" and "html" not in answer.media_type:
+        marks = tuple(mark for mark in marks if _is_status(route, answer.schema, mark[0], pagination))
+    shape = None if "null" in answer.schema.types else shape_of(answer.schema)
+    return Success(tuple(sorted(worked)), answer.media_type, shape, marks, tuple(sorted(redirects)))
+
+
+def shape_of(schema: Schema) -> Json:
+    """The schema as `Success.shape` writes it."""
+    types = schema.types - {"null"}
+    if types == {"array"}:
+        return [shape_of(schema.items or UNKNOWN)]
+    if types != {"object"}:
+        return " or ".join(sorted(types)) or None
+    is_sure = {key for key in schema.required if "null" not in schema.properties[key].types}
+    fields = {key + "?" * (key not in is_sure): shape_of(child) for key, child in schema.properties.items()}
+    return fields | ({EACH_VALUE: shape_of(schema.values)} if schema.values else {})
+
+
+def pagination_of(route: Route, paging: Paging | None) -> Pagination | None:
+    """None unless the route answers with a list."""
+    schema = route.success.schema if route.success else UNKNOWN
+    if route.role != "read":
+        return None
+    rows = paging.items if paging and paging.items is not None else _list_in(schema, _WRAPPERS_ROUND_A_LIST)
+    if route.kind == "page" and not paging:
+        rows = None
+    if paging is None and rows is None:
+        return None
+    beside = dict(_beside(schema, rows)) if route.kind != "page" else {}
+
+    def named(names: frozenset[str], kind: str) -> JsonPath:
+        fitting = (path for path, each in beside.items() if plain_name(path[-1]) in names and kind in each.types)
+        return next(fitting, ())
+
+    slots = {plain_name(last_key(slot)): slot for slot in scalar_slots(route)}
+    # A bare `count` may be that of one page. If so it never exceeds the rows, and is only a reason to doubt.
+    total, pages = named(_TOTALS, "integer"), named(_PAGE_COUNTS, "integer")
+    numbers = (path for path, each in beside.items() if each.types == {"integer"} and path not in (total, pages))
+    known: dict[str, Json] = {
+        "rows": rows,
+        "size": paging.size.path if paging and paging.size else _size_slot(route, slots),
+        "total": total,
+        "page_count": pages,
+        "more": named(_MORE, "boolean"),
+        "doubts": tuple(path for path in numbers if _may_be_a_total(path[-1], slots)),
+    }
+    if paging:
+        following = (paging.next.place, *paging.next.path) if paging.next else ()
+        slot = paging.slot.path if paging.slot else ()
+        return Pagination(
+            style=paging.style, slot=slot, first=paging.first, next=following, suffix=paging.suffix, **known
+        )
+    return _unturned(route, beside, slots, known)
+
+
+def _unturned(route: Route, beside: dict[JsonPath, Schema], slots: dict[str, JsonPath], known: Json) -> Pagination:
+    """Paging that the visit never used. A cursor is tried under its own name, and counts only if new rows come."""
+    for path, schema in beside.items():
+        name, words = plain_name(path[-1]), [word for word in split_words(path[-1]) if word not in ("next", "end")]
+        if name in NEXT_LINKS and "next" in "".join(path[-2:]).lower() and (schema.format == "uri" or not words):
+            return Pagination(next=("body", *path), **known)
+        if name in NEXT_CURSORS and schema.types & {"string", "integer", "null"} and words:
+            is_camel = "_" not in path[-1]
+            asked_as = words[0] + "".join(map(str.title, words[1:])) if is_camel else "_".join(words)
+            slot = slots.get("".join(words), ("body" if route.encoding else "query", asked_as))
+            return Pagination(style="cursor", slot=slot, next=("body", *path), **known)
+    return Pagination(**known)
+
+
+def _size_slot(route: Route, slots: dict[str, JsonPath]) -> JsonPath:
+    sizes = (slot for name, slot in slots.items() if name in SIZES)
+    return next((slot for slot in sizes if all(str(each).isdecimal() for each in recorded_values(route, slot))), ())
+
+
+def _may_be_a_total(name: str, slots: dict[str, JsonPath]) -> bool:
+    is_an_echo = plain_name(name) in slots or plain_name(name) in SIZES - {"count"}
+    return not is_an_echo and _NO_TOTAL.isdisjoint(split_words(name)) and not STATUS_NAME.search(name)
+
+
+def _beside(schema: Schema, rows: JsonPath | None) -> Iterator[tuple[JsonPath, Schema]]:
+    """The fields outside the list, those nearest to it first. What is inside another object with an id is its own."""
+    others = [path for path, each in fields_in(schema) if "id" in each.properties and path != (rows or ())[: len(path)]]
+    fields = ((path, each) for path, each in fields_in(schema) if not any(path[: len(o)] == o for o in others))
+    return iter(sorted(fields, key=lambda found: found[0][:-1] != (rows or ())[:-1]))
+
+
+def _list_in(schema: Schema, depth: int) -> JsonPath | None:
+    """The one list of a wrapper such as `{"data": {"items": […], "total": 3}}`. A record with an id is no wrapper."""
+    if "array" in schema.types:
+        return ()
+    if not depth or "id" in schema.properties:
+        return None
+    fields = {key: child for key, child in schema.properties.items() if key not in ("errors", "warnings")}
+    found = [(key, *path) for key, child in fields.items() if (path := _list_in(child, depth - 1)) is not None]
+    return found[0] if len(found) == 1 else None
+
+
+def _is_status(route: Route, schema: Schema, path: JsonPath, pagination: Pagination | None) -> bool:
+    """Whether a field that never varied speaks of the call, and not of an object that was there before it."""
+    if not path or path[-1] == "__typename":
+        return route.role == "write" or bool(path)
+    holders = [schema]
+    for key in path[:-1]:
+        holders.append(holders[-1].properties.get(key, UNKNOWN))
+    if route.role == "write":
+        is_of_an_object = any("id" in each.properties for each in holders) or len(holders[-1].properties) > 6
+        is_an_edit = route.method != "POST" or route.path.rstrip("/").endswith("}") or route.encoding == "graphql"
+        return not (is_of_an_object and is_an_edit)
+    carries_more = any(each.types & {"array", "object"} for key, each in schema.properties.items() if key != path[0])
+    is_in_an_envelope = not any("id" in each.properties for each in holders) and len(schema.properties) <= 8
+    is_plain = len(path) == 1 or (STATUS_NAME.search(path[-1]) is not None and len(holders[-1].properties) <= 4)
+    return carries_more and is_in_an_envelope and is_plain and route.encoding != "graphql"
+
+
+def _generalised(redirect: str, route: Route, pages: Iterable[Route]) -> str:
+    """A recorded redirect with the template of the page that it led to, or with the write's own parameters open."""
+    path, _, query = redirect.partition("?")
+    concrete = PLACEHOLDER.sub("0", path)
+    fitting = [page.path for page in pages if match(page.path, concrete) is not None]
+    if fitting:
+        return f"{anonymous(min(fitting, key=lambda each: (each.count('+}'), each.count('{'))))}?{query}"
+    own = {str(value) for example in route.examples for value in example.get("path", {}).values()}
+    return "/".join("{}" if segment in own else segment for segment in path.split("/")) + f"?{query}"

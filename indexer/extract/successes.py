@@ -1,0 +1,84 @@
+"""What one recorded success looked like: its status fields, or where it redirected to."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
+
+from msgspec.structs import replace
+
+from trodden.content.bodies import NOT_JSON
+from trodden.content.calls import Call, split_path
+from trodden.content.names import names_a_cursor, names_an_id
+from trodden.content.spelling import id_kind
+from trodden.engine.complaints import STATUS_NAME, says_it_failed
+from trodden.engine.judging import without_numbers
+from trodden.engine.page import Page
+from trodden.model.exchange import Exchange, header
+from trodden.model.jsonpath import Json, JsonPath
+from trodden.model.route import Answer
+from trodden.model.templates import encode_segment
+from trodden.model.words import split_words
+
+_WORDS = re.compile(r"[^\W\d][^\d]{0,39}|0+|200")
+_COUNTS = re.compile(r"more|next|prev|last|first|total|count|page|size|limit|offset|skip|start|took|time")
+_DEEPEST = 3
+_MOST_MARKS = 12
+
+
+def with_success(answer: Answer, call: Call, exchange: Exchange, data: Json) -> Answer:
+    """Add to the answer what later ones are compared with."""
+    sent = {str(value).lower() for _, value in call.slots()} | {segment.lower() for segment in call.segments}
+    if location := header(exchange.response_headers, "location") if 300 <= exchange.status < 400 else "":
+        return replace(answer, redirects=frozenset(_redirect(exchange.url, location, sent)))
+    if not 200 <= exchange.status < 300 or (isinstance(data, dict) and says_it_failed(data)):
+        return answer
+    if "html" in exchange.media_type and exchange.response_body.lstrip().startswith(b"<"):
+        page = Page(exchange.url, exchange.response_body.decode(errors="replace"))
+        return replace(answer, marks=((("heading",), without_numbers(page.heading)),))
+    if data is NOT_JSON or isinstance(data, bool):
+        word = data if isinstance(data, bool) else exchange.response_body[:50].decode(errors="replace")
+        return replace(answer, marks=(((), word),) if word is True or re.fullmatch(r"\w{2,12}\s?", str(word)) else ())
+    given = {key for slot, _ in call.slots() for key in (slot.name, *slot.inner)}
+    marks = [(path, value) for path, value in _envelope(data, ()) if _is_mark(path, value, sent, given)]
+    return replace(answer, marks=tuple(sorted(marks, key=lambda mark: (len(mark[0]), mark[0]))[:_MOST_MARKS]))
+
+
+def _envelope(value: Json, path: JsonPath) -> Iterator[tuple[JsonPath, Json]]:
+    """The scalars outside any list."""
+    for key, child in value.items() if isinstance(value, dict) and len(path) < _DEEPEST else ():
+        if isinstance(child, dict):
+            yield from _envelope(child, (*path, key))
+        elif not isinstance(child, list):
+            yield (*path, key), child
+
+
+def _is_mark(path: JsonPath, value: Json, sent: set[str], given: set[str]) -> bool:
+    """Whether the value could be saying how the call went, and is no id, count or echo of the request."""
+    name = path[-1]
+    if STATUS_NAME.search(name) or name == "__typename":
+        return name not in given and not isinstance(value, float) and len(str(value)) <= 40
+    if name in given or names_an_id(name) or names_a_cursor(name) or _COUNTS.search(name.lower()) or len(path) > 2:
+        return False
+    if isinstance(value, str):
+        is_echo = any(word in text for word in split_words(value) for text in sent)
+        return not is_echo and _WORDS.fullmatch(value) is not None
+    return value is True or (type(value) is int and value in (0, 200) and len(path) == 1)
+
+
+def _redirect(url: str, location: str, sent: set[str]) -> Iterator[str]:
+    """The target as a path template and its query's fields. Of their values, only words of the site's own stay."""
+    words = {word for text in sent for word in split_words(text)}
+    try:
+        target = urlsplit(urljoin(url, location))
+    except ValueError:
+        return
+    own = set(split_path(urlsplit(url).path))
+    path = (
+        "{}" if id_kind(text) or (text not in own and words.issuperset(split_words(text))) else encode_segment(text)
+        for text in split_path(target.path)
+    )
+    fields = {
+        name: value if value.isalpha() and len(value) < 20 and value.lower() not in sent else ""
+        for name, value in parse_qsl(target.query, keep_blank_values=True)
+    }
+    yield f"/{'/'.join(path)}?{urlencode(sorted(fields.items()))}"

@@ -1,0 +1,119 @@
+"""Errors that come with a 200: those of GraphQL and JSON-RPC, and an envelope whose status fields have changed."""
+
+import re
+from typing import NamedTuple
+
+from trodden.engine.errors import Code
+from trodden.engine.exact import as_text
+from trodden.engine.recipe import Recipe
+from trodden.model.jsonpath import EACH_VALUE, Json, JsonPath, last_key, leaves, spell, values_at
+
+BLANKS: tuple[Json, ...] = (None, "", [], {})
+STATUS_NAME = re.compile(r"(?:^|[_-])(?:ok|success|status|state|result|ret|code|errno|errcode|errors?)$|Code$")
+"""These names make a changed value count for more. A field of any other name still counts."""
+
+_ERROR_NAME = re.compile(r"err(?:ors?|msg)?$|error.?(?:message|description|code)|exception|fault", re.IGNORECASE)
+_PROSE = re.compile(r"[^\W\d]{2} [^\W\d]|[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]{2}")
+
+
+class Complaint(NamedTuple):
+    code: Code
+    said: str
+    """The site's own words."""
+    is_refusal: bool = True
+    """False where the answer is merely unlike the successes, so that a write may have been made all the same."""
+
+
+def complaint_in(recipe: Recipe, data: Json) -> Complaint | None:
+    """What is wrong with an answer's data, if anything says so."""
+    if not isinstance(data, dict):
+        return None
+    if recipe.encoding == "graphql":
+        if complaint := _graphql_complaint(recipe, data):
+            return complaint
+    elif recipe.encoding == "jsonrpc" and data.get("error"):
+        return Complaint("rpc_error", words_of(data["error"]))
+    elif says_it_failed(data, recipe.success.shape):
+        return Complaint("rejected", words_of(data))
+    return _changed_status(recipe, data) or _new_excuse(recipe, data)
+
+
+def says_it_failed(data: dict[str, Json], shape: Json = None) -> bool:
+    """Whether it flags a failure, and has nothing else. A job's record may have an `error` or a `success` too."""
+    flagged = data.get("ok") is False or data.get("success") is False or data.get("status") in ("error", "fail")
+    flagged |= any(_is_error_status(data.get(key)) for key in ("code", "status", "statusCode", "status_code"))
+    usual = {name.removesuffix("?") for name in shape} if isinstance(shape, dict) else data.keys()
+    rest = (data.get(key) for key in usual if not STATUS_NAME.search(key) and key not in ("message", "msg"))
+    is_bare = "id" not in data and not any(value and isinstance(value, list | dict) for value in rest)
+    return bool(flagged or data.get("error") or data.get("errors")) and is_bare
+
+
+def words_of(said: Json) -> str:
+    """An error's texts and codes, in one line."""
+    texts = (as_text(leaf) for path, leaf in leaves(said) if isinstance(leaf, str) or _is_error_status(leaf))
+    return " ".join("; ".join(dict.fromkeys(filter(None, texts))).split())
+
+
+def _graphql_complaint(recipe: Recipe, data: dict[str, Json]) -> Complaint | None:
+    results = [each for each in values_at(data, ("data", EACH_VALUE)) if each is not None]
+    if data.get("errors") and not results:
+        return Complaint("graphql_error", words_of(data["errors"]))
+    # A schema may make errors members of a union, or fields of a mutation's payload.
+    marked = dict(recipe.success.marks)
+    for path, name in leaves(data):
+        if len(path) == 3 and path[2] == "__typename" and marked.get(path) != name:
+            if re.search(r"NotFound|Error$|Failure$", str(name)):
+                return Complaint("not_found" if "NotFound" in name else "graphql_error", words_of(data["data"]))
+        elif recipe.role != "read" and len(path) > 2 and name and _ERROR_NAME.search(path[2]):
+            return Complaint("graphql_error", words_of(data["data"][path[1]][path[2]]))
+    return None
+
+
+def _changed_status(recipe: Recipe, data: dict[str, Json]) -> Complaint | None:
+    for path, usual in recipe.success.marks:
+        now = next(values_at(data, path), usual)
+        if now == usual or (usual in BLANKS and not now) or last_key(path) == "__typename":
+            continue
+        is_named = bool(STATUS_NAME.search(last_key(path)) or _ERROR_NAME.search(last_key(path)))
+        is_plain = (usual is True and now is False) or _is_error_status(now) or _says_something(now)
+        if recipe.role == "read":
+            failed = (is_named and not _says_something(usual)) or (_lacks_payload(recipe, data) and is_plain)
+            failed |= isinstance(now, int | str) and _lacks_payload(recipe, data, nulls_only=True)
+        else:
+            failed = is_named or is_plain or not isinstance(usual, str) or not _says_something(usual)
+        if failed:
+            is_refusal = "id" not in data and (is_plain or is_named) and isinstance(usual, int | None)
+            return Complaint("rejected", f"{spell(path)} is {as_text(now)}. {words_of(data)}", is_refusal)
+    return None
+
+
+def _new_excuse(recipe: Recipe, data: dict[str, Json]) -> Complaint | None:
+    """Text that no success had, beside a payload that is empty."""
+    shape = recipe.success.shape
+    if not isinstance(shape, dict) or EACH_VALUE in shape or not _lacks_payload(recipe, data):
+        return None
+    new = {key: value for key, value in data.items() if key not in shape and f"{key}?" not in shape}
+    if any(value and (_ERROR_NAME.search(key) or _says_something(words_of(value))) for key, value in new.items()):
+        return Complaint("rejected", words_of(new), is_refusal=False)
+    return None
+
+
+def _lacks_payload(recipe: Recipe, data: dict[str, Json], *, nulls_only: bool = False) -> bool:
+    """Whether the lists and objects that a success carries are all empty, or with `nulls_only` all gone."""
+    shape, marked = recipe.success.shape, {path[0] for path, _ in recipe.success.marks}
+    paths: list[JsonPath] = []
+    if recipe.pagination and recipe.pagination.rows:
+        paths = [recipe.pagination.rows]
+    elif isinstance(shape, dict):
+        keys = (name.removesuffix("?") for name, child in shape.items() if isinstance(child, dict | list))
+        paths = [(key,) for key in keys if key not in marked]
+    found = [next(values_at(data, path), None) for path in paths]
+    return bool(paths) and "id" not in data and all(each is None if nulls_only else not each for each in found)
+
+
+def _is_error_status(value: Json) -> bool:
+    return re.fullmatch(r"[45]\d\d(?:\d\d)?|-\d+", str(value)) is not None
+
+
+def _says_something(value: Json) -> bool:
+    return isinstance(value, str) and _PROSE.search(value) is not None

@@ -1,0 +1,249 @@
+"""Deciding whether an answer is like the route's recorded successes. A 200 alone does not make it so."""
+
+import re
+import time
+from collections.abc import Collection
+from email.utils import parsedate_to_datetime
+from urllib.parse import parse_qsl, urlsplit
+
+from trodden.engine.answers import Reply
+from trodden.engine.complaints import complaint_in, words_of
+from trodden.engine.errors import Code, Problem
+from trodden.engine.http import REDIRECTS, Response, header
+from trodden.engine.page import Page
+from trodden.engine.recipe import Recipe
+from trodden.engine.shapes import Fit, is_hollow
+from trodden.model.jsonpath import Json
+from trodden.model.templates import match
+
+CHALLENGE = Problem(
+    "challenge",
+    "The site answered with a bot challenge, which trodden does not get round. Open it with `trodden auth URL`.",
+)
+ELSEWHERE = Problem("redirected", "The site redirected to something other than what was asked for. Check the inputs.")
+LOGIN_PAGE = Problem("login_required", "The site answered with its login page.")
+NO_SUCH_THING = Problem("not_found", "The site answered that it has no such thing. Check the inputs.")
+UNLIKE = Problem(
+    "schema_mismatch", "The answer is not like those that were learned. If the site has changed, record it again."
+)
+LONGEST_WAIT_SECONDS = 24 * 3600
+
+_LONGEST_QUOTE = 300
+_BY_STATUS: dict[int, tuple[Code, str]] = {
+    401: ("login_required", "The site wants a login."),
+    402: ("payment_required", "The site wants payment for this."),
+    403: ("forbidden", "The site does not allow this."),
+    404: ("not_found", "The site has no such thing. Check the inputs."),
+    410: ("not_found", "The site no longer has that."),
+    419: ("forbidden", "The site says that the session or its CSRF value has expired."),
+    429: ("rate_limited", "The site asks for fewer calls."),
+    440: ("login_required", "The site says that the login has expired."),
+}
+_CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
+_CHALLENGE_MARKUP = re.compile(
+    rb"cf[-_]chl|challenge-platform/h/|cf-turnstile|captcha-delivery\.com|px-captcha|_Incapsula_Resource"
+    rb"|g-recaptcha|h-captcha|anubis_challenge|<title>\s*just a moment|checking your browser"
+    rb"|(?:verify|prove|confirm)(?:ing)? (?:that )?you(?: are|'re) (?:a )?(?:human|not a (?:ro)?bot)",
+    re.IGNORECASE,
+)
+_LOGIN_PATH = re.compile(r"(?<![a-z])(?:log.?in|log.?on|sign.?in|sso|authorize)(?![a-z])[^/]*(?:/[^/]*)?/?$", re.I)
+_SIGNED_OUT = re.compile(
+    r"unauthenticated|unauthori[sz]ed|not.?(?:authenticated|logged.?in|signed.?in)|(?:login|authentication).?required"
+    r"|(?:token|session|jwt).{0,24}expired|invalid.?(?:token|auth|session)|must be (?:logged|signed) in|\b401\b",
+    re.IGNORECASE,
+)
+_NOT_FOUND_TITLE = re.compile(r"^\W*(?:error\W*)?404\b|\b(?:page )?not found\W*$|^page not found", re.IGNORECASE)
+
+
+def judge(recipe: Recipe, reply: Reply, login_urls: Collection[str] = (), form_page: Page | None = None) -> None:
+    """Set the reply's problem, or else its drift and whether it was verified. `form_page` is where a write began."""
+    first = next((each for each in reply.responses if each.status not in (307, 308)), reply.response)
+    if recipe.role != "read" and first.status in REDIRECTS:
+        reply.problem = _after_redirect(recipe, reply, first.location, login_urls, form_page)
+        return
+    response = reply.response
+    if problem := problem_by_status(reply):
+        reply.problem, reply.refused = problem, response.status < 500
+    elif complaint := complaint_in(recipe, reply.data if reply.page is None else None):
+        code = "login_required" if _SIGNED_OUT.search(complaint.said) else complaint.code
+        reply.problem = quoting(Problem(code, "The site answered with an error."), complaint.said)
+        reply.refused = complaint.is_refusal
+    elif response.status >= 300 or _has_strayed(recipe, reply):
+        reply.problem = ELSEWHERE
+    elif reply.page is None:
+        reply.problem = _unlike_data(recipe, reply)
+    elif recipe.role == "read":
+        reply.problem = _unlike_page(recipe, reply, reply.page)
+    else:
+        reply.problem = _page_after_write(recipe, reply, reply.page, form_page)
+    if reply.problem or (reply.page and not reply.verified):
+        _name_the_obstacle(recipe, reply, login_urls)
+
+
+def problem_by_status(reply: Reply) -> Problem | None:
+    response = reply.response
+    if response.status < 400:
+        return None
+    other: tuple[Code, str] = ("rejected", "The site rejected the request. Check the inputs.")
+    code, message = _BY_STATUS.get(
+        response.status, ("upstream_error", "The site has a fault.") if response.status >= 500 else other
+    )
+    wait = _retry_after(response) if response.status in (429, 503) else None
+    said = " ".join(reply.page.errors) if reply.page else words_of(reply.data)
+    return quoting(Problem(code, f"HTTP {response.status}. {message}", wait), said if code == "rejected" else "")
+
+
+def quoting(problem: Problem, said: str) -> Problem:
+    """The problem, with the site's own words. A long text is cut between words, so that no half of a secret shows."""
+    if len(said) > _LONGEST_QUOTE:
+        said = said[:_LONGEST_QUOTE].rpartition(" ")[0] + " …"
+    return (
+        Problem(problem.code, f'{problem.message} It says: "{said.strip()}"', problem.retry_after) if said else problem
+    )
+
+
+def is_challenge(response: Response) -> bool:
+    """Whether it is a bot challenge. Ask only of an answer that is not the data: a comment form has a captcha too."""
+    return any(header(response.headers, name) for name in _CHALLENGE_HEADERS) or bool(
+        _CHALLENGE_MARKUP.search(response.body[:200_000])
+    )
+
+
+def is_login_page(reply: Reply, login_urls: Collection[str] = ()) -> bool:
+    """Whether it is, or leads to, a login. Ask only of what is not the data: any page may have a login box."""
+    led_to = reply.response.location or (reply.response.url if len(reply.responses) > 1 else "")
+    is_login_url = _bare(led_to) in login_urls or _LOGIN_PATH.search(urlsplit(led_to).path)
+    return bool(is_login_url) or (reply.page is not None and reply.page.asks_for_password)
+
+
+def _name_the_obstacle(recipe: Recipe, reply: Reply, login_urls: Collection[str]) -> None:
+    """Where the answer is not plainly the data, say whether a challenge or a login stands in its place."""
+    status, page = reply.response.status, reply.page
+    is_login = is_login_page(reply, login_urls)
+    # A site offers its login only to those who are signed out.
+    offers_login = page and recipe.secrets() and any(_bare(link.url) in login_urls for link in page.links)
+    is_meant = reply.problem is None and recipe.role == "read" and _bare(recipe.origin + recipe.path) in login_urls
+    if is_challenge(reply.response) and not is_login and (reply.problem or not recipe.success.statuses):
+        reply.problem = CHALLENGE
+    elif (is_login or offers_login) and status < 500 and status != 429 and not is_meant:
+        reply.problem = LOGIN_PAGE
+
+
+def _has_strayed(recipe: Recipe, reply: Reply) -> bool:
+    if len(reply.responses) == 1 or not reply.page or match(recipe.path, urlsplit(reply.response.url).path) is not None:
+        return False
+    return not any(_leads_alike(each, reply.responses[0].location) for each in recipe.success.redirects)
+
+
+def _unlike_data(recipe: Recipe, reply: Reply) -> Problem | None:
+    response, success = reply.response, recipe.success
+    if not response.body and (response.status in (201, 202, 204, 205) or recipe.method == "HEAD"):
+        reply.verified = response.status in success.statuses
+        return None
+    if success.shape is None:
+        is_garbled = "json" in response.media_type and isinstance(reply.data, str) and response.body[:1] != b'"'
+        was_a_page = "html" in success.media_type and success.media_type != response.media_type
+        return UNLIKE if is_garbled or (was_a_page and recipe.role == "read" and not response.body) else None
+    if not response.body:
+        return UNLIKE
+    if recipe.role == "read" and is_hollow(reply.data, success.shape):
+        return NO_SUCH_THING
+    fit = Fit().compare(reply.data, success.shape)
+    reply.drift, reply.verified = fit.drift, fit.fits
+    if recipe.encoding == "graphql" and isinstance(reply.data, dict) and (errors := reply.data.get("errors")):
+        reply.warnings.append(quoting(Problem("graphql_error", "The result is partial."), words_of(errors)).message)
+    if (usual := dict(success.marks).get(())) is not None and reply.data != usual:
+        return quoting(UNLIKE, str(reply.data))
+    return None if fit.fits else quoting(UNLIKE, words_of(reply.data) if len(response.body) < 1000 else "")
+
+
+def _unlike_page(recipe: Recipe, reply: Reply, page: Page) -> Problem | None:
+    success = recipe.success
+    if success.media_type and "html" not in success.media_type:
+        return Problem(UNLIKE.code, "The site answered with a page, where it used to answer with data.")
+    expected, found = _parts(success.shape), _parts(reply.data)
+    if found & expected:
+        reply.verified = 2 * len(found & expected) > len(expected)
+        return None
+    if _NOT_FOUND_TITLE.search(page.title) or _NOT_FOUND_TITLE.search(page.heading):
+        return NO_SUCH_THING
+    # An app that routes in the browser answers any path at all with its shell.
+    is_shell = not success.statuses and (not page.text or page.tree.css_first("script[src]") is not None)
+    usual_heading = dict(success.marks).get(("heading",))
+    if is_shell or (expected and reply.data is not None and without_numbers(page.heading) != usual_heading):
+        return quoting(UNLIKE, page.text)
+    return None
+
+
+def _parts(data: Json) -> set[tuple[str, str]]:
+    """The names of a page's lists and fields, or of those in its shape. An error page has a heading too."""
+    parts = {name.removesuffix("?"): each for name, each in data.items()} if isinstance(data, dict) else {}
+    names = {(part, name.removesuffix("?")) for part in ("records", "fields") for name in parts.get(part) or ()}
+    return names - {("fields", "heading")}
+
+
+def _after_redirect(
+    recipe: Recipe, reply: Reply, location: str, login_urls: Collection[str], form_page: Page | None
+) -> Problem | None:
+    """Judge a write by where it led. A redirect never shows that it was refused."""
+    success = recipe.success
+    reply.verified = any(_leads_alike(each, location) for each in success.redirects)
+    if (not reply.verified or recipe.role == "sign_in") and is_login_page(reply, login_urls):
+        return LOGIN_PAGE
+    if recipe.role == "sign_in":
+        return None
+    errors = _new_errors(reply.page, form_page) if form_page or not reply.verified else ""
+    # Of a site that was stored or shared without its redirects, only their status is known.
+    is_usual = not success.redirects and (
+        REDIRECTS.intersection(success.statuses) or (recipe.form and not success.statuses)
+    )
+    if not errors and (reply.verified or (is_usual and reply.response.status < 300)):
+        return None
+    led_astray = Problem("redirected", "The site led somewhere other than where it did when the write worked.")
+    return quoting(led_astray, errors or (reply.page.text if reply.page else ""))
+
+
+def _page_after_write(recipe: Recipe, reply: Reply, page: Page, form_page: Page | None) -> Problem | None:
+    success, errors = recipe.success, _new_errors(page, form_page)
+    posted_to = urlsplit(reply.responses[0].url).path
+    shows_form = any(form.method == "POST" and urlsplit(form.action).path == posted_to for form in page.forms)
+    was_a_page = "html" in success.media_type and min(success.statuses, default=300) < 300
+    if shows_form and (errors or (success.statuses and not was_a_page)):
+        reply.refused = True
+        return quoting(Problem("rejected", "The site did not accept the form, and showed it again."), errors)
+    usual = {dict(success.marks).get(("heading",)), form_page and without_numbers(form_page.heading)}
+    is_alike = not success.marks or without_numbers(page.heading) in usual or (shows_form and form_page is not None)
+    if errors or (not (was_a_page and is_alike) and recipe.role == "write"):
+        return quoting(UNLIKE, errors or page.text)
+    reply.verified = recipe.role == "write"
+    return None
+
+
+def _new_errors(page: Page | None, before: Page | None) -> str:
+    return " ".join(text for text in page.errors if before is None or text not in before.errors) if page else ""
+
+
+def _leads_alike(usual: str, location: str) -> bool:
+    """Whether a URL has a recorded redirect's path, no field that it lacked, and the same words in its fields."""
+    template, _, query = usual.partition("?")
+    url, fields = urlsplit(location), dict(parse_qsl(query, keep_blank_values=True))
+    return match(template, url.path) is not None and all(
+        name in fields and fields[name] in ("", value) for name, value in parse_qsl(url.query)
+    )
+
+
+def without_numbers(text: str) -> str:
+    return re.sub(r"\d+", "", text)
+
+
+def _bare(url: str) -> str:
+    return url.partition("?")[0].rstrip("/")
+
+
+def _retry_after(response: Response) -> float | None:
+    text = header(response.headers, "retry-after").strip()
+    try:
+        seconds = float(text) if text.isdecimal() else parsedate_to_datetime(text).timestamp() - time.time()
+    except ValueError:
+        return None
+    return min(max(seconds, 0), LONGEST_WAIT_SECONDS)

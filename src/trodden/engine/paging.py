@@ -1,0 +1,248 @@
+"""Following a list from page to page, until the site's own total, end mark or last link says that it is whole."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal, TypeAlias
+from urllib.parse import parse_qsl, urljoin, urlsplit
+
+from trodden.engine.answers import Reply
+from trodden.engine.binding import Draft, bind
+from trodden.engine.complaints import BLANKS
+from trodden.engine.errors import CallError, Problem
+from trodden.engine.exact import as_text, to_json
+from trodden.engine.http import header, same_origin
+from trodden.engine.judging import NO_SUCH_THING
+from trodden.engine.page import Page
+from trodden.engine.recipe import Pagination, Recipe
+from trodden.engine.session import Session
+from trodden.model.jsonpath import Json, JsonPath, leaves, values_at
+
+Stop: TypeAlias = Literal["end", "bound", "loop", "error", "unknown"]
+"""Only `end` means that the list is whole. `unknown`: there may be more, and no way to ask for it is known."""
+
+_PAGES_SEARCHED = 20
+_TOTAL_HEADER = re.compile(r"x-(?:[a-z]+-)?total(?:-count|-results|-items)?")
+_NEXT_LABEL = re.compile(r"next\b|[\u203a\u00bb\u2192>]$", re.IGNORECASE)
+_OFF_THE_ORIGIN = Problem("redirected", "The next page is on another origin, where the route's secrets may not go.")
+
+
+class Pager:
+    """Iterate over it once, for each page's reply and new rows. Then `stopped` says why it ended."""
+
+    def __init__(self, session: Session, draft: Draft, first: Reply, max_pages: int) -> None:
+        self.fetched = 1
+        self.stopped: Stop = "end"
+        self.problem: Problem | None = None
+        self._session, self._draft, self._reply, self.max_pages = session, draft, first, max_pages
+        self._pagination = draft.recipe.pagination or Pagination()
+        self._count = self._longest = 0
+        self._starts_at_first = self._position() in ("", str(self._pagination.first)) and draft.url is None
+
+    def __iter__(self) -> Iterator[tuple[Reply, list[Json]]]:
+        rows, digests = self._rows(), set[int]()
+        new_rows = rows
+        while True:
+            digests.add(self._digest(rows))
+            self._count, self._longest = self._count + len(new_rows), max(self._longest, len(rows))
+            yield self._reply, new_rows
+            more = self._says_more(rows)
+            following = None if more is False else self._following(rows)
+            if following is None:
+                self.stopped = "unknown" if more or self._falls_short() or self._is_in_doubt(rows, more) else "end"
+                return
+            if self.fetched >= self.max_pages:
+                self.stopped = "bound"
+                return
+            previous, is_last = rows, more is None and len(rows) < self._longest
+            if not self._fetch(following, may_be_past_the_end=more is None):
+                return
+            rows = self._rows()
+            if (rows or not more) and self._digest(rows) in digests:
+                self.stopped = "end" if is_last else "loop"  # Past its end, a site may give the last page again.
+                return
+            # A cursor may be the last row's own id, and a list that grows meanwhile pushes rows on.
+            new_rows = [row for n, row in enumerate(rows) if row not in previous or not self._is_unique(row, n)]
+            self.fetched += bool(rows or more)
+
+    def is_whole(self) -> bool:
+        """Whether the first page is, by the site's own word, all of the list. Nothing is sent."""
+        rows = self._rows()
+        self._count = self._longest = len(rows)
+        more = self._says_more(rows)
+        if more or self._falls_short() or not self._starts_at_first:
+            return False
+        return more is False or (self._following(rows) is None and not self._is_in_doubt(rows, more))
+
+    def _says_more(self, rows: list[Json]) -> bool | None:
+        """What the site says of whether there is more. None if it says nothing."""
+        pagination, reply = self._pagination, self._reply
+        flag, total, pages = self._at(pagination.more), self._total(), _whole_number(self._at(pagination.page_count))
+        if isinstance(flag, bool):
+            return flag
+        if self._next_url():
+            return True
+        if total is not None and self._starts_at_first and (self._count >= total or rows):
+            return self._count < total
+        if pages is not None and pagination.style == "page":
+            return (_whole_number(self._position()) or pagination.first) - pagination.first + 1 < pages
+        if pagination.next and "[]" not in pagination.next:
+            return next(reply.values(pagination.next[0], pagination.next[1:]), None) not in (None, False)
+        is_linked = reply.page is not None or any(map(reply.response.link, ("first", "last", "prev")))
+        return False if is_linked or not rows else None
+
+    def _following(self, rows: list[Json]) -> Draft | None:
+        pagination, draft = self._pagination, self._draft
+        if url := self._next_url():
+            return replace(draft, url=url)
+        if pagination.style == "cursor" and pagination.next:
+            cursors = list(self._reply.values(pagination.next[0], pagination.next[1:]))
+            position = cursors and (f"{cursors[-1]}{pagination.suffix}" if pagination.suffix else cursors[-1])
+        elif pagination.style in ("offset", "page"):
+            step = 1 if pagination.style == "page" else len(rows) or self._longest
+            position = step and (_whole_number(self._position()) or pagination.first) + step
+        else:
+            return None
+        if not position:
+            return None
+        if (later := pagination.continues_at) and later.route != draft.recipe.id:
+            recipe = self._session.recipes.get(later.route)
+            following = recipe and bind(recipe, draft.passed_to(later) | {pagination.slot: position})
+            return following if following and following.recipe.role == "read" and not following.missing else None
+        return replace(draft, given=draft.given | {pagination.slot: position}, url=None)
+
+    def _fetch(self, draft: Draft, *, may_be_past_the_end: bool) -> bool:
+        try:
+            if draft.url and not same_origin(draft.url, draft.recipe.origin):
+                raise CallError(_OFF_THE_ORIGIN.code, _OFF_THE_ORIGIN.message)
+            self._draft, self._reply = draft, self._session.read(draft)
+            self.problem = self._reply.problem
+            # Some sites answer the page after the last with a 404. A page that is merely lost has others after it.
+            if may_be_past_the_end and _is_absent(self._reply) and self._pagination.style in ("offset", "page"):
+                beyond = self._following([])
+                self.problem = None if beyond is None or _is_absent(self._session.read(beyond)) else self.problem
+        except CallError as error:
+            self.problem = error.problem
+        self.stopped = "error" if self.problem else "end"
+        return self.problem is None and self._reply.problem is None
+
+    def _falls_short(self) -> bool:
+        total = self._total()
+        return self._starts_at_first and total is not None and self._count < total
+
+    def _is_in_doubt(self, rows: list[Json], more: bool | None) -> bool:
+        """Whether a list that cannot be paged shows signs of having been cut."""
+        if more is not None or self._pagination.style != "link":
+            return False
+        size = _whole_number(next(values_at(self._draft.values(), self._pagination.size or ("",)), None))
+        others = (_whole_number(self._at(path)) or 0 for path in self._pagination.doubts)
+        return (size is not None and 0 < size <= len(rows)) or any(each > len(rows) for each in others)
+
+    def _next_url(self) -> str | None:
+        pagination, reply = self._pagination, self._reply
+        link = reply.response.link("next") or (reply.page and _next_link(reply.page, pagination, self._position()))
+        if pagination.style == "link" and pagination.next[:1] == ("body",):
+            link = next(reply.values("body", pagination.next[1:]), link)
+        try:
+            return urljoin(reply.response.url, str(link)) if link else None
+        except ValueError:
+            return None
+
+    def _total(self) -> int | None:
+        headers = self._reply.response.headers
+        in_headers = (value for name, value in headers if _TOTAL_HEADER.fullmatch(name))
+        stated = (self._at(self._pagination.total), *in_headers, header(headers, "content-range").rpartition("/")[2])
+        return next((number for number in map(_whole_number, stated) if number is not None), None)
+
+    def _position(self) -> str:
+        slot = self._pagination.slot
+        if self._draft.url and slot[:1] == ("query",):
+            return dict(parse_qsl(urlsplit(self._draft.url).query)).get(slot[1], "")
+        value = next(values_at(self._draft.values(), slot), None) if slot else None
+        return "" if value is None else as_text(value)
+
+    def _at(self, path: JsonPath) -> Json:
+        return next(values_at(self._reply.data, path), None) if path else None
+
+    def _rows(self) -> list[Json]:
+        path = rows_path(self._draft.recipe, self._reply.data)
+        return [] if path is None else [row for rows in values_at(self._reply.data, path) for row in rows]
+
+    def _digest(self, rows: list[Json]) -> int:
+        return hash(self._reply.page.text if self._reply.page and not rows else to_json(rows))
+
+    def _is_unique(self, row: Json, number: int) -> bool:
+        return (isinstance(row, dict) and "id" in row) or (number == 0 and self._pagination.style == "cursor")
+
+
+def rows_path(recipe: Recipe, data: Json) -> JsonPath | None:
+    """Where an answer's list is: where it was learned to be, or else its longest."""
+    learned = recipe.pagination.rows if recipe.pagination else None
+    if learned is not None:
+        return learned if isinstance(next(values_at(data, learned), None), list) else None
+    return max(_lists_in(data, ()), default=(0, None))[1]
+
+
+def check_not_made_up(session: Session, draft: Draft, reply: Reply) -> None:
+    """Fail a placeholder that the site made up for an unknown id: it says next to nothing, and no list has the id."""
+    named = [each for each in draft.recipe.inputs if each.lists and each.slot in draft.given]
+    if reply.problem or reply.page or not named or (draft.recipe.pagination and isinstance(reply.data, list)):
+        return
+    ids = {as_text(leaf) for each in named for _, leaf in leaves(draft.given[each.slot])}
+    blank, telling = _tally(reply.data, ids)
+    producer = named[-1].lists[0]
+    if not blank or telling > blank or producer.place != "body" or producer.route not in session.recipes:
+        return
+    listing = bind(session.recipes[producer.route], draft.passed_to(producer))
+    if listing.missing or any(listing.open_inputs("recorded")) or (first := session.read(listing)).problem:
+        return
+    wanted = {as_text(leaf) for _, leaf in leaves(draft.given[named[-1].slot])}
+    pager = Pager(session, listing, first, _PAGES_SEARCHED)
+    for page, _ in pager:
+        wanted -= set(map(as_text, page.values("body", producer.path)))
+        if not wanted:
+            return
+    if pager.stopped == "end":
+        reply.problem, reply.verified = NO_SUCH_THING, False
+
+
+def _tally(value: Json, ids: set[str], key: str = "") -> tuple[int, int]:
+    """How many of an answer's values are blank, and how many say more than the ids that it was asked for."""
+    if value in BLANKS or value == 0:
+        return 1, 0
+    if not isinstance(value, dict | list):
+        return 0, key != "__typename" and not any(each in as_text(value) for each in ids)
+    children = value.items() if isinstance(value, dict) else ((key, item) for item in value[:_PAGES_SEARCHED])
+    tallies = [_tally(child, ids, name) for name, child in children]
+    return sum(blank for blank, _ in tallies), sum(telling for _, telling in tallies)
+
+
+def _next_link(page: Page, pagination: Pagination, position: str) -> str | None:
+    """The pager's link to the next page: by its relation, its number, or else its label."""
+    here = urlsplit(page.url)
+    links = [link for link in page.links if link.url != page.url and same_origin(link.url, page.url)]
+    pagers = [link for link in links if urlsplit(link.url).path == here.path or pagination.slot[:1] == ("path",)]
+    by_relation = (link.url for link in links if "next" in link.rel.split())
+    name = pagination.slot[1] if pagination.slot[:1] == ("query",) else ""
+    numbered = ((_whole_number(dict(parse_qsl(urlsplit(link.url).query)).get(name)), link.url) for link in pagers)
+    current = _whole_number(position) or pagination.first
+    later = sorted((number, url) for number, url in numbered if number is not None and number > current)
+    by_number = (url for number, url in later if number == current + 1 or pagination.style == "offset")
+    by_label = (link.url for link in pagers if _NEXT_LABEL.match(link.text) or link.text == str(current + 1) != "1")
+    return next((url for found in (by_relation, by_number, by_label) for url in found), None)
+
+
+def _lists_in(value: Json, path: JsonPath) -> Iterator[tuple[int, JsonPath]]:
+    if isinstance(value, list):
+        yield len(value), path
+    elif isinstance(value, dict):
+        for key, child in value.items():
+            yield from _lists_in(child, (*path, key))
+
+
+def _is_absent(reply: Reply) -> bool:
+    return reply.problem is not None and reply.problem.code == "not_found"
+
+
+def _whole_number(value: Json) -> int | None:
+    return int(value) if re.fullmatch(r"[0-9]{1,18}", str(value)) else None

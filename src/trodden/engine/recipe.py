@@ -1,0 +1,165 @@
+"""A recipe: all that learning decided about calling one route, as plain data.
+
+A *slot* is a spot in a request, such as `("path", "id")` or `("body", "filter", "status")`.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from trodden.model.jsonpath import Json, JsonPath
+
+Given: TypeAlias = dict[JsonPath, Json]
+"""What a caller gave, by slot."""
+
+InputSource: TypeAlias = Literal[
+    "caller", "optional", "filter", "recorded", "constant", "secret", "fetched", "current", "form", "generated"
+]
+"""Where an input's value comes from when the caller gives none.
+
+- `caller`: nowhere, so it is asked for.
+- `optional`: it is left out. So is a `filter`, which every recorded call had, unless the site insists on it.
+- `recorded`: the value that a read always had. The answer says that it was assumed.
+- `constant`: protocol, which no person chose.
+- `secret`: the credentials.
+- `fetched`: an earlier answer hands it out, as it does a hidden field or a version number.
+- `current`, `form`: the object, or its form, as it is now.
+- `generated`: it is made afresh, like `value`: a nonce, an idempotency key or the time.
+"""
+
+
+@dataclass(frozen=True)
+class Producer:
+    """A read whose answer holds a value that another route takes."""
+
+    route: str
+    place: str = "body"
+    """`body`, `header`, `cookie`, `link` or `form`."""
+    path: JsonPath = ()
+    passes: tuple[tuple[JsonPath, JsonPath], ...] = ()
+    """Each of the producer's slots that says which object is meant, with the consumer's slot that fills it."""
+    recorded: tuple[tuple[JsonPath, Json], ...] = ()
+    """Inputs to fall back on, where the page of any object will do, as for a session's CSRF token."""
+    fills_list: bool = False
+    """The consumer takes a list of such values."""
+
+
+@dataclass(frozen=True)
+class SecretRef:
+    """Which secret of the credentials is meant."""
+
+    pointer: str
+    kind: str
+    name: str
+    origin: str
+    prefix: str = ""
+    """What goes before the value, such as `Bearer `."""
+    is_cookie: bool = False
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    """What a caller calls it. Empty for one that no caller gives."""
+    slot: JsonPath
+    source: InputSource = "optional"
+    value: Json = None
+    within: JsonPath = ()
+    """If set, the source applies only once the caller has given something inside that slot."""
+    secret: SecretRef | None = None
+    producers: tuple[Producer, ...] = ()
+    """Where the value is fetched, best first."""
+    lists: tuple[Producer, ...] = ()
+    """The lists of the objects that it can name."""
+    json_encoded: bool = False
+
+
+@dataclass(frozen=True)
+class Issued:
+    """A secret that a route's answer hands out."""
+
+    secret: SecretRef
+    place: str
+    path: JsonPath
+
+
+@dataclass(frozen=True)
+class Pagination:
+    """Where an answer's list is, how it goes on, and where the site says that it ends.
+
+    - `offset`, `page`: `slot` counts rows or pages, from `first`.
+    - `cursor`: `slot` takes the last value at `next`, followed by `suffix`.
+    - `link`: `next`, a `Link` header or the page's pager has the next URL. A list that showed no paging has this style.
+    """
+
+    rows: JsonPath | None = None
+    style: str = "link"
+    slot: JsonPath = ()
+    first: int = 0
+    next: JsonPath = ()
+    """Its place, and then its path."""
+    suffix: str = ""
+    continues_at: Producer | None = None
+    """The route that serves the later pages, where that is another one."""
+    size: JsonPath = ()
+    total: JsonPath = ()
+    page_count: JsonPath = ()
+    more: JsonPath = ()
+    """A flag that is true while there is more."""
+    doubts: tuple[JsonPath, ...] = ()
+    """Other numbers beside the list. Where no paging is known, one above the count of rows may be their total."""
+
+
+@dataclass(frozen=True)
+class Success:
+    """What the recorded successes had in common."""
+
+    statuses: tuple[int, ...] = ()
+    media_type: str = ""
+    shape: Json = None
+    """Of JSON: a type's name, `[item]`, or fields by name, where `name?` may be absent or null. None takes anything."""
+    marks: tuple[tuple[JsonPath, Json], ...] = ()
+    """Status fields, with the value that they always had."""
+    redirects: tuple[str, ...] = ()
+    """Where it led: path templates, each with the fields of its query."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    id: str
+    name: str = ""
+    role: Literal["read", "write", "sign_in"] = "read"
+    method: str = "GET"
+    origin: str
+    path: str
+    """A template."""
+    encoding: str = ""
+    content_type: str = ""
+    charset: str = "utf-8"
+    message: dict[str, Json] = field(default_factory=dict)
+    """The members of a GraphQL or JSON-RPC message, but for its arguments."""
+    page_origin: str = ""
+    """That of the page which makes the call, if it is another."""
+    inputs: tuple[Input, ...] = ()
+    """An outer one comes before those inside it."""
+    form: Producer | None = None
+    """The page that shows the form which this route submits."""
+    logins: tuple[str, ...] = ()
+    """The routes that renew its login, in the order to try them."""
+    login_check: str = ""
+    """A read that shows whether the login still holds, before a write is sent."""
+    issues: tuple[Issued, ...] = ()
+    pagination: Pagination | None = None
+    """Set if the answer is a list."""
+    success: Success = Success()
+
+    def input_at(self, slot: JsonPath) -> Input | None:
+        return next((each for each in self.inputs if each.slot == slot), None)
+
+    def secrets(self, *kinds: str) -> list[SecretRef]:
+        """The secrets that it carries: all, or those of these kinds."""
+        return [each.secret for each in self.inputs if each.secret and (not kinds or each.secret.kind in kinds)]
+
+
+def is_within(slot: JsonPath, outer: JsonPath) -> bool:
+    """Whether the slot is the outer one, or inside it."""
+    return slot[: len(outer)] == outer

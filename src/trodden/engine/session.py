@@ -1,0 +1,345 @@
+"""Calling recipes as someone who is signed in.
+
+The rule for repeats lives here. A read is sent again with fresh tokens or a new login. A write is sent once, so all
+that could be stale is seen to first.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+
+from trodden.engine.answers import Reply, read_reply
+from trodden.engine.binding import Draft, bind, fill_from_form
+from trodden.engine.cookies import Cookie, cookies_for, cookies_set
+from trodden.engine.credentials import Credentials
+from trodden.engine.encoding import encode
+from trodden.engine.errors import AnswerLost, CallError, InputRequired, NotSent, Problem
+from trodden.engine.http import MAX_REDIRECTS, Request, Response, header, redirected
+from trodden.engine.judging import judge
+from trodden.engine.recipe import Given, Input, Producer, Recipe, SecretRef
+from trodden.model.jsonpath import Json, last_key, leaves, values_at, with_value
+
+LONGEST_PAUSE_SECONDS = 10
+
+_PRODUCERS_TRIED = 3
+_SIGN_IN_ROUNDS = 3
+_TURNED_AWAY = frozenset({"login_required", "forbidden"})
+_TURNED_DOWN = _TURNED_AWAY | {"rejected", "graphql_error", "rpc_error", "schema_mismatch"}
+_MAYBE_STALE = _TURNED_AWAY | {"rejected", "not_found"}
+_RENEWED = Problem(
+    "login_renewed",
+    "The site turned the write down because the login had expired, so nothing was changed. "
+    "trodden has signed in again, but never sends a write twice: call it again.",
+)
+
+
+class Session:
+    def __init__(
+        self, recipes: Mapping[str, Recipe], credentials: Credentials, transport: Callable[[Request], Response]
+    ) -> None:
+        self.recipes, self.credentials, self._transport = recipes, credentials, transport
+        self.renewed = False
+        """A call has signed in again."""
+        self._under_way: list[str] = []
+        self._logins_tried: set[str] = set()
+        self._is_signing_in = False
+
+    def start_call(self) -> None:
+        """Begin a caller's next call, in which each way to sign in may be tried once more."""
+        self._logins_tried.clear()
+        self.renewed = False
+
+    def read(self, draft: Draft) -> Reply:
+        """Send a read. What the credentials hold is tried first, so that one which works costs one request."""
+        with self._calling(draft.recipe):
+            self._fetch_inputs(draft, secrets_too=False)
+            reply = self._send(draft)
+            signs_in_first = _code(reply) == "login_required" and draft.recipe.logins
+            if _code(reply) in _MAYBE_STALE and not signs_in_first and self._refresh(draft, _code(reply)):
+                reply = self._send(draft)
+            for _ in range(_SIGN_IN_ROUNDS):
+                if not self._may_be_signed_out(reply) or not self.renew(draft.recipe):
+                    break
+                self._fetch_inputs(draft, secrets_too=True)
+                reply = self._send(draft)
+            return reply
+
+    def prepare(self, draft: Draft) -> None:
+        """Fetch what a write takes from the site: its object or form as it is now, and fresh tokens. It only reads."""
+        recipe = draft.recipe
+        with self._calling(recipe):
+            if recipe.login_check in self.recipes and self._untried_logins(recipe):
+                self.read(bind(self.recipes[recipe.login_check], {}))
+            if not all(self._secret(each) for each in draft.open_inputs("secret") if _is_token(each)):
+                self.renew(recipe)
+            if recipe.form and recipe.form.route in self.recipes:
+                reply = self._produced(draft, recipe.form)
+                if reply.page and (
+                    reply.problem is None or _code(reply) == "schema_mismatch" or recipe.role != "write"
+                ):
+                    draft.recipe = replace(recipe, charset=reply.response.charset)
+                    self._fill_from_form(draft, reply)
+                elif recipe.role == "write":
+                    raise _unread("form", reply)
+            self._fetch_inputs(draft, secrets_too=True)
+
+    def write(self, draft: Draft, before_sending: Callable[[], None] = lambda: None) -> Reply:
+        """Send a prepared write, once."""
+        with self._calling(draft.recipe):
+            reply = self._send(draft, before_sending)
+        if _code(reply) == "login_required" and reply.refused and draft.recipe.role == "write":
+            try:
+                reply.problem = _RENEWED if self.renew(draft.recipe) else reply.problem
+            except CallError:  # What became of the write matters more than why signing in failed.
+                return reply
+        return reply
+
+    def renew(self, recipe: Recipe) -> bool:
+        """Get a new login for the route, if there is a way that has not been tried. Returns whether it did."""
+        if not (logins := self._untried_logins(recipe)):
+            return False
+        if self._is_signing_in:
+            return any(self._try_login(login) for login in logins)
+        with self.credentials.signing_in() as is_needed:
+            self._is_signing_in = True
+            try:
+                renewed = not is_needed or any(self._try_login(login) for login in self._untried_logins(recipe))
+            finally:
+                self._is_signing_in = False
+        self.renewed |= renewed
+        return renewed
+
+    def sign_in(self, login: Recipe) -> Reply:
+        """Send one way of signing in. A refresh token is forgotten first, so that a spent one is never sent."""
+        self._logins_tried.add(login.id)
+        draft = bind(login, {})
+        self.prepare(draft)
+        spent = {each: self.credentials.secret(each) for each in login.secrets("refresh_token")}
+
+        def forget_spent() -> None:
+            for each in spent:
+                self.credentials.set_secret(each, None)
+
+        try:
+            reply = self.write(draft, forget_spent)
+        except NotSent:
+            for each, value in spent.items():
+                self.credentials.set_secret(each, value)
+            raise
+        for each, value in spent.items() if reply.problem is None else ():
+            # An answer without a successor leaves the token good.
+            successors = (new for path, new in leaves(reply.data) if _plain(last_key(path)) == _plain(each.name))
+            self.credentials.set_secret(each, self.credentials.secret(each) or next(filter(None, successors), value))
+        return reply
+
+    def request(self, draft: Draft, secret: Callable[[Input], str | None] | None = None) -> Request:
+        """Build the request with its secrets, or with what `secret` gives in their place."""
+        values = draft.values()
+        for each in draft.open_inputs("secret"):
+            if each.secret and not each.secret.is_cookie and each.slot not in draft.filled:
+                if (value := (secret or self._secret)(each)) is not None:
+                    values = with_value(values, each.slot, each.secret.prefix + value)
+                elif each.slot[0] == "path":
+                    raise CallError("login_required", "The route's path holds a secret that is not at hand.")
+        request = encode(draft.recipe, values)
+        if draft.url is None:
+            return request
+        in_query = {each.slot[1] for each in draft.recipe.inputs if each.secret and each.slot[0] == "query"}
+        link, carried = urlsplit(draft.url), [pair for pair in values.get("query", {}).items() if pair[0] in in_query]
+        query = urlencode([*(pair for pair in parse_qsl(link.query) if pair[0] not in in_query), *carried])
+        return replace(request, url=link._replace(query=query).geturl() if carried else draft.url)
+
+    def follow(self, request: Request, before_sending: Callable[[], None] = lambda: None) -> Reply:
+        """Send a request with the jar's cookies, and follow its redirects."""
+        responses = [self._exchange(request, before_sending)]
+        is_write = not request.repeatable
+        while following := redirected(request, responses[-1]):
+            request = following
+            try:
+                if len(responses) > MAX_REDIRECTS:
+                    raise AnswerLost("redirect_loop", f"The site redirected more than {MAX_REDIRECTS} times.")
+                responses.append(self._exchange(request))
+            except CallError as error:
+                if is_write and request.repeatable:
+                    break  # The write has been answered. Only the page that comes after it is lost.
+                raise AnswerLost(error.problem.code, str(error)) if is_write else error from None
+        return read_reply(responses)
+
+    def with_cookies(self, request: Request) -> Request:
+        cookies = cookies_for(request.url, self.credentials.cookies(), time.time())
+        if not cookies:
+            return request
+        self.credentials.note_sent(cookies)
+        pairs = filter(None, (header(request.headers, "cookie"), *(f"{each.name}={each.value}" for each in cookies)))
+        return replace(request, headers=tuple((dict(request.headers) | {"cookie": "; ".join(pairs)}).items()))
+
+    def interpret(self, recipe: Recipe, reply: Reply) -> None:
+        """Read more from a reply than the engine can by itself. A subclass may."""
+
+    def pause(self, seconds: float) -> bool:
+        """Wait as the site asks, if there is time for that."""
+        if seconds < LONGEST_PAUSE_SECONDS:
+            time.sleep(seconds)
+        return seconds < LONGEST_PAUSE_SECONDS
+
+    def _exchange(self, request: Request, before_sending: Callable[[], None] = lambda: None) -> Response:
+        request = self.with_cookies(request)
+        before_sending()
+        response = self._transport(request)
+        for cookie in cookies_set(response.url, response.headers, time.time()):
+            self.credentials.set_cookie(cookie, response.url)
+        return response
+
+    def _send(self, draft: Draft, before_sending: Callable[[], None] = lambda: None) -> Reply:
+        recipe = draft.recipe
+        draft.sent = request = self.request(draft)
+        for is_last in (not request.repeatable, True):
+            reply = self.follow(request, before_sending)
+            self.interpret(recipe, reply)
+            judge(recipe, reply, self._login_urls, draft.form_page)
+            if is_last or not (reply.problem and reply.problem.retry_after is not None):
+                break
+            if not self.pause(reply.problem.retry_after):
+                break
+        for issued in recipe.issues if _code(reply) in (None, "schema_mismatch") else ():
+            if (value := next(reply.values(issued.place, issued.path), None)) is not None:
+                self._keep(issued.secret, str(value))
+        return reply
+
+    def _keep(self, secret: SecretRef, value: str) -> None:
+        if secret.is_cookie:  # The page's script copies it there.
+            known = next((each for each in self.credentials.cookies() if each.name == secret.name), None)
+            cookie = known or Cookie(secret.name, value, urlsplit(secret.origin).hostname or "")
+            self.credentials.set_cookie(replace(cookie, value=value, expires=None), secret.origin)
+        else:
+            self.credentials.set_secret(secret, value.removeprefix(secret.prefix))
+
+    def _secret(self, wanted: Input) -> str | None:
+        """The secret's value. One that repeats a cookie is taken from the jar."""
+        assert wanted.secret
+        names = {producer.path[0] for producer in wanted.producers if producer.place == "cookie"}
+        jar = [each for each in self.credentials.cookies() if each.name in names and each.value]
+        if live := [each for each in jar if each.expires is None or each.expires > time.time()]:
+            self.credentials.note_sent(live[-1:])
+            return unquote(live[-1].value)
+        return self.credentials.secret(wanted.secret)
+
+    def _fetch_inputs(self, draft: Draft, *, secrets_too: bool) -> None:
+        """Ask the producers for the draft's fetched and current values, and for its secrets: all, or those it lacks."""
+        replies: dict[str, Reply] = {}
+        for each in draft.open_inputs("current", "fetched", "secret"):
+            is_from_form = draft.form_page is not None and each.slot in draft.filled
+            if each.source == "current":
+                self._fetch_current(draft, each, replies)
+            elif each.producers and not is_from_form and (secrets_too or not each.secret or not self._secret(each)):
+                value = self._fetch_one(draft, each, replies)
+                if value is not None and each.source == "fetched":
+                    draft.filled[each.slot] = value
+                elif each.source == "fetched":
+                    raise InputRequired([each.slot], "The site did not hand out a value. ")
+
+    def _fetch_current(self, draft: Draft, wanted: Input, replies: dict[str, Reply]) -> None:
+        producer = wanted.producers[0]
+        if producer.route not in self.recipes:
+            raise InputRequired([wanted.slot], "The route that reads the object is not at hand. ")
+        reply = replies[producer.route] = replies.get(producer.route) or self._produced(draft, producer)
+        if reply.problem:
+            raise _unread("object", reply)
+        for value in values_at(reply.data, producer.path):  # What the object lacks now is left out.
+            draft.filled[wanted.slot] = value
+
+    def _fetch_one(self, draft: Draft, wanted: Input, replies: dict[str, Reply]) -> Json:
+        usable = (each for each in wanted.producers if each.route in self.recipes and each.route not in self._under_way)
+        for producer in list(usable)[:_PRODUCERS_TRIED]:
+            if self.recipes[producer.route].role != "read":
+                continue
+            try:
+                reply = replies[producer.route] = replies.get(producer.route) or self._produced(draft, producer)
+            except InputRequired:
+                continue
+            if _code(reply) is None or (wanted.secret and _code(reply) == "schema_mismatch"):
+                value = next(reply.values(producer.place, producer.path), None)
+                if value is not None or producer.place == "cookie":
+                    return value
+        return None
+
+    def _produced(self, draft: Draft, producer: Producer) -> Reply:
+        given: Given = draft.passed_to(producer)
+        theirs = bind(self.recipes[producer.route], given)
+        if theirs.missing:
+            theirs = bind(theirs.recipe, dict(producer.recorded))
+        if theirs.missing:
+            raise InputRequired([ours for _, ours in producer.passes])
+        return self.read(theirs)
+
+    def _fill_from_form(self, draft: Draft, reply: Reply) -> None:
+        assert reply.page
+        try:
+            fill_from_form(draft, reply.page)
+        except CallError:
+            if draft.recipe.role == "write":  # A login page shows no form to someone who is half signed in.
+                raise
+
+    def _refresh(self, draft: Draft, code: str | None) -> bool:
+        """Fetch again what may have gone stale, such as a CSRF token or a build's id. Returns whether any changed."""
+        before, replies = self.request(draft), dict[str, Reply]()
+        for each in draft.open_inputs("recorded", *(() if code == "not_found" else ("secret",))):
+            if (value := self._fetch_one(draft, each, replies)) is not None and each.source == "recorded":
+                draft.filled[each.slot] = value
+        return self.request(draft) != before
+
+    def _may_be_signed_out(self, reply: Reply) -> bool:
+        """Whether the answer may be what a stranger gets: a refusal, or a 200 that is unlike the successes."""
+        is_unlike = _code(reply) in _TURNED_DOWN | {"redirected"} and reply.response.status < 400
+        return _code(reply) in _TURNED_AWAY or (is_unlike and not self._logins_tried and not self._is_signing_in)
+
+    def _untried_logins(self, recipe: Recipe) -> list[Recipe]:
+        logins = (self.recipes[each] for each in recipe.logins if each in self.recipes)
+        return [each for each in logins if each.id not in self._logins_tried and self.credentials.may_try(each)]
+
+    def _try_login(self, login: Recipe) -> bool:
+        if login.id in self._logins_tried:
+            return False
+        problem = self.sign_in(login).problem
+        # A token may be handed out only to a session, which needs its own sign-in first.
+        is_typed = login.secrets("password", "refresh_token")
+        if problem and problem.code in _TURNED_DOWN and not is_typed and self.renew(login):
+            problem = self.sign_in(login).problem
+        if problem and problem.code in ("challenge", "rate_limited"):
+            raise CallError(problem.code, f"Signing in failed. {problem.message}")
+        if problem and problem.code in _TURNED_DOWN and login.secrets("password"):
+            self.credentials.note_refusal(login)
+        return problem is None
+
+    @cached_property
+    def _login_urls(self) -> set[str]:
+        logins = (each for each in self.recipes.values() if each.role == "sign_in" and each.secrets("password"))
+        return {each.origin + each.path.rstrip("/") for each in logins if not each.message and each.path != "/"}
+
+    @contextmanager
+    def _calling(self, recipe: Recipe) -> Iterator[None]:
+        self._under_way.append(recipe.id)
+        try:
+            yield
+        finally:
+            self._under_way.pop()
+
+
+def _code(reply: Reply) -> str | None:
+    return reply.problem.code if reply.problem else None
+
+
+def _is_token(wanted: Input) -> bool:
+    return wanted.secret is not None and wanted.secret.kind == "token" and not wanted.producers
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "")
+
+
+def _unread(what: str, reply: Reply) -> CallError:
+    problem = reply.problem or Problem("schema_mismatch", "It is not a page.")
+    return CallError(problem.code, f"The {what} could not be read first, so nothing was sent. {problem.message}")

@@ -1,0 +1,62 @@
+"""Comparing JSON with the shape that was learned for it. `Success.shape` says how one is written."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import islice
+
+from trodden.model.jsonpath import EACH_ITEM, EACH_VALUE, Json, JsonPath, spell
+
+_ITEMS_CHECKED = 20
+_TYPES = {bool: "boolean", int: "integer", float: "number", Decimal: "number", str: "string", list: "array"}
+
+
+@dataclass
+class Fit:
+    held: set[JsonPath] = field(default_factory=set)
+    """Fields that are as they were learned."""
+    broken: dict[JsonPath, str] = field(default_factory=dict)
+
+    @property
+    def fits(self) -> bool:
+        """Whether most of it held. A site changes a field now and then, but with most gone it is another answer."""
+        return len(self.held) >= len(self.broken)
+
+    @property
+    def drift(self) -> tuple[str, ...]:
+        return tuple(f"{spell(path) or 'the answer'} {change}" for path, change in sorted(self.broken.items()))
+
+    def compare(self, value: Json, shape: Json, path: JsonPath = ()) -> "Fit":
+        if shape is None or (value is None and path):  # A few samples cannot show that a field is never null.
+            return self
+        expected = shape if isinstance(shape, str) else "array" if isinstance(shape, list) else "object"
+        found = "null" if value is None else _TYPES.get(type(value), "object")
+        if found.replace("integer", "number") not in expected.replace("integer", "number").split(" or "):
+            self.broken[path] = f"was {expected}, and is now {found}"
+        elif isinstance(shape, dict):
+            self._compare_fields(value, shape, path)
+        elif isinstance(shape, list) and value and shape[0] is not None:
+            for item in value[:_ITEMS_CHECKED]:
+                self.compare(item, shape[0], (*path, EACH_ITEM))
+        else:
+            self.held.add(path)
+        return self
+
+    def _compare_fields(self, value: dict[str, Json], shape: dict[str, Json], path: JsonPath) -> None:
+        for name, child in shape.items():
+            if name == EACH_VALUE:
+                for each in islice(value.values(), _ITEMS_CHECKED):
+                    self.compare(each, child, (*path, name))
+            elif (key := name.removesuffix("?")) in value:
+                self.compare(value[key], child, (*path, key))
+            elif key == name:
+                self.broken[(*path, key)] = "is gone"
+
+
+def is_hollow(value: Json, shape: Json) -> bool:
+    """Whether it is like `{"data": {"order": null}}`, where there was always an order."""
+    if value is None:
+        return isinstance(shape, dict | list)
+    if not isinstance(value, dict) or not isinstance(shape, dict) or "id" in value:
+        return False
+    parts = [(value[key], child) for key, child in shape.items() if key in value and isinstance(child, dict)]
+    return bool(parts) and len(value) <= len(parts) + 2 and all(is_hollow(*part) for part in parts)

@@ -1,1 +1,0 @@
-"""What a call carries from the vault, and how it gets a new login."""

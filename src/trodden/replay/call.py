@@ -1,0 +1,58 @@
+"""What a caller asks for: a route, a task in words, or a URL."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from trodden.model.jsonpath import Json
+from trodden.model.urls import site_of
+from trodden.replay.transport import DirectTransport, Transport
+from trodden.sites.catalog import Located
+
+DEFAULT_TIMEOUT = 60.0
+DEFAULT_MAX_PAGES = 100
+RACE_SECONDS = 8.0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CallOptions:
+    approve: bool = False
+    """Lets a named route's write run. A task approves none, since its caller has yet to see which route it takes."""
+    dry_run: bool = False
+    account: str = ""
+    """Which of the site's accounts, if not its default one."""
+    all_pages: bool = False
+    max_pages: int = DEFAULT_MAX_PAGES
+    select: tuple[str, ...] = ()
+    """Paths to keep in the data: dots for keys, `[]` over a list, a closing `{a,b}` for several keys."""
+    timeout: float = DEFAULT_TIMEOUT
+    """Seconds for the whole call: look-ups, sign-in, redirects and pages."""
+    public_only: bool = False
+    """Refuses private, loopback and link-local addresses."""
+    transport: Transport = field(default_factory=DirectTransport)
+    before_write: Callable[[], None] | None = None
+    """Called once, just before the approved write is sent. If it raises, nothing is sent and the error passes on."""
+    import_cookies: bool = False
+    """The caller is the user at their own machine, so `auto_import_cookies` applies."""
+    max_age: float | None = None
+    """How many seconds old a task's kept answer may be. None leaves that to the setting."""
+    force_capture: bool = False
+    race_seconds: float = RACE_SECONDS
+    may_race: bool = True
+    """False where requests must go one at a time."""
+    may_browse: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Call:
+    """With a route it calls that. With a task it finds a way, on the URL's site. With a URL alone it fetches that."""
+
+    route: Located | None = None
+    task: str = ""
+    url: str = ""
+    inputs: Mapping[str, Json] = field(default_factory=dict)
+    options: CallOptions = field(default_factory=CallOptions)
+
+    @property
+    def site(self) -> str:
+        """Empty for a task without a URL."""
+        return self.route.route.site if self.route else self.url and site_of(self.url)

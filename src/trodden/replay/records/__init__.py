@@ -1,1 +1,0 @@
-"""What calls leave behind: receipts, and the reliability of routes."""

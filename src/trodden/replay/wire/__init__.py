@@ -1,1 +1,0 @@
-"""Requests and answers as they travel. Nothing here knows of routes."""
