@@ -16,7 +16,7 @@ def plan_for(recipes: Mapping[str, Recipe], route_id: str) -> list[str]:
 
 
 def _needed_by(recipe: Recipe) -> Iterator[str]:
-    yield from recipe.logins[-1:]
+    yield from reversed(recipe.logins)
     yield from [recipe.form.route] if recipe.form else []
     for each in recipe.inputs:
         producers = each.lists if each.source == "caller" else each.producers if each.source != "optional" else ()

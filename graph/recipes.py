@@ -205,7 +205,7 @@ def _secret(route: Route, credential: Credential) -> SecretRef:
 
 def _named(route: Route, inputs: list[Input]) -> Iterator[Input]:
     """Name the inputs: `id`, `filter.status`, or `body.id` where the path has an `id` too."""
-    taken, selectors = set[str](), {each.slot.path for each in route.selectors}
+    taken, selectors = {""}, {each.slot.path for each in route.selectors}
     for each in inputs:
         is_typed = each.secret is None or each.secret.kind in ("username", "password")
         if len(each.slot) > 1 and is_typed and each.slot not in selectors:

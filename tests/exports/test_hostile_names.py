@@ -14,6 +14,7 @@ from tests.support.clients import imported
 from tests.support.hostile_site import HOSTILE_TEXTS, site_saying
 from trodden.exports import written
 from trodden.exports.curl import as_curl
+from trodden.graph.recipes import with_recipes
 from trodden.model.route import Param
 
 
@@ -74,6 +75,7 @@ def test_a_curl_line_sends_hostile_text_and_runs_none(shop, tmp_path):
         for place in ("query", "body")
     ]
     route = replace(site.routes[0], params=tuple(params), encoding="json", credentials=())
+    site = with_recipes(replace(site, routes=(route,)))
 
     subprocess.run(["sh", "-c", as_curl(site, route)], cwd=tmp_path, check=True, capture_output=True)
 

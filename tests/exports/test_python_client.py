@@ -1,7 +1,6 @@
 import ast
 import json
 import sys
-from itertools import islice
 
 import pytest
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
@@ -58,11 +57,11 @@ def test_clients_pass_strict_mypy(exported_shop, tmp_path):
     assert 'has no key "colour"' in complaints[0]
 
 
-def test_it_needs_only_an_http_library_and_holds_nothing_private(exported_shop):
+def test_it_needs_only_an_http_and_an_html_library_and_holds_nothing_private(exported_shop):
     source = exported_shop.python.read_text()
     imports = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Import | ast.ImportFrom)]
     packages = {getattr(node, "module", node.names[0].name).partition(".")[0] for node in imports}
-    assert packages - sys.stdlib_module_names == {"httpx2"}
+    assert packages - sys.stdlib_module_names == {"httpx2", "selectolax"}
     assert [name for name, value in (truth.SECRETS | truth.PERSONAL_VALUES).items() if value in source] == []
 
 
@@ -101,9 +100,13 @@ def test_iterators_keep_their_arguments_and_go_through_html_pages(method, shop):
     assert f"{shop.url}/guides/mending-a-torn-tarp" in [link.url for link in pages[-1].links]
 
 
-def test_an_iterator_stops_where_the_site_ignores_the_page(method, shop):
-    shop.overrides["/api/orders"] = JSONResponse({"orders": [{"id": 1}], "page": 1, "pages": 9})
-    assert list(islice(method("GET /api/orders", iterator=True)(), 5)) == [{"id": 1}]
+def test_an_iterator_says_so_where_the_site_ignores_the_page(api, method, shop):
+    first_page = method("GET /api/orders")()
+    shop.overrides["/api/orders"] = JSONResponse(first_page)
+    rows = []
+    with pytest.raises(api.SiteError, match="only a part"):
+        rows.extend(method("GET /api/orders", iterator=True)())
+    assert rows == first_page["orders"]
 
 
 @pytest.mark.parametrize("loss", ["expire_tokens", "wipe", "rotate_csrf"])
@@ -166,7 +169,7 @@ def test_with_no_password_public_routes_work_and_others_say_what_to_set(api, sho
     assert call(borrowed, "GET /api/orders")["pages"] == 4
 
 
-def test_a_failure_is_raised_and_a_write_is_not_sent_again(api, method, shop):
+def test_a_failure_is_raised(api, method, shop):
     with pytest.raises(api.SiteError, match="404"):
         method("GET /api/orders/{}")(1)
     with pytest.raises(api.SiteError, match="no such store"):
@@ -174,8 +177,20 @@ def test_a_failure_is_raised_and_a_write_is_not_sent_again(api, method, shop):
     shop.overrides["/api/products"] = HTMLResponse("<h1>Are you human?</h1>")
     with pytest.raises(api.SiteError, match="with a page"):
         method("GET /api/products")()
-    shop.overrides["/api/cart/items"] = JSONResponse({}, 503)
-    with pytest.raises(api.SiteError, match="503"):
+
+
+@pytest.mark.parametrize(
+    ("answer", "error"),
+    [
+        (JSONResponse({}, 503), "OutcomeUnknown"),
+        (RedirectResponse("/login", 303), "OutcomeUnknown"),
+        (JSONResponse({}, 401), "SignInError"),
+        (JSONResponse({}, 403), "SignInError"),
+    ],
+)
+def test_a_write_is_never_sent_twice(api, method, shop, answer, error):
+    shop.overrides["/api/cart/items"] = answer
+    with pytest.raises(getattr(api, error)):
         method("POST /api/cart/items")(product="basalt-tarp", quantity=1)
     assert count(shop, "POST", "/api/cart/items") == 1
 
@@ -194,5 +209,6 @@ def test_no_redirect_or_next_link_takes_it_to_another_origin(api, method, shop):
         shop.overrides["/api/customers"] = JSONResponse([{"id": 1}], headers={"link": f'<{other.url}/>; rel="next"'})
         with pytest.raises(api.SiteError, match="307"):
             method("GET /api/orders/{}")(5001)
-        assert list(method("GET /api/customers", iterator=True)()) == [{"id": 1}]
+        with pytest.raises(api.SiteError, match="another origin"):
+            list(method("GET /api/customers", iterator=True)())
         assert other.requests == []

@@ -54,12 +54,12 @@ def test_a_route_s_harness_holds_what_it_depends_on_and_no_more(exported_shop):
     assert {orders, token, login} <= operations.keys()
     assert routes["GET /api/products"].name not in operations
     assert operations[order]["bindings"] == [
-        {"to": "header authorization", "from": token, "source": "body access_token", "prefix": "Bearer "},
         {"to": "path order_id", "from": orders, "source": "body orders[].id", "choose": True},
+        {"to": "header authorization", "from": token, "source": "body access_token", "prefix": "Bearer "},
     ]
     assert {"to": "body password", "value": "{{password}}"} in operations[login]["bindings"]
     assert operations[orders]["paging"] == {"style": "page", "slot": "query page", "first": 1, "items": "orders[]"}
-    assert operations[token]["guards"]["approval"] is True
+    assert "approval" not in operations[token]["guards"]
     assert {each["from"] for one in operations.values() for each in one.get("bindings", ()) if "from" in each} <= {
         *operations
     }

@@ -65,7 +65,6 @@ def test_an_answer_that_is_not_the_data_is_named(site, reply, status, code):
     ("encoding", "body", "code"),
     [
         ("graphql", {"data": None, "errors": [{"message": "Bad id."}]}, "graphql_error"),
-        ("graphql", {"data": {"item": ITEM}, "errors": [{"message": "In part."}]}, "graphql_error"),
         ("graphql", {"errors": [{"extensions": {"code": "UNAUTHENTICATED"}}]}, "login_required"),
         ("graphql", {"data": {"item": None}}, "not_found"),
         ("graphql", {"data": {"item": {"__typename": "ItemNotFoundError"}}}, "not_found"),

@@ -49,7 +49,7 @@ def test_paging_says_why_it_stopped(site, answer, items, pages):
     route = site.route("GET /feed", param("query", "cursor", required=False))
     site.pages(route, "cursor", "cursor", next=Source("body", ("next",)), items=("items",))
     outcome = site.call(route, all_pages=True, max_pages=3)
-    assert (outcome.data["items"], outcome.pages, outcome.ok) == (items, pages, pages.stopped != "error")
+    assert (outcome.data["items"], outcome.pages, outcome.ok) == (items, pages, pages.stopped == "end")
 
 
 def test_a_site_that_caps_its_page_size_is_still_read_whole(site):

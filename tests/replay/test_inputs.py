@@ -86,7 +86,7 @@ def test_a_query_repeats_lists_encodes_json_and_keeps_leading_zeros(site):
     site.call(
         site.route("GET /towns/{zip}", *params), {"zip": "01234", "tag": ["x", "y z"], "where.a": "2", "query.new": 1}
     )
-    assert site.requests[0].target == "/towns/01234?tag=x&tag=y%20z&where=%7B%22a%22%3A2%7D&new=1"
+    assert site.requests[0].target == "/towns/01234?where=%7B%22a%22%3A2%7D&tag=x&tag=y%20z&new=1"
 
 
 def test_a_name_in_two_places_is_told_apart(site):
@@ -182,12 +182,12 @@ def test_a_filter_inside_a_body_is_left_out_with_its_wrapper(site):
     assert sent_json(site) == {"sort": "NAME"}
 
 
-@pytest.mark.parametrize(("seen", "missing"), [(2, ["id", "limit"]), (1, ["id", "currency", "limit"])])
-def test_a_write_guesses_nothing(site, seen, missing):
+@pytest.mark.parametrize("seen", [1, 2])
+def test_a_write_guesses_nothing(site, seen):
     params = param("path", "id", default="7"), param("body", "currency", default="EUR"), param("body", "limit", 5)
     route = site.route("PUT /cards/{id}", *params, encoding="json", seen=seen, examples=({"body": {"limit": 5}},))
     outcome = site.call(route, approve=True)
-    assert (outcome.status, [each.name for each in outcome.missing]) == ("input_required", missing)
+    assert (outcome.status, [each.name for each in outcome.missing]) == ("input_required", ["id", "currency", "limit"])
     assert site.requests == []
 
 

@@ -96,7 +96,7 @@ def test_a_write_that_could_not_be_sent_has_failed(site):
 
 
 def test_the_hook_runs_once_and_before_the_write(site):
-    site.replies["/pay"] = Reply(status=303, headers={"location": "/gone"})
+    site.replies["/pay"] = Reply(status=204)
     route, seen = site.route("POST /pay"), []
     assert site.call(route, before_write=lambda: seen.append("unapproved")).status == "approval_required"
     assert site.call(route, approve=True, before_write=lambda: seen.append(len(site.requests))).ok
@@ -227,8 +227,8 @@ def test_a_curl_line_sends_the_very_request(site, body):
 def test_fetch_carries_the_sites_cookies_and_masks_them(site, workspace):
     site.secret("cookie", "sid", "s3ss10n-4471")
     site.replies["/page"] = lambda request: f"<title>Hello</title><p>You sent {request.headers['cookie']}</p>"
-    fetched = fetch(workspace, f"{site.url}/page")
-    assert (fetched.problem, fetched.page.text) == (None, "You sent sid=********")
-    assert "s3ss10n" not in fetched.html
+    result, page = fetch(workspace, f"{site.url}/page")
+    assert (result.error, page.text) == (None, "You sent sid=********")
+    assert "s3ss10n" not in page.html
     assert fetch(workspace, f"{site.url}/missing")[0].error.code == "not_found"
     assert fetch(workspace, f"{site.url}/page", CallOptions(public_only=True))[0].error.code == "private_address"

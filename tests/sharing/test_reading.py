@@ -33,7 +33,6 @@ GRAPH = Graph(
         Edge(type="list_detail", giver=PORTS.id, taker=PORT.id, bindings=(ID,)),
         Edge(type="pagination", giver=PORTS.id, taker=PORTS.id, paging=PAGING),
     ),
-    plans={PORT.id: (PORTS.id,)},
 )
 MANIFEST = json.loads(manifest_of(site_map(PORTS, PORT, TIDES, graph=GRAPH)).canonical())
 

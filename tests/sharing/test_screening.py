@@ -168,7 +168,7 @@ def test_a_hit_in_a_description_drops_it(said):
 
 def test_a_route_on_the_users_own_host_is_withheld_with_its_edges():
     ports, own = route("GET /api/ports", [{"id": 1}]), route("GET /{id}", origin="https://ingrid.storage.example")
-    graph = Graph(edges=(Edge(type="list_detail", giver=ports.id, taker=own.id),), plans={own.id: (ports.id,)})
+    graph = Graph(edges=(Edge(type="list_detail", giver=ports.id, taker=own.id),))
     screened = screen(ports, own, data=["ingrid"], graph=graph)
     assert (only(screened).id, screened.site_map.graph) == (ports.id, Graph())
     assert "withheld" in screened.notices[0].change

@@ -50,7 +50,7 @@ def _operation(site: SiteMap, route: Route, login: Recipe | None) -> dict[str, J
             status=list(recipe.success.statuses),
             mediaType=recipe.success.media_type,
             present=route.success and sorted(route.success.schema.required),
-            absent={"graphql": ["errors"], "jsonrpc": ["error"]}.get(recipe.encoding),
+            absent=["error"] if recipe.encoding == "jsonrpc" else None,
             equals={spell(path): value for path, value in recipe.success.marks if path},
         ),
     )
