@@ -3,6 +3,8 @@ UV := $(shell command -v uv || echo .tools/bin/uv)
 BIN := .venv/bin
 # uv does not see pyenv's inactive versions, so they go at the end of its search path.
 PYENV_PATH := $(shell printf ':%s' "$${PYENV_ROOT:-$$HOME/.pyenv}"/versions/3.1[2-9]*/bin)
+# An editable install compiles the libraries only.
+COMPILE := $(BIN)/python -m compileall -q src capture graph indexer workers
 
 .PHONY: demo test lint install constraints
 
@@ -35,8 +37,10 @@ $(BIN)/python: | $(UV)
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(UV) pip install -q --python $(BIN)/python --compile-bytecode -c constraints.txt -e .
+	@$(COMPILE)
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(UV) pip install -q --python $(BIN)/python --compile-bytecode -c constraints.txt -e '.[semantic]' --group dev
+	@$(COMPILE)
 	@touch $@ .venv/.installed

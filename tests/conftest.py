@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 
 import pytest
 
@@ -14,6 +15,10 @@ pytest_plugins = [
     "tests.support.daemon",
     "tests.support.registries",
 ]
+
+# Many images turn bytecode files off. Each process that a test starts would then compile all that it imports.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 
 @pytest.fixture(autouse=True)
