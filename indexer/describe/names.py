@@ -1,7 +1,7 @@
 """Gives each route the shortest name that no other route of its site has."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import reduce
 from itertools import chain, count
 
@@ -17,7 +17,7 @@ MAX_CHARACTERS = 56
 _WORDS_OF_A_PLAIN_THING = 3
 
 
-def unique_names(routes: Sequence[Route], phrases: Mapping[str, Phrase]) -> dict[str, str]:
+def unique_names(routes: Sequence[Route], phrases: Mapping[str, Phrase], reserved: Set[str]) -> dict[str, str]:
     """By route id."""
     ordered = sorted(routes, key=_precedence)
     holders: dict[str, str] = {}
@@ -27,7 +27,8 @@ def unique_names(routes: Sequence[Route], phrases: Mapping[str, Phrase]) -> dict
     named = set(holders.values())
     for route in ordered:
         if route.id not in named:
-            holders[next(name for name in _candidates(route, phrases[route.id]) if name not in holders)] = route.id
+            free = (name for name in _candidates(route, phrases[route.id]) if name not in reserved)
+            holders[next(name for name in free if name not in holders)] = route.id
     return {route_id: name for name, route_id in holders.items()}
 
 

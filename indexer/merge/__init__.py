@@ -43,7 +43,7 @@ def merge(site: str, evidence: Evidence, edits: Edits, previous: Sequence[Route]
     routes = [*from_shapes, *unseen_routes(site, unpinned, from_shapes, evidence)]
     routes.sort(key=lambda route: (not route.seen, route.origin, route.path, route.operation or "", route.method))
     # Edits come first too, so that a route is described by the effect that a person gave it, and keeps their name.
-    live = describe([with_edit(route, edits) for route in routes])
+    live = _described([with_edit(route, edits) for route in routes], previous, edits)
     flows = frozenset(_between_routes(evidence.flows, groups))
     samples = {id_: [sample for each in group for sample in each.shape.samples] for id_, group in groups.items()}
     live = list(with_automatic_values(list(_with_sign_ins(live, flows)), samples, declared, flows))
@@ -61,6 +61,15 @@ def merge(site: str, evidence: Evidence, edits: Edits, previous: Sequence[Route]
         lazy_chunks=tuple(lazy_chunks(evidence.scripts, evidence.script_urls)),
         excerpts={id_: found for id_, group in groups.items() if (found := _excerpts(evidence, group))},
     )
+
+
+def _described(routes: Sequence[Route], previous: Sequence[Route], edits: Edits) -> list[Route]:
+    """The routes with names and descriptions. A name stays with its route, since scripts may call it by that."""
+    chosen = {id_: edit.name for id_, edit in edits.routes.items() if edit.name}
+    names = {route.id: route.name for route in previous if route.name not in chosen.values()} | chosen
+    taken = set(names.values())
+    named = [replace(each, name=names.get(each.id) or ("" if each.name in taken else each.name)) for each in routes]
+    return describe(named, reserved=taken)
 
 
 def _with_sign_ins(routes: Sequence[Route], flows: frozenset[Flow]) -> Iterator[Route]:

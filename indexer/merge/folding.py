@@ -30,10 +30,17 @@ def carried_over(previous: Iterable[Route], live: Sequence[Route], dismissed: Se
         name = route.name if route.name not in names else f"{route.name}_{route.id.removeprefix('r_')}"
         names.add(name)
         carried = replace(route, name=name, folded_into=heirs[-1].id if heirs else None, withdrawn=not heirs)
-        # A route that was split can still be asked for any of its actions.
-        may_write = any(each.role == "write" and each.operation != route.operation for each in heirs)
-        kept.append(replace(carried, role="write") if may_write else carried)
+        kept.append(_with_role_of(carried, heirs))
     return kept
+
+
+def _with_role_of(route: Route, heirs: Sequence[Route]) -> Route:
+    """The route with the most careful of its heirs' roles, since its calls are now their evidence."""
+    heir = max(heirs, key=lambda each: (each.role == "write", each.role == "sign_in", not each.proven), default=None)
+    # A route that was split can still be asked for any of its actions, so its heirs cannot show it to be a read.
+    if heir is None or (heir.role != "write" and any(each.operation != route.operation for each in heirs)):
+        return route
+    return replace(route, role=heir.role, proven=heir.proven, reasons=(*route.reasons[:-1], *heir.reasons[-1:]))
 
 
 def _specificity(route: Route) -> tuple[bool, int, int]:

@@ -79,6 +79,17 @@ def judge_pulled(route: Route) -> Route:
     return with_role(replace(route, reasons=route.reasons[:1]), judgement)
 
 
+def judge_again(route: Route) -> Route:
+    """A route of an older indexer with today's judgement, for lack of its evidence. A write stays one."""
+    if route.method == "POST" and route.seen and signs_in(route, issues_token=False):
+        judgement = Judgement("sign_in", "It takes a login.")
+    elif route.role == "read":
+        judgement = judge_route(route)
+    else:
+        return route
+    return with_role(replace(route, reasons=route.reasons[:-1]), judgement)
+
+
 def signs_in(route: Route, *, issues_token: bool) -> bool:
     """Whether it trades a password, a refresh token or nothing at all for the login that other routes carry."""
     kinds = {credential.kind for credential in route.credentials}

@@ -2,6 +2,7 @@ from functools import reduce
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from tests.support.learning import SITE, call, evidence_of
 from trodden.indexer.evidence import join
@@ -31,16 +32,17 @@ def after_each(evidences):
 
 
 def live(routes):
-    return [route for route in routes if route.live]
+    """Without their names, which go to whichever route asks first."""
+    return [replace(route, name="") for route in routes if route.live]
 
 
 @seeded
 @given(captures)
-def test_no_id_is_lost_and_each_folded_route_has_a_live_successor(evidences):
+def test_no_id_or_name_is_lost_and_each_folded_route_has_a_live_successor(evidences):
     known = set()
     for routes in after_each(evidences):
-        assert known <= (known := {route.id for route in routes})
-        assert len(known) == len(routes)
+        assert known <= (known := {(route.id, route.name) for route in routes})
+        assert len({route.id for route in routes}) == len({route.name for route in routes}) == len(routes)
         assert {route.folded_into for route in routes} - {None} <= {route.id for route in routes if route.live}
 
 

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from trodden.auth.accounts import account_for, list_accounts
 from trodden.service.principals import Principal
 from trodden.service.runs.lifecycle import get_run
-from trodden.store import vault
+from trodden.store import captures, evidence, sites, vault
 from trodden.store.keys import find_key
 from trodden.store.mixed_secrets import kept_traffic, sort_out
 
@@ -45,9 +45,9 @@ def test_a_released_store_opens_whole(facts, trodden, workspace):
     for id_, name in facts["routes"].items():
         assert trodden.json("show", f"{routes[id_]['site']}/{name}")["id"] in (id_, routes[id_]["folded_into"])
     assert trodden.json("show", f"{SHOP}/get_stock")["disabled"]
-    sites = {(site["site"], site["source"]): site for site in trodden.json("sites")}
-    assert sites.keys() == {(SHOP, "learned"), (SHOP, "pulled"), ("notes.example", "learned")}
-    assert sites[SHOP, "learned"]["title"] == "Switchback"
+    held = {(site["site"], site["source"]): site for site in trodden.json("sites")}
+    assert held.keys() == {(SHOP, "learned"), (SHOP, "pulled"), ("notes.example", "learned")}
+    assert held[SHOP, "learned"]["title"] == "Switchback"
 
     assert set(facts["pointers"]) == {entry["pointer"] for entry in trodden.json("vault")}
     chain = trodden.json("receipts", "--verify")
@@ -56,8 +56,41 @@ def test_a_released_store_opens_whole(facts, trodden, workspace):
     assert find_key(workspace.store, facts["key"]).workspace == "default"
     assert get_run(Principal(workspace), facts["finished_run"]).result["total"] == 20
     assert get_run(Principal(workspace), facts["paused_run"]).open_requirements[0].affected_action == "order_id"
-    assert trodden.json("pull", SHOP, "--shadow")["routes"] == sites[SHOP, "pulled"]["routes"]
+    assert trodden.json("pull", SHOP, "--shadow")["routes"] == held[SHOP, "pulled"]["routes"]
     assert not trodden.json("reindex")["failures"]
+
+
+@pytest.mark.parametrize("facts", ["home"], indirect=True)
+@pytest.mark.parametrize("traffic", ["kept", "expired", "refused"])
+def test_its_sites_are_judged_again_before_their_first_call(facts, traffic, trodden, workspace):
+    for site in (SHOP, "notes.example"):
+        for capture_id in evidence.captures_with_evidence(workspace, site) if traffic != "kept" else ():
+            captures.drop_traffic(workspace, capture_id)
+    if traffic == "refused":  # A merge that would lose routes is skipped.
+        workspace.delete(evidence.BY_SITE, site="notes.example")
+
+    # The release took this GET, which archives a note, for a read.
+    refused = trodden.json("execute", "notes.example/get_note_archivar", "-p", "note_id=1", exits=None)
+    assert refused["error"]["code"] == "approval_required"
+
+    maps = {(stored.map.site, stored.source): stored.map for stored in sites.load_sites(workspace)}
+    assert all(each.recipes.keys() == {route.id for route in each.routes} for each in maps.values())
+    roles = {key: {recipe.name: recipe.role for recipe in each.recipes.values()} for key, each in maps.items()}
+    assert roles["notes.example", "learned"] == {
+        "sign_in": "sign_in",
+        "list_notes": "read",
+        "get_note_archivar": "write",
+        "list_shoppings": "write",
+        "get_ping": "read",  # Its user said so.
+    }
+    assert roles[SHOP, "learned"]["search"] == ("read" if traffic == "kept" else "write")
+    assert [roles[SHOP, "pulled"][name] for name in ("list_orders", "search", "sign_in")] == [
+        "read",
+        "write",
+        "sign_in",
+    ]
+    learned = (route for key, each in maps.items() if key[1] == "learned" for route in each.routes)
+    assert facts["routes"].items() <= {route.id: route.name for route in learned}.items()
 
 
 def test_one_persons_session_is_parted_from_anothers_password(facts, workspace):

@@ -40,9 +40,13 @@ def draft_site(
     correct: Callable[[Edits], Edits] | None = None,
     title: str = "",
     growing: bool = False,
+    stored: sites.StoredSite | None = None,
 ) -> Draft:
-    """Merge the site anew. `found` is evidence by capture id, and replaces what those captures gave before."""
-    stored = sites.load_site(workspace, site, "learned")
+    """Merge the site anew. `found` is evidence by capture id, and replaces what those captures gave before.
+
+    `stored` is the site to start from, if the caller has it.
+    """
+    stored = stored or sites.load_site(workspace, site, "learned")
     before = stored.map if stored else SiteMap(site=site)
     edits = sites.load_edits(workspace, site)
     rows: list[Row] = []

@@ -7,8 +7,8 @@ from trodden.model.edges import Graph
 from trodden.model.excerpt import Excerpt
 from trodden.model.route import Effect, Route
 
-INDEXER_VERSION = 1
-"""Raised when sites that are already stored should be learned again."""
+INDEXER_VERSION = 2
+"""Raised when evidence, roles or recipes change. A site stored under a lower one is learned again before it is used."""
 
 
 class SiteMap(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -27,6 +27,10 @@ class SiteMap(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """It is known only from recordings whose cookies and `Authorization` headers were taken out."""
     indexer_version: int = 0
     """Set when it is stored."""
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.indexer_version < INDEXER_VERSION
 
     @property
     def live_routes(self) -> list[Route]:

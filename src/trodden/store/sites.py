@@ -1,5 +1,6 @@
 """Site maps. One that was pulled from a registry is kept beside the one learned here, and never replaces it."""
 
+import pkgutil
 import time
 from typing import Literal, cast
 from weakref import WeakKeyDictionary
@@ -15,6 +16,9 @@ from trodden.store.workspace import Workspace
 
 SITES = Table("site", ("workspace", "site", "source"))
 EDITS = Table("edits", ("workspace", "site"))
+
+_UPGRADE = "trodden.workers.indexing.upgrade:upgrade_site"
+"""Named as a job's function is, since learning lies above the store and is imported only when it is needed."""
 
 type Source = Literal["learned", "pulled"]
 
@@ -39,12 +43,16 @@ def load_site(workspace: Workspace, site: str, source: Source | None = None) -> 
 
 
 def load_sites(workspace: Workspace, site: str | None = None) -> list[StoredSite]:
-    """The sites by name, learned before pulled. A map is unsealed only when its revision is new to this process."""
+    """The sites by name, learned before pulled. A map is unsealed only when its revision is new to this process.
+
+    One that an older indexer wrote is upgraded first, so that no call goes by an old role.
+    """
     if not workspace.store.exists:
         return []
     rows = workspace.select(SITES, "site, source, revision", **given(site=site))
     heads = sorted(tuple(row.values()) for row in rows)
-    return [stored for head in heads if (stored := _open(workspace, *head))]
+    opened = (_open(workspace, *head) for head in heads)
+    return [current for stored in opened if stored and (current := _up_to_date(workspace, stored))]
 
 
 def site_names(workspace: Workspace, source: Source | None = None) -> list[str]:
@@ -80,6 +88,13 @@ def load_edits(workspace: Workspace, site: str) -> Edits:
 def sealed_edits(workspace: Workspace, site: str, edits: Edits) -> Row:
     """The row to put in the transaction that saves the edited map."""
     return workspace.seal(EDITS, edits, site=site)
+
+
+def _up_to_date(workspace: Workspace, stored: StoredSite) -> StoredSite | None:
+    if not stored.map.is_outdated:
+        return stored
+    pkgutil.resolve_name(_UPGRADE)(workspace, stored)
+    return load_site(workspace, stored.map.site, stored.source)
 
 
 def _open(workspace: Workspace, site: str, source: str, revision: str) -> StoredSite | None:
