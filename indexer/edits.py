@@ -46,6 +46,19 @@ def unfold(edits: Edits, route: Route) -> Edits:
     return replace(edits, pins=tuple(sorted({*edits.pins, Pin(route.method, route.origin, route.path)})))
 
 
+def pin_of(edits: Edits, route: Route) -> Pin | None:
+    """The pin that gave the route its template, if one did."""
+    own = (route.method, route.origin, route.path.rstrip("/"))
+    return next((each for each in edits.pins if (each.method, each.origin, each.path.rstrip("/")) == own), None)
+
+
+def unpin(edits: Edits, route: Route) -> Edits:
+    """Let the evidence decide the templates of the route's calls again."""
+    if (own := pin_of(edits, route)) is None:
+        raise BadInput("That route's template is not pinned.")
+    return replace(edits, pins=tuple(each for each in edits.pins if each != own))
+
+
 def _tidied(template: str) -> str:
     pieces = template.strip().strip("/").split("/")
     names = parameter_names(template)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from tests.support.agents import call, over_http, over_stdio, tools_of
 from tests.support.hostile_site import HOSTILE_TEXTS, site_saying
 from tests.support.sharing import route, site_map
+from trodden.graph.recipes import with_recipes
 from trodden.model.route import Param
 from trodden.model.schema import STRING
 from trodden.store.keys import create_key
@@ -45,7 +46,7 @@ async def test_each_route_is_a_typed_tool(daemon, learned_shop, transport):
 async def test_what_a_site_says_stays_a_quotation(daemon, workspace):
     hostile = site_saying(HOSTILE_TEXTS)
     many = [replace(route(f"GET /{n}", site=hostile.site), name=f"{'long_' * 10}{n}") for n in range(120)]
-    save_site(workspace, replace(hostile, routes=(*hostile.routes, *many)))
+    save_site(workspace, with_recipes(replace(hostile, routes=(*hostile.routes, *many))))
     async with over_http(daemon, f"/api/v1/sites/{hostile.site}/mcp") as client:
         tools = await tools_of(client)
     assert len(tools) == len(HOSTILE_TEXTS) + len(many)

@@ -99,6 +99,8 @@ def _addition(change: SiteChange, capture: captures.Capture, labels: Labels, tri
         exchanges=capture.exchanges,
         new_routes=change.new_routes,
         folded_routes=change.folded_routes,
+        first_called=change.first_called,
+        new_inputs=change.new_inputs,
         live_routes=change.live_routes,
         refusal=change.refusal,
     )

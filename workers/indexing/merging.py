@@ -10,7 +10,9 @@ from trodden.graph.build import build_graph
 from trodden.graph.recipes import with_recipes
 from trodden.indexer.evidence import join
 from trodden.indexer.merge import merge
+from trodden.indexer.merge.corrections import carry_corrections
 from trodden.model.evidence import Evidence
+from trodden.model.route import Route
 from trodden.model.site import Edits, SiteMap
 from trodden.store import cache, evidence, sites
 from trodden.store.rows import Row
@@ -48,11 +50,9 @@ def draft_site(
     """
     stored = stored or sites.load_site(workspace, site, "learned")
     before = stored.map if stored else SiteMap(site=site)
-    edits = sites.load_edits(workspace, site)
+    stored_edits = sites.load_edits(workspace, site)
+    edits = correct(stored_edits) if correct else stored_edits
     rows: list[Row] = []
-    if correct:
-        edits = correct(edits)
-        rows.append(sites.sealed_edits(workspace, site, edits))
     joined = others = _evidence_without(workspace, site, sorted(found or ()))
     if found:
         joined = reduce(join, found.values(), others)
@@ -60,6 +60,10 @@ def draft_site(
         if growing:
             rows.append(_OTHER_EVIDENCE.sealed(workspace, site, " ".join(sorted(found)), others))
     merged = merge(site, joined, edits, before.routes)
+    if (carried := carry_corrections(edits, before.routes, merged.routes)) != edits:
+        merged = merge(site, joined, carried, before.routes)
+    if carried != stored_edits:
+        rows.append(sites.sealed_edits(workspace, site, carried))
     revision = stored.revision if stored else None
     if merged.refusal:
         return Draft(revision=revision, map=before, change=_compare(before, before, merged.refusal), rows=())
@@ -110,11 +114,19 @@ def _evidence_without(workspace: Workspace, site: str, capture_ids: list[str]) -
 
 def _compare(before: SiteMap, after: SiteMap, refusal: str | None = None) -> SiteChange:
     was_live, is_live = ({route.id: route for route in each.listed_routes} for each in (before, after))
+    kept = {id_: route for id_, route in is_live.items() if id_ in was_live}
+    new_inputs = {id_: tuple(sorted(_inputs(route) - _inputs(was_live[id_]))) for id_, route in kept.items()}
     return SiteChange(
         site=after.site,
         live_routes=len(is_live),
         new_routes=tuple(id_ for id_ in is_live if id_ not in was_live),
         folded_routes=tuple(id_ for id_ in was_live if id_ not in is_live),
         changed_routes=tuple(id_ for id_, route in is_live.items() if was_live.get(id_, route) != route),
+        first_called=tuple(id_ for id_, route in kept.items() if route.seen and not was_live[id_].seen),
+        new_inputs={id_: names for id_, names in new_inputs.items() if names},
         refusal=refusal,
     )
+
+
+def _inputs(route: Route) -> set[str]:
+    return {param.name for param in route.params if param.place in ("query", "body")}

@@ -18,6 +18,9 @@ class SiteChange(Struct, frozen=True, kw_only=True):
     new_routes: tuple[str, ...] = ()
     folded_routes: tuple[str, ...] = ()
     changed_routes: tuple[str, ...] = ()
+    first_called: tuple[str, ...] = ()
+    """Those that were known only from scripts or forms until now."""
+    new_inputs: dict[str, tuple[str, ...]] = {}
     refusal: str | None = None
     """Why the merge was skipped, and the site left as it was."""
     last_write: str | None = None

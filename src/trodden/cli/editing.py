@@ -18,6 +18,7 @@ from trodden.store.workspace import open_workspace
 @click.option("--effect", type=click.Choice(["read", "write"]), help="A write runs only with approval.")
 @click.option("--disable/--enable", "disabled", default=None, help="A disabled route is never chosen for a task.")
 @click.option("--template", metavar="PATH", help="Pin a path template. It takes every call that fits it.")
+@click.option("--unpin", is_flag=True, help="Take the pin off, so that the evidence decides the template again.")
 @click.option("--unfold", is_flag=True, help="Bring a folded route back, with its own template.")
 @json_option
 def edit(
@@ -27,6 +28,7 @@ def edit(
     effect: Effect | None,
     disabled: bool | None,
     template: str | None,
+    unpin: bool,
     unfold: bool,
     as_json: bool,
 ) -> None:
@@ -37,9 +39,9 @@ def edit(
       trodden edit r_3f9a1c --template '/users/{name}/orders'
     """
     change = RouteEdit(name=name, description=description, effect=effect, disabled=disabled)
-    if change == RouteEdit() and template is None and not unfold:
+    if change == RouteEdit() and template is None and not unfold and not unpin:
         raise click.UsageError("Say what to change, such as --name, --effect or --template.")
-    edited = editing.edit_route(open_workspace(), route, change, template=template, unfold=unfold)
+    edited = editing.edit_route(open_workspace(), route, change, template=template, unfold=unfold, unpin=unpin)
     if as_json:
         print_json(edited)
     else:

@@ -6,8 +6,7 @@ from trodden.cli import output
 from trodden.cli.notices import note_changes
 from trodden.model.publishing import Decision
 from trodden.sharing.manifest import SharedRoute
-from trodden.sharing.publishing import modes
-from trodden.sharing.publishing import publisher as outlet
+from trodden.sharing.publishing import modes, publisher
 from trodden.sharing.publishing import review as reviewing
 from trodden.sharing.publishing.proposal import LOCAL_REGISTRY
 from trodden.sharing.remote import Remote
@@ -83,7 +82,7 @@ def _say_standing(seen: reviewing.Review) -> None:
 @output.json_option
 def publish(site: str | None, skill: str | None, confirm_publish: bool, as_json: bool) -> None:
     """Publish SITE's manifest, if both gates pass. `trodden review SITE` shows it first."""
-    decision = outlet.publish(open_workspace(), _one_site(site, skill), "publish", confirmed=confirm_publish)
+    decision = publisher.publish(open_workspace(), _one_site(site, skill), "publish", confirmed=confirm_publish)
     _print_decision(decision, as_json)
     if decision.outcome != "public":
         raise click.exceptions.Exit(1)
@@ -95,7 +94,7 @@ def publish(site: str | None, skill: str | None, confirm_publish: bool, as_json:
 @output.json_option
 def unpublish(site: str | None, skill: str | None, as_json: bool) -> None:
     """Withdraw SITE from every registry that it was published in."""
-    _print_decision(outlet.unpublish(open_workspace(), _one_site(site, skill)), as_json)
+    _print_decision(publisher.unpublish(open_workspace(), _one_site(site, skill)), as_json)
 
 
 def _one_site(site: str | None, skill: str | None) -> str:

@@ -16,6 +16,7 @@ from trodden.model.urls import origin_of, site_of
 
 _LIST_ITEM = re.compile(r"""\[[\da-fA-F:]+\](?::\d+)?|[^\s,;'"\[\]]+""")
 """Quotes and brackets only separate, but for those of an IPv6 address."""
+_HOST = re.compile(r"(?:[\w.-]+|\[[\da-fA-F:.]+\])(?::\d+)?")
 _SWITCH_WORDS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
@@ -110,13 +111,17 @@ def _checked(name: str, value: Json) -> Json:
     except msgspec.ValidationError as error:
         raise BadInput(f"That is not a value for {name}. {error}.") from None
     if "_domain_" in name:
-        return tuple(sorted({site_of(domain.removeprefix("*").removeprefix(".")) for domain in value}))
+        domains = {site_of(domain.removeprefix("*").removeprefix(".")) for domain in value}
+        if not all(map(_HOST.fullmatch, domains)):
+            raise BadInput(f"{name} takes domains, such as bank.example.")
+        return tuple(sorted(domains))
     return _web_url(name, value) if name.endswith("_url") and value else value
 
 
 def _web_url(name: str, url: str) -> str:
     try:
-        origin_of(url)
+        if not _HOST.fullmatch(origin_of(url).partition("://")[2]) or len(url.split()) > 1:
+            raise ValueError("not a host")
     except ValueError:
         raise BadInput(f"{name} takes a URL that starts with http:// or https://, or '' for none.") from None
     return url.rstrip("/")

@@ -66,7 +66,7 @@ def sites(principal: Principal, site: Url = "", offset: Annotated[int, Meta(ge=0
 
 
 def outline(route: Route) -> dict[str, Json]:
-    about = {"description": route.description, "effect": route.effect, "seen": route.seen}
+    about = {"description": route.description, "effect": route.effect, "role": route.role, "seen": route.seen}
     return {"route": f"{route.site}/{route.name}", **about}
 
 

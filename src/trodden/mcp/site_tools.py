@@ -7,18 +7,18 @@ from collections.abc import Iterable, Mapping
 import msgspec
 from mcp import types
 
-from trodden.mcp.calling import RESULT_CHARACTERS, Approve, Select, report
-from trodden.mcp.tooling import Tool, hints
+from trodden.mcp.calling import RESULT_CHARACTERS, Approve, Select
+from trodden.mcp.tooling import Start, Tool, hints
 from trodden.model.errors import BadInput
 from trodden.model.jsonpath import Json
 from trodden.replay.inputs import input_schema
 from trodden.service.principals import Principal
 from trodden.service.runs.attempts import SECONDS
-from trodden.service.runs.lifecycle import start_run
 from trodden.service.runs.orders import Order
 from trodden.service.tools import tool_name
 from trodden.sites.catalog import Located, capability_id
 
+_ACTIONS = {"read": "Reads from", "write": "Changes data on", "sign_in": "Signs in to"}
 _LONGEST_QUOTATION = 300
 _LONGEST_NAME = 64
 _NOT_IN_A_NAME = re.compile(r"[^\w.-]+", re.ASCII)
@@ -27,8 +27,8 @@ _NOT_IN_A_NAME = re.compile(r"[^\w.-]+", re.ASCII)
 
 def tool_for(located: Located) -> Tool:
     route = located.route
-    is_read = route.effect == "read"
-    options = {"select": Select} if is_read else {"select": Select, "approve": Approve}
+    is_write = route.role == "write"
+    options = {"select": Select, "approve": Approve} if is_write else {"select": Select}
     schema = input_schema(located.site.map, route)
     aliases = _aliases(schema["properties"], taken=options)
     definition = types.Tool(
@@ -40,10 +40,12 @@ def tool_for(located: Located) -> Tool:
             | {name: msgspec.json.schema(kind) for name, kind in options.items()},
             "required": [aliases[name] for name in schema["required"]],
         },
-        annotations=hints(read_only=is_read, destructive=not is_read, open_world=True),
+        annotations=hints(
+            read_only=route.only_reads, destructive=not route.only_reads and route.role != "sign_in", open_world=True
+        ),
     )
 
-    def call(principal: Principal, arguments: Mapping[str, Json]) -> dict[str, Json]:
+    def call(_: Principal, arguments: Mapping[str, Json]) -> Start:
         names = {alias: name for name, alias in aliases.items()}
         order = {name: value for name in options if (value := arguments.get(name)) is not None} | {
             "capability": capability_id(located),
@@ -51,7 +53,7 @@ def tool_for(located: Located) -> Tool:
             "interactionMode": "unattended",  # This server has no tool to answer a question with.
             "maxCharacters": RESULT_CHARACTERS,
         }
-        return report(start_run(principal, _checked(order), located=located, wait=SECONDS["server"]))
+        return Start(_checked(order), located, can_resume=False, seconds=SECONDS["server"])
 
     return Tool(definition, call)
 
@@ -71,7 +73,7 @@ def _name(located: Located) -> str:
 
 def _description(located: Located) -> str:
     route = located.route
-    action = f"Reads from {route.site}." if route.effect == "read" else f"Changes data on {route.site}."
+    action = f"{_ACTIONS[route.role]} {route.site}."
     doubt = "" if route.seen else " It has never been seen to work."
     said = "".join(letter if letter.isprintable() else " " for letter in route.description[:_LONGEST_QUOTATION])
     return f"{action}{doubt} In words taken from the site: {json.dumps(said, ensure_ascii=False)}"

@@ -28,8 +28,8 @@ from trodden.server.api.routes import (
     sites,
 )
 from trodden.server.api.routes.registry import registry_router
-from trodden.server.dashboard.admission import Admissions
 from trodden.server.dashboard.router import dashboard_router
+from trodden.server.dashboard.sessions import Sessions
 from trodden.server.mcp import mcp_router
 from trodden.server.options import Options
 from trodden.store.workspace import Store
@@ -75,7 +75,8 @@ def create_app(store: Store, options: Options) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: _refuse, RequestValidationError: _refuse},
     )
-    app.state.store, app.state.options, app.state.admissions = store, options, Admissions(store, options.reach)
+    app.state.store, app.state.options = store, options
+    app.state.dashboard_sessions = Sessions(store, options.reach)
     app.add_middleware(Walls, store=store, options=options, rate_limit=RateLimit(options.rate_limit))
     for router in routers(store, options):
         app.include_router(router)

@@ -36,8 +36,8 @@ class Daemon(uvicorn.Server):
         super().__init__(config)
 
     def dashboard_link(self) -> str:
-        """It works once, and opens the default workspace."""
-        return f"{self.url}/?pass={self.app.state.admissions.new_pass()}"
+        """A link that opens the default workspace, once."""
+        return f"{self.url}/?pass={self.app.state.dashboard_sessions.new_pass()}"
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         await asyncio.gather(super().shutdown(sockets), asyncio.to_thread(wind_down, self.store, GRACE_SECONDS))

@@ -109,7 +109,7 @@ def _tool(located: Located) -> Tool:
         description=route.description,
         input_schema=input_schema(site.map, route),
         result_schema=json_schema(route.success.schema) if route.success else {},
-        read_only=route.effect == "read",
+        read_only=route.only_reads,
         version=site.revision,
         public=site.source == "pulled",
         browserless=True,

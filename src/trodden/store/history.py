@@ -22,6 +22,9 @@ class Addition(Struct, frozen=True, kw_only=True):
     exchanges: int
     new_routes: tuple[str, ...]
     folded_routes: tuple[str, ...]
+    first_called: tuple[str, ...] = ()
+    """Routes that were known only from scripts or forms until then."""
+    new_inputs: dict[str, tuple[str, ...]] = {}
     live_routes: int
     """How many the site had afterwards."""
     refusal: str | None
@@ -37,6 +40,11 @@ def record_addition(workspace: Workspace, addition: Addition) -> None:
                 addition,
                 new_routes=earlier.new_routes + addition.new_routes,
                 folded_routes=earlier.folded_routes + addition.folded_routes,
+                first_called=earlier.first_called + addition.first_called,
+                new_inputs={
+                    route: earlier.new_inputs.get(route, ()) + addition.new_inputs.get(route, ())
+                    for route in earlier.new_inputs | addition.new_inputs
+                },
             )
         workspace.save(ADDITIONS, addition, **key, at=addition.at)
 

@@ -19,6 +19,8 @@ class Review(Struct, frozen=True):
     digest: str
     approved: bool
     at: float
+    registry: str = ""
+    """The one that an approval is for. Those of earlier releases name none."""
 
 
 class Published(Struct, frozen=True):

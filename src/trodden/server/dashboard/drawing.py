@@ -9,6 +9,7 @@ from typing import NamedTuple
 from trodden.model.edges import Edge, EdgeType
 from trodden.model.route import Route
 from trodden.model.site import SiteMap
+from trodden.model.templates import parameter_names
 
 BOX_WIDTH, BOX_HEIGHT = 250, 26
 _COLUMN, _ROW, _MARGIN = BOX_WIDTH + 56, BOX_HEIGHT + 6, 4
@@ -94,13 +95,20 @@ def draw_neighbours(site: SiteMap, route: Route) -> Drawing:
 
 
 def _value_edges(site: SiteMap) -> list[Edge]:
-    """Best first."""
+    """The edges that carry values. First come those that pick out the route's own object, and not its parents."""
+    routes = {route.id: route for route in site.routes}
+
+    def parameters_after(edge: Edge) -> int:
+        names = parameter_names(routes[edge.taker].path)[::-1]
+        bound = {binding.slot.name for binding in edge.bindings if binding.slot.place == "path"}
+        return next((count for count, name in enumerate(names) if name in bound), len(names))
+
     edges = (edge for edge in site.graph.edges if edge.type in ("list_detail", "feeds") and edge.giver != edge.taker)
-    return sorted(edges, key=lambda edge: edge.type != "list_detail")
+    return sorted(edges, key=lambda edge: (parameters_after(edge), edge.type != "list_detail"))
 
 
 def _best_givers(edges: Iterable[Edge]) -> dict[str, Edge]:
-    """By taker, the first edge that makes no circle."""
+    """For each route, the first edge into it that makes no circle."""
     parents: dict[str, Edge] = {}
     for edge in edges:
         root = edge.giver

@@ -13,7 +13,8 @@ from markupsafe import Markup
 from trodden.engine.exact import as_text
 from trodden.model.errors import TroddenError
 from trodden.model.route import Route
-from trodden.server.dashboard.admission import NotAdmitted
+from trodden.server.api.errors import refusal
+from trodden.server.dashboard.sessions import NotSignedIn, TokenMissing
 from trodden.sites.wording import counted, local_time, printable
 
 _HEADERS = {
@@ -31,7 +32,10 @@ def route_url(route: Route) -> str:
 
 
 def render(request: Request, template: str, status: int = 200, **context: object) -> Response:
-    page = _templates.get_template(f"{template}.html").render(csrf=getattr(request.state, "csrf", ""), **context)
+    visitor = getattr(request.state, "visitor", None)
+    page = _templates.get_template(f"{template}.html").render(
+        {"workspace": visitor and visitor.workspace.name} | context
+    )
     return HTMLResponse(page, status, _HEADERS)
 
 
@@ -44,7 +48,7 @@ def page_router() -> APIRouter:
 
 
 class _PageRoute(APIRoute):
-    """A refusal is a page too."""
+    """Answers a refused page with a page, and a refused form with JSON, which the script shows beside the form."""
 
     def get_route_handler(self) -> Callable[[Request], Awaitable[Response]]:  # type: ignore[override]
         handle = super().get_route_handler()
@@ -53,10 +57,20 @@ class _PageRoute(APIRoute):
             try:
                 return await handle(request)
             except TroddenError as error:
-                template = "sign_in" if isinstance(error, NotAdmitted) else "refusal"
-                return render(request, template, error.http_status, message=str(error))
+                return _refusal(request, error)
 
         return handle_or_explain
+
+
+def _refusal(request: Request, error: TroddenError) -> Response:
+    is_navigation = request.method == "GET" and "text/html" in request.headers.get("accept", "")
+    if isinstance(error, TokenMissing) and is_navigation:
+        return render(request, "loader", token="")
+    if isinstance(error, NotSignedIn):
+        return render(request, "sign_in", error.http_status, message=str(error))
+    return (
+        render(request, "refusal", error.http_status, message=str(error)) if request.method == "GET" else refusal(error)
+    )
 
 
 def _plain(value: object) -> object:

@@ -1,52 +1,58 @@
-"""All of the dashboard's paths, and the way in and out."""
+"""All of the dashboard's paths, and signing in and out."""
 
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import FileResponse
 
 from trodden.model.errors import NotFound
-from trodden.server.dashboard.admission import OwnForm, form_fields
+from trodden.server.dashboard.forms import Form
 from trodden.server.dashboard.pages import activity, route, settings, sharing, site, sites
-from trodden.server.dashboard.rendering import page_router, see
+from trodden.server.dashboard.rendering import page_router, render
+from trodden.server.dashboard.sessions import Session, Visitor, sessions_of
+
+PAGES = (sites.router, site.router, route.router, sharing.router, activity.router, settings.router)
 
 _STATIC = {file.name: file for file in Path(__file__).with_name("static").iterdir()}
 
-_door = page_router()
+_entrance = page_router()
 
 
 def dashboard_router() -> APIRouter:
     router = APIRouter()
-    for each in (_door, sites.router, site.router, route.router, sharing.router, activity.router, settings.router):
+    for each in (_entrance, *PAGES):
         router.include_router(each)
     return router
 
 
-@_door.get("/")
+@_entrance.get("/")
 def home(request: Request, pass_: Annotated[str, Query(alias="pass")] = "") -> Response:
-    if not pass_:
-        return sites.list_sites(request, request.app.state.admissions.principal_of(request))
-    response = see("/")
-    request.app.state.admissions.admit_by_pass(pass_, request, response)
-    return response
+    if pass_:
+        return _hand_over(request, sessions_of(request).begin_by_pass(pass_))
+    return sites.list_sites(request, sessions_of(request).authenticate(request))
 
 
-@_door.post("/ui/sign-in")
-def sign_in(request: Request, form: Annotated[dict[str, str], Depends(form_fields)]) -> Response:
-    response = see("/")
-    request.app.state.admissions.admit_by_key(form.get("key", "").strip(), request, response)
-    return response
+@_entrance.post("/ui/sign-in")
+def sign_in(request: Request, form: Form) -> Response:
+    return _hand_over(request, sessions_of(request).begin_by_key(form.get("key", "").strip()))
 
 
-@_door.post("/ui/sign-out")
-def sign_out(request: Request, _: OwnForm) -> Response:
-    request.app.state.admissions.dismiss(request)
-    return see("/")
+@_entrance.post("/ui/sign-out")
+def sign_out(request: Request, _: Visitor) -> Response:
+    sessions_of(request).end(request.state.session)
+    return render(request, "sign_in", message="", workspace=None)
 
 
-@_door.get("/ui/static/{name}")
+@_entrance.get("/ui/static/{name}")
 def static_file(name: str) -> Response:
     if name not in _STATIC:
         raise NotFound("There is no such file.")
     return FileResponse(_STATIC[name])
+
+
+def _hand_over(request: Request, session: Session) -> Response:
+    """The one answer that holds a session's token."""
+    response = render(request, "loader", token=session.token)
+    session.set_cookie(request, response)
+    return response

@@ -1,6 +1,9 @@
 """What publishing a site would send, where to, and what the gates say to it. Nothing is sent from here."""
 
+import time
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from trodden.model.errors import BadInput
 from trodden.model.publishing import Occasion
@@ -10,14 +13,14 @@ from trodden.sharing.remote import Remote
 from trodden.sharing.screening.shareable import Shareable
 from trodden.sharing.screening.sources import known_site, screened
 from trodden.store.preferences import load_settings
-from trodden.store.sharing import load_sharing
+from trodden.store.sharing import Review, change_sharing, load_sharing
 from trodden.store.workspace import Workspace
 
 LOCAL_REGISTRY = "this machine's registry"
 
 
 class Proposal:
-    """The settings are read when it is made. The manifest is built once, so what is judged is what is sent."""
+    """A site's manifest and its destination. Each is worked out once, so what is judged is what is sent."""
 
     def __init__(self, workspace: Workspace, host_or_url: str) -> None:
         self._stored = known_site(workspace, host_or_url)
@@ -42,11 +45,17 @@ class Proposal:
 
     @property
     def review_state(self) -> ReviewState:
-        """An approval covers one exact manifest. A refusal stands, whatever is learned, until a person lifts it."""
+        """What a person said. An approval covers one manifest and one registry; a refusal stands until it is lifted."""
         review = self.sharing.review
         if review and not review.approved:
             return "refused"
-        return "approved" if review and review.digest == self.manifest.digest() else "unreviewed"
+        is_approved = review and review.digest == self.manifest.digest() and review.registry in ("", self.registry)
+        return "approved" if is_approved else "unreviewed"
+
+    def approve(self) -> None:
+        review = Review(self.manifest.digest(), approved=True, at=time.time(), registry=self.registry)
+        change_sharing(self.workspace, self.site, review=review)
+        self.sharing = replace(self.sharing, review=review)
 
     @property
     def reviewed_at(self) -> float | None:

@@ -24,9 +24,12 @@ class Receipt(Struct, frozen=True):
 
 
 def publish(workspace: Workspace, site: str, occasion: Occasion, *, confirmed: bool = False) -> Decision:
+    return publish_proposal(Proposal(workspace, site), occasion, confirmed=confirmed)
+
+
+def publish_proposal(proposal: Proposal, occasion: Occasion, *, confirmed: bool = False) -> Decision:
     """Ask the gates, send the manifest if they let it pass, and record the decision, also where sending raises."""
-    proposal = Proposal(workspace, site)
-    verdict = proposal.verdict(occasion, confirmed=confirmed)
+    workspace, verdict = proposal.workspace, proposal.verdict(occasion, confirmed=confirmed)
     decision = Decision(
         site=proposal.site,
         occasion=occasion,

@@ -1,6 +1,5 @@
 """Seeing what would be published, and saying yes or no to it."""
 
-import time
 from collections.abc import Iterator
 
 import msgspec
@@ -68,8 +67,8 @@ def review(workspace: Workspace, site: str) -> Review:
     )
 
 
-def approve(workspace: Workspace, site: str, digest: str) -> None:
-    """`digest`, or its start, is that of the manifest that the person saw. Approving sends nothing."""
+def approve(workspace: Workspace, site: str, digest: str, *, registry: str | None = None) -> Proposal:
+    """Approve the manifest, if it and its registry are those that the person saw. Nothing is sent."""
     proposal, seen = Proposal(workspace, site), digest.strip().removeprefix("sha256:")
     current = proposal.manifest.digest()
     if len(seen) < SHORT_DIGEST:
@@ -78,11 +77,14 @@ def approve(workspace: Workspace, site: str, digest: str) -> None:
         )
     if not current.startswith(f"sha256:{seen}"):
         raise Conflict(f"That is not the manifest as it is now. Look again: trodden review {proposal.site}")
-    sharing.change_sharing(workspace, proposal.site, review=sharing.Review(current, approved=True, at=time.time()))
+    if registry not in (None, proposal.registry):
+        raise Conflict(f"It would now go to another registry. Look again: trodden review {proposal.site}")
+    proposal.approve()
+    return proposal
 
 
 def refuse(workspace: Workspace, site: str) -> None:
-    """No checkpoint publishes the site after this. What was published stays, until `unpublish`."""
+    """Keep every checkpoint from publishing the site. What was published stays, until `unpublish`."""
     sharing.note_refusal(workspace, Proposal(workspace, site).site)
 
 

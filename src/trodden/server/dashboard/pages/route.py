@@ -4,24 +4,24 @@ from typing import NamedTuple
 
 from fastapi import Request, Response
 
-from trodden.model.errors import BadInput, Conflict, NotAllowed
+from trodden.model.errors import Conflict, NotAllowed
 from trodden.model.route import Effect
 from trodden.model.site import RouteEdit
 from trodden.replay.inputs import offered_inputs, schema_at
-from trodden.server.dashboard.admission import OwnForm, Visitor
 from trodden.server.dashboard.drawing import draw_neighbours
+from trodden.server.dashboard.forms import Form, changed, prefixed
 from trodden.server.dashboard.rendering import page_router, render, route_url, see
+from trodden.server.dashboard.sessions import Visitor
 from trodden.service.principals import Principal
 from trodden.service.runs.lifecycle import start_run
 from trodden.service.runs.orders import Order
 from trodden.sites import sheets
 from trodden.sites.catalog import Located, capability_id, find_route
 from trodden.sites.details import edges_of
-from trodden.sites.editing import edit_route
+from trodden.sites.editing import edit_route, is_pinned
 from trodden.store import route_stats
 
 _PATH = "/ui/sites/{host}/routes/{route_id}"
-_INPUT = "input."
 _EFFECTS: dict[str, Effect] = {"read": "read", "write": "write"}
 
 router = page_router()
@@ -39,40 +39,42 @@ def show_route(request: Request, principal: Visitor, host: str, route_id: str) -
 
 
 @router.post(f"{_PATH}/try")
-def try_route(request: Request, principal: Visitor, form: OwnForm, host: str, route_id: str) -> Response:
+def try_route(request: Request, principal: Visitor, form: Form, host: str, route_id: str) -> Response:
     located = find_route(principal.workspace, f"{host}/{route_id}")
     if located.route.role != "read" or located.route.kind == "socket":
         raise NotAllowed("The dashboard only tries reads. `trodden execute` runs the others.")
-    typed = {name.removeprefix(_INPUT): value for name, value in form.items() if name.startswith(_INPUT) and value}
+    typed = prefixed(form, "input.")
     order = Order(capability=capability_id(located), input=dict(typed), interaction_mode="unattended")
-    try:
-        return _page(request, principal, located, typed=typed, run=start_run(principal, order, located=located))
-    except (BadInput, Conflict) as error:
-        return _page(request, principal, located, typed=typed, try_problem=str(error))
+    return _page(request, principal, located, typed=typed, run=start_run(principal, order, located=located))
 
 
 @router.post(f"{_PATH}/edit")
-def correct_route(request: Request, principal: Visitor, form: OwnForm, host: str, route_id: str) -> Response:
-    """Only what was changed becomes a correction, so the rest goes on being learned."""
-    located = find_route(principal.workspace, f"{host}/{route_id}")
-    route = located.route
-    shown = {"name": route.name, "description": route.description, "effect": route.effect, "path": route.path}
-    changed = {name: value.strip() for name, value in form.items() if value.strip() != shown.get(name)}
+def correct_route(principal: Visitor, form: Form, host: str, route_id: str) -> Response:
+    """Make what the person changed a correction. The rest goes on being learned."""
+    workspace, changes, action = principal.workspace, changed(form), form.get("action", "")
+    route = find_route(workspace, f"{host}/{route_id}").route
+    if not route.live and action != "unfold":
+        raise Conflict("This page is out of date: the route was folded into another. Load it again.")
     edit = RouteEdit(
-        name=changed.get("name"),
-        description=changed.get("description"),
-        effect=_EFFECTS.get(changed.get("effect", "")),
-        disabled={"disable": True, "enable": False}.get(form.get("action", "")),
+        name=changes.get("name"),
+        description=changes.get("description"),
+        effect=_EFFECTS.get(changes.get("effect", "")),
+        disabled={"disable": True, "enable": False}.get(action),
     )
-    try:
-        unfold = form.get("action") == "unfold"
-        edit_route(principal.workspace, f"{host}/{route_id}", edit, template=changed.get("path"), unfold=unfold)
-    except (BadInput, Conflict) as error:
-        return _page(request, principal, located, edit_problem=str(error))
-    return see(route_url(route))
+    edit_route(
+        workspace,
+        f"{host}/{route.id}",
+        edit,
+        template=changes.get("path"),
+        unfold=action == "unfold",
+        unpin=action == "unpin",
+        may_fold_others="fold" in form or "path" not in changes,
+    )
+    route = find_route(workspace, f"{host}/{route.id}").route
+    return see(route_url(find_route(workspace, f"{host}/{route.folded_into or route.id}").route))
 
 
-def _page(request: Request, principal: Principal, located: Located, **news: object) -> Response:
+def _page(request: Request, principal: Principal, located: Located, **extra: object) -> Response:
     site, route = located
     routes = {each.id: each for each in site.map.routes}
     recipe = site.map.recipes[route.id]
@@ -84,7 +86,7 @@ def _page(request: Request, principal: Principal, located: Located, **news: obje
         "site": site,
         "route": route,
         "facts": list(sheets.facts(located)),
-        "standing": route_stats.of_route(principal.workspace, route.site, route.id),
+        "stats": route_stats.of_route(principal.workspace, route.site, route.id),
         "parameters": sheets.parameter_rows(route),
         "answers": [(status, each, sheets.answer_rows(each)) for status, each in sorted(route.answers.items())],
         "drawing": draw_neighbours(site.map, route),
@@ -95,6 +97,7 @@ def _page(request: Request, principal: Principal, located: Located, **news: obje
         if route.role == "read" and route.kind != "socket"
         else None,
         "typed": {},
-        **dict.fromkeys(("run", "try_problem", "edit_problem")),
+        "run": None,
+        "pinned": is_pinned(principal.workspace, route),
     }
-    return render(request, "route", 200, **context | news)
+    return render(request, "route", 200, **context | extra)

@@ -1,32 +1,58 @@
 """The workspace's settings."""
 
+from collections.abc import Mapping
+
 from fastapi import Request, Response
 
 from trodden.config.settings import Settings, checked_changes
-from trodden.model.errors import BadInput, NotAllowed
+from trodden.model.errors import BadInput
 from trodden.model.jsonpath import Json
-from trodden.server.dashboard.admission import OwnForm, Visitor
+from trodden.server.dashboard.forms import Form, changed, shown
 from trodden.server.dashboard.rendering import page_router, render, see
+from trodden.server.dashboard.sessions import Visitor
 from trodden.store.preferences import load_settings
+
+_DOMAINS = "takes domains with commas between them, such as bank.example, clinic.example."
+_URL = "takes an address that starts with http:// or https://, or nothing."
+_REFUSALS = {
+    "publish_domain_blacklist": f"“Never publish” {_DOMAINS}",
+    "publish_domain_promptlist": f"“Ask before publishing” {_DOMAINS}",
+    "registry_url": f"“Registry URL” {_URL}",
+    "searxng_url": f"“SearXNG URL” {_URL}",
+    "trusted_publishers": "“Trusted publishers” takes public keys of 64 hexadecimal digits, with commas between them.",
+    "capture_retention_days": "“Days to keep captures” takes a whole number from 0 to 36,500.",
+}
 
 router = page_router()
 
 
 @router.get("/ui/settings")
 def show_settings(request: Request, principal: Visitor, saved: bool = False) -> Response:
-    return render(request, "settings", values=load_settings(principal.workspace).shown(), saved=saved, problem=None)
+    return render(request, "settings", values=load_settings(principal.workspace).shown(), saved=saved)
 
 
 @router.post("/ui/settings")
-def save_settings(request: Request, principal: Visitor, form: OwnForm) -> Response:
-    """A browser leaves out a box that is not ticked, and a key that is left empty stays as it is."""
-    current = load_settings(principal.workspace)
-    switches = [name for name in Settings.__struct_fields__ if isinstance(getattr(current, name), bool)]
-    typed: dict[str, Json] = {name: value for name, value in form.items() if value or not name.endswith("_key")}
-    typed |= {name: name in form for name in switches}
-    try:
-        checked = checked_changes(typed)
-        principal.change_settings({name: typed[name] for name in checked if checked[name] != getattr(current, name)})
-    except (BadInput, NotAllowed) as error:
-        return render(request, "settings", values=current.shown() | typed, saved=False, problem=str(error))
+def save_settings(principal: Visitor, form: Form) -> Response:
+    """Change what the person changed, and nothing else."""
+    with principal.workspace.transaction():
+        current = load_settings(principal.workspace)
+        changes = {name: _new_value(current, name, text, shown(form)) for name, text in changed(form).items()}
+        if "remove_registry_key" in form:
+            changes["registry_key"] = ""
+        principal.change_settings(changes)
     return see("/ui/settings?saved=true")
+
+
+def _new_value(current: Settings, name: str, typed: str, before: Mapping[str, str]) -> Json:
+    """The setting with the person's change. A list gains and loses only the items that they added and removed."""
+    now = getattr(current, name, None)
+    if isinstance(now, bool):
+        return bool(typed)
+    try:
+        value = checked_changes({name: typed})[name]
+    except BadInput as error:
+        raise BadInput(_REFUSALS.get(name, str(error))) from None
+    if not isinstance(now, tuple):
+        return value
+    was = {each.strip() for each in before[name].split(",")}
+    return sorted(set(now) - (was - set(value)) | (set(value) - was))

@@ -2,10 +2,11 @@
 
 from fastapi import Request, Response
 
-from trodden.model.errors import BadInput
-from trodden.server.dashboard.admission import OwnForm, Visitor
+from trodden.model.errors import BadInput, Conflict, NotAllowed
+from trodden.server.dashboard.forms import Form
 from trodden.server.dashboard.rendering import page_router, render, see, site_url
-from trodden.sharing.publishing import publisher as outlet
+from trodden.server.dashboard.sessions import Visitor
+from trodden.sharing.publishing import publisher
 from trodden.sharing.publishing import review as reviewing
 from trodden.sites import catalog
 
@@ -20,18 +21,23 @@ def show_review(request: Request, principal: Visitor, host: str) -> Response:
 
 
 @router.post("/ui/sites/{host}/review")
-def decide(principal: Visitor, form: OwnForm, host: str) -> Response:
+def decide(principal: Visitor, form: Form, host: str) -> Response:
     workspace = principal.workspace
     match form.get("action"):
-        case "approve":
-            reviewing.approve(workspace, host, form.get("digest", ""))
-        case "publish":
-            reviewing.approve(workspace, host, form.get("digest", ""))  # So that what leaves is what was seen.
-            outlet.publish(workspace, host, "publish", confirmed="confirm" in form)
+        case "approve" | "publish" as action:
+            try:
+                approved = reviewing.approve(workspace, host, form.get("digest", ""), registry=form.get("registry", ""))
+            except Conflict:
+                stale = "This page is out of date: the manifest or the registry has changed. Load it again."
+                raise Conflict(stale) from None
+            if action == "publish":
+                decision = publisher.publish_proposal(approved, "publish", confirmed="confirm" in form)
+                if decision.outcome != "public":
+                    raise NotAllowed(f"It is approved, and was not published. {decision.reason}")
         case "refuse":
             reviewing.refuse(workspace, host)
         case "unpublish":
-            outlet.unpublish(workspace, host)
+            publisher.unpublish(workspace, host)
         case _:
             raise BadInput("Choose one of the page's buttons.")
     return see(f"{site_url(host)}/review")

@@ -5,9 +5,9 @@ import re
 from fastapi import Request, Response
 
 from trodden.exports import FORMATS, written
-from trodden.server.dashboard.admission import Visitor
 from trodden.server.dashboard.drawing import draw_site
 from trodden.server.dashboard.rendering import page_router, render
+from trodden.server.dashboard.sessions import Visitor
 from trodden.sharing.screening.sources import screened_site
 from trodden.sites import catalog
 from trodden.sites.sheets import edge_rows
@@ -24,7 +24,7 @@ def show_routes(request: Request, principal: Visitor, host: str) -> Response:
         catalog.list_routes(workspace, host, with_folded=True),
         route_stats.of_site(workspace, site.map.site),
     )
-    return render(request, "routes", site=site, routes=routes, standings=known)
+    return render(request, "routes", site=site, routes=routes, stats=known)
 
 
 @router.get("/ui/sites/{host}/graph")
