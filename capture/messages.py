@@ -4,11 +4,11 @@ import codecs
 import re
 import zlib
 from collections.abc import Iterable
-from email.message import Message
 
 import brotli
 import zstandard
 
+from trodden.engine.http import charset_of
 from trodden.model.errors import BadInput
 from trodden.model.exchange import MAX_BODY_BYTES, Headers, header
 from trodden.model.urls import origin_of
@@ -109,10 +109,5 @@ def _whole_deflate_stream(raw: bytes, limit: int) -> bytes:
 
 
 def _in_utf8(raw: bytes, content_type: str) -> bytes:
-    message = Message()
-    message["content-type"] = content_type
-    try:
-        text = raw.decode(message.get_content_charset("utf-8"), "replace")
-    except (LookupError, ValueError):
-        return raw
+    text = raw.decode(charset_of(content_type, raw), "replace")
     return text.encode(errors="replace").removeprefix(codecs.BOM_UTF8)

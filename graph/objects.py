@@ -10,6 +10,8 @@ from trodden.model.route import Route
 from trodden.model.schema import UNKNOWN, Schema
 from trodden.model.templates import anonymous
 
+IF_MATCH = ("header", "if-match")
+
 _WRAPPERS = 2
 _ALIKE = 0.8
 
@@ -39,6 +41,18 @@ def current_values(
                     whole = {slot: path} if is_sent_back_whole and write.encoding == "json" else {}
                     best = {each: replace(producer, path=at) for each, at in (whole | found).items()}
     return best
+
+
+def version_tag(
+    write: Route, reads: Iterable[Route], subjects_of: Callable[[Route], list[JsonPath]]
+) -> Producer | None:
+    """Where a write's `If-Match` comes from: the `ETag` of what a GET of the same address gives now (RFC 9110)."""
+    is_conditional = any((each.place, each.name) == IF_MATCH and each.default != "*" for each in write.params)
+    for read in reads if is_conditional else ():
+        if (read.method, read.origin, _address(read), read.operation) == ("GET", write.origin, _address(write), None):
+            producer = producer_for(read, subjects_of(read), write, "header", ("etag",))
+            return producer if len(producer.passes) == len(subjects_of(read)) else None
+    return None
 
 
 def _records(schema: Schema, path: JsonPath, depth: int = _WRAPPERS) -> Iterator[tuple[JsonPath, Schema]]:

@@ -1,6 +1,7 @@
 """How a list goes on: by cursor, by link, or by counting pages or items."""
 
 import itertools
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -41,6 +42,7 @@ def paging_edges(routes: Mapping[str, Route], flows: Iterable[Flow], merge: Merg
             _by_seen_cursor(route, cursor_flows[route.id])
             or _by_count(route, slots, merge.pager_params.get(route.id, frozenset()), has_list=items is not None)
             or (_by_named_cursor(slots, answer.schema) if route.kind == "api" else None)
+            or _by_range(route)
             or _by_link(route, answer.schema, has_header="link_header" in merge.traits.get(route.id, ()))
         )
         if paging is not None:
@@ -85,6 +87,13 @@ def _by_count(route: Route, slots: Sequence[Slot], pager_params: frozenset[str],
         if name in _OFFSETS and max(numbers, default=0) < 1_000_000:  # A larger `from` or `start` is a time.
             return Paging(style="offset", slot=slot, first=1 if min(numbers, default=0) == 1 else 0)
     return None
+
+
+def _by_range(route: Route) -> Paging | None:
+    """The `Range` header asks for rows, as in `0-9` or `items=0-9`."""
+    slot = Slot("header", "range")
+    is_counted = any(re.fullmatch(r"(?:\w+=)?\d{1,9}-\d{1,9}", text) for text in _recorded(route, slot))
+    return Paging(style="range", slot=slot) if is_counted else None
 
 
 def _by_named_cursor(slots: Sequence[Slot], schema: Schema) -> Paging | None:

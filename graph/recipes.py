@@ -7,9 +7,11 @@ from dataclasses import replace
 import msgspec
 
 from trodden.content.names import names_an_id, secret_kind
+from trodden.content.operations import persisted_id
+from trodden.engine.protocols import is_hash_of
 from trodden.engine.recipe import Input, Issued, Pagination, Producer, Recipe, SecretRef
 from trodden.graph.dependencies import Dependencies, producer_for, recorded_values
-from trodden.graph.objects import current_values
+from trodden.graph.objects import IF_MATCH, current_values, version_tag
 from trodden.graph.sources import Sources
 from trodden.graph.success import pagination_of, success_of
 from trodden.model.edges import Binding
@@ -57,6 +59,7 @@ class _Compiler:
             content_type=route.content_type,
             charset=route.charset or "utf-8",
             message=_message(route),
+            document=_held_back(route),
             page_origin="" if page_origin == route.origin else page_origin,
             inputs=tuple(_named(route, [*self._inputs(route, pagination, form), *self._secrets(route)])),
             form=form,
@@ -74,10 +77,12 @@ class _Compiler:
             for slot, found in self._dependencies.bindings(route, listed=False).items()
             if (producers := [self._producer(*each, route) for each in found if self._may_fetch(*each, route)])
         }
+        if route.role == "write" and (versioned := version_tag(route, self._reads, self._subjects_of)):
+            fetched.setdefault(IF_MATCH, [versioned])
         edits = route.role == "write" and form is None
         current = current_values(route, self._reads, self._subjects_of) if edits else {}
         names_the_page = {ours for _, ours in form.passes} if form and route.role == "write" else set()
-        yield from (Input("", each.slot.path, "constant", each.value) for each in route.selectors)
+        yield from (Input("", each.slot.path, "selector", each.value) for each in route.selectors)
         if ("body",) in current:
             yield Input("", ("body",), "current", producers=(current["body",],))
         for each in Sources(route, pagination, set(listed), set(fetched), current, form is not None).inputs():
@@ -120,7 +125,8 @@ class _Compiler:
         name = last_key(binding.slot.path)
         is_token = source.place == "header" or secret_kind(name) is not None or source.path[:1] == ("hidden",)
         is_version = (
-            re.search(r"(?:^|_)(?:rev|revision|version|etag|updated_at|modified|lock)$", name.lower()) is not None
+            re.search(r"(?:^|_)(?:rev|revision|version|etag|if-match|updated_at|modified|lock)$", name.lower())
+            is not None
         )
         return producer.only_reads and is_for_this_object and (is_version or (is_token and not names_an_id(name)))
 
@@ -219,9 +225,20 @@ def _message(route: Route) -> dict[str, Json]:
     if route.encoding == "jsonrpc":
         return {"jsonrpc": "2.0", "id": 1, **route.envelope, "method": route.operation}
     if route.encoding != "graphql":
-        return {}
-    # An operation with no name is listed under one that its document does not know.
+        return route.envelope
+    # An operation with no name is listed under one that its document does not know, or under its id.
     declaration = rf"\b(?:query|mutation|subscription)\s+{re.escape(route.operation or '')}\b"
-    is_declared = route.operation and (not route.document or re.search(declaration, route.document))
-    members = {"query": route.document, "operationName": route.operation if is_declared else None}
+    is_named = (
+        re.search(declaration, route.document) if route.document else route.operation != persisted_id(route.envelope)
+    )
+    members = {
+        "query": "" if _held_back(route) else route.document,
+        "operationName": route.operation if is_named else None,
+    }
     return route.envelope | {name: value for name, value in members.items() if value}
+
+
+def _held_back(route: Route) -> str:
+    """The text of a persisted query. A write is sent only once, so it takes its text along if the hash is of that."""
+    goes_along = route.role != "read" and is_hash_of(route.envelope, route.document)
+    return route.document if persisted_id(route.envelope) and not goes_along else ""

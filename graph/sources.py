@@ -11,8 +11,10 @@ from dataclasses import dataclass, field, replace
 
 from trodden.content.names import names_an_id
 from trodden.engine.complaints import BLANKS
+from trodden.engine.exact import as_text
 from trodden.engine.recipe import Input, InputSource, Pagination, Producer, is_within
 from trodden.graph.dependencies import recorded_values
+from trodden.graph.objects import IF_MATCH
 from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key
 from trodden.model.route import Param, Route
 from trodden.model.schema import UNKNOWN, Schema
@@ -83,6 +85,8 @@ class Sources:
             return self._header(slot, constant, recorded, required=required)
         if not required:
             return "optional", None
+        if original := self._original_of(slot):
+            return "copied", list(original)
         if schema.properties:
             return "constant", None if "null" in schema.types and route.role == "read" else {}
         if route.role == "sign_in":
@@ -99,6 +103,10 @@ class Sources:
         if slot == _ACCEPT:  # Where a route answers with JSON or with markup as asked, JSON is the data.
             accepted = max(recorded if required else (), key=lambda each: "json" in str(each), default=constant)
             return ("constant", accepted) if accepted else ("optional", None)
+        if self.pagination and slot == self.pagination.slot and recorded:
+            return "constant", min(recorded, key=lambda each: (len(each), each))  # The range of the first rows.
+        if slot == IF_MATCH and constant == "*":
+            return "constant", constant
         is_write = self.route.role == "write"
         if slot in self.fetched and (is_write or constant is None):
             return ("fetched" if required else "optional"), None
@@ -145,6 +153,12 @@ class Sources:
         blanks = [each for each in recorded if each in BLANKS]
         # Nobody typed a blank, and a new object has nothing that it could wipe out.
         return ("constant", blanks[0]) if blanks and _creates(route) else ("caller", None)
+
+    def _original_of(self, slot: JsonPath) -> JsonPath | None:
+        """The slot of the same name, earlier in the request, whose value every recorded call repeated in this one."""
+        ours = [as_text(each) for each in recorded_values(self.route, slot)]
+        earlier = ((place, slot[1]) for place in _PLACES[: _PLACES.index(slot[0])] if len(slot) == 2 and ours)
+        return next((each for each in earlier if list(map(as_text, recorded_values(self.route, each))) == ours), None)
 
     def _names_an_object(self, slot: JsonPath) -> bool:
         return slot[0] == "path" or any(is_within(each, slot) for each in self.listed)

@@ -3,14 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from http.cookiejar import parse_ns_headers  # type: ignore[attr-defined]
-from urllib.parse import urlsplit
+from dataclasses import asdict
 
 from msgspec.structs import replace
 
 from trodden.content.calls import Call
 from trodden.content.names import secret_kind
 from trodden.content.spelling import looks_random
+from trodden.engine.cookies import cookies_set, domain_matches
 from trodden.model.exchange import Exchange
 from trodden.model.secrets import CookieRules, Secret
 from trodden.model.urls import host_of, origin_of
@@ -20,28 +20,12 @@ _ANALYTICS_NAME = re.compile(r"__?(ga|gid|gat|gcl|fbp|utm|hj|cf|pk_|uet|clck|cls
 
 
 def cookies_set_by(exchange: Exchange, site: str) -> Iterator[Secret]:
-    url = urlsplit(exchange.url)
-    host = url.hostname or ""
-    for (name, value), *pairs in parse_ns_headers(
-        [text for key, text in exchange.response_headers if key == "set-cookie"]
-    ):
-        attributes = {key.lower(): each for key, each in pairs}
-        domain = (attributes.get("domain") or host).lstrip(".").lower()
-        if value is None or not _within(host, domain):
-            continue
-        lifetime = attributes.get("max-age") or ""
-        rules = CookieRules(
-            domain=domain,
-            host_only=not attributes.get("domain"),
-            path=attributes.get("path") or url.path.rpartition("/")[0] or "/",
-            secure="secure" in attributes,
-            http_only="httponly" in attributes,
-            expires=exchange.started + int(lifetime)
-            if re.fullmatch(r"-?\d{1,12}", lifetime)
-            else attributes.get("expires"),
-        )
-        answered = exchange.started + exchange.duration_ms / 1000
-        origin = origin_of(exchange.url)
+    """The cookies of an answer, as the vault keeps them."""
+    answered, origin = exchange.started + exchange.duration_ms / 1000, origin_of(exchange.url)
+    for cookie in cookies_set(exchange.url, exchange.response_headers, exchange.started):
+        attributes = asdict(cookie)
+        name, value = attributes.pop("name"), attributes.pop("value")
+        rules = CookieRules(**attributes)
         yield Secret(site=site, origin=origin, kind="cookie", name=name, value=value, seen_at=answered, cookie=rules)
 
 
@@ -63,7 +47,7 @@ class Jar:
             return known
         namesakes = (each.cookie for each in self._set[name].values() if each.cookie)
         assumed = CookieRules(domain=host, secure=call.origin.startswith("https"))
-        rules = next((replace(each, expires=None) for each in namesakes if _within(host, each.domain)), assumed)
+        rules = next((replace(each, expires=None) for each in namesakes if domain_matches(host, each.domain)), assumed)
         return Secret(
             site=self._site,
             origin=call.origin,
@@ -73,10 +57,6 @@ class Jar:
             seen_at=call.started,
             cookie=rules,
         )
-
-
-def _within(host: str, domain: str) -> bool:
-    return f".{host}".endswith(f".{domain}")
 
 
 def holds_a_session(cookie: Secret) -> bool:

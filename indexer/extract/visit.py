@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from trodden.content import schemas
 from trodden.content.answers import answers_to, content_of
-from trodden.content.bodies import NOT_JSON, charset_of
+from trodden.content.bodies import NOT_JSON, declared_charset
 from trodden.content.calls import call_hash, calls_in, split_path
-from trodden.content.operations import asks_for_document, persisted_id
+from trodden.content.operations import persisted_id
 from trodden.content.pages import Page
 from trodden.content.triage import Role
+from trodden.engine.protocols import asks_for_document
 from trodden.indexer.extract import flows
 from trodden.indexer.extract.cookies import Jar, cookies_set_by
 from trodden.indexer.extract.credentials import Nonces, Sealer
@@ -89,7 +90,7 @@ class Visit:
             for call in calls_in(exchange, self._charset)
         ]
         if role == "page" and exchange.response_body:
-            self._charset = charset_of(exchange)
+            self._charset = declared_charset(exchange)
         for observed in self.awaited[number]:
             self._handouts.want(flows.sent_values(observed))
             self._nonces.note_request(observed)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from trodden.content.schemas import with_repeats
+from trodden.engine.answers import is_xml
 from trodden.indexer.evidence import join_shapes
 from trodden.indexer.roles.routes import Judgement, judge_route, with_role
 from trodden.indexer.templating import Template
@@ -54,7 +56,10 @@ def seen_route(site: str, id_: str, group: Sequence[Placed]) -> Route:
         document=shape.message.document,
         envelope=shape.message.envelope,
         credentials=credentials,
-        answers=shape.answers,
+        answers={
+            status: replace(each, schema=with_repeats(each.schema)) if is_xml(each.media_type) else each
+            for status, each in shape.answers.items()
+        },
         provenance="traffic" if shape.calls else "form",
         seen=len(shape.calls),
         examples=tuple(_example(sample, path_values[sample.fingerprint], path_params) for sample in shape.samples),

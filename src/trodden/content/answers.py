@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from trodden.content.bodies import NOT_JSON, parse_json
+from trodden.content.bodies import NOT_JSON
 from trodden.content.calls import Call
 from trodden.content.pages import Page, jsonp_payload, read_page
-from trodden.content.triage import HIJACKING_GUARD, is_html, jsonp_callback
-from trodden.content.trpc import trpc_answer
-from trodden.content.xmldata import parse_xml, xml_answer
+from trodden.content.triage import is_html, jsonp_callback
+from trodden.engine.answers import data_in
+from trodden.engine.protocols import trpc_result, trpc_status
 from trodden.model.exchange import Exchange
 from trodden.model.jsonpath import Json
 
@@ -28,12 +28,11 @@ def content_of(exchange: Exchange) -> Content:
     if jsonp_callback(exchange):
         payload = jsonp_payload(body.decode(errors="replace"))
         return Content() if payload is None else Content(payload)
-    if exchange.media_type.endswith(("ndjson", "jsonl", "jsonlines")):
-        return Content([line for line in map(parse_json, body.splitlines()) if line is not NOT_JSON])
-    body = HIJACKING_GUARD.sub(b"", body, count=1)
-    if exchange.media_type.endswith("xml") and (root := parse_xml(body.decode(errors="replace"))):
-        return Content(xml_answer(root))
-    return Content(parse_json(body))
+    text = body.decode(errors="replace").removeprefix("\ufeff")
+    try:  # Of lines that were cut short, all but the last are whole.
+        return Content(data_in(text.rpartition("\n")[0] if exchange.truncated else text, exchange.media_type))
+    except ValueError:
+        return Content()
 
 
 def answers_to(calls: Sequence[Call], data: Json, status: int) -> list[tuple[int, Json]]:
@@ -47,14 +46,5 @@ def answers_to(calls: Sequence[Call], data: Json, status: int) -> list[tuple[int
     else:
         members = data if len(data) == len(calls) else [NOT_JSON] * len(calls)
     if encoding == "trpc":
-        return [(_trpc_status(answer, status), answer) for answer in map(trpc_answer, members)]
+        return [(trpc_status(answer, status), answer) for answer in map(trpc_result, members)]
     return [(status, member) for member in members]
-
-
-def _trpc_status(answer: Json, of_batch: int) -> int:
-    match answer:
-        case {"error": {"data": {"httpStatus": int(status)}}}:
-            return status
-        case {"error": {"code": int()}}:
-            return 400
-    return 200 if of_batch == 207 else of_batch

@@ -1,6 +1,5 @@
 """A request's query and body, as named fields."""
 
-import codecs
 import email.parser
 import email.policy
 import re
@@ -11,7 +10,8 @@ from urllib.parse import unquote_to_bytes
 import msgspec
 
 from trodden.content.names import secret_kind
-from trodden.content.xmldata import XmlElement, parse_xml, xml_fields
+from trodden.engine.http import STATED_CHARSET, charset_of
+from trodden.engine.xmldata import XmlElement, parse_xml, xml_fields
 from trodden.model.exchange import MAX_NESTING, Exchange, header
 from trodden.model.jsonpath import Json, last_key, leaves
 from trodden.model.route import Encoding
@@ -21,11 +21,8 @@ UPLOADED_FILE = "\0file"
 """Stands for the content of a multipart file field, which is not kept."""
 
 _STORABLE_INTEGERS = range(-(2**63), 2**63)
-_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]{1,40})""", re.IGNORECASE)
 _SIGNS_IN = re.compile(r"log.?[io]n|sign.?in|auth", re.IGNORECASE)
 _LONGEST_NAME = 60
-_META_TAG = re.compile(rb"<meta\s[^>]*>", re.IGNORECASE)
-_AS_BROWSERS_READ = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gbk", "shift_jis": "cp932", "euc_kr": "cp949"}
 
 
 class Body(NamedTuple):
@@ -38,12 +35,12 @@ class FieldDecoder:
     """Decodes the names and values of one request's forms, and notes the charset if it is not UTF-8."""
 
     def __init__(self, exchange: Exchange, page_charset: str) -> None:
-        stated = _CHARSET.search(header(exchange.request_headers, "content-type"))
+        stated = STATED_CHARSET.search(header(exchange.request_headers, "content-type"))
         is_scripted = exchange.resource_type in ("xhr", "fetch") or header(exchange.request_headers, "x-requested-with")
         # A browser sends a form in its page's charset. Scripts mostly send UTF-8, whatever the page is in.
         self.charset = legacy_charset(stated[1]) if stated else "" if is_scripted else page_charset
         self._is_certain = bool(stated) or exchange.resource_type == "document"
-        self._fallback = self.charset or page_charset or charset_of(exchange) or "cp1252"
+        self._fallback = self.charset or page_charset or declared_charset(exchange) or "cp1252"
 
     def text(self, raw: bytes) -> str:
         if raw.isascii():
@@ -63,21 +60,15 @@ class FieldDecoder:
             yield self.text(unquote_to_bytes(name)), self.text(unquote_to_bytes(value))
 
 
-def charset_of(exchange: Exchange) -> str:
-    """The charset that an answer declares, in its header or its markup. Empty for UTF-8."""
-    tags = _META_TAG.findall(exchange.response_body[:2048]) if "html" in exchange.media_type else []
-    declarations = (header(exchange.response_headers, "content-type"), *(tag.decode("latin-1") for tag in tags))
-    return next((legacy_charset(found[1]) for text in declarations if (found := _CHARSET.search(text))), "")
+def declared_charset(exchange: Exchange) -> str:
+    """The legacy charset that an answer declares, in its header or its markup."""
+    return legacy_charset(charset_of(header(exchange.response_headers, "content-type"), exchange.response_body))
 
 
 def legacy_charset(label: str) -> str:
-    """Python's name for the charset that browsers take the label to mean. Empty for UTF-8 or an unknown one."""
-    try:
-        name = codecs.lookup(label).name
-        is_usable = "a=1".encode(name, "replace") == b"a=1" and not name.startswith("utf")
-    except (LookupError, ValueError):
-        return ""
-    return _AS_BROWSERS_READ.get(name, name) if is_usable else ""
+    """The codec for a label, if a form can be sent in it and it is not UTF-8. Otherwise the empty string."""
+    name = charset_of(f"charset={label}", b"")
+    return name if not name.startswith("utf") and "a=1".encode(name, "replace") == b"a=1" else ""
 
 
 def read_body(body: bytes, content_type: str, decoder: FieldDecoder) -> Body:

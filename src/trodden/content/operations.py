@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from trodden.content.xmldata import XmlElement, soap_payload
+from trodden.engine.xmldata import XmlElement, soap_payload
 from trodden.model.jsonpath import Json
 
 _STRINGS_AND_COMMENTS = re.compile(r'"""(?s:.*?)"""|"(?:\\.|[^"\\\n])*"|#[^\n]*')
@@ -60,12 +60,6 @@ def persisted_id(members: dict[str, Json]) -> str | None:
         case {"extensions": {"persistedQuery": {"sha256Hash": str(digest)}}}:
             return digest
     return next((str(members[key]) for key in _DOCUMENT_IDS if type(members.get(key)) in (str, int)), None)
-
-
-def asks_for_document(answer: Json) -> bool:
-    """Whether a GraphQL server answered that it does not know a persisted query's hash."""
-    errors = answer.get("errors") if isinstance(answer, dict) else None
-    return bool(errors) and re.search(r"persisted_?query_?not_?(found|supported)", str(errors).lower()) is not None
 
 
 def _graphql(message: dict[str, Json], path: str) -> Operation | None:

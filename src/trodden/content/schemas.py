@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, reduce
 
+from msgspec.structs import replace
+
 from trodden.content.spelling import is_field_name, string_format
 from trodden.model.jsonpath import EACH_ITEM, EACH_KEY, EACH_VALUE, Json, JsonPath
 from trodden.model.schema import UNKNOWN, Schema, type_of
@@ -99,6 +101,15 @@ def join(one: Schema, other: Schema) -> Schema:
         properties={} if is_map else properties,
         required=frozenset.intersection(*(each.required for each in objects)) if objects else frozenset(),
     )
+
+
+def with_repeats(schema: Schema) -> Schema:
+    """The schema of XML, where what was ever repeated is always a list, and an empty element is no text."""
+    properties = {key: with_repeats(child) for key, child in schema.properties.items()}
+    if "array" not in schema.types:
+        return replace(schema, types=schema.types - ({"string"} if properties else set()), properties=properties)
+    alone = replace(schema, types=schema.types - {"array"}, items=None)
+    return Schema(types=frozenset({"array"}), items=with_repeats(join(schema.items or UNKNOWN, alone)))
 
 
 def _join_optional(one: Schema | None, other: Schema | None) -> Schema | None:

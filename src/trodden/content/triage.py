@@ -9,6 +9,7 @@ from urllib.parse import SplitResult, urlsplit
 from msgspec.structs import replace
 
 from trodden.content.spelling import names_a_program
+from trodden.engine.answers import HIJACKING_GUARD
 from trodden.model.exchange import Exchange, header
 from trodden.model.urls import domain_of, host_of
 from trodden.model.words import split_words, word_set
@@ -39,9 +40,7 @@ _TRACKER_HOST = re.compile(
     r"|outbrain|quantserve|chartbeat|omtrdc|demdex|cloudflareinsights|ingest\.(\w+\.)?sentry)\.[a-z.]+$"
 )
 _JSONP = re.compile(rb"\s*(?:/\*\*/\s*)?(?:typeof [\w$.]+ === 'function' && )?([\w$.]+)\s*\(")
-HIJACKING_GUARD = re.compile(rb"(?:\xef\xbb\xbf)?(?:\)\]\}',?|for ?\(;;\);|while ?\(1\);)?")
-"""What sites put before JSON, so that no page of another site can load it as a script."""
-_JSON_START = re.compile(HIJACKING_GUARD.pattern + rb"\s*[\[{]")
+_JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?" + HIJACKING_GUARD.pattern.encode() + rb"\s*[\[{]")
 _HOST_NAME = re.compile(r"[a-z0-9][\w.-]*[a-z](:\d{1,4}|:[1-5]\d{4}|:6[0-4]\d{3})?", re.IGNORECASE)
 _SHORT_ANSWER_BYTES = 64
 

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from trodden.engine.protocols import is_superjson
 from trodden.model.jsonpath import Json
 
 _PROCEDURE = re.compile(r"[A-Za-z_$][\w$-]*(\.[\w$-]+)*")
@@ -12,7 +13,10 @@ class Procedure(NamedTuple):
     name: str
     input: Json
     envelope: dict[str, Json]
-    """With superjson, `json` is true, and `types` has what the input's values are beyond JSON, such as dates."""
+    """`batch` and `void` are true if it came in a batch, and without an input.
+
+    With superjson, `json` is true, and `types` has what the input's values are beyond JSON, such as dates.
+    """
 
 
 def procedures_in(segments: tuple[str, ...], is_batch: bool, sent: Json) -> list[Procedure]:
@@ -23,37 +27,17 @@ def procedures_in(segments: tuple[str, ...], is_batch: bool, sent: Json) -> list
     if not names or not all(map(_PROCEDURE.fullmatch, names)):
         return []
     if is_numbered and (sent or "trpc" in segments or "." in names[0]):
-        return [_procedure(name, sent.get(number)) for number, name in zip(numbers, names, strict=True)]
+        return [_procedure(name, sent.get(number), is_batch) for number, name in zip(numbers, names, strict=True)]
     if "trpc" in segments[:-1] and (len(names) == 1 or sent is None):
-        return [_procedure(name, sent) for name in names]
+        return [_procedure(name, sent, is_batch) for name in names]
     return []
 
 
-def _procedure(name: str, sent: Json) -> Procedure:
-    if not _is_superjson(sent):
-        return Procedure(name, sent, {})
-    value = sent["json"]
+def _procedure(name: str, sent: Json, is_batch: bool) -> Procedure:
+    value, kept = sent["json"] if is_superjson(sent) else sent, {}
     match sent:
-        case {"meta": {"values": dict(types)}} if isinstance(value, dict):
-            value = {key: each for key, each in value.items() if types.get(key) != ["undefined"]}
+        case {"json": dict(fields), "meta": {"values": dict(types)}} if is_superjson(sent):
+            value = {key: each for key, each in fields.items() if types.get(key) != ["undefined"]}
             kept = {path: kind for path, kind in types.items() if kind != ["undefined"]}
-            return Procedure(name, value, {"json": True} | ({"types": kept} if kept else {}))
-    return Procedure(name, value, {"json": True})
-
-
-def trpc_answer(member: Json) -> Json:
-    """A procedure's data, without the wrapping. A failure is `{"error": …}`."""
-    match member:
-        case {"result": dict(result)}:
-            return _unwrapped(result.get("data"))
-        case {"error": error}:
-            return {"error": _unwrapped(error)}
-    return member
-
-
-def _unwrapped(value: Json) -> Json:
-    return value["json"] if _is_superjson(value) else value
-
-
-def _is_superjson(value: Json) -> bool:
-    return isinstance(value, dict) and "json" in value and value.keys() <= {"json", "meta"}
+    envelope = {"batch": is_batch, "void": value is None, "json": is_superjson(sent), "types": kept}
+    return Procedure(name, value, {member: each for member, each in envelope.items() if each})

@@ -1,18 +1,24 @@
-"""A response as data: JSON as it is, lines of JSON as a list, HTML as a page, and the rest as text or bytes."""
+"""A response as data: JSON as it is, XML and lines of JSON like it, HTML as a page, the rest as text or bytes."""
 
 import base64
+import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from trodden.engine.errors import Problem
 from trodden.engine.exact import parse_exactly
+from trodden.engine.flight import FLIGHT_MEDIA_TYPE, flight_answer
 from trodden.engine.http import Response, header
 from trodden.engine.page import Page
+from trodden.engine.protocols import result_of, trpc_status
+from trodden.engine.recipe import Recipe
+from trodden.engine.xmldata import parse_xml, with_lists, xml_answer
 from trodden.model.jsonpath import Json, JsonPath, last_key, values_at
 
 _BINARY_MEDIA = ("image/", "audio/", "video/", "font/", "application/pdf")
-_HIJACKING_GUARDS = (")]}',", ")]}'", "for (;;);", "for(;;);", "while(1);")
+HIJACKING_GUARD = re.compile(r"(?:\)\]\}',?|for ?\(;;\);|while ?\(1\);)?")
+"""What sites put before JSON, so that no page of another site can load it as a script."""
 
 
 @dataclass(repr=False)
@@ -54,16 +60,32 @@ def read_reply(responses: list[Response]) -> Reply:
     if response.media_type.startswith(_BINARY_MEDIA) or (not is_text and b"\0" in response.body[:1024]):
         return Reply(responses, {"media_type": response.media_type, "base64": base64.b64encode(response.body).decode()})
     with suppress(ValueError):
-        return Reply(responses, json_in(response.text, response.media_type))
+        return Reply(responses, data_in(response.text, response.media_type))
     if "html" in response.media_type and "<" in response.text:
         return Reply(responses, page=Page(response.url, response.text))
     return Reply(responses, response.text)
 
 
-def json_in(text: str, media_type: str) -> Json:
-    """Parse JSON or lines of JSON, behind any guard against hijacking. Raises ValueError if it is neither."""
+def unwrap(recipe: Recipe, reply: Reply) -> None:
+    """Take the route's own result out of its protocol's wrapping."""
+    reply.data = result_of(recipe, reply.data)
+    if recipe.encoding == "trpc":
+        reply.responses[-1] = replace(reply.response, status=trpc_status(reply.data, reply.response.status))
+    elif is_xml(reply.response.media_type) and reply.response.status < 300:
+        reply.data = with_lists(reply.data, recipe.success.shape)
+
+
+def is_xml(media_type: str) -> bool:
+    """Whether it is XML that holds data, and not a page or a picture."""
+    return media_type.endswith("xml") and "html" not in media_type and "svg" not in media_type
+
+
+def data_in(text: str, media_type: str) -> Json:
+    """Parse JSON behind any guard against hijacking, lines of JSON, XML or Flight. Raises ValueError if it is none."""
     if media_type.endswith(("ndjson", "jsonl", "jsonlines")):
         return [parse_exactly(line) for line in text.split("\n") if line.strip()]
-    for guard in _HIJACKING_GUARDS:
-        text = text.removeprefix(guard)
-    return parse_exactly(text)
+    if media_type == FLIGHT_MEDIA_TYPE:
+        return flight_answer(text)
+    if is_xml(media_type) and (root := parse_xml(text)):
+        return xml_answer(root)
+    return parse_exactly(HIJACKING_GUARD.sub("", text, count=1))

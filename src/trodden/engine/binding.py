@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl, urlsplit
 
-from trodden.engine.errors import CallError, InputRequired
+from trodden.engine.errors import CallError, InputRequired, InvalidInput
 from trodden.engine.exact import as_text
 from trodden.engine.forms import Form
 from trodden.engine.http import Request
@@ -52,6 +52,9 @@ class Draft:
         values: dict[str, Json] = {}
         for slot in (*sorted(self.filled, key=len), *sorted(self.given, key=len)):
             values = with_value(values, slot, self.given[slot] if slot in self.given else self.filled[slot])
+        for each in self.open_inputs("copied"):
+            for value in values_at(values, tuple(each.value)):
+                values = with_value(values, each.slot, value)
         return values
 
     def passed_to(self, producer: Producer) -> Given:
@@ -63,9 +66,20 @@ class Draft:
 def bind(recipe: Recipe, given: Given) -> Draft:
     """Start a request with what the caller gave, the recorded and constant values, and those made afresh."""
     draft = Draft(recipe, dict(given))
-    for each in draft.open_inputs("constant", "recorded", "generated"):
+    for selector in (each for each in recipe.inputs if each.source == "selector"):
+        # Many servers take a field from the query and from the body alike.
+        rivals = (value for slot, value in given.items() if slot[0] != "path" and _is_named(slot, selector.slot[1]))
+        if any(value != selector.value for value in rivals):
+            raise InvalidInput(
+                f"{selector.slot[1]} selects the route's action, so it cannot be given. Call the other action's route."
+            )
+    for each in draft.open_inputs("constant", "selector", "recorded", "generated"):
         draft.filled[each.slot] = generated_like(each.value) if each.source == "generated" else each.value
     return draft
+
+
+def _is_named(slot: JsonPath, name: str) -> bool:
+    return len(slot) > 1 and slot[1].lower() == name.lower() and (slot[0] == "header" or slot[1] == name)
 
 
 def generated_like(kind: str) -> Json:
@@ -106,15 +120,18 @@ def fill_from_form(draft: Draft, page: Page) -> None:
     }
     body: Given = {("body", name): each[0] if len(each) == 1 else each for name, each in entries.items()}
     others = {slot: value for slot, value in draft.filled.items() if slot not in body and slot not in query}
+    selectors = {each.slot: each.value for each in draft.open_inputs("selector")}
     own = {slot: value for slot, value in body.items() if slot not in secret or slot[1] in changes}
-    draft.filled, draft.form_page = {**own, **query, **others, ("header", "referer"): page.url}, page
+    draft.filled, draft.form_page = {**own, **query, **others, **selectors, ("header", "referer"): page.url}, page
 
 
 def _own_form(draft: Draft, page: Page) -> Form:
     """The form that posts to the route, for the object that the caller named."""
     recipe, values = draft.recipe, draft.values()
     known = {each.slot[1] for each in recipe.inputs if each.slot[0] == "body" and len(each.slot) > 1}
-    fixed = {each.slot for each in recipe.inputs if each.source in ("caller", "constant") and not each.within}
+    fixed = {
+        each.slot for each in recipe.inputs if each.source in ("caller", "constant", "selector") and not each.within
+    }
 
     def is_for_it(form: Form) -> bool:
         action = urlsplit(form.action)

@@ -28,6 +28,8 @@ def complaint_in(recipe: Recipe, data: Json) -> Complaint | None:
     """What is wrong with an answer's data, if anything says so."""
     if not isinstance(data, dict):
         return None
+    if fault := soap_fault(data):
+        return fault
     if recipe.encoding == "graphql":
         if complaint := _graphql_complaint(recipe, data):
             return complaint
@@ -38,9 +40,20 @@ def complaint_in(recipe: Recipe, data: Json) -> Complaint | None:
     return _changed_status(recipe, data) or _new_excuse(recipe, data)
 
 
+def soap_fault(data: Json) -> Complaint | None:
+    """A SOAP fault, which comes with a 500 whatever went wrong. Only one that blames the sender is a refusal."""
+    if not isinstance(data, dict) or not isinstance(fault := data.get("Fault"), dict):
+        return None
+    code = words_of(fault.get("faultcode") or fault.get("Code"))
+    said = words_of(fault.get("faultstring") or fault.get("Reason"))
+    return Complaint("rpc_error", said, is_refusal=re.search(r"\b(?:Client|Sender)\b", code) is not None)
+
+
 def says_it_failed(data: dict[str, Json], shape: Json = None) -> bool:
     """Whether it flags a failure, and has nothing else. A job's record may have an `error` or a `success` too."""
-    flagged = data.get("ok") is False or data.get("success") is False or data.get("status") in ("error", "fail")
+    flagged = any(data.get(key) is False or data.get(key) == "false" for key in ("ok", "success")) or data.get(
+        "status"
+    ) in ("error", "fail")
     flagged |= any(_is_error_status(data.get(key)) for key in ("code", "status", "statusCode", "status_code"))
     usual = {name.removesuffix("?") for name in shape} if isinstance(shape, dict) else data.keys()
     rest = (data.get(key) for key in usual if not STATUS_NAME.search(key) and key not in ("message", "msg"))

@@ -9,7 +9,9 @@ from urllib.parse import quote, urlencode
 from trodden.engine.errors import InvalidInput
 from trodden.engine.exact import as_text, to_json
 from trodden.engine.http import Request
+from trodden.engine.protocols import rpc_message, trpc_input
 from trodden.engine.recipe import Recipe
+from trodden.engine.xmldata import write_xml
 from trodden.model.jsonpath import Json
 from trodden.model.templates import fill
 
@@ -27,8 +29,14 @@ def encode(recipe: Recipe, values: dict[str, Json]) -> Request:
     """Build the request from values by place and name. The jar's cookies are added when it is sent."""
     fields, query = values.get("body", {}), _pairs(recipe, "query", values)
     method = recipe.method if recipe.method != "*" else "POST" if fields or recipe.message else "GET"
-    if recipe.encoding == "graphql" and method in ("GET", "HEAD"):
-        query += [(name, as_text(value)) for name, value in _message(recipe, fields).items()]
+    if recipe.encoding == "trpc" and recipe.message.get("batch"):
+        query.append(("batch", "1"))
+    if recipe.encoding in ("graphql", "jsonrpc") and method in ("GET", "HEAD"):
+        query += [(name, as_text(value)) for name, value in rpc_message(recipe, _arguments(values)).items()]
+        content_type, body = "", b""
+    elif recipe.encoding == "trpc" and method == "GET":
+        sent = trpc_input(recipe, _arguments(values))
+        query += [] if sent is None else [("input", to_json(sent))]
         content_type, body = "", b""
     else:
         content_type, body = _body(recipe, values)
@@ -88,18 +96,30 @@ def _body(recipe: Recipe, values: dict[str, Json]) -> tuple[str, bytes]:
             return f"multipart/form-data; boundary={boundary}", b"".join(parts) + f"--{boundary}--\r\n".encode()
         case "text":
             return recipe.content_type or "text/plain", as_text(fields.get(WHOLE_BODY, "")).encode()
+        case "xml":
+            return _xml_body(recipe, fields)
         case "graphql" | "jsonrpc":
-            content = _message(recipe, fields)
+            content = rpc_message(recipe, _arguments(values))
+        case "trpc":
+            if (content := trpc_input(recipe, _arguments(values))) is None:
+                return "application/json", b""
         case _:
-            content = fields.get(WHOLE_BODY, fields)
+            content = _arguments(values)
     return recipe.content_type or "application/json", to_json(content).encode()
 
 
-def _message(recipe: Recipe, fields: dict[str, Json]) -> dict[str, Json]:
-    arguments = fields.get(WHOLE_BODY, fields)
-    if recipe.encoding == "graphql":
-        return {"variables": arguments, **recipe.message}
-    return recipe.message | {"params": arguments} if fields else recipe.message
+def _arguments(values: dict[str, Json]) -> Json:
+    fields = values.get("body", {})
+    return fields.get(WHOLE_BODY, fields)
+
+
+def _xml_body(recipe: Recipe, fields: dict[str, Json]) -> tuple[str, bytes]:
+    try:
+        text = write_xml(recipe.message["layout"], fields)
+    except ValueError as error:
+        raise InvalidInput(f"The message cannot be written as XML: {error}.") from None
+    action = f'; action="{recipe.message["action"]}"' if "action" in recipe.message else ""  # SOAP 1.2's.
+    return _header_value("action", f"{recipe.content_type or 'text/xml'}; charset=utf-8{action}"), text.encode()
 
 
 def _part(boundary: str, name: str, value: Json, charset: str) -> bytes:

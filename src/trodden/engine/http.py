@@ -16,7 +16,7 @@ REDIRECTS = frozenset({301, 302, 303, 307, 308})
 
 _PORTS = {"http": 80, "https": 443}
 _HEADERS_FOR_ANY_ORIGIN = frozenset({"accept", "user-agent"})
-_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
+STATED_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
 _CHARSET_IN_MARKUP = re.compile(rb"""<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
 _SUPERSETS = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gbk", "shift_jis": "cp932", "euc_kr": "cp949"}
 """The Encoding Standard reads each of these labels as a larger encoding."""
@@ -82,7 +82,7 @@ def charset_of(content_type: str, body: bytes) -> str:
     """The codec of a body: by its byte order mark, its header or its markup, in that order, and else UTF-8."""
     if body.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-8" if body.startswith(codecs.BOM_UTF8) else "utf-16"
-    in_header = _CHARSET.search(content_type)
+    in_header = STATED_CHARSET.search(content_type)
     in_markup = None if in_header or "json" in content_type else _CHARSET_IN_MARKUP.search(body[:4096])
     label = in_header[1] if in_header else in_markup[1].decode() if in_markup else "utf-8"
     try:

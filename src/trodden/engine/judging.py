@@ -6,8 +6,8 @@ from collections.abc import Collection
 from email.utils import parsedate_to_datetime
 from urllib.parse import parse_qsl, urlsplit
 
-from trodden.engine.answers import Reply
-from trodden.engine.complaints import complaint_in, words_of
+from trodden.engine.answers import Reply, is_xml
+from trodden.engine.complaints import complaint_in, soap_fault, words_of
 from trodden.engine.errors import Code, Problem
 from trodden.engine.http import REDIRECTS, Response, header
 from trodden.engine.page import Page
@@ -62,7 +62,7 @@ def judge(recipe: Recipe, reply: Reply, login_urls: Collection[str] = (), form_p
         reply.problem = _after_redirect(recipe, reply, first.location, login_urls, form_page)
         return
     response = reply.response
-    if problem := problem_by_status(reply):
+    if (problem := problem_by_status(reply)) and not soap_fault(reply.data):
         reply.problem, reply.refused = problem, response.status < 500
     elif complaint := complaint_in(recipe, reply.data if reply.page is None else None):
         code = "login_required" if _SIGNED_OUT.search(complaint.said) else complaint.code
@@ -148,7 +148,7 @@ def _unlike_data(recipe: Recipe, reply: Reply) -> Problem | None:
         return UNLIKE
     if recipe.role == "read" and is_hollow(reply.data, success.shape):
         return NO_SUCH_THING
-    fit = Fit().compare(reply.data, success.shape)
+    fit = Fit(is_xml=is_xml(response.media_type)).compare(reply.data, success.shape)
     reply.drift, reply.verified = fit.drift, fit.fits
     if recipe.encoding == "graphql" and isinstance(reply.data, dict) and (errors := reply.data.get("errors")):
         reply.warnings.append(quoting(Problem("graphql_error", "The result is partial."), words_of(errors)).message)

@@ -37,7 +37,8 @@ class Pager:
         self._session, self._draft, self._reply, self.max_pages = session, draft, first, max_pages
         self._pagination = draft.recipe.pagination or Pagination()
         self._count = self._longest = 0
-        self._starts_at_first = self._position() in ("", str(self._pagination.first)) and draft.url is None
+        start = re.sub(r"^\D*|-\d+$", "", self._position()) if self._pagination.style == "range" else self._position()
+        self._starts_at_first = start in ("", str(self._pagination.first)) and draft.url is None
 
     def __iter__(self) -> Iterator[tuple[Reply, list[Json]]]:
         rows, digests = self._rows(), set[int]()
@@ -98,6 +99,8 @@ class Pager:
         if pagination.style == "cursor" and pagination.next:
             cursors = list(self._reply.values(pagination.next[0], pagination.next[1:]))
             position = cursors and (f"{cursors[-1]}{pagination.suffix}" if pagination.suffix else cursors[-1])
+        elif pagination.style == "range":
+            position = len(rows) and re.sub(r"\d+", lambda bound: str(int(bound[0]) + len(rows)), self._position())
         elif pagination.style in ("offset", "page"):
             step = 1 if pagination.style == "page" else len(rows) or self._longest
             position = step and (_whole_number(self._position()) or pagination.first) + step

@@ -12,14 +12,17 @@ Given: TypeAlias = dict[JsonPath, Json]
 """What a caller gave, by slot."""
 
 InputSource: TypeAlias = Literal[
-    "caller", "optional", "filter", "recorded", "constant", "secret", "fetched", "current", "form", "generated"
-]
+    "caller", "optional", "filter", "recorded", "constant", "selector", "copied", "secret", "fetched", "current",
+    "form", "generated",
+]  # fmt: skip
 """Where an input's value comes from when the caller gives none.
 
 - `caller`: nowhere, so it is asked for.
 - `optional`: it is left out. So is a `filter`, which every recorded call had, unless the site insists on it.
 - `recorded`: the value that a read always had. The answer says that it was assumed.
 - `constant`: protocol, which no person chose.
+- `selector`: it says which of a path's actions the route is. No caller and no form can change it.
+- `copied`: that of the slot in `value`, which every recorded call repeated here.
 - `secret`: the credentials.
 - `fetched`: an earlier answer hands it out, as it does a hidden field or a version number.
 - `current`, `form`: the object, or its form, as it is now.
@@ -88,6 +91,7 @@ class Pagination:
 
     - `offset`, `page`: `slot` counts rows or pages, from `first`.
     - `cursor`: `slot` takes the last value at `next`, followed by `suffix`.
+    - `range`: `slot` is the `Range` header, which names the first and the last row.
     - `link`: `next`, a `Link` header or the page's pager has the next URL. A list that showed no paging has this style.
     """
 
@@ -136,7 +140,9 @@ class Recipe:
     content_type: str = ""
     charset: str = "utf-8"
     message: dict[str, Json] = field(default_factory=dict)
-    """The members of a GraphQL or JSON-RPC message, but for its arguments."""
+    """The members of a GraphQL or JSON-RPC message, but for its arguments. For tRPC and XML, how it is laid out."""
+    document: str = ""
+    """The text of a persisted query, which is sent only if the server has forgotten its hash."""
     page_origin: str = ""
     """That of the page which makes the call, if it is another."""
     inputs: tuple[Input, ...] = ()

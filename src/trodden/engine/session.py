@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import cached_property
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-from trodden.engine.answers import Reply, read_reply
+from trodden.engine.answers import Reply, read_reply, unwrap
 from trodden.engine.binding import Draft, bind, fill_from_form
 from trodden.engine.cookies import Cookie, cookies_for, cookies_set
 from trodden.engine.credentials import Credentials
@@ -19,6 +19,7 @@ from trodden.engine.encoding import encode
 from trodden.engine.errors import AnswerLost, CallError, InputRequired, NotSent, Problem
 from trodden.engine.http import MAX_REDIRECTS, Request, Response, header, redirected
 from trodden.engine.judging import judge
+from trodden.engine.protocols import asks_for_document, with_document
 from trodden.engine.recipe import Given, Input, Producer, Recipe, SecretRef
 from trodden.model.jsonpath import Json, last_key, leaves, values_at, with_value
 
@@ -57,6 +58,9 @@ class Session:
         with self._calling(draft.recipe):
             self._fetch_inputs(draft, secrets_too=False)
             reply = self._send(draft)
+            if draft.recipe.document and asks_for_document(reply.data):
+                draft.recipe = with_document(draft.recipe)
+                reply = self._send(draft)
             signs_in_first = _code(reply) == "login_required" and draft.recipe.logins
             if _code(reply) in _MAYBE_STALE and not signs_in_first and self._refresh(draft, _code(reply)):
                 reply = self._send(draft)
@@ -198,6 +202,7 @@ class Session:
         draft.sent = request = self.request(draft)
         for is_last in (not request.repeatable, True):
             reply = self.follow(request, before_sending)
+            unwrap(recipe, reply)
             self.interpret(recipe, reply)
             judge(recipe, reply, self._login_urls, draft.form_page)
             if is_last or not (reply.problem and reply.problem.retry_after is not None):

@@ -12,6 +12,8 @@ _TYPES = {bool: "boolean", int: "integer", float: "number", Decimal: "number", s
 
 @dataclass
 class Fit:
+    is_xml: bool = False
+    """Any element may then be repeated."""
     held: set[JsonPath] = field(default_factory=set)
     """Fields that are as they were learned."""
     broken: dict[JsonPath, str] = field(default_factory=dict)
@@ -28,6 +30,8 @@ class Fit:
     def compare(self, value: Json, shape: Json, path: JsonPath = ()) -> "Fit":
         if shape is None or (value is None and path):  # A few samples cannot show that a field is never null.
             return self
+        if self.is_xml and isinstance(value, list) and not isinstance(shape, list):
+            shape = [shape]
         expected = shape if isinstance(shape, str) else "array" if isinstance(shape, list) else "object"
         found = "null" if value is None else _TYPES.get(type(value), "object")
         if found.replace("integer", "number") not in expected.replace("integer", "number").split(" or "):

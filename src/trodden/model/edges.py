@@ -9,7 +9,7 @@ from trodden.model.jsonpath import JsonPath, spell
 from trodden.model.route import Slot
 
 type EdgeType = Literal["list_detail", "pagination", "auth", "feeds"]
-type PagingStyle = Literal["offset", "page", "cursor", "link"]
+type PagingStyle = Literal["offset", "page", "cursor", "link", "range"]
 
 CURSOR_WITH_SUFFIX = re.compile(r"(?P<value>[\w-]{8,})(?P<suffix>[~^!:,+]\w{0,3})")
 
@@ -41,6 +41,7 @@ class Paging(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     - `offset`, `page`: `slot` counts items or pages, from `first`.
     - `cursor`: `slot` takes the last value at `next`, followed by `suffix`.
+    - `range`: the `Range` header names the first and the last item.
     - `link`: `next` holds the whole URL; a `Link` header holds it as `rel=next`.
     """
 

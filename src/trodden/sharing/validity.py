@@ -52,8 +52,7 @@ def protocol_members(envelope: dict[str, Json]) -> dict[str, Json]:
     match envelope:
         case {"extensions": {"persistedQuery": {"version": int(version), "sha256Hash": str(digest)}}}:
             kept["extensions"] = {"persistedQuery": {"version": version, "sha256Hash": digest}}
-    if envelope.get("json") is True:
-        kept["json"] = True
+    kept |= {flag: True for flag in ("batch", "json", "void") if envelope.get(flag) is True}
     if _is_layout(envelope.get("layout"), _DEEPEST_SCHEMA):
         kept["layout"] = envelope["layout"]
     return kept

@@ -92,6 +92,8 @@ _SOURCES = {
     "filter": "left out, though it was always recorded",
     "recorded": "as recorded",
     "constant": "protocol",
+    "selector": "protocol",
+    "copied": "the input of the same name",
     "secret": "from the vault",
     "fetched": "fetched from",
     "current": "as the object has it now, from",

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from trodden.content.pages.frameworks import flight_props, unflattened
+from trodden.content.pages.frameworks import flight_stream, unflattened
 from trodden.content.pages.literals import MAX_JAVASCRIPT_CHARACTERS, bracketed, json_value, literal_value
 from trodden.content.pages.naming import unused
 from trodden.content.pages.tree import Document
+from trodden.engine.flight import flight_props
 from trodden.model.jsonpath import Json, leaves
 from trodden.model.words import split_words, word_set
 
@@ -27,7 +28,12 @@ _ABOUT_THE_SITE = ("WebSite", "Organization", "WebPage", "WebApplication", "Brea
 
 def read_state(document: Document, scripts: Sequence[str]) -> dict[str, Json]:
     state: dict[str, Json] = {}
-    found = (*_linked_data(document), *_json_scripts(document), *_props(document), ("next", flight_props(scripts)))
+    found = (
+        *_linked_data(document),
+        *_json_scripts(document),
+        *_props(document),
+        ("next", flight_props(flight_stream(scripts))),
+    )
     for name, value in islice((pair for pair in (*found, *_assignments(scripts)) if pair[1]), MAX_ENTRIES):
         state[unused(name, state)] = value
     return state

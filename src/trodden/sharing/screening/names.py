@@ -17,7 +17,7 @@ from trodden.content.calls import split_path
 from trodden.content.schemas import outline
 from trodden.content.selectors import is_customary
 from trodden.content.spelling import is_api_prefix
-from trodden.content.xmldata import local_name
+from trodden.engine.xmldata import local_name
 from trodden.model.declared import Declared
 from trodden.model.route import WHOLE_BODY, Answer, Param, Route
 from trodden.model.schema import Schema

@@ -5,10 +5,10 @@ An element is its text or else an object: children by their local names, a repea
 """
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 from xml.parsers import expat
 
-type Layout = list[Any]
+Layout: TypeAlias = list[Any]
 """An element without its data: `[tag, attributes, children]`. It keeps the order and namespaces that servers check."""
 
 _DEEPEST_ELEMENT = 48
@@ -67,6 +67,20 @@ def xml_answer(root: XmlElement) -> Any:
     """What an answer says. A SOAP fault is `{"Fault": …}`."""
     payload = soap_payload(root) or root
     return {"Fault": _element_value(payload)} if payload.name == "Fault" else _element_value(payload)
+
+
+def with_lists(value: Any, shape: Any) -> Any:
+    """An answer with a list wherever its learned shape has one. XML does not mark a list of one item, or of none."""
+    if isinstance(value, list) or isinstance(shape, list):
+        items = value if isinstance(value, list) else [] if value in (None, "") else [value]
+        return [with_lists(item, shape[0] if isinstance(shape, list) else shape) for item in items]
+    if not isinstance(shape, dict) or not (isinstance(value, dict) or (isinstance(value, str) and not value.strip())):
+        return value
+    shapes = {name.removesuffix("?"): child for name, child in shape.items()}
+    fields = {name: [] for name, child in shapes.items() if isinstance(child, list)} | (
+        value if isinstance(value, dict) else {}
+    )
+    return {name: with_lists(child, shapes.get(name)) for name, child in fields.items()} or None
 
 
 def xml_fields(root: XmlElement) -> dict[str, Any]:
