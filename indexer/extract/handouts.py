@@ -1,5 +1,6 @@
 """The values that a site handed out, and where. Only those that some request sent are indexed, which bounds memory."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from trodden.model.words import split_words
 MAX_HANDOUTS_PER_VALUE = 60
 DISTINCTIVE_LENGTH = 8
 _PAGES_OF_A_MENU = 3
+_BUILD_NAME = re.compile(r"(?i:build|deployment|release)_?(?i:id|hash)")
+_BUILD = re.compile(rf"""\b({_BUILD_NAME.pattern})\\?["']?\s*[:=]\s*\\?["']([\w.-]{{6,80}})""".encode())
 
 
 class Handout(NamedTuple):
@@ -30,6 +33,10 @@ class Handout(NamedTuple):
     @property
     def is_id(self) -> bool:
         return self.identifies or names_an_id(self.name)
+
+    @property
+    def names_a_build(self) -> bool:
+        return self.giver.kind == "page" and len(self.source.path) == 1 and bool(_BUILD_NAME.fullmatch(self.name))
 
     def subject(self) -> list[str]:
         """What kind of thing the value belongs to: `dag` for `dags[].id`, and `user` for `[].id` of `/users`."""
@@ -72,6 +79,11 @@ class Handouts:
         for value in wanted:
             if is_named or len(value) >= DISTINCTIVE_LENGTH:
                 self.add(value, handout)
+
+    def add_builds(self, giver: Observed, html: bytes) -> None:
+        """Add the id that a page's script gives the present deployment, which is no part of the page's data."""
+        for name, value in _BUILD.findall(html):
+            self.add(value.decode(), Handout(giver, Source("body", (name.decode(),)), identifies=False))
 
     def before(self, taker: Observed, value: str) -> list[Handout]:
         """Where the value came from, earliest first."""

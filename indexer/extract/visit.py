@@ -116,6 +116,7 @@ class Visit:
             if observed.kind == "page" and _is_an_action(observed.note):
                 observed.kind = "api"  # A link that changes something is no page to read.
         if page is not None:
+            self._handouts.add_builds(calls[0], exchange.response_body)
             self._note_page(calls[0], page, exchange.url)
         elif calls[0].kind == "page":
             calls[0].holds_data = False
@@ -136,7 +137,8 @@ class Visit:
         self._words.add_data(sealer.values)
 
         give_tokens = {handout.giver for _, (handout, _) in sealer.flows}
-        routes = self._keep_routes(calls, give_tokens, left_out)
+        give_builds = {handout.giver for _, (handout, _) in taken if handout.names_a_build}
+        routes = self._keep_routes(calls, give_tokens | give_builds, left_out)
         if not routes:
             if self._script_count:
                 left_out["scripts of pages that called no API"] += self._script_count
@@ -165,7 +167,7 @@ class Visit:
         return Outcome(self._site, evidence, sealer.visitors())
 
     def _keep_routes(self, calls: list[Observed], give_tokens: set[Observed], left_out: Counter[str]) -> list[Observed]:
-        """A page is a route if its data is in its markup, or if a token has to be read from it."""
+        """A page is a route if its data is in its markup, or if a token or a build's id has to be read from it."""
         routes = []
         for observed in calls:
             call = observed.call

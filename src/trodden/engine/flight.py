@@ -38,7 +38,7 @@ def flight_props(stream: str) -> dict[str, Json]:
 
 def _flight_rows(stream: str) -> dict[str, Json]:
     """A row is an id and a line of JSON, or an id and so many bytes of text."""
-    rows, raw, position = {}, stream.encode(errors="replace"), 0
+    rows, raw, position = dict[str, Json](), stream.encode(errors="replace"), 0
     while row := _FLIGHT_ROW.match(raw, position):
         position, line = row.end() + int(row["length"] or b"0", 16), (row["json"] or b"").decode(errors="replace")
         with suppress(ValueError):  # Other rows name the scripts and styles to load.

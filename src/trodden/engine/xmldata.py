@@ -77,9 +77,8 @@ def with_lists(value: Any, shape: Any) -> Any:
     if not isinstance(shape, dict) or not (isinstance(value, dict) or (isinstance(value, str) and not value.strip())):
         return value
     shapes = {name.removesuffix("?"): child for name, child in shape.items()}
-    fields = {name: [] for name, child in shapes.items() if isinstance(child, list)} | (
-        value if isinstance(value, dict) else {}
-    )
+    absent: dict[str, Any] = {name: [] for name, child in shapes.items() if isinstance(child, list)}
+    fields = absent | value if isinstance(value, dict) else absent
     return {name: with_lists(child, shapes.get(name)) for name, child in fields.items()} or None
 
 
