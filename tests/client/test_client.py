@@ -40,3 +40,14 @@ def test_refusals_are_named(daemon):
         client.search("orders")
     with Client(daemon.url.replace("http", "https"), daemon.key) as client, pytest.raises(ClientError, match="serve"):
         client.search("orders")
+
+
+def test_rows_are_of_the_whole_list(client, shop):
+    def run(**query):
+        return client.run(capability="list_products", **query).data
+
+    last = max(each["slug"] for each in run(format="json")["items"])
+    assert run(count=True) == {"value": len(shop.data.products)}
+    assert run(sort=["-slug"], limit=1, select=["items[].slug"], format="csv") == {"value": f"slug\r\n{last}\r\n"}
+    with pytest.raises(Refused, match="They have: slug"):
+        run(where=["nope=1"])

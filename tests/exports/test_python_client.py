@@ -1,4 +1,6 @@
 import ast
+import csv
+import io
 import json
 import sys
 
@@ -63,6 +65,13 @@ def test_it_needs_only_an_http_and_an_html_library_and_holds_nothing_private(exp
     packages = {getattr(node, "module", node.names[0].name).partition(".")[0] for node in imports}
     assert packages - sys.stdlib_module_names == {"httpx2", "selectolax"}
     assert [name for name, value in (truth.SECRETS | truth.PERSONAL_VALUES).items() if value in source] == []
+
+
+def test_it_queries_and_writes_rows(api, method, shop):
+    products, file = method("GET /api/products", iterator=True), io.StringIO()
+    api.write_rows(api.query_rows(products(), "price>0", "-slug", 2), file)
+    slugs = sorted((each["slug"] for each in products()), reverse=True)
+    assert [row["slug"] for row in csv.DictReader(io.StringIO(file.getvalue()))] == slugs[:2]
 
 
 def test_it_signs_in_once_and_fetches_objects_that_were_never_recorded(method, shop):

@@ -10,17 +10,18 @@ from typing import Any
 import click
 
 from trodden.cli import output
+from trodden.cli.rows import max_pages_option, row_options, run_call
 from trodden.engine.exact import as_text
+from trodden.engine.formats import Format
 from trodden.model.encoding import decode_json
 from trodden.model.errors import BadInput, TooLarge
 from trodden.model.exchange import MAX_BODY_BYTES
 from trodden.model.jsonpath import Json
 from trodden.model.urls import site_of
 from trodden.replay import verify as verification
-from trodden.replay.call import DEFAULT_MAX_PAGES, DEFAULT_TIMEOUT, Call, CallOptions
+from trodden.replay.call import DEFAULT_TIMEOUT, Call, CallOptions
 from trodden.replay.receipts import give_feedback
 from trodden.replay.result import Result
-from trodden.service.calls import perform
 from trodden.sites import catalog
 from trodden.store import receipts as receipt_store
 from trodden.store.workspace import open_workspace
@@ -48,19 +49,22 @@ timeout_option = click.option(
 @click.option("--approve", is_flag=True, help="Let a write run.")
 @click.option("--dry-run", is_flag=True, help="Show the request with its secrets masked, and send nothing.")
 @click.option("--all-pages", is_flag=True, help="Follow a list to its end.")
-@click.option("--max-pages", type=click.IntRange(1), default=DEFAULT_MAX_PAGES, show_default=True, help="Stop there.")
+@max_pages_option
+@row_options
 @click.option("--select", multiple=True, metavar="PATH", help="Keep only this, e.g. 'items[].{id,name}'.")
 @account_option
 @timeout_option
 @output.json_option
-def execute(route: str, params: tuple[str, ...], files: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def execute(
+    route: str, params: tuple[str, ...], files: tuple[str, ...], form: Format | None, as_json: bool, **options: Any
+) -> None:
     """Call ROUTE, an id or site/name, e.g. trodden execute shop.example/get_order -p order_id=42"""
     workspace = open_workspace()
     inputs = read_inputs(params) | dict(_uploads(files))
     call = Call(
         route=catalog.find_route(workspace, route), inputs=inputs, options=CallOptions(**options, import_cookies=True)
     )
-    result = perform(workspace, call)
+    result = run_call(workspace, call, form)
     if as_json:
         output.print_json(result)
     else:
@@ -153,7 +157,7 @@ def _notes(result: Result, approval: str) -> Iterator[str]:
     yield from (f"Nothing matches {path}." for path in result.select_missing)
     yield from result.warnings
     if result.pages and result.complete:
-        yield f"Pages: {result.pages.fetched}. That is all of them."
+        yield f"Pages: {result.pages.fetched}." + " That is all of them." * (result.pages.stopped == "end")
     elif result.complete is False and not result.pages:
         yield "This may not be the whole list. --all-pages follows it to its end."
     if result.error:

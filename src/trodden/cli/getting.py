@@ -8,9 +8,11 @@ from msgspec.structs import replace
 
 from trodden.cli import output
 from trodden.cli.executing import account_option, exit_code, param_option, print_result, read_inputs, timeout_option
-from trodden.cli.progress import progress
+from trodden.cli.rows import max_pages_option, row_options, run_call
 from trodden.content.names import secret_kind
 from trodden.engine.exact import as_text
+from trodden.engine.formats import Format
+from trodden.engine.query import RowQuery
 from trodden.learn.sessions.client import page_url
 from trodden.model.errors import BadInput
 from trodden.replay.call import RACE_SECONDS, Call, CallOptions
@@ -29,6 +31,8 @@ from trodden.store.workspace import Workspace, open_workspace
 @param_option
 @click.option("--select", "paths", multiple=True, metavar="PATH", help="Keep only this, e.g. 'items[].{id,name}'.")
 @click.option("--all-pages", is_flag=True, help="Follow a list to its end.")
+@max_pages_option
+@row_options
 @click.option(
     "--prefetch", type=click.IntRange(0, 100), default=0, metavar="N", help="Also get a list's first N items."
 )
@@ -53,6 +57,9 @@ def get(
     params: tuple[str, ...],
     paths: tuple[str, ...],
     all_pages: bool,
+    max_pages: int | None,
+    rows: RowQuery | None,
+    form: Format | None,
     prefetch: int,
     max_age: float | None,
     fresh: bool,
@@ -70,10 +77,14 @@ def get(
     """
     if force_capture and (no_browser or not url):
         raise BadInput("--force-capture opens the page in a browser, so it takes --url, and not --no-browser.")
+    if rows and prefetch:
+        raise BadInput("--prefetch does not go with --where, --sort, --limit, --count or --format.")
     workspace, selected = open_workspace(), read_paths(paths)
     options = CallOptions(
         account=account,
         all_pages=all_pages,
+        max_pages=max_pages,
+        rows=rows,
         select=() if prefetch else paths,
         timeout=timeout,
         import_cookies=True,
@@ -82,11 +93,8 @@ def get(
         race_seconds=deadline,
         may_browse=not no_browser,
     )
-    with progress() as status:
-        status("Looking for the answer")
-        result = perform(
-            workspace, Call(task=task, url=url and page_url(url), inputs=read_inputs(params), options=options)
-        )
+    call = Call(task=task, url=url and page_url(url), inputs=read_inputs(params), options=options)
+    result = run_call(workspace, call, form)
     details = []
     if prefetch and result.ok and result.route:
         listing, plain = (

@@ -7,7 +7,9 @@ from collections.abc import Iterable, Sequence
 import click
 import msgspec
 
+from trodden.engine.formats import Format, format_rows
 from trodden.model.encoding import encode_json
+from trodden.model.jsonpath import Json
 from trodden.sites.wording import printable
 
 _ACTS_ON_TERMINALS = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -26,7 +28,22 @@ def note(text: str) -> None:
 def print_json(value: object) -> None:
     """Print JSON. Characters that a terminal would act on are escaped, which leaves the values as they are."""
     text = msgspec.json.format(encode_json(value), indent=2).decode()
-    click.echo(_ACTS_ON_TERMINALS.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode())
+    click.echo(_escaped(text).encode())
+
+
+def _escaped(json: str) -> str:
+    return _ACTS_ON_TERMINALS.sub(lambda found: f"\\u{ord(found[0]):04x}", json)
+
+
+def print_rows(rows: Iterable[Json], form: Format) -> None:
+    """Print rows as they come. A site's text reaches a file as it is, and a terminal with nothing that it acts on."""
+    is_read_by_a_person = form == "table" or sys.stdout.isatty()
+    for text in format_rows(rows, form):
+        if form in ("json", "ndjson"):
+            text = _escaped(text)
+        elif is_read_by_a_person:
+            text = printable(text.replace("\r\n", "\n"))
+        click.echo(text.encode(), nl=False)
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import httpx2
 import msgspec
@@ -18,6 +19,14 @@ _MOST_CHARACTERS = 16_000_000
 """The API's usual bound suits an agent's context. A program wants all of the data."""
 _POLL_SECONDS = 30
 _TIMEOUT = httpx2.Timeout(330, connect=10)
+
+
+def _exact_number(text: str) -> float | Decimal:
+    """A number that a float would round keeps its digits."""
+    return number if Decimal(repr(number := float(text))) == Decimal(text) else Decimal(text)
+
+
+_DECODER = msgspec.json.Decoder(float_hook=_exact_number)
 
 
 class Client:
@@ -63,9 +72,18 @@ class Client:
         all_pages: bool = False,
         fresh: bool = False,
         select: Sequence[str] = (),
+        where: Sequence[str] = (),
+        sort: Sequence[str] = (),
+        limit: int | None = None,
+        count: bool = False,
+        format: Literal["json", "ndjson", "csv", "table"] | None = None,
         idempotency_key: str | None = None,
     ) -> Run:
-        """Of a task in words, or of a capability. Returns when the run has ended, or has a question."""
+        """Of a task in words, or of a capability. Returns when the run has ended, or has a question.
+
+        With `where`, `sort`, `limit`, `count` or `format` the result is of the whole list: its rows under `items`, or
+        the count or the text under `value`.
+        """
         order = {
             "task": task,
             "targetUrl": url,
@@ -75,6 +93,11 @@ class Client:
             "allPages": all_pages,
             "fresh": fresh,
             "select": select,
+            "where": where,
+            "sort": sort,
+            "limit": limit,
+            "count": count,
+            "format": format,
             "idempotency_key": idempotency_key,
             "egress": "client" if self._egress else "server",
             "maxCharacters": _MOST_CHARACTERS,
@@ -117,9 +140,9 @@ class Client:
             raise ClientError("unreachable", "No daemon answered. Check its URL, or run `trodden serve`.") from error
         try:
             if response.is_success:
-                return response.json()
+                return _DECODER.decode(response.content)
             fault = msgspec.convert(response.json()["error"], Fault)
-        except (ValueError, LookupError, TypeError):
+        except (msgspec.DecodeError, ValueError, LookupError, TypeError):
             fault = Fault("unexpected_answer", f"That HTTP {response.status_code} is not a daemon's. Check the URL.")
         raise Refused(response.status_code, fault)
 

@@ -39,7 +39,10 @@ class Run(Struct, frozen=True, kw_only=True, rename="camel"):
     verified: bool
     requirements: tuple[Requirement, ...]
     capability_id: str | None = None
+    complete: bool | None = None
+    """Of a list: whether the result is all of it."""
     truncated: bool = False
+    warnings: tuple[str, ...] = ()
 
     @property
     def questions(self) -> dict[str, Requirement]:

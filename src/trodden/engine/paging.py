@@ -18,8 +18,9 @@ from trodden.engine.recipe import Pagination, Recipe
 from trodden.engine.session import Session
 from trodden.model.jsonpath import Json, JsonPath, leaves, values_at
 
-Stop: TypeAlias = Literal["end", "bound", "loop", "error", "unknown"]
-"""Only `end` means that the list is whole. `unknown`: there may be more, and no way to ask for it is known."""
+Stop: TypeAlias = Literal["end", "enough", "bound", "loop", "error", "unknown"]
+"""Only `end` means that the list is whole. `enough`: the caller wanted no more rows.
+`unknown`: there may be more, and no way to ask for it is known."""
 
 _PAGES_SEARCHED = 20
 _TOTAL_HEADER = re.compile(r"x-(?:[a-z]+-)?total(?:-count|-results|-items)?")

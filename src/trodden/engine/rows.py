@@ -8,8 +8,16 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
-_CONDITION = re.compile(r"(?P<column>[^=!<>~]+?)\s*(?P<operator>!=|!~|<=|>=|[=<>~])\s*(?P<value>.*)", re.DOTALL)
-_NUMBER = re.compile(r"[$€£¥]?\s?(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)\s?[$€£¥%]?")
+from trodden.engine.exact import as_text
+
+_CONDITION = re.compile(r"(?P<column>[^=!<>~]+?)\s*(?P<operator>!=|!~|<=|>=|==|[=<>~])\s*(?P<value>.*)", re.DOTALL)
+_QUOTED = re.compile(r"""(["'])(.*)\1""", re.DOTALL)
+_NUMBER = re.compile(
+    r"(?P<sign>[-+\u2212]?)[#$€£¥]?\s?(?P<late_sign>-?)"
+    r"(?:(?P<whole>\d{1,3}(?:[,\s]\d{3})+|\d+)(?:\.(?P<fraction>\d+))?"  # 1,200.50
+    r"|(?P<other_whole>\d{1,3}(?:[.\s]\d{3})+|\d+),(?P<other_fraction>\d+))"  # 1.200,50
+    r"\s?[$€£¥%]?"
+)
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _WRITTEN_DATE = re.compile(r"\d{4}/\d\d/\d\d|[A-Z][a-z]{2,8}\.? \d\d?, \d{4}|\d\d? [A-Z][a-z]{2,8} \d{4}")
 _WRITTEN_FORMATS = ("%Y/%m/%d", "%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y")
@@ -39,13 +47,21 @@ class Condition:
         negated = self.operator.startswith("!")
         return negated != any(_fits(cell, self.operator.lstrip("!"), self.value) for cell in cells(row, self.column))
 
+    def can_judge(self, row: Any) -> bool:
+        """False where it orders by a number or a date, and the row has something else there, such as `8 hours`."""
+        if self.operator[0] not in "<>":
+            return True
+        read = as_number if as_number(self.value) is not None else as_time if _DAY.match(self.value) else as_text
+        return all(cell in (None, "") or read(cell) is not None for cell in cells(row, self.column))
+
 
 def read_condition(text: str) -> Condition:
     """Raises ValueError for text that is no condition."""
     found = _CONDITION.fullmatch(text.strip())
     if not found:
         raise ValueError("A condition looks like status=open, hours>8 or title~invoice.")
-    return Condition(*found.groups())
+    quoted = _QUOTED.fullmatch(found["value"])
+    return Condition(found["column"], found["operator"].replace("==", "="), quoted[2] if quoted else found["value"])
 
 
 def where(rows: Iterable[Any], conditions: Sequence[Condition]) -> list[Any]:
@@ -72,18 +88,17 @@ def cells(row: Any, column: str) -> list[Any]:
     return cells(row[key], rest) if key in row else []
 
 
-def as_text(cell: Any) -> str:
-    """A cell as a person would type it."""
-    return "null" if cell is None else str(cell).lower() if isinstance(cell, bool) else str(cell)
-
-
 def as_number(cell: Any) -> Decimal | None:
-    """The number that a cell is, also where it is written as `$1,200.50`."""
+    """The number that a cell is, also where it is written as `$1,200.50`, `1.200,50 €` or `#12`."""
     if isinstance(cell, int | float | Decimal) and not isinstance(cell, bool):
         number = Decimal(str(cell))
         return number if number.is_finite() else None
     found = _NUMBER.fullmatch(cell.strip()) if isinstance(cell, str) else None
-    return Decimal(found[1].replace(",", "")) if found else None
+    if not found:
+        return None
+    sign = "-" if found["sign"].strip("+") or found["late_sign"] else ""
+    whole = re.sub(r"\D", "", found["whole"] or found["other_whole"])
+    return Decimal(f"{sign}{whole}.{found['fraction'] or found['other_fraction'] or ''}")
 
 
 def as_time(cell: Any) -> datetime | None:

@@ -3,7 +3,9 @@
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
+from trodden.engine.formats import Format
 from trodden.mcp.finding import Intent, RouteName, Url, route_named
 from trodden.mcp.tooling import MAX_CHARACTERS, Reply, Resumption, Start, hints, tool
 from trodden.model.jsonpath import Json
@@ -15,7 +17,7 @@ from trodden.service.runs.views import Requirement, Run
 
 RESULT_CHARACTERS = MAX_CHARACTERS * 3 // 4
 
-_CUT = "This is not the whole result. Narrow it with `select` or a filter, or ask for a later page."
+_CUT = "This is not the whole result. Narrow it with `select`, `where` or `limit`."
 _NEXT_STEPS = {
     "working": "It is still at work. Call `resume` with the run_id to wait for it.",
     "input_required": "Call `resume` with the run_id, and an answer under the name of each question.",
@@ -23,6 +25,14 @@ _NEXT_STEPS = {
 
 _Inputs = Annotated[dict[str, Json], Meta(description="By name. A thing's name can often stand for its id.")]
 Select = Annotated[tuple[str, ...], Meta(description='Keep only these paths of the result: ["items[].{id,name}"].')]
+_Where = Annotated[
+    tuple[str, ...],
+    Meta(description='Keep the rows of the whole list that fit: ["hours>8", "title~bug", "state!=done"].'),
+]
+_Sort = Annotated[tuple[str, ...], Meta(description='Order the rows by fields. "-hours" is descending.')]
+_Limit = Annotated[Annotated[int, Meta(ge=0)] | None, Meta(description="Keep the first rows.")]
+_Count = Annotated[bool, Meta(description="Give the number of rows.")]
+_Format = Annotated[Format | None, Meta(description="Give the rows as text. csv is the shortest.")]
 Approve = Annotated[
     bool, Meta(description="Lets a write run, once the user has agreed. If they can be asked directly, they are.")
 ]
@@ -36,13 +46,18 @@ def get(
     inputs: _Inputs = {},  # noqa: B006
     select: Select = (),
     fresh: Annotated[bool, Meta(description="Do not answer from the cache.")] = False,
+    where: _Where = (),
+    sort: _Sort = (),
+    limit: _Limit = None,
+    count: _Count = False,
+    format: _Format = None,
 ) -> Reply:
     """Start here. Answer a task with a site's data, by the cheapest way that works: a cache, a known route, or one
     visit in a browser, which learns the site for next time. A write is not sent: it pauses for approval."""
     order = Order(
         task=task, target_url=url or None, input=inputs, select=select, fresh=fresh, max_characters=RESULT_CHARACTERS
     )
-    return Start(order, may_write=False)
+    return Start(replace(order, where=where, sort=sort, limit=limit, count=count, format=format), may_write=False)
 
 
 @tool(hints(destructive=True, open_world=True))
@@ -54,6 +69,11 @@ def execute(
     all_pages: Annotated[bool, Meta(description="Follow a list to its end.")] = False,
     approve: Approve = False,
     idempotency_key: Annotated[str, Meta(description="The same call with the same key runs only once.")] = "",
+    where: _Where = (),
+    sort: _Sort = (),
+    limit: _Limit = None,
+    count: _Count = False,
+    format: _Format = None,
 ) -> Reply:
     """Call one route, with the user's saved login. If an input, a login or an approval is missing, the call pauses
     with questions for `resume`. A write that is not approved shows its request, and sends nothing."""
@@ -66,6 +86,7 @@ def execute(
         idempotency_key=idempotency_key or None,
         max_characters=RESULT_CHARACTERS,
     )
+    order = replace(order, where=where, sort=sort, limit=limit, count=count, format=format)
     return Start(order, route_named(principal.workspace, route))
 
 

@@ -1,8 +1,11 @@
 """What a caller asks for: a route, a task in words, or a URL."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
+from trodden.engine.errors import InvalidInput
+from trodden.engine.query import RowQuery, read_query
+from trodden.model.errors import BadInput
 from trodden.model.jsonpath import Json
 from trodden.model.urls import site_of
 from trodden.replay.transport import DirectTransport, Transport
@@ -10,6 +13,7 @@ from trodden.sites.catalog import Located
 
 DEFAULT_TIMEOUT = 60.0
 DEFAULT_MAX_PAGES = 100
+MAX_PAGES_OF_ROWS = 10_000
 RACE_SECONDS = 8.0
 
 
@@ -21,11 +25,15 @@ class CallOptions:
     account: str = ""
     """Which of the site's accounts, if not its default one."""
     all_pages: bool = False
-    max_pages: int = DEFAULT_MAX_PAGES
+    rows: RowQuery | None = None
+    """Makes the data the rows of the answer's whole list that the query keeps, or their number."""
+    max_pages: int | None = None
+    on_page: Callable[[int, int], None] = lambda pages, rows: None
+    """Told after each page of a list how many pages and rows have come."""
     select: tuple[str, ...] = ()
     """Paths to keep in the data: dots for keys, `[]` over a list, a closing `{a,b}` for several keys."""
     timeout: float = DEFAULT_TIMEOUT
-    """Seconds for the whole call: look-ups, sign-in, redirects and pages."""
+    """Seconds for the whole call: look-ups, sign-in, redirects and pages. A stream of rows has them for each page."""
     public_only: bool = False
     """Refuses private, loopback and link-local addresses."""
     transport: Transport = field(default_factory=DirectTransport)
@@ -40,6 +48,10 @@ class CallOptions:
     may_race: bool = True
     """False where requests must go one at a time."""
     may_browse: bool = True
+
+    @property
+    def page_bound(self) -> int:
+        return self.max_pages or (MAX_PAGES_OF_ROWS if self.rows else DEFAULT_MAX_PAGES)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,3 +68,19 @@ class Call:
     def site(self) -> str:
         """Empty for a task without a URL."""
         return self.route.route.site if self.route else self.url and site_of(self.url)
+
+
+def row_query(
+    where: str | Iterable[str] = (),
+    sort: str | Iterable[str] = (),
+    limit: int | None = None,
+    count: bool = False,
+    *,
+    always: bool = False,
+) -> RowQuery | None:
+    """`CallOptions.rows` from what a caller wrote. None if that asks nothing, unless `always`. Raises BadInput."""
+    try:
+        query = read_query(where, sort, limit, count)
+    except InvalidInput as error:
+        raise BadInput(str(error)) from None
+    return query if always or query != RowQuery() else None

@@ -36,7 +36,7 @@ class VaultCredentials(Credentials):
         self.opened = opened
         self.password_refused = False
         self.used: dict[str, Secret] = {}
-        self._workspace, self._site, self._deadline = workspace, site, deadline
+        self._workspace, self._site, self.deadline = workspace, site, deadline
         self._account = account_for(workspace, site, account) if opened else ""
         self._ever_held: list[Secret] = []
         self._refused_at = self._loaded_at = 0.0
@@ -91,9 +91,9 @@ class VaultCredentials(Credentials):
 
     @contextmanager
     def signing_in(self) -> Iterator[bool]:
-        seconds = self._deadline - time.monotonic()
+        seconds = self.deadline - time.monotonic()
         while (turn := sign_ins.take_turn(self._workspace, self._site, self._account, seconds)) is None:
-            if (seconds := self._deadline - time.monotonic()) <= 0:
+            if (seconds := self.deadline - time.monotonic()) <= 0:
                 raise CallError("timeout", "The call ran out of time while another was signing in.")
             time.sleep(_POLL_SECONDS)
         self._refused_at, is_needed = turn.refused_at, turn.renewed_at <= self._loaded_at

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from trodden.engine.binding import Draft
 from trodden.engine.errors import CallError, InputRequired, InvalidInput, NotSent, Problem
 from trodden.engine.exact import as_text
 from trodden.engine.paging import Pager, check_not_made_up, rows_path
+from trodden.engine.query import RowQuery
 from trodden.engine.recipe import Given
 from trodden.graph.dependencies import recorded_values
 from trodden.model.errors import BadInput, NotAllowed, TroddenError
@@ -20,9 +21,11 @@ from trodden.model.jsonpath import Json, JsonPath, with_value
 from trodden.replay import receipts
 from trodden.replay.call import CallOptions
 from trodden.replay.inputs import described, name_at, param_at
+from trodden.replay.listing import MAX_LIST_BYTES, Listing, RowStream, incomplete
 from trodden.replay.lookup import Lookup
 from trodden.replay.masking import shown_of
 from trodden.replay.preview import preview_of
+from trodden.replay.pushdown import Pushdown
 from trodden.replay.result import Choice, Missing, Pages, Preview, Result
 from trodden.replay.select import read_paths, select
 from trodden.replay.session import WorkspaceSession
@@ -30,14 +33,7 @@ from trodden.sites.catalog import Located
 from trodden.store import route_stats
 from trodden.store.workspace import Workspace
 
-MAX_LIST_BYTES = 64 * 1024 * 1024
-
 _UNKNOWN = "The write may have been made: look before you repeat it."
-_WHY_PARTIAL = {
-    "bound": "Paging stopped at its bound. Raise --max-pages, or narrow the list.",
-    "loop": "The site repeated a page.",
-    "unknown": "The site shows signs of more, and no way to the next page is known. Record a visit that turns a page.",
-}
 
 
 def execute(
@@ -48,9 +44,22 @@ def execute(
     Raises BadInput for an input that is unknown or cannot be sent, and NotAllowed for a disabled route. Whatever the
     site does ends in a result. One that says what is missing has changed nothing: call again with it.
     """
+    if options and options.rows:
+        return RowStream(execute_for_rows(workspace, located, inputs, options, is_streamed=False)).gathered()
     execution = _Execution(workspace, located, options or CallOptions())
     execution.lookup.take(inputs)
     return execution.run()
+
+
+def execute_for_rows(
+    workspace: Workspace, located: Located, inputs: Mapping[str, Json], options: CallOptions, *, is_streamed: bool
+) -> Generator[Json, None, Result]:
+    """Yield the rows of a read's list that `options.rows` keeps, and return how the call ended."""
+    if located.route.role != "read":
+        raise BadInput(f"{located.route.name} is no read, so it has no rows to filter, count or watch.")
+    execution = _Execution(workspace, located, dataclasses.replace(options, rows=options.rows or RowQuery()))
+    execution.lookup.take(inputs)
+    return (yield from execution.run_for_rows(is_streamed=is_streamed))
 
 
 def execute_exactly(workspace: Workspace, located: Located, given: Given, options: CallOptions) -> Result:
@@ -77,9 +86,26 @@ class _Execution:
         self._pages: Pages | None = None
         self._complete: bool | None = None
         self._preview: Preview | None = None
+        self._pushdown: Pushdown | None = None
         self._dispatched = False
 
     def run(self) -> Result:
+        return self._recorded(self._attempt())
+
+    def run_for_rows(self, *, is_streamed: bool) -> Generator[Json, None, Result]:
+        result = self._attempt()
+        if not (result.ok and self._reply and self._pushdown):
+            return self._recorded(result)
+        options = dataclasses.replace(self._options, rows=self._pushdown.query)
+        listing = Listing(self._session, self._draft, self._reply, options, is_streamed=is_streamed)
+        try:
+            yield from listing
+        finally:  # A caller may stop halfway, and the cookies that came must still be kept.
+            self._pages = listing.pages
+            result = self._recorded(self._result(listing.problem))
+        return listing.told_in(result)
+
+    def _attempt(self) -> Result:
         try:
             result = self._result(self._perform())
         except InputRequired as error:
@@ -93,13 +119,13 @@ class _Execution:
             if not self._dispatched:
                 raise
             result = self._result(Problem("connection_lost", "trodden was interrupted while the write was on its way."))
-        return self._recorded(result) if self._session.requests else result
+        return result
 
     def _perform(self) -> Problem | None:
         options, session = self._options, self._session
         if not options.dry_run:
             self._check_way_is_clear()
-        self._draft = draft = self.lookup.draft()
+        self._draft = draft = self._drafted()
         if options.dry_run:
             self._preview = preview_of(session, draft)
             return None
@@ -115,6 +141,13 @@ class _Execution:
             )
         self._reply = session.write(draft, self._dispatch)
         return self._reply.problem
+
+    def _drafted(self) -> Draft:
+        draft = self.lookup.draft()
+        if self._options.rows is None:
+            return draft
+        self._pushdown = Pushdown(self._route, draft, self._options.rows)
+        return self._pushdown.filtered()
 
     def _check_way_is_clear(self) -> None:
         route, kinds = self._route, {each.kind for each in self._recipe.secrets()}
@@ -132,19 +165,22 @@ class _Execution:
     def _read(self) -> Problem | None:
         session = self._session
         self._reply = reply = session.read(self._draft)
+        if self._pushdown and (unfiltered := self._pushdown.unless_honoured(reply)):
+            self._draft = unfiltered
+            self._reply = reply = session.read(unfiltered)
         check_not_made_up(session, self._draft, reply)
         code = reply.problem and reply.problem.code
         is_unknown = code in ("not_found", "rejected", "graphql_error", "redirected")
         if is_unknown and self._takes_names and self.lookup.take_ids_for_names():
-            self._draft = self.lookup.draft()
+            self._draft = self._drafted()
             self._reply = reply = session.read(self._draft)
         elif (code == "graphql_error" or (code == "rejected" and reply.response.status >= 400)) and (
             filters := [*self._draft.open_inputs("filter")]
         ):
             raise InputRequired([each.slot for each in filters], "The site rejected the call without its filters. ")
-        if reply.problem:
+        if reply.problem or self._options.rows:
             return reply.problem
-        pager = Pager(session, self._draft, reply, self._options.max_pages)
+        pager = Pager(session, self._draft, reply, self._options.page_bound)
         if self._options.all_pages:
             return self._follow(pager, reply)
         self._complete = pager.is_whole() if self._recipe.pagination else None
@@ -155,20 +191,13 @@ class _Execution:
         rows, size = list[Json](), 0
         for reply, new_rows in pager:
             rows += new_rows
+            self._options.on_page(pager.fetched, len(rows))
             if (size := size + len(reply.response.body)) > MAX_LIST_BYTES:
                 pager.max_pages = 0
         if (path := rows_path(self._recipe, first.data)) is not None:
             first.data = with_value(first.data, path, rows)
         self._pages, self._complete = Pages(pager.fetched, pager.stopped), pager.stopped == "end"
-        if self._complete:
-            return None
-        why = pager.problem.message if pager.problem else _WHY_PARTIAL[pager.stopped]
-        code = pager.problem.code if pager.problem and pager.problem.code != "not_found" else "incomplete"
-        return Problem(
-            code,
-            f"The list is not whole: {len(rows):,} rows came. {why}",
-            pager.problem.retry_after if pager.problem else None,
-        )
+        return None if self._complete else incomplete(pager, len(rows))
 
     def _dispatch(self) -> None:
         if self._options.before_write:
@@ -262,6 +291,8 @@ class _Execution:
 
     def _recorded(self, result: Result) -> Result:
         """The result with its receipt. If the store fails now, what the site did must still be told."""
+        if not self._session.requests:
+            return result
         with suppress(TroddenError, OSError):
             had_inputs = bool(self.lookup.given) or "{" in self._route.path
             receipt = receipts.record(

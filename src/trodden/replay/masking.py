@@ -40,9 +40,14 @@ def shown_of(reply: Reply, *, failed: bool = False) -> Json:
         return data
     if failed or not isinstance(data, dict):
         data = {"title": page.title, "text": page.text}
-    named = (*data.get("hidden", page.hidden).items(), *page.meta.items())
-    tokens = [value for name, value in named if secret_kind(name) and len(value) >= _SHORTEST_TOKEN]
-    return Mask((), tokens)({key: value for key, value in data.items() if key != "hidden"})
+    return token_mask(reply)({key: value for key, value in data.items() if key != "hidden"})
+
+
+def token_mask(reply: Reply) -> Mask:
+    """Hides the tokens that a page carries."""
+    page, data = reply.page, reply.data if isinstance(reply.data, dict) else {}
+    named = (*data.get("hidden", page.hidden).items(), *page.meta.items()) if page else ()
+    return Mask((), (value for name, value in named if secret_kind(name) and len(value) >= _SHORTEST_TOKEN))
 
 
 def _is_secret(secret: Secret) -> bool:

@@ -41,6 +41,9 @@ class WorkspaceSession(Session):
             data = content_of(as_exchange(reply.response)).data
             reply.data = reply.data if data is NOT_JSON else data
 
+    def restart_clock(self) -> None:
+        self.deadline = self.vault.deadline = time.monotonic() + self._options.timeout
+
     def pause(self, seconds: float) -> bool:
         return seconds < self.deadline - time.monotonic() and super().pause(seconds)
 

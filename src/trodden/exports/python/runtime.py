@@ -4,10 +4,10 @@ import base64
 import os
 import re
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, TextIO
 
 import httpx2
 
@@ -16,8 +16,10 @@ from trodden.engine.binding import Draft, bind
 from trodden.engine.cookies import Cookie
 from trodden.engine.credentials import Credentials
 from trodden.engine.errors import AnswerLost, CallError, InputRequired, NotSent, Problem
+from trodden.engine.formats import Format, format_rows
 from trodden.engine.http import Request, Response, same_origin
 from trodden.engine.paging import Pager, check_not_made_up
+from trodden.engine.query import Selection, read_query
 from trodden.engine.recipe import Given, Recipe, SecretRef
 from trodden.engine.session import Session
 
@@ -38,6 +40,24 @@ class SignInError(SiteError):
 
 class OutcomeUnknown(SiteError):
     """A write was sent, and may have been made. Look before you repeat it."""
+
+
+def query_rows(
+    rows: Iterable[Any], where: str | Iterable[str] = (), sort: str | Iterable[str] = (), limit: int | None = None
+) -> Iterator[Any]:
+    """Filter, order and cut the rows of an `iter_…` method: `query_rows(rows, "hours>8", "-hours", 4)`.
+
+    Raises ValueError for a field that the rows lack, or that holds nothing to compare.
+    """
+    yield from (selection := Selection(read_query(where, sort, limit), rows))
+    for condition, dropped in selection.unjudged.items():
+        if dropped:
+            raise ValueError(f"{condition} left out {dropped} rows that have no plain number or date there.")
+
+
+def write_rows(rows: Iterable[Any], file: TextIO, form: Format = "csv") -> None:
+    """Write rows as json, ndjson, csv or a table. Open a file for CSV with `newline=""`."""
+    file.writelines(format_rows(rows, form))
 
 
 def variable_for(secret: SecretRef) -> str:

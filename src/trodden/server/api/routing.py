@@ -14,6 +14,7 @@ import msgspec
 from fastapi import APIRouter, Depends, Request, Response
 from msgspec import Struct
 
+from trodden.model.encoding import encode_json
 from trodden.model.errors import BadInput
 from trodden.model.jsonpath import Json
 from trodden.server.api.errors import UnknownArgument
@@ -99,7 +100,7 @@ def _response(answer: object, status: int) -> Response:
     if isinstance(answer, Response):
         return answer
     value, status = answer if isinstance(answer, Reply) else (answer, status)
-    return Response(msgspec.json.encode(_in_camel_case(value)), status, media_type="application/json")
+    return Response(encode_json(_in_camel_case(value)), status, media_type="application/json")
 
 
 def _in_camel_case(value: object) -> object:

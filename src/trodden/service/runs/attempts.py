@@ -127,6 +127,8 @@ class Attempt:
             may_race=is_unbounded,
             may_browse=is_unbounded and reach.may_browse and order.browser,
             all_pages=order.all_pages,
+            rows=order.rows,
+            select=order.paths if order.rows else (),
             timeout=SECONDS[order.egress],
             public_only=is_direct and reach.public_only,
             transport=BoundedTransport(DirectTransport() if is_direct else self.client, scopes, left, self._stopped),

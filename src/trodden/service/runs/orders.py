@@ -4,7 +4,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
+from trodden.engine.formats import Format
+from trodden.engine.query import RowQuery
 from trodden.model.jsonpath import Json
+from trodden.replay.call import row_query
 
 USUAL_CHARACTERS = 40_000
 
@@ -42,6 +45,15 @@ class Order(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_
     approve: bool = False
     """Approves a capability's write beforehand. A task's write always asks, since its route is not known yet."""
     all_pages: bool = False
+    where: _Texts | _Text = ()
+    """Conditions such as `hours>8`. With this or any of the next four, the result is the whole list's rows."""
+    sort: _Texts | _Text = ()
+    """Fields. `-` before one makes it descending."""
+    limit: Annotated[int, Meta(ge=0, le=1_000_000_000)] | None = None
+    count: bool = False
+    """Makes the result `{"value": N}`."""
+    format: Format | None = None
+    """Any but `json` makes the result `{"value": TEXT}`."""
     fresh: bool = False
     """Keeps a task's answer from coming out of the cache."""
     max_age: Annotated[float, Meta(ge=0)] | None = None
@@ -53,6 +65,11 @@ class Order(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_
     @property
     def reference(self) -> str | None:
         return self.capability or self.capability_id
+
+    @property
+    def rows(self) -> RowQuery | None:
+        """Raises BadInput for a condition that cannot be read."""
+        return row_query(self.where, self.sort, self.limit, self.count, always=self.format is not None)
 
     @property
     def paths(self) -> tuple[str, ...]:

@@ -1,10 +1,11 @@
 """A site's data as a run's result: always an object, and bounded."""
 
-from bisect import bisect_left
-from itertools import islice
+from bisect import bisect_left, bisect_right
+from itertools import accumulate, islice
 
 import msgspec
 
+from trodden.engine.formats import Format, format_rows
 from trodden.model.jsonpath import Json
 from trodden.replay.select import read_paths, select
 from trodden.service.runs.orders import Order
@@ -16,13 +17,23 @@ _KEYS_FOR_AN_ITEM = 20
 
 def set_result(run: Run, data: Json, order: Order) -> None:
     """A list is put under `items`. Paths to select may begin there, or in the list itself."""
-    if paths := read_paths(order.paths):
+    if order.format not in (None, "json") and isinstance(data, list):
+        return _set_text(run, data, order.format, order.max_characters)
+    if not order.rows and (paths := read_paths(order.paths)):
         from_outside = all(keys[:1] == ("items",) for keys in paths.values())
         data, unmatched = select(as_object(data) if from_outside else data, paths)
         run.select_missing = list(unmatched) or None
     whole = as_object(data)
     run.result = bounded(whole, order.max_characters)
     run.truncated = run.result is not whole or None
+    return None
+
+
+def _set_text(run: Run, rows: list[Json], form: Format, characters: int) -> None:
+    """Text that is too long is cut between two rows."""
+    lines = list(format_rows(rows, form))
+    fitting = bisect_right(list(accumulate(map(len, lines))), characters)
+    run.result, run.truncated = {"value": "".join(lines[:fitting])}, fitting < len(lines) or None
 
 
 def as_object(data: Json) -> dict[str, Json] | None:
