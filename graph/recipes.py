@@ -68,6 +68,7 @@ class _Compiler:
             issues=tuple(dict.fromkeys(self._issues(route))),
             pagination=pagination,
             success=success_of(route, self._pages, pagination),
+            wrapper=route.wrapper,
         )
 
     def _inputs(self, route: Route, pagination: Pagination | None, form: Producer | None) -> Iterator[Input]:

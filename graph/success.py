@@ -32,7 +32,7 @@ def success_of(route: Route, pages: Iterable[Route], pagination: Pagination | No
     marks = answer.marks or ()
     if route.kind != "page" and "html" not in answer.media_type:
         marks = tuple(mark for mark in marks if _is_status(route, answer.schema, mark[0], pagination))
-    shape = None if "null" in answer.schema.types else shape_of(answer.schema)
+    shape = None if "null" in answer.schema.types or route.wrapper else shape_of(answer.schema)
     return Success(tuple(sorted(worked)), answer.media_type, shape, marks, tuple(sorted(redirects)))
 
 
@@ -54,7 +54,9 @@ def pagination_of(route: Route, paging: Paging | None) -> Pagination | None:
     if route.role != "read":
         return None
     rows = paging.items if paging and paging.items is not None else _list_in(schema, _WRAPPERS_ROUND_A_LIST)
-    if route.kind == "page" and not paging:
+    if route.wrapper:
+        rows = route.wrapper.rows_path or (rows if paging else None)
+    elif route.kind == "page" and not paging:
         rows = None
     if paging is None and rows is None:
         return None

@@ -8,13 +8,14 @@ from msgspec.structs import replace
 
 from trodden.content import schemas
 from trodden.indexer.scripts import join_findings
-from trodden.model.evidence import Evidence, Message, Sample, Shape
+from trodden.model.evidence import Evidence, Message, Sample, Shape, Snapshot
 from trodden.model.excerpt import Excerpt
 from trodden.model.privacy import Vocabulary
 from trodden.model.route import Answer, Inputs
 
 MAX_SAMPLES = 6
 MAX_EXCERPTS = 60
+SNAPSHOTS_OF_A_KIND = 3
 
 
 MAX_REDIRECTS = 20
@@ -39,6 +40,7 @@ def join(one: Evidence, other: Evidence) -> Evidence:
         ),
         dismissed=one.dismissed | other.dismissed,
         excerpts=join_by_key(one.excerpts, other.excerpts, lambda these, those: latest_excerpts((*these, *those))),
+        snapshots=join_by_key(one.snapshots, other.snapshots, lambda these, those: choose_snapshots((*these, *those))),
         sanitized=one.sanitized or other.sanitized,
         shows_credentials=one.shows_credentials or other.shows_credentials,
     )
@@ -110,6 +112,16 @@ def choose_samples(samples: Iterable[Sample]) -> tuple[Sample, ...]:
         *(s.fingerprint for s in heapq.nlargest(1, unique.values(), recency)),
     }
     return tuple(sorted((unique[fingerprint] for fingerprint in chosen), key=recency))
+
+
+def choose_snapshots(snapshots: Iterable[Snapshot], count: int = SNAPSHOTS_OF_A_KIND) -> tuple[Snapshot, ...]:
+    """The latest, the richest, which show optional parts, and the barest, which may show an empty list."""
+    by_age = sorted(snapshots, key=lambda each: (not each.signed_out, each.started, _canonical(each)))
+    distinct = list({each.tree: each for each in by_age}.values())
+    latest = heapq.nlargest(count, distinct, lambda each: (not each.signed_out, each.started, each.tree))
+    richest = heapq.nlargest(count, distinct, lambda each: (each.structure, each.tree))
+    barest = heapq.nsmallest(1, distinct, lambda each: (each.structure, each.tree))
+    return tuple(sorted({*latest, *richest, *barest}, key=lambda each: each.tree))
 
 
 def latest_excerpts(excerpts: Iterable[Excerpt]) -> tuple[Excerpt, ...]:

@@ -45,6 +45,7 @@ def _add_unusual_objects(api: httpx2.Client) -> None:
         add(
             "/comments",
             post=post,
+            date=f"2025-05-{day}T10:00:00",
             content=f"Warm on day {day}.",
             author_name="Ila Wren",
             author_email="ila@example.net",

@@ -25,6 +25,7 @@ from trodden.indexer.extract.links import LinkMarks, link_value, pager_params
 from trodden.indexer.extract.observed import Observed
 from trodden.indexer.extract.screens import Screens
 from trodden.indexer.extract.shapes import mask_crowds, shapes_of
+from trodden.indexer.extract.snapshots import Snapshots
 from trodden.indexer.extract.successes import with_success
 from trodden.indexer.extract.variants import set_variants
 from trodden.indexer.extract.visitors import is_telling
@@ -63,7 +64,7 @@ class Visit:
         self._inline_scripts: dict[str, ScriptFindings] = {}
         self._script_count = 0
         self._forms = Forms()
-        self._excerpts = Excerpts()
+        self._excerpts, self._snapshots = Excerpts(), Snapshots()
         self._nonces = Nonces()
         self._witness, self._timings = Witness(), list[Timing]()
         self._documented: list[Declared] = []
@@ -162,6 +163,7 @@ class Visit:
             documented=tuple(self._documented),
             vocabulary=self._words.vocabulary(self._segments),
             dismissed=frozenset(self._dismissed),
+            snapshots=self._snapshots.by_shape(routes),
             excerpts=self._excerpts.by_shape(routes, sealer.values),
         )
         return Outcome(self._site, evidence, sealer.visitors())
@@ -244,6 +246,7 @@ class Visit:
                 self._inline_scripts[script] = replace(findings, words=frozenset())
         if not observed.succeeded:
             return
+        self._snapshots.note(observed, page.snapshot)
         self._screens.note_page(url, page)
         self._links.read(observed, page, self._handouts)
         observed.pager_params = pager_params(page, url)

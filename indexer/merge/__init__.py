@@ -14,6 +14,7 @@ from trodden.indexer.merge.folding import Uncovered, carried_over
 from trodden.indexer.merge.protocol import with_automatic_values
 from trodden.indexer.merge.seen import Placed, seen_route
 from trodden.indexer.merge.unseen import enriched, unseen_routes
+from trodden.indexer.merge.wrappers import with_wrappers
 from trodden.indexer.roles.routes import Judgement, signs_in, with_role
 from trodden.indexer.scripts import declared_routes, lazy_chunks
 from trodden.indexer.specs import at_seen_origins
@@ -43,7 +44,8 @@ def merge(site: str, evidence: Evidence, edits: Edits, previous: Sequence[Route]
     routes = [*from_shapes, *unseen_routes(site, unpinned, from_shapes, evidence)]
     routes.sort(key=lambda route: (not route.seen, route.origin, route.path, route.operation or "", route.method))
     # Edits come first too, so that a route is described by the effect that a person gave it, and keeps their name.
-    live = _described([with_edit(route, edits) for route in routes], previous, edits)
+    routes = with_wrappers([with_edit(route, edits) for route in routes], groups, evidence.snapshots)
+    live = _described(routes, previous, edits)
     flows = frozenset(_between_routes(evidence.flows, groups))
     samples = {id_: [sample for each in group for sample in each.shape.samples] for id_, group in groups.items()}
     live = list(with_automatic_values(list(_with_sign_ins(live, flows)), samples, declared, flows))

@@ -1,6 +1,6 @@
 import pytest
 
-from trodden.content.pages import declared_forms, read_page
+from trodden.content.pages import declared_form, read_page
 
 SITE = "https://shop.example"
 
@@ -50,21 +50,21 @@ b</textarea></form>"""
 def test_forms_hold_what_a_browser_would_send():
     search, order = read_page(FORMS, f"{SITE}/cart/view").forms
     assert (search.method, search.action) == ("GET", f"{SITE}/cart/view")
-    assert {field.name: field.value for field in order.fields} == {
+    assert {control.name: control.values[0] for control in order.controls if control.values} == {
         "csrf": "abc",
         "count": "",
         "pay": "card",
         "size": "m",
-        "note": "a\nb",
+        "note": "a\r\nb",
     }
-    assert [field.name for field in order.fields if field.hidden] == ["csrf"]
+    assert order.hidden == {"csrf": "abc"}
 
 
 def test_a_form_that_posts_declares_a_route_without_its_values():
-    [route] = declared_forms(read_page(FORMS, f"{SITE}/cart/view").forms)
+    route = declared_form(read_page(FORMS, f"{SITE}/cart/view").forms[1])
     assert (route.method, route.origin, route.path, route.encoding) == ("POST", SITE, "/orders/7", "multipart")
     assert [(param.place, param.name) for param in route.params][:2] == [("query", "notify"), ("body", "csrf")]
-    assert [param.name for param in route.params if param.required] == ["count"]
+    assert [param.name for param in route.params if param.required] == ["csrf", "count"]
     assert all(param.default is None for param in route.params)
 
 

@@ -1,13 +1,28 @@
-from trodden.content.pages import read_page
+"""What a wrapper that was learned from some pages reads from others."""
 
-URL = "https://shop.example/products"
+import pytest
+
+from tests.support.learning import ORIGIN, by_signature, learned, page
+from trodden.content.pages import read_page
+from trodden.engine.page import Page
+from trodden.engine.scraping import scrape
+
 CHROME = """<!doctype html><title> Corner  shop </title>
 <nav><ul><li><a href="/products">Products</a><li><a href="/orders">Orders</a><li><a href="/help">Help</a></ul></nav>
 <main>{}</main><footer><a href="/terms">Terms</a></footer>"""
+TABLE = '<table id="order-table"><thead><tr><th>#<th>Customer<th>Unit price<th></thead><tbody>{}</table>'
 
 
-def page(content, url=URL):
-    return read_page(CHROME.format(content), url)
+def reader(*recorded, path="/products", others=()):
+    """Learn the route from these contents. Returns a function that reads another content with its wrapper."""
+    pages = [page(path.replace("{}", str(n)), CHROME.format(each)) for n, each in enumerate(recorded, 101)]
+    wrapper = by_signature(learned([*pages, *others]))[f"GET {path}"].wrapper
+    return lambda content: scrape(wrapper, Page(ORIGIN, CHROME.format(content)).tree, ORIGIN + path)
+
+
+def rows_of(scraped):
+    [rows] = scraped.data["records"].values()
+    return rows
 
 
 def card(slug, extra=""):
@@ -18,101 +33,144 @@ def card(slug, extra=""):
 
 
 def cards(*slugs):
-    return page(f'<div class="grid">{"".join(map(card, slugs))}</div>')
+    return f'<div class="grid">{"".join(map(card, slugs))}</div>'
 
 
-def test_cards_become_rows_with_named_fields_and_the_menu_does_not():
-    records = cards("tea", "jam").records
-    assert list(records) == ["products"]
-    assert records["products"][1] == {
-        "image": "https://shop.example/jam.png",
-        "title": "Jam",
-        "price": "4.50",
-        "added": "2026-01-02",
-        "author": "Ann",
-        "author_url": "https://shop.example/makers/ann",
-        "url": "https://shop.example/products/jam",
-        "id": "jam-1",
+def orders(*numbers):
+    cells = '<tr><td><a href="/orders/{0}">{0}</a><td>Ann {0}<td>9<td><a href="/orders/{0}/edit">Edit</a>'
+    return TABLE.format("".join(map(cells.format, numbers)))
+
+
+def test_cards_become_rows_with_named_columns_and_the_menu_does_not():
+    assert reader(cards("tea", "oil", "ham"))(cards("jam")).data == {
+        "title": "Corner shop",
+        "records": {
+            "products": [
+                {
+                    "image": f"{ORIGIN}/jam.png",
+                    "title": "Jam",
+                    "price": "4.50",
+                    "added": "2026-01-02",
+                    "maker": "Ann",
+                    "url": f"{ORIGIN}/products/jam",
+                    "id": "jam-1",
+                }
+            ]
+        },
+        "fields": {},
+        "text": "",
     }
 
 
-def test_a_list_of_one_has_the_keys_of_a_list_of_many():
-    assert cards("tea").records["products"] == cards("tea", "jam", "oil").records["products"][:1]
+def test_an_optional_part_shifts_no_other_column():
+    def plain(name, price, badge=""):
+        link = f'<a href="/products/{name}">{name}</a>'
+        return f'<div class="p-4 rounded">{link}{badge}<span class="font-bold">${price}</span></div>'
 
-
-def test_an_optional_part_shifts_no_other_field():
-    rows = page(card("tea", '<span class="tag">New</span>') + card("jam") + card("oil")).records["products"]
-    assert [(row.get("tag"), row["price"]) for row in rows] == [("New", "4.50"), (None, "4.50"), (None, "4.50")]
+    sale = '<span class="bg-red">Sale</span>'
+    read = reader(plain("tent", 240, sale) + plain("stove", 60) + plain("mat", 25))
+    rows = rows_of(read(plain("pan", 12) + plain("cup", 3, sale)))
+    assert [(row["text"], row["price"]) for row in rows] == [(None, "$12"), ("Sale", "$3")]
+    assert rows_of(read(plain("pan", 12))) == rows[:1]
 
 
 def test_the_rows_of_a_grid_are_one_list():
-    rows = "".join(f'<div class="row">{card(f"a{n}")}{card(f"b{n}")}{card(f"c{n}")}</div>' for n in range(2))
-    assert [row["title"] for row in page(rows).records["products"]] == ["A0", "B0", "C0", "A1", "B1", "C1"]
+    grid = "".join(f'<div class="row">{card(f"a{n}")}{card(f"b{n}")}{card(f"c{n}")}</div>' for n in range(2))
+    assert [row["title"] for row in rows_of(reader(grid)(grid))] == ["A0", "B0", "C0", "A1", "B1", "C1"]
 
 
-TABLE = '<table id="order-table"><thead><tr><th>#<th>Customer<th>Unit price<th></thead><tbody>{}</table>'
-
-
-def test_a_table_is_read_by_its_headings():
-    rows = "".join(f'<tr><td><a href="/orders/{n}">{n}</a><td>Ann<td>9<td><button>Drop</button>' for n in (7, 8))
-    assert page(TABLE.format(rows)).records["orders"][1] == {
-        "number": "8",
-        "url": "https://shop.example/orders/8",
-        "customer": "Ann",
-        "unit_price": "9",
+def test_a_table_is_read_by_its_headings_without_the_actions_of_its_rows():
+    assert reader(orders(1, 2, 3), path="/orders")(orders(8)).data["records"] == {
+        "orders": [{"number": "8", "customer": "Ann 8", "unit_price": "9", "url": f"{ORIGIN}/orders/8"}]
     }
 
 
-def test_an_empty_table_is_an_empty_list():
-    assert page(TABLE.format('<tr><td colspan="4">No orders')).records == {"orders": []}
+def test_a_column_that_moves_keeps_its_name_and_a_new_one_is_read_too():
+    row = "<tr><td>Bo<td>Ely<td><a href=/orders/5>5</a>"
+    moved = f"<table id=order-table><thead><tr><th>Customer<th>Town<th>#</thead>{row}</table>"
+    scraped = reader(orders(1, 2, 3), path="/orders")(moved)
+    assert rows_of(scraped) == [{"number": "5", "customer": "Bo", "url": f"{ORIGIN}/orders/5", "town": "Ely"}]
+    assert scraped.drift == ("orders.unit_price is gone",)
+
+
+@pytest.mark.parametrize("empty", [TABLE.format('<tr><td colspan="4">No orders'), "<p>No orders yet.</p>"])
+def test_an_empty_list_has_no_rows(empty):
+    scraped = reader(f"<h1>Orders</h1>{orders(1, 2, 3)}", path="/orders")(f"<h1>Orders</h1>{empty}")
+    assert (scraped.data["records"], scraped.likeness != "unlike") == ({"orders": []}, True)
+
+
+def test_a_list_that_the_selectors_no_longer_find_is_not_an_empty_one():
+    redesigned = "".join(f"<section><b>{name}</b><i>4.50</i></section>" for name in ("tea", "jam", "oil"))
+    scraped = reader(cards("tea", "oil", "ham"))(redesigned)
+    assert scraped.likeness == "unlike"
+    assert scraped.drift[0].startswith("rows are gone")
 
 
 def test_a_menu_of_dishes_is_content_and_a_menu_of_links_is_not():
-    dishes = '<li class="dish"><h3>Soup</h3><span class="price">3</span>' * 2
-    tabs = '<li><a href="/a">Lunch</a><li><a href="/b">Dinner</a>'
-    assert page(f'<ul class="menu">{tabs}</ul><ul class="menu">{dishes}</ul>').records == {
-        "dishes": [{"title": "Soup", "price": "3"}] * 2
-    }
+    dishes = "".join(f'<li class="dish"><h3>{name}</h3><span class="price">3</span>' for name in ("Soup", "Pie"))
+    menus = f'<ul class="menu"><li><a href="/a">Lunch</a><li><a href="/b">Dinner</a></ul><ul class="menu">{dishes}</ul>'
+    assert rows_of(reader(menus)(menus)) == [{"title": "Soup", "price": "3"}, {"title": "Pie", "price": "3"}]
 
 
-def test_a_detail_page_gives_its_labelled_values():
-    detail = page("""<h1>Tea</h1><span class="price">4.50</span><dl><dt>In stock<dd>12</dl>
-        <table><tr><th>Origin<td>Assam<tr><th>Net weight<td>250 g</table><p><b>Brewing time:</b> 4 minutes</p>
-        <div hidden><b>Cost:</b> 1</div><label>Amount: <input name="amount"></label>""")
-    assert detail.records == {}
-    assert detail.fields == {
-        "heading": "Tea",
-        "price": "4.50",
-        "in_stock": "12",
-        "origin": "Assam",
+def detail(name, stock, origin):
+    return f"""<h1>{name}</h1><span class="price">4.5{stock}</span><dl><dt>In stock<dd>{stock}</dl>
+        <table><tr><th>Origin<td>{origin}<tr><th>Net weight<td>250 g</table><p><b>Brewing time:</b> 4 minutes</p>
+        <div hidden><b>Cost:</b> 1</div><label>Amount: <input name="amount"></label>"""
+
+
+def test_a_page_about_one_object_gives_its_labelled_values():
+    read = reader(detail("Tea", 1, "Assam"), detail("Mate", 2, "Misiones"), path="/products/{}")
+    data = read(detail("Rooibos", 7, "Cederberg")).data
+    assert data["records"] == {}
+    assert data["fields"] == {
+        "heading": "Rooibos",
+        "price": "4.57",
+        "in_stock": "7",
+        "origin": "Cederberg",
         "net_weight": "250 g",
         "brewing_time": "4 minutes",
     }
+    assert read("<h1>Sorry</h1><p>That is no longer sold.</p>").likeness == "unlike"
 
 
-def test_the_text_leaves_out_chrome_and_what_the_records_hold():
-    data = page("<h1>Shelf</h1><p>All we <b>sell</b>.</p>" + card("tea") + card("jam")).data()
-    assert (data["title"], data["text"]) == ("Corner shop", "Shelf All we sell.")
+def test_what_all_of_a_sites_pages_share_is_left_out():
+    box = '<div class="box"><h4>Also from us</h4><p>Sign up to our newsletter, and get a tenth off.</p></div>'
+    others = [
+        page(path, CHROME.format(content + box))
+        for path, content in (("/orders", orders(1, 2)), ("/new", cards("a", "b")))
+    ]
+    read = reader("<h1>Help</h1><p>Ring us.</p><p>Or call in.</p>" + box, path="/help", others=others)
+    assert read("<h1>Help</h1><p>Write to <b>us</b>.</p>" + box).data["text"] == "Help\nWrite to us."
+
+
+def surveyed(content, path="/products"):
+    return read_page(CHROME.format(content), ORIGIN + path)
+
+
+def test_a_page_that_has_no_route_gives_all_its_lists_and_the_text_around_them():
+    data = surveyed(f"<h1>Shelf</h1><p>All we <b>sell</b>.</p>{cards('tea', 'jam')}<h2>Orders</h2>{orders(1)}").data()
+    assert sorted(map(len, data["records"].values())) == [1, 2]
+    assert data["text"] == "Shelf\nAll we sell.\nOrders"
 
 
 def test_skeletons_tell_templates_apart_within_the_same_chrome():
-    assert cards("tea").skeleton == cards("jam", "oil", "ham").skeleton
-    assert len(cards("tea").skeleton & page(TABLE.format("<tr><td>1<td>Ann")).skeleton) <= 1
+    assert surveyed(cards("tea")).skeleton == surveyed(cards("jam", "oil", "ham")).skeleton
+    assert len(surveyed(cards("tea")).skeleton & surveyed(orders(1)).skeleton) <= 1
 
 
 def test_links_know_where_they_sit():
-    links = {link.url.removeprefix("https://shop.example"): link for link in cards("tea", "jam").links}
+    links = {link.url.removeprefix(ORIGIN): link for link in surveyed(cards("tea", "jam")).links}
     assert (links["/orders"].navigation, links["/terms"].navigation) == (True, True)
     assert (links["/products/tea"].navigation, links["/products/tea"].listing) == (False, "products")
 
 
 def test_site_words_leave_out_a_users_data():
-    words = page(
+    words = surveyed(
         """<nav><a href="/x/reports">Reports</a><a href="/saltmarsh">Saltmarsh</a>
         <div class="dropdown"><a href="/ann">Ann</a></div></nav>
         <form><label>Remark <input name="gift_note"></label></form>"""
         + card("tea"),
-        "https://shop.example/saltmarsh",
+        "/saltmarsh",
     ).site_words
     assert {"orders", "reports", "remark", "gift_note", "buy"} <= words
     assert not {"ann", "saltmarsh", "tea"} & words

@@ -2,11 +2,9 @@ import time
 
 import pytest
 
+from tests.support.learning import call, page
 from tests.support.scripted_site import Reply
-from trodden.content.pages import read_page
-from trodden.content.schemas import infer
 from trodden.model.errors import BadInput
-from trodden.model.route import Answer, Credential, Slot
 from trodden.replay.masking import MASK
 from trodden.replay.select import read_paths, select
 from trodden.store import route_stats
@@ -124,9 +122,7 @@ def test_other_kinds_of_answer(site, reply, data):
 )
 def test_a_page_comes_back_as_records(site, html, code, rows):
     site.replies["/people"] = html
-    outcome = site.call(
-        site.route("GET /people", kind="page", like=read_page(table_page("a", "b", "c"), site.url).data())
-    )
+    outcome = site.run(site.learn(page("/people", table_page("a", "b", "c")))["GET /people"])
     assert (outcome.error and outcome.error.code) == code
     assert sum(map(len, outcome.data.get("records", {}).values())) == rows
 
@@ -138,14 +134,21 @@ def test_a_page_that_was_also_recorded_before_signing_in_needs_the_login(site, s
     )
     pages = {
         "to members": table_page("ann", "bob", "cy"),
-        "to strangers": f"<a href=/enter>Enter</a><main><h1>Welcome</h1><ul class=features>{features}</ul></main>",
+        "to strangers": f"<a href=/login>Sign in</a><main><h1>Welcome</h1><ul class=features>{features}</ul></main>",
     }
-    password = Credential(Slot("body", "password"), "password", "vault://nowhere/password")
-    session = Credential(Slot("cookie", "sid"), "cookie", site.secret("cookie", "sid", "4f9a8b7c"))
-    site.route("POST /enter", credentials=(password,))
-    answer = Answer("text/html", infer([read_page(html, site.url).data() for html in pages.values()]))
-    site.replies["/"] = pages[shown]
-    assert site.call(site.route("GET /", kind="page", answers={200: answer}, credentials=(session,))).status == status
+    session = {"cookie": "sid=4f9a8b7c2d1e6f30"}
+    routes = site.learn(
+        page("/", pages["to strangers"]),
+        call(
+            "POST /login",
+            body="user=ann&password=Plum-42-tart",
+            status=303,
+            answers_with={"location": "/", "set-cookie": session["cookie"]},
+        ),
+        page("/", pages["to members"], headers=session),
+    )
+    site.replies |= {"/": pages[shown], "/login": LOGIN_PAGE}
+    assert site.run(routes["GET /"]).status == status
 
 
 def test_a_route_from_a_script_is_confirmed_by_data_and_not_by_the_apps_shell(site, workspace):

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -13,6 +13,8 @@ from trodden.engine.http import Response, header
 from trodden.engine.page import Page
 from trodden.engine.protocols import result_of, trpc_status
 from trodden.engine.recipe import Recipe
+from trodden.engine.scraping import Scraped, scrape
+from trodden.engine.wrapper import Wrapper
 from trodden.engine.xmldata import parse_xml, with_lists, xml_answer
 from trodden.model.jsonpath import Json, JsonPath, last_key, values_at
 
@@ -29,6 +31,8 @@ class Reply:
     """The first, and then one for each redirect that was followed."""
     data: Json = None
     page: Page | None = None
+    scraped: Scraped | None = None
+    """What the route's wrapper made of the page."""
     problem: Problem | None = None
     verified: bool = False
     """It was compared with the recorded successes, and is like them."""
@@ -40,6 +44,12 @@ class Reply:
     @property
     def response(self) -> Response:
         return self.responses[-1]
+
+    def read_with(self, wrapper: Wrapper, asked: Iterable[str]) -> None:
+        """Take the data from the page. `asked` are the values that the caller gave."""
+        if self.page:
+            self.scraped = scrape(wrapper, self.page.tree, self.page.url, asked)
+            self.data = self.scraped.data
 
     def values(self, place: str, path: JsonPath) -> Iterator[Json]:
         """The scalars at a spot in the headers or the body. A page's token is found by its name."""

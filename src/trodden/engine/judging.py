@@ -161,25 +161,28 @@ def _unlike_page(recipe: Recipe, reply: Reply, page: Page) -> Problem | None:
     success = recipe.success
     if success.media_type and "html" not in success.media_type:
         return Problem(UNLIKE.code, "The site answered with a page, where it used to answer with data.")
-    expected, found = _parts(success.shape), _parts(reply.data)
-    if found & expected:
-        reply.verified = 2 * len(found & expected) > len(expected)
+    if reply.scraped:
+        reply.verified, reply.drift = reply.scraped.likeness == "same", reply.scraped.drift
+    if reply.verified:
         return None
     if _NOT_FOUND_TITLE.search(page.title) or _NOT_FOUND_TITLE.search(page.heading):
         return NO_SUCH_THING
-    # An app that routes in the browser answers any path at all with its shell.
-    is_shell = not success.statuses and (not page.text or page.tree.css_first("script[src]") is not None)
-    usual_heading = dict(success.marks).get(("heading",))
-    if is_shell or (expected and reply.data is not None and without_numbers(page.heading) != usual_heading):
-        return quoting(UNLIKE, page.text)
-    return None
+    if reply.scraped:
+        is_unlike = reply.scraped.likeness == "unlike"
+    elif success.statuses:  # Its wrapper was not shared, or it was stored before there were any.
+        expected = _column_names(success.shape)
+        is_usual = dict(success.marks).get(("heading",)) == without_numbers(page.heading)
+        is_unlike = reply.data is not None and bool(expected) and not (is_usual or expected & _column_names(reply.data))
+    else:  # An app that routes in the browser answers any path at all with its shell.
+        is_unlike = not page.text or page.tree.css_first("script[src]") is not None
+    return quoting(UNLIKE, " ".join(page.errors) or page.text) if is_unlike else None
 
 
-def _parts(data: Json) -> set[tuple[str, str]]:
-    """The names of a page's lists and fields, or of those in its shape. An error page has a heading too."""
+def _column_names(data: Json) -> set[str]:
+    """The names of a page's columns and fields, or of those in its shape. An error page has a heading too."""
     parts = {name.removesuffix("?"): each for name, each in data.items()} if isinstance(data, dict) else {}
-    names = {(part, name.removesuffix("?")) for part in ("records", "fields") for name in parts.get(part) or ()}
-    return names - {("fields", "heading")}
+    rows = [row for rows in (parts.get("records") or {}).values() for row in (rows or ())[:1]]
+    return {name.removesuffix("?") for each in (*rows, parts.get("fields")) for name in each or ()} - {"heading"}
 
 
 def _after_redirect(

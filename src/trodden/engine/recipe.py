@@ -6,6 +6,7 @@ A *slot* is a spot in a request, such as `("path", "id")` or `("body", "filter",
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from trodden.engine.wrapper import Wrapper
 from trodden.model.jsonpath import Json, JsonPath
 
 Given: TypeAlias = dict[JsonPath, Json]
@@ -157,6 +158,8 @@ class Recipe:
     pagination: Pagination | None = None
     """Set if the answer is a list."""
     success: Success = Success()
+    wrapper: Wrapper | None = None
+    """Set if the data is in HTML."""
 
     def input_at(self, slot: JsonPath) -> Input | None:
         return next((each for each in self.inputs if each.slot == slot), None)

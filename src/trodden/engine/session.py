@@ -203,6 +203,8 @@ class Session:
         for is_last in (not request.repeatable, True):
             reply = self.follow(request, before_sending)
             unwrap(recipe, reply)
+            if recipe.wrapper:
+                reply.read_with(recipe.wrapper, map(str, draft.given.values()))
             self.interpret(recipe, reply)
             judge(recipe, reply, self._login_urls, draft.form_page)
             if is_last or not (reply.problem and reply.problem.retry_after is not None):

@@ -79,6 +79,22 @@ class Sample(Struct, frozen=True, array_like=True):
     inputs: Inputs
 
 
+class Snapshot(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One recorded page, pruned to what a wrapper is learned from."""
+
+    tree: bytes
+    started: float = 0
+    structure: int = 0
+    """How many kinds of element it has."""
+    url: str = ""
+    title: str = ""
+    is_paged: bool = False
+    state: tuple[str, ...] = ()
+    """The names under which it embeds data of its own."""
+    signed_out: bool = False
+    """The visit signed in only later."""
+
+
 class Message(Struct, frozen=True, omit_defaults=True):
     """How a call's body is written. The fields are those of `Route`."""
 
@@ -168,6 +184,8 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     dismissed: frozenset[int] = frozenset()
     """Hashes of the calls that were judged to be no routes, which tells noise from evidence that went missing."""
     excerpts: dict[str, tuple[Excerpt, ...]] = {}
+    """By shape."""
+    snapshots: dict[str, tuple[Snapshot, ...]] = {}
     """By shape."""
     sanitized: bool = False
     """A capture had its cookies and `Authorization` headers taken out, if there were any."""

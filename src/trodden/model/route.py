@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from trodden.engine.wrapper import Wrapper
 from trodden.model.jsonpath import Json, JsonPath, spell
 from trodden.model.schema import UNKNOWN, Schema
 from trodden.model.secrets import SecretKind
@@ -146,6 +147,8 @@ class Route(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Private."""
     answers: dict[int, Answer] = {}
     """By status."""
+    wrapper: Wrapper | None = None
+    """How its pages are read."""
 
     provenance: Provenance = "traffic"
     seen: int = 0

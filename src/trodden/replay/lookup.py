@@ -203,7 +203,7 @@ def _rows_path(producer: Producer) -> JsonPath:
 
 def _linked(recipe: Recipe, data: Json) -> Iterator[Listed]:
     """The rows of a page that link to the recipe's route."""
-    lists = (each for path in (("rows",), ("records", "{*}")) for each in values_at(data, path))
+    lists = values_at(data, ("records", "{*}"))
     slots = {each.slot for each in recipe.inputs if each.lists or each.slot[0] == "path"}
     for row in (row for rows in lists for row in rows):
         for url in (urlsplit(cell) for cell in row.values() if str(cell).startswith(f"{recipe.origin}/")):

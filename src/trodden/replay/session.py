@@ -33,8 +33,15 @@ class WorkspaceSession(Session):
         self._options, self._public_only = options, options.public_only or not trusted
 
     def interpret(self, recipe: Recipe | None, reply: Reply) -> None:
-        """Read a page, or text that is not plain JSON, as it was read when the route was learned."""
-        if reply.page or isinstance(reply.data, str):
+        """Add what needs more than the engine: a page's state, a page that has no wrapper, and JSONP."""
+        if reply.page and reply.scraped:
+            if names := reply.scraped.layout.state:
+                from trodden.content.pages.state import read_state  # Here, because few pages have any.
+
+                reply.data["state"] = {
+                    name: each for name, each in read_state(reply.page.tree).items() if name in names
+                }
+        elif reply.page or isinstance(reply.data, str):
             from trodden.content.answers import content_of  # Here, because most answers are JSON.
             from trodden.content.bodies import NOT_JSON
 

@@ -1,90 +1,183 @@
-"""Names for lists and values, from what the markup calls them."""
+"""Names a page's values by what the page says of them. Classes come last, and only if they are well-known nouns."""
 
 import re
-from collections.abc import Container, Iterator
-from functools import lru_cache
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from urllib.parse import parse_qsl, urlsplit
 
-from inflection import pluralize
-
+from trodden.content.names import singular
+from trodden.content.pages.alignment import MOST, Group, shown
+from trodden.content.pages.snapshots import is_data, is_stable
 from trodden.content.pages.tree import HEADINGS, Element
+from trodden.engine.wrapper import label_key
 from trodden.model.words import split_words, word_set
 
-MAX_NAME_WORDS = 4
-
-# What style sheets and their frameworks say about looks, layout and state. None of it says what a value is.
-_PRESENTATION = word_set("""
-    active align alt attached auto badge bar base basic between bg big black block blue body bold border bordered
-    borderless bottom box break btn button card cards cell celled center centered clear clearfix col collapse cols
-    column columns compact container content contents current danger dark default disabled display divided divider eight
-    element eleven ellipsis end entry even fade fill first fit five fixed flex float fluid font foot footer four full
-    gap gray green grey grid group half has head header hover hoverable icon info inline inner is italic item items js
-    justify large last layout leading left lg light line link links list main md media medium middle mini mobile module
-    mono muted nine no none normal not nowrap odd one only orange outer outline overflow padded page panel pill pointer
-    primary pull purple red relative relaxed responsive right rounded row rows secondary section segment selected
-    semibold seven shadow show single six sixteen sm small sortable space span stackable start stretch striped strong
-    style styles success table tbody td ten text th three tiny top tr trailing truncate twelve two ui underline
-    unstackable unstyled uppercase very view warning white wide widget wrap wrapper xl xs yellow
-""")
 FIELD_NOUNS = word_set("""
-    address age amount author availability brand category comments company count country date description duration email
-    excerpt label location message name number owner phone price quantity rating score size sku state status stock
-    subtitle summary tag time title total type user version votes
+    address age amount author availability brand category comment comments company count country date description
+    duration email excerpt label location message name number organization owner phone price priority quantity rating
+    score size sku state status stock subject subtitle summary surname tag time title total type user username version
+    votes
 """)
-_NAMING_ATTRIBUTES = ("itemprop", "data-field", "data-label", "data-testid", "data-test")
-_MODULE_HASH = re.compile(r"_{2,3}(?=[\w-]*[A-Z\d])[\w-]{5}$")
-_MEANINGFUL_CLASS = re.compile(r"(?!(?:[a-z]{1,2}|css|jsx)-)[A-Za-z_-]{3,40}")
+_LONGEST_LEAD_IN = 3
+_STATING_ATTRIBUTES = ("itemprop", "data-field", "data-label", "data-testid", "data-test")
+_RELATIONS = word_set("author tag category license")
+_VALUE_KINDS = {
+    "number": re.compile(r"#\d+"),
+    "price": re.compile(r"[$€£¥₹] ?\d[\d.,]*|\d[\d., ]* ?[$€£¥₹]"),
+    "email": re.compile(r"[^@\s]+@[^@\s]+\.\w+"),
+    "percent": re.compile(r"\d[\d.,]* ?%"),
+    "date": re.compile(r"\d{4}([-/])\d\d\1\d\d(?:[ T][\d:.+Z -]+)?"),
+}
 
 
-def key_for(label: str) -> str:
-    """`Unit price:` gives `unit_price`."""
-    return "_".join(re.findall(r"[^\W_]+", label.lower())[:MAX_NAME_WORDS])[:40]
-
-
-def unused(name: str, taken: Container[str]) -> str:
-    candidate, number = name, 1
-    while candidate in taken:
-        number += 1
-        candidate = f"{name}_{number}"
-    return candidate
-
-
-@lru_cache(maxsize=4096)
-def class_names(classes: str) -> tuple[str, ...]:
-    """What each class says once its presentation is taken out: `ui flex-item-title tw-mt-2` gives `title`."""
-    plain = (_MODULE_HASH.sub("", name).partition("--")[0] for name in classes.split())
-    meanings = (
-        [word for word in split_words(name) if word not in _PRESENTATION and len(word) > 1]
-        for name in plain
-        if _MEANINGFUL_CLASS.fullmatch(name)
+def name_of(
+    group: Group,
+    members: Sequence[Element],
+    texts: Sequence[str],
+    unit: str = "",
+    *,
+    is_object: bool = False,
+    is_own_link: bool = False,
+) -> str:
+    """The name of the value that the members hold, or nothing if the page does not say."""
+    around = list(_wrappers(members[0]))
+    if stated := next(filter(None, map(_stated_name, around)), ""):
+        return stated
+    if any(each.tag == "h1" for each in around) and is_object:
+        return "heading"
+    if any(each.tag in HEADINGS for each in around) and not is_object:
+        return "title"
+    lead_in = _usual([_lead_in(member) for member in members], len({each.parent for each in members}))
+    kind = next((name for name, pattern in _VALUE_KINDS.items() if texts and all(map(pattern.fullmatch, texts))), "")
+    names = (
+        _icon_label(members[0]),
+        unit,
+        kind if kind == "number" else "",
+        "title" * any(map(str.isalpha, "".join(texts))) if is_own_link else _link_name(group, members),
+        lead_in if len(lead_in) > 2 else "",
+        kind if kind != "date" else "",
+        "" if is_object and any(each.tag in HEADINGS for each in around) else _class_noun(around, is_object=is_object),
+        lead_in,
+        kind,
     )
-    return tuple("_".join(words[-MAX_NAME_WORDS:]) for words in meanings if words)
+    return next(filter(None, names), "")
 
 
-def stated_name(element: Element) -> str:
-    """The name of a value, where an attribute gives it or a class ends in a well-known one."""
-    for attribute in _NAMING_ATTRIBUTES:
-        if words := [word for word in split_words(element[attribute]) if not word.isdigit()]:
-            return "_".join(words[-MAX_NAME_WORDS:])
-    for name in class_names(element["class"]):
-        if nouns := [word for word in name.split("_") if word in FIELD_NOUNS]:
-            return "_".join(nouns[-2:])
-    return "title" if element.tag in HEADINGS else ""
+def last_resort(group: Group) -> str:
+    """A name for a column that nothing names."""
+    icons = [each for each in group.members[0].children if not each.size]
+    return _class_noun(icons) or ("link" if link_at(group.members[0]) else "text")
 
 
-def list_name(holder: Element, item: Element | None) -> str:
-    """`issues` for `<div id="issue-list">`, and `products` for a list of `<li class="product-card">`."""
-    near = [element for element in (holder, *holder.ancestors()) if element.tag != "body"][:4]
-    names = [
-        *class_names(holder["id"]),
-        *(class_names(item["class"]) if item else ()),
-        *(name for element in near for name in _collection_names(element)),
-    ]
-    return pluralize(names[0]) if names else "items"
+def control_label(control: Element, form: Element) -> str:
+    labels = (each for each in shown(form) if each.tag == "label")
+    own = (each for each in labels if each["for"] == control["id"] != "" or each in control.ancestors())
+    label = next(own, None) if control["type"] != "radio" else None
+    text = label.text(lambda each: is_data(each) and each.tag not in ("select", "textarea")) if label else ""
+    return label_key(text.partition("(")[0])
 
 
-def _collection_names(element: Element) -> Iterator[str]:
-    """Of what is around a list, only a plural or a name such as `issue-list` says what is in it."""
-    for spelled in (element["id"], *reversed(element["class"].split())):
-        for name in class_names(spelled):
-            if name.endswith("s") or spelled.lower().endswith(("list", "table", "grid")):
-                yield name
+def link_at(element: Element) -> Element | None:
+    """The link whose text the element's text is."""
+    worded = element
+    while worded.tag != "a" and len(inner := [each for each in worded.children if each.size]) == 1:
+        worded = inner[0]
+    inside = worded if worded.tag == "a" and worded.size == element.size else None
+    return inside or next((each for each in _wrappers(element) if each.tag == "a"), None)
+
+
+def are_lead_ins(element: Element) -> bool:
+    """Whether its loose words only introduce its children, as in `opened <time> by <a>`."""
+    parts = [each for each in element.contents if (each.size if isinstance(each, Element) else _words(each))]
+    if element.tag in HEADINGS or element.tag == "a":
+        return False
+    return all(
+        len(_words(part)) <= _LONGEST_LEAD_IN and index + 1 < len(parts) and not re.search(r"\d", part)
+        for index, part in enumerate(parts)
+        if isinstance(part, str)
+    )
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text)
+
+
+def _wrappers(element: Element) -> Iterator[Element]:
+    """It, and the elements around it that say nothing else."""
+    yield element
+    for above in element.ancestors():
+        if above.size != element.size or above.parent is None or above.tag in ("li", "tr", "td", "article"):
+            return
+        yield above
+
+
+def _usual(names: Sequence[str], among: int) -> str:
+    [(name, count)] = Counter(filter(None, names)).most_common(1) or [("", 0)]
+    return name if count >= MOST * among else ""
+
+
+def _stated_name(element: Element) -> str:
+    values = (element[name] for name in _STATING_ATTRIBUTES if "itemscope" not in element.attributes)
+    return "_".join([word for word in split_words(next(filter(None, values), "")) if not word.isdigit()][-4:])
+
+
+def _lead_in(element: Element) -> str:
+    outer = list(_wrappers(element))[-1]
+    if outer.parent is None:
+        return ""
+    before = outer.parent.contents[: outer.parent.contents.index(outer)]
+    part = next((each for each in reversed(before) if (each.size if isinstance(each, Element) else _words(each))), None)
+    is_lead_in = isinstance(part, str) and len(_words(part)) <= _LONGEST_LEAD_IN and not re.search(r"\d", part)
+    return label_key(part) if isinstance(part, str) and is_lead_in and outer.parent.tag not in HEADINGS else ""
+
+
+def _icon_label(element: Element) -> str:
+    """The label of the icon beside a count, as in `<i aria-label="Stars"></i> 12`."""
+    outer = list(_wrappers(element))[-1]
+    icons = (each for each in outer.walk() if not each.size and each.tag != "img")
+    label = next(filter(None, (each["aria-label"] or each["title"] for each in icons)), "")
+    return label_key(label) if element.text()[:1].isdigit() and len(_words(label)) <= 2 else ""
+
+
+def _link_name(group: Group, members: Sequence[Element]) -> str:
+    """What a link says of its text: `milestone` for `/milestone/2`, and `language` for `?language=Python`."""
+    links = [(link, link.text(is_data)) for member in members if (link := link_at(member)) and link["href"]]
+    if len(links) < MOST * len(members) or not links:
+        return ""
+    first = links[0][0]
+    if first["href"].endswith(":"):
+        return "email" if first["href"] == "mailto:" else "phone"
+    if relation := next((word for word in first["rel"].split() if word in _RELATIONS), ""):
+        return relation
+    texts = {text for _, text in links}
+    values: dict[str, set[tuple[str, str]]] = defaultdict(set)
+    for link, text in links:
+        for name, value in parse_qsl(urlsplit(link["href"]).query):
+            values[name].add((text, value))
+    for name, pairs in values.items():
+        is_spelled = all(value == text or (len(values) == 1 and value == text.lower()) for text, value in pairs)
+        follows_text = len(pairs) == len(texts) == len({value for _, value in pairs})
+        is_alone = len(values) == 1 and all(value.isdigit() for _, value in pairs)
+        if (
+            len(name) > 2
+            and not "".join(texts).isdigit()
+            and (is_spelled or (follows_text and len(texts) > 1) or is_alone)
+        ):
+            return label_key(name).removesuffix("_id")
+    name = "" if values else _usual([_path_name(link["href"], text, group) for link, text in links], len(links))
+    return name if group.repeats or "".join(texts).isdigit() else singular(name)
+
+
+def _path_name(url: str, text: str, group: Group) -> str:
+    *_, before, last = ["", "", *urlsplit(url).path.strip("/").split("/")]
+    if text.isdigit() and is_stable(last):
+        return label_key(last)
+    is_named = (re.search(r"\d", last) and not text.isdigit()) or split_words(last) == split_words(text)
+    is_data_too = group.pages.is_about_the_object(before) or group.pages.is_shown(before)
+    return label_key(before) if is_named and is_stable(before) and len(before) > 2 and not is_data_too else ""
+
+
+def _class_noun(elements: Sequence[Element], *, is_object: bool = False) -> str:
+    nouns = (word for each in elements for word in split_words(each["class"]) if word in FIELD_NOUNS)
+    telling = [noun for noun in dict.fromkeys(nouns) if not (is_object and noun in ("label", "title", "comment"))]
+    return min(telling, key=lambda noun: noun in ("label", "comment"), default="")

@@ -3,9 +3,10 @@
 from msgspec import Struct
 
 from trodden.engine.forms import Form
+from trodden.model.evidence import Snapshot
 from trodden.model.jsonpath import Json
 
-type Row = dict[str, str]
+type Row = dict[str, str | None]
 
 
 class Link(Struct, frozen=True, kw_only=True):
@@ -47,8 +48,10 @@ class Page(Struct, frozen=True, kw_only=True):
     site_words: frozenset[str]
     """The site's own words, in lower case: those of its navigation, labels and buttons, and its field names."""
 
+    snapshot: Snapshot
+
     def data(self) -> Json:
-        """What a page route answers with."""
+        """All that it holds. A route's wrapper reads less: the main list, or the one object."""
         return {
             "title": self.title,
             "records": self.records,

@@ -5,64 +5,67 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from urllib.parse import unquote, urlsplit
 
-from trodden.content.pages.fields import read_fields
+from msgspec.structs import replace
+
 from trodden.content.pages.hidden import hidden_values
+from trodden.content.pages.induction import survey
 from trodden.content.pages.links import next_url, read_links
 from trodden.content.pages.page import Page
-from trodden.content.pages.records import find_listings
 from trodden.content.pages.skeleton import skeleton_of
-from trodden.content.pages.state import holds_data, read_state
+from trodden.content.pages.snapshots import take_snapshot
+from trodden.content.pages.state import data_in, inline_scripts, read_state
 from trodden.content.pages.tree import HEADINGS, Document, Element
 from trodden.engine.forms import Form, forms_in
+from trodden.engine.scraping import scrape
+from trodden.engine.wrapper import PageList, Wrapper
 from trodden.model.words import split_words, word_set
 
-MAX_TEXT_CHARACTERS = 8000
 MAX_LINE_CHARACTERS = 300
 MAX_HEADINGS = 50
 MAX_META = 40
 SHELL_CHARACTERS = 80
 """An empty shell says no more than its name, "Loading" or "Turn on JavaScript"."""
 
-_SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
 _FOR_THE_BROWSER = re.compile(r"viewport|theme-color|referrer|robots|color-scheme|format-detection|(?:apple|msapp).*")
 _PERSONAL_MENUS = word_set("dropdown breadcrumb breadcrumbs user username account profile avatar recent")
 
 
 def read_page(html: str, url: str) -> Page:
-    """Never fails: markup past the bounds in `tree` is left unread."""
+    """Read all that a page holds, by a wrapper that is learned from it alone. What is past its bounds is unread."""
     document = Document(html, url)
-    listings = find_listings(document)
-    listing_of = {part: listing.name for listing in listings for item in listing.items for part in item.walk()}
-    links = read_links(document, listing_of)
     forms = tuple(forms_in(document.markup, document.absolute, document.url))
-    scripts = _inline_scripts(document)
-    state = read_state(document, scripts)
-    title = document.markup.css_first("head > title")
+    scripts, state = inline_scripts(document.markup), read_state(document.markup)
+    snapshot = take_snapshot(document, data_in(state))
+    layout = survey(snapshot)
+    data = scrape(Wrapper((layout,)), document.markup, url).data
+    records = data["records"]
+    links = read_links(document, _listing_of(document, layout.lists))
     headings = (element.shown_text() for element in document.main.content() if element.tag in HEADINGS)
-    text = document.main.text(lambda part: part.is_content and part not in listing_of and part.tag != "select")
     return Page(
-        title=" ".join(title.text().split())[:MAX_LINE_CHARACTERS] if title else "",
+        title=data["title"][:MAX_LINE_CHARACTERS],
         headings=tuple(heading[:MAX_LINE_CHARACTERS] for heading in islice(filter(None, headings), MAX_HEADINGS)),
-        text=text[:MAX_TEXT_CHARACTERS],
+        text=data["text"],
         links=links,
         forms=forms,
-        records={listing.name: listing.rows for listing in listings},
-        fields=read_fields(document, listing_of),
+        records=records,
+        fields={name: value for name, value in data["fields"].items() if value},
         state=state,
         meta=_meta(document),
         hidden=hidden_values(document, scripts),
         inline_scripts=scripts,
         next_url=next_url(document, links),
         skeleton=skeleton_of(document),
-        has_data=bool(listings) or any(form.controls for form in forms) or holds_data(state) or _says_much(document),
+        has_data=bool(records or snapshot.state) or any(form.controls for form in forms) or _says_much(document),
         site_words=_site_words(document, forms),
+        snapshot=replace(snapshot, is_paged=any(link.paging for link in links)),
     )
 
 
-def _inline_scripts(document: Document) -> tuple[str, ...]:
-    nodes = document.markup.css("script:not([src])")
-    sources = (node.text() for node in nodes if node.attrs.sget("type").lower() in _SCRIPT_TYPES)
-    return tuple(source for source in sources if source.strip())
+def _listing_of(document: Document, lists: Iterable[PageList]) -> dict[Element, str]:
+    """For each element within a row, the name of its list."""
+    names = {node.mem_id: each.name for each in lists for node in document.markup.css(each.rows)}
+    rows = (element for element in document.elements if element.node_id in names)
+    return {part: names[row.node_id] for row in rows for part in row.walk()}
 
 
 def _meta(document: Document) -> dict[str, str]:

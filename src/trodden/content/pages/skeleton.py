@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 
-from trodden.content.pages.tree import INLINE, Document, Element
+from trodden.content.pages.tree import Document, Element
+from trodden.engine.wrapper import INLINE_TAGS
 from trodden.model.words import word_hash, word_set
 
 MAX_HASHES = 256
 
 _STATES = word_set("active selected current disabled open closed odd even first last checked")
 # What authors write within their text varies with the text, not with the template.
-_PROSE = INLINE | word_set("p br hr img pre blockquote ul ol li h2 h3 h4 h5 h6")
+_PROSE = INLINE_TAGS | word_set("p br hr img pre blockquote ul ol li h2 h3 h4 h5 h6")
 
 
 def skeleton_of(document: Document) -> frozenset[int]:
-    hashes = {word_hash(feature) for element in document.main.content() for feature in _features(element)}
+    elements = (element for element in document.main.content() if element.tag != "svg")
+    hashes = {word_hash(feature) for element in elements for feature in _features(element)}
     return frozenset(sorted(hashes)[:MAX_HASHES])
 
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from selectolax.lexbor import LexborHTMLParser
+
 from trodden.content.pages.frameworks import flight_stream, unflattened
 from trodden.content.pages.literals import MAX_JAVASCRIPT_CHARACTERS, bracketed, json_value, literal_value
-from trodden.content.pages.naming import unused
-from trodden.content.pages.tree import Document
 from trodden.engine.flight import flight_props
+from trodden.engine.wrapper import unused_name
 from trodden.model.jsonpath import Json, leaves
 from trodden.model.words import split_words, word_set
 
@@ -20,28 +21,33 @@ _ASSIGNMENT = re.compile(
     r"|(?:var|let|const) (?P<declared>[\w$]+))"
     r"\s*=\s*(?P<parse>JSON\.parse)?(?=[\[{]|(?<=parse)\(|\(function\(\w)"
 )
+_SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
 _PROPS_ATTRIBUTES = ("data-page", "data-props", "data-react-props")
 _DATA_WORDS = word_set("data state props store initial preloaded context page")
 _SETTINGS_WORDS = word_set("config configuration settings env options layer i18n translations")
 _ABOUT_THE_SITE = ("WebSite", "Organization", "WebPage", "WebApplication", "BreadcrumbList")
 
 
-def read_state(document: Document, scripts: Sequence[str]) -> dict[str, Json]:
+def inline_scripts(markup: LexborHTMLParser) -> tuple[str, ...]:
+    nodes = markup.css("script:not([src])")
+    sources = (node.text() for node in nodes if node.attrs.sget("type").lower() in _SCRIPT_TYPES)
+    return tuple(source for source in sources if source.strip())
+
+
+def read_state(markup: LexborHTMLParser) -> dict[str, Json]:
+    """What the page embeds, by name."""
     state: dict[str, Json] = {}
-    found = (
-        *_linked_data(document),
-        *_json_scripts(document),
-        *_props(document),
-        ("next", flight_props(flight_stream(scripts))),
-    )
+    scripts = inline_scripts(markup)
+    streamed = flight_props(flight_stream(scripts))
+    found = (*_linked_data(markup), *_json_scripts(markup), *_props(markup), ("next", streamed))
     for name, value in islice((pair for pair in (*found, *_assignments(scripts)) if pair[1]), MAX_ENTRIES):
-        state[unused(name, state)] = value
+        state[unused_name(name, state)] = value
     return state
 
 
-def holds_data(state: dict[str, Json]) -> bool:
-    """An empty shell embeds state too: its settings, and its name for search engines."""
-    return any(_is_data(name, value) for name, value in state.items())
+def data_in(state: dict[str, Json]) -> list[str]:
+    """The names of the entries that hold data. Others hold settings, or the site's name for search engines."""
+    return [name for name, value in state.items() if _is_data(name, value)]
 
 
 def _is_data(name: str, value: Json) -> bool:
@@ -58,17 +64,17 @@ def _is_data(name: str, value: Json) -> bool:
     return len(paths) >= 4 and (bool(words & _DATA_WORDS) or isinstance(value, list))
 
 
-def _linked_data(document: Document) -> Iterator[tuple[str, Json]]:
+def _linked_data(markup: LexborHTMLParser) -> Iterator[tuple[str, Json]]:
     things: list[Json] = []
-    for node in document.markup.css('script[type="application/ld+json"]'):
+    for node in markup.css('script[type="application/ld+json"]'):
         value = json_value(node.text())
         value = value.get("@graph", value) if isinstance(value, dict) else value
         things += value if isinstance(value, list) else [value]
     yield "json_ld", [thing for thing in things if isinstance(thing, dict)]
 
 
-def _json_scripts(document: Document) -> Iterator[tuple[str, Json]]:
-    for node in document.markup.css('script[type="application/json"]')[:MAX_ENTRIES]:
+def _json_scripts(markup: LexborHTMLParser) -> Iterator[tuple[str, Json]]:
+    for node in markup.css('script[type="application/json"]')[:MAX_ENTRIES]:
         value = json_value(node.text())
         if node.id == "__NEXT_DATA__" and isinstance(value, dict) and isinstance(props := value.get("props"), dict):
             yield "next", props.get("pageProps", props)
@@ -78,11 +84,10 @@ def _json_scripts(document: Document) -> Iterator[tuple[str, Json]]:
             yield _name(node.id or "json"), value
 
 
-def _props(document: Document) -> Iterator[tuple[str, Json]]:
-    for element in document.elements:
-        for attribute in _PROPS_ATTRIBUTES:
-            if element[attribute].startswith("{"):
-                yield "props", json_value(element[attribute])
+def _props(markup: LexborHTMLParser) -> Iterator[tuple[str, Json]]:
+    for attribute in _PROPS_ATTRIBUTES:
+        for node in markup.css(f'[{attribute}^="{{"]')[:MAX_ENTRIES]:
+            yield "props", json_value(node.attrs.sget(attribute))
 
 
 def _assignments(scripts: Sequence[str]) -> Iterator[tuple[str, Json]]:

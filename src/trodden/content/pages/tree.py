@@ -9,6 +9,7 @@ from urllib.parse import urldefrag, urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from trodden.engine.wrapper import INLINE_TAGS
 from trodden.model.urls import origin_of
 from trodden.model.words import split_words, word_set
 
@@ -18,8 +19,7 @@ MAX_OPEN_TAGS = 1000
 MAX_DEPTH = 100
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-INLINE = frozenset({"a", "abbr", "b", "code", "em", "i", "mark", "s", "small", "span", "strong", "sub", "sup", "u"})
-_NOT_TEXT = frozenset({"script", "style", "noscript", "svg", "template", "iframe", "canvas", "head"})
+_NOT_TEXT = frozenset({"script", "style", "noscript", "template", "iframe", "canvas", "head"})
 _CLOSE_THEMSELVES = word_set("""
     a area base br circle col dd dt embed hr img input li line link meta option p path polygon rect source td th tr use
     wbr
@@ -33,7 +33,7 @@ _MENU_ROLES = frozenset({"navigation", "menu", "menubar", "tablist", "toolbar", 
 _MENU_CLASS = re.compile(
     r"(?:^|[-_ ])(?:nav|navbar|subnav|navigation|menu|tabs|toolbar|breadcrumbs?|pagination|pager)(?: |$)"
 )
-_HIDING_CLASS = re.compile(r"(?:^| )(?:(?:\w+-)?(?:hidden|modal)|hide|d-none|sr-only)(?: |$)")
+HIDING_CLASS = re.compile(r"(?!overflow)(?:\w+-)?(?:hidden|modal)|hide|d-none|sr-only|visuallyhidden|screen-?reader\S*")
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)")
 
 
@@ -50,6 +50,8 @@ class Element:
     """Those of them that are in links, buttons and labels."""
     navigation: bool = False
     hidden: bool = False
+    node_id: int = 0
+    """That of the parsed node which it is a copy of."""
 
     def __getitem__(self, attribute: str) -> str:
         return self.attributes.get(attribute, "")
@@ -94,7 +96,7 @@ class Element:
             if isinstance(part, str):
                 pieces.append(part)
             elif enters is None or enters(part):
-                gap = "" if part.tag in INLINE else " "
+                gap = "" if part.tag in INLINE_TAGS else " "
                 pieces.append(gap)
                 part._gather(pieces, enters)
                 pieces.append(gap)
@@ -177,7 +179,8 @@ def _within_bounds(html: str) -> str:
 
 def _copy(node: LexborNode, parent: Element | None, depth: int) -> Element:
     element = Element(node.tag or "", {name: value or "" for name, value in node.attributes.items()}, parent)
-    for child in node.iter(include_text=True) if depth < MAX_DEPTH else ():
+    element.node_id = node.mem_id
+    for child in node.iter(include_text=True) if depth < MAX_DEPTH and element.tag != "svg" else ():
         if (text := child.text_content) is not None:
             element.contents.append(text)
             element.size += len(text.strip())
@@ -205,5 +208,5 @@ def _is_hidden(element: Element) -> bool:
         return not element["id"].startswith("S:")  # React streams content in these, and then moves it into place.
     if element.tag == "dialog" or element["role"] == "dialog" or "display:none" in element["style"].replace(" ", ""):
         return True
-    classes = element["class"].replace("overflow-hidden", "")
-    return bool(_HIDING_CLASS.search(classes)) and not _SHOWN_WHEN_WIDE.search(classes)
+    classes = element["class"]
+    return any(map(HIDING_CLASS.fullmatch, classes.split())) and not _SHOWN_WHEN_WIDE.search(classes)
