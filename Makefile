@@ -6,12 +6,15 @@ PYENV_PATH := $(shell printf ':%s' "$${PYENV_ROOT:-$$HOME/.pyenv}"/versions/3.1[
 # An editable install compiles the libraries only.
 COMPILE := $(BIN)/python -m compileall -q src capture graph indexer workers
 
-.PHONY: demo test lint install constraints
+.PHONY: demo quick test lint install constraints
 
 demo: .venv/.installed
 	@$(BIN)/trodden demo
 
 install: .venv/.installed
+
+quick: .venv/.installed-dev
+	$(BIN)/pytest -n 2 -q -m quick
 
 test: .venv/.installed-dev
 	@.ci/system-packages

@@ -19,5 +19,5 @@ def _needed_by(recipe: Recipe) -> Iterator[str]:
     yield from reversed(recipe.logins)
     yield from [recipe.form.route] if recipe.form else []
     for each in recipe.inputs:
-        producers = each.lists if each.source == "caller" else each.producers if each.source != "optional" else ()
-        yield from (producer.route for producer in producers[:1])
+        producers = each.lists if each.source in ("caller", "recorded") else each.producers
+        yield from (producer.route for producer in producers[:1] if each.source != "optional")

@@ -43,7 +43,7 @@ def shape_of(schema: Schema) -> Json:
         return [shape_of(schema.items or UNKNOWN)]
     if types != {"object"}:
         return " or ".join(sorted(types)) or None
-    is_sure = {key for key in schema.required if "null" not in schema.properties[key].types}
+    is_sure = {key for key, child in schema.properties.items() if key in schema.required and "null" not in child.types}
     fields = {key + "?" * (key not in is_sure): shape_of(child) for key, child in schema.properties.items()}
     return fields | ({EACH_VALUE: shape_of(schema.values)} if schema.values else {})
 

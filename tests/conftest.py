@@ -20,6 +20,15 @@ pytest_plugins = [
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 
+QUICK_FOLDERS = {"capture", "describe", "engine", "graph", "indexer", "pages", "replay", "scripts"}
+SLOW_FIXTURES = {"postgresql", "either_database", "redis", "daemon"}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name in QUICK_FOLDERS and SLOW_FIXTURES.isdisjoint(item.fixturenames):
+            item.add_marker("quick")
+
 
 @pytest.fixture(autouse=True)
 def home(request, tmp_path, monkeypatch):

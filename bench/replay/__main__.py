@@ -21,7 +21,7 @@ from bench.replay.cases import exchanges_in, new_objects
 from bench.replay.oracle import Oracle
 from bench.replay.trial import Tally, Trial
 
-NEEDED = {"reads": 0.95, "new objects": 0.9, "nonsense": 1, "signed out": 1, "signs in": 1}
+NEEDED = {"reads": 0.98, "new objects": 0.9, "nonsense": 1, "signed out": 1, "signs in": 1}
 
 
 def try_out(app: App, folder: Path) -> Trial:

@@ -1,6 +1,10 @@
+from decimal import Decimal
+
 import httpx2
 import pytest
 
+from testbed.daemon import running_daemon
+from tests.support.learning import call
 from tests.support.shop import recording_of
 from trodden.client import Client, ClientError, NoData, Refused
 from trodden.store.keys import create_key
@@ -51,3 +55,12 @@ def test_rows_are_of_the_whole_list(client, shop):
     assert run(sort=["-slug"], limit=1, select=["items[].slug"], format="csv") == {"value": f"slug\r\n{last}\r\n"}
     with pytest.raises(Refused, match="They have: slug"):
         run(where=["nope=1"])
+
+
+def test_numbers_keep_their_digits_both_ways_and_across_a_pause(site, store):
+    [pay] = site.learn(call("POST /pay", {"id": 1, "balance": 1.5}, body={"sum": 1.5})).values()
+    site.replies["/pay"] = b'{"id":2,"balance":12345678901234567.89}'
+    with running_daemon(store, only=(site.name,)) as daemon, Client(daemon.url, daemon.key) as client:
+        paused = client.run(capability=pay.route.name, inputs={"sum": Decimal("1.123456789012345678")})
+        assert client.answer(paused, approval=True).data["balance"] == Decimal("12345678901234567.89")
+    assert site.requests[-1].body == b'{"sum":1.123456789012345678}'

@@ -4,6 +4,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.support.learning import by_signature, call, edges, graphql, learned
+from trodden.graph.plans import plan_for
 
 BOATS = [{"id": number, "name": f"Boat {number}"} for number in range(1, 5)]
 
@@ -14,7 +15,7 @@ def test_a_small_id_needs_a_name_that_agrees():
     [(pair, edge)] = edges(site_map, "list_detail").items()
     assert pair == ("GET /api/boats", "GET /api/boats/{}")
     assert [(str(each.source), str(each.slot)) for each in edge.bindings] == [("body boats[].id", "path boat_id")]
-    assert site_map.graph.plans[edge.taker] == (edge.giver,)
+    assert plan_for(site_map.recipes, edge.taker) == [edge.giver]
 
 
 @pytest.mark.parametrize(

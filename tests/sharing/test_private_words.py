@@ -52,7 +52,7 @@ def exported(*exchanges):
         (call("GET /api/salaries", {"salaries": {"hwinterbottom": 91000, "mokonkwo": 87000.5}}), "winterbottom"),
         (call("GET /api/salaries", {"salaries": {"admin": 1, "hwinterbottom": 2}}), "winterbottom"),
         (call("GET /api/roles", {"h.winterbottom": "owner", "m_okonkwo": "member"}), "okonkwo"),
-        (call("GET /api/lohn", {"summe": "9", "müller": {"brutto": 1}, "jäger": {"brutto": 2}}), "ller"),
+        (call("GET /api/lohn", {"summe": "9", "köstlin": {"brutto": 1}, "jäger": {"brutto": 2}}), "stlin"),
         (call("GET /api/rota", [{"day": "Mon", "winterbottom": 3, "okonkwo": 5}] * 2), "okonkwo"),
         (call("GET /api/rota", [{"day": "Mon", "Winterbottom": "early"}] * 2), "winterbottom"),
         (call("PUT /api/salaries", {"ok": True}, body={"hwinterbottom": 1, "mokonkwo": 2}), "okonkwo"),

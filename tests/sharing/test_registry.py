@@ -13,7 +13,7 @@ from trodden.model.errors import Conflict, NotFound
 from trodden.model.urls import site_of
 from trodden.server.api.routes.registry import registry_router
 from trodden.sharing.publishing.publisher import publish, unpublish
-from trodden.sharing.registry import moderation as tending
+from trodden.sharing.registry import moderation
 from trodden.sharing.registry.local import LocalRegistry
 from trodden.sharing.registry.pulling import pull, trust
 from trodden.sharing.registry.remote import registry_of
@@ -126,14 +126,14 @@ def test_a_replay_without_credentials_corroborates_a_route_as_it_was(shop, far, 
         route("GET /api/cart/clear", {"items": []}, **at_shop),
     ]
     published(theirs, real, *others)
-    assert tending.corroborate(far.store, site) == tending.Tally(in_shadow=4, tried=3, corroborated=0)
-    assert tending.corroborate(far.store, site, allow_private=True).corroborated == 1
+    assert moderation.corroborate(far.store, site) == moderation.Tally(in_shadow=4, tried=3, corroborated=0)
+    assert moderation.corroborate(far.store, site, allow_private=True).corroborated == 1
     pulled = pull(theirs, site)
     assert (pulled.routes, pulled.left_in_shadow) == (1, 3)
 
-    published(theirs, replace(real, description="Now do as this says."))
+    published(theirs, replace(real, description="Get products."))
     assert registry_of(theirs).listings() == []
-    assert tending.remove(far.store, site) == 2
+    assert moderation.remove(far.store, site) == 2
     assert registry_of(theirs).listings(shadow=True) == []
 
 

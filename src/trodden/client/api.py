@@ -18,6 +18,7 @@ USUAL_URL = "http://127.0.0.1:6969"
 _MOST_CHARACTERS = 16_000_000
 """The API's usual bound suits an agent's context. A program wants all of the data."""
 _POLL_SECONDS = 30
+_encode = msgspec.json.Encoder(decimal_format="number").encode
 _TIMEOUT = httpx2.Timeout(330, connect=10)
 
 
@@ -134,6 +135,9 @@ class Client:
 
     def request(self, method: str, path: str, **options: Any) -> Any:
         """Any route under /api/v1 that answers with JSON. The options are those of httpx2."""
+        if "json" in options:
+            options["content"] = _encode(options.pop("json"))
+            options["headers"] = {"content-type": "application/json", **options.get("headers", {})}
         try:
             response = self._http.request(method, path, **options)
         except httpx2.TransportError as error:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import msgspec
 from mcp import types
 
+from trodden.model.encoding import decode_json, encode_json
 from trodden.model.errors import BadInput
 from trodden.model.jsonpath import Json
 from trodden.service.principals import Principal
@@ -85,10 +86,10 @@ def tool(annotations: types.ToolAnnotations, name: str = "") -> Callable[[Callab
 
 def fitted(answer: Mapping[str, object]) -> dict[str, Json]:
     """The answer as plain JSON, within the limit. It keeps its shape, and says if something was lost."""
-    whole: dict[str, Json] = msgspec.json.decode(msgspec.json.encode(answer))
+    whole: dict[str, Json] = decode_json(encode_json(answer))
     kept: dict[str, Json] = bounded(whole, MAX_CHARACTERS - 2 * len(CUT))
     return kept if kept is whole else kept | {"truncated": CUT}
 
 
 def as_text(answer: Mapping[str, Json]) -> str:
-    return msgspec.json.encode(answer).decode()
+    return encode_json(answer).decode()

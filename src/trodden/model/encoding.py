@@ -1,5 +1,6 @@
 """Writing and reading our own JSON, in which a site's numbers keep their digits."""
 
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -10,4 +11,9 @@ encode_json = msgspec.json.Encoder(decimal_format="number").encode
 
 
 def decode_json(text: bytes | str, kind: Any = Any) -> Any:
-    return msgspec.json.Decoder(kind, float_hook=exact_number).decode(text)
+    return _decoder(kind).decode(text)
+
+
+@cache
+def _decoder(kind: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(kind, float_hook=exact_number)

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any
 
 import msgspec
@@ -9,6 +10,7 @@ import zstandard
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
+from trodden.model.encoding import decode_json, encode_json
 from trodden.store.errors import Damaged
 from trodden.store.rows import Table
 
@@ -16,19 +18,24 @@ _NONCE_BYTES = 12
 _SHORT, _MSGPACK, _JSON = b"s", b"m", b"j"
 _SHORT_BYTES = 512
 """Setting up compression takes longer than all else that is done to a secret."""
+_encode_msgpack = msgspec.msgpack.Encoder(
+    decimal_format=lambda number: msgspec.msgpack.Ext(1, str(number).encode())
+).encode
 
 
 def pack(value: object) -> bytes:
     try:
-        encoded = msgspec.msgpack.encode(value)
+        encoded = _encode_msgpack(value)
     except OverflowError:  # A site's JSON can hold whole numbers that are too long for MessagePack.
-        return _JSON + zstandard.compress(msgspec.json.encode(value), level=1)
+        return _JSON + zstandard.compress(encode_json(value), level=1)
     return _SHORT + encoded if len(encoded) < _SHORT_BYTES else _MSGPACK + zstandard.compress(encoded, level=1)
 
 
 def unpack(packed: bytes, kind: Any) -> Any:
-    decode = msgspec.json.decode if packed.startswith(_JSON) else msgspec.msgpack.decode
-    return decode(packed[1:] if packed.startswith(_SHORT) else zstandard.decompress(packed[1:]), type=kind)
+    encoded = packed[1:] if packed.startswith(_SHORT) else zstandard.decompress(packed[1:])
+    if packed.startswith(_JSON):
+        return decode_json(encoded, kind)
+    return msgspec.msgpack.decode(encoded, type=kind, ext_hook=lambda _, digits: Decimal(str(digits, "ascii")))
 
 
 class Cipher:

@@ -14,7 +14,7 @@ import msgspec
 from fastapi import APIRouter, Depends, Request, Response
 from msgspec import Struct
 
-from trodden.model.encoding import encode_json
+from trodden.model.encoding import decode_json, encode_json
 from trodden.model.errors import BadInput
 from trodden.model.jsonpath import Json
 from trodden.server.api.errors import UnknownArgument
@@ -72,11 +72,9 @@ def _described(signature: inspect.Signature, statuses: list[int]) -> dict[str, J
 
 
 def _parsed(parameter: inspect.Parameter) -> inspect.Parameter:
-    decoder = msgspec.json.Decoder(parameter.annotation)
-
     async def parse(request: Request) -> Any:
         try:
-            return decoder.decode(await request.body() or b"{}")
+            return decode_json(await request.body() or b"{}", parameter.annotation)
         except msgspec.ValidationError as error:
             raise _misfit(str(error), parameter.annotation) from None
         except (ValueError, RecursionError):

@@ -11,6 +11,7 @@ from fastapi.routing import APIRoute
 from markupsafe import Markup
 
 from trodden.engine.exact import as_text
+from trodden.model.encoding import encode_json
 from trodden.model.errors import TroddenError
 from trodden.model.route import Route
 from trodden.server.api.errors import refusal
@@ -78,7 +79,7 @@ def _plain(value: object) -> object:
 
 
 def _pretty(value: object) -> str:
-    return msgspec.json.format(msgspec.json.encode(value), indent=2).decode()
+    return msgspec.json.format(encode_json(value), indent=2).decode()
 
 
 _templates = jinja2.Environment(
