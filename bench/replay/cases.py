@@ -48,21 +48,16 @@ def new_objects(app: App, first: list[Exchange], second: list[Exchange]) -> dict
 
 
 def route_for(case: Case, routes: list[Route]) -> Route | None:
-    fitting = (
-        route
-        for route in routes
-        if route.seen and (route.method, route.operation) == (case.call.method, case.call.operation)
-        if match(route.path, case.path) is not None
-    )
-    return max(fitting, key=lambda route: _literal_length(route.path), default=None)
+    fitting = (route for route in routes if route.seen and case.call.fits(route))
+    return max(fitting, key=lambda route: (_literal_length(route.path), len(route.selectors)), default=None)
 
 
 def inputs_for(case: Case, route: Route) -> dict[str, Json]:
-    """What the page sent in the path, the query and the body. Headers and secrets are left to trodden."""
-    secret = {(credential.slot.place, credential.slot.name) for credential in route.credentials}
+    """What the page sent in the path, the query and the body. Headers, secrets and selectors are left to trodden."""
+    own = {(each.slot.place, each.slot.name) for each in (*route.credentials, *route.selectors)}
     sent = {"path": match(route.path, case.path) or {}} | {at: case.call.inputs[at] for at in ("query", "body")}
     pairs = ((place, name, value) for place, values in sent.items() for name, value in values.items())
-    return {f"{place}.{name}": value for place, name, value in pairs if (place, name) not in secret}
+    return {f"{place}.{name}": value for place, name, value in pairs if (place, name) not in own}
 
 
 def reads_in(app: App, exchanges: list[Exchange]) -> list[Case]:
@@ -88,7 +83,9 @@ def reads_in(app: App, exchanges: list[Exchange]) -> list[Case]:
 def _fits(operation: str, call: Call, path: str) -> bool:
     method, _, rest = operation.partition(" ")
     template, _, name = rest.partition("#")
-    return (method, name) == (call.method, call.operation or "") and match(template, path) is not None
+    selected = {"", *(str(each.value) for each in call.candidates())}
+    is_named = name == call.operation if call.operation else selected.issuperset(name.split("."))
+    return method == call.method and is_named and match(template, path) is not None
 
 
 def _ids(operation: str, call: Call, path: str) -> frozenset[str]:

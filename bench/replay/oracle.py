@@ -1,21 +1,21 @@
 """The right answer to a recorded request: what the application says now to the browser's own bytes."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 import httpx2
-from msgspec.structs import replace
 
-from trodden.content.answers import content_of
-from trodden.content.bodies import NOT_JSON
+from trodden.engine.answers import read_reply
+from trodden.engine.http import Response
+from trodden.engine.recipe import Recipe
 from trodden.model.exchange import Exchange
 from trodden.model.jsonpath import Json, JsonPath, leaves
-from trodden.replay.masking import MASK
+from trodden.replay.masking import MASK, shown_of
 
 AGREEMENT = 0.95
 """The share of steady values that must be equal. The rest may be masked secrets, or times such as "2 minutes ago"."""
 
 _LOGIN_HEADERS = ("cookie", "authorization")
-_PAGE_CONTENT = ("title", "records", "fields", "text")
 
 
 class Oracle:
@@ -35,11 +35,13 @@ class Oracle:
                 return request
         return None
 
-    def data(self, exchange: Exchange, request: httpx2.Request) -> Json:
-        response = self.client.send(request)
-        headers = (("content-type", response.headers.get("content-type", "")),)
-        data = content_of(replace(exchange, response_headers=headers, response_body=response.content)).data
-        return response.text or None if data is NOT_JSON else data
+    def data(self, recipe: Recipe, request: httpx2.Request, asked: Iterable[Json]) -> Json:
+        """A page is read with the route's own wrapper, whose accuracy is for `bench.pages` to judge."""
+        answer = self.client.send(request)
+        reply = read_reply([Response(str(answer.url), 200, tuple(answer.headers.items()), answer.content)])
+        if recipe.wrapper:
+            reply.read_with(recipe.wrapper, map(str, asked))
+        return shown_of(reply)
 
 
 def agrees(answer: Json, before: Json, after: Json) -> bool:
@@ -60,6 +62,4 @@ def is_empty(data: Json) -> bool:
 
 
 def _values(data: Json) -> Counter[tuple[JsonPath, str]]:
-    if isinstance(data, dict) and all(key in data for key in _PAGE_CONTENT):
-        data = {key: data[key] for key in _PAGE_CONTENT}
     return Counter((path, str(value)) for path, value in leaves(data))

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -96,10 +97,11 @@ class Trial:
         if (route := route_for(case, self.site.map.live_routes)) is None:
             return f"no learned route covers {case.path}"
         inputs = inputs_for(case, route)
-        before, outcome = oracle.data(case.exchange, request), self._execute(route, inputs)
+        right = partial(oracle.data, self.site.map.recipes[route.id], request, inputs.values())
+        before, outcome = right(), self._execute(route, inputs)
         if not outcome.ok:
             return f"{case.path} as {route.signature}: {outcome.error}"
-        if not agrees(outcome.data, before, oracle.data(case.exchange, request)):
+        if not agrees(outcome.data, before, right()):
             return f"{case.path} as {route.signature}: another answer than the application's own"
         if route.kind == "api":
             pairs = [
