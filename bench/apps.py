@@ -35,6 +35,11 @@ class App:
     def origin(self) -> str:
         return str(self.truth["origin"])
 
+    @property
+    def password(self) -> str:
+        """That of the made-up account which the visits sign in with."""
+        return str(next(each["value"] for each in self.truth["secrets"] if "password" in each["what"]))
+
     @contextmanager
     def running(self) -> Iterator[None]:
         """With fresh data, and with nobody signed in."""

@@ -1,0 +1,1 @@
+"""Repeating recorded writes on other objects, and reading back what they did."""
