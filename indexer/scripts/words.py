@@ -1,7 +1,6 @@
 """The words that a script uses, which are the site's own and so no user's data."""
 
 import re
-from heapq import nsmallest
 
 from trodden.model.words import word_hash
 
@@ -15,6 +14,8 @@ _SEGMENT = re.compile(r"(?<=/)[A-Za-z_.~-][\w.~-]{0,63}(?![\w.~-])")
 
 def words_of(source: bytes) -> frozenset[int]:
     """Identifiers, and whole path segments such as `graph-v2` or `v1.2`. No parse is spent on leaving out variables."""
-    text = b" ".join(set(source.translate(_ONLY_WORDS_AND_PATHS).split())).decode()
-    words = {word for pattern in (_IDENTIFIER, _HYPHENATED, _SEGMENT) for word in pattern.findall(text)}
-    return frozenset(nsmallest(MAX_WORDS, set(map(word_hash, words))))
+    runs = set(source.translate(_ONLY_WORDS_AND_PATHS).split())
+    text = b" ".join(runs).decode()
+    joined = " ".join(run for run in text.split() if "-" in run or "/" in run)
+    words = {*_IDENTIFIER.findall(text), *_HYPHENATED.findall(joined), *_SEGMENT.findall(joined)}
+    return frozenset(sorted(set(map(word_hash, words)))[:MAX_WORDS])

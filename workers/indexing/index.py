@@ -27,7 +27,8 @@ def index_capture(job: Job) -> Indexed:
     if capture is None:  # An earlier job of the same session found nothing in it.
         return Indexed(sites=(), used=0, left_out={})
     labels = captures.load_labels(workspace, capture.id)
-    extraction = extract_capture(workspace, capture)
+    extraction = extract_capture(workspace, capture, job.progress)
+    job.progress("Making routes")
 
     def draft() -> list[Draft]:
         return [

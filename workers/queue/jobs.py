@@ -1,6 +1,7 @@
 """Putting a job in the queue, and a job as its function sees it."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, overload
 
@@ -10,6 +11,13 @@ from trodden.store.jobs import Contents, add_job, change_job, find_job
 from trodden.store.workspace import Workspace
 from trodden.workers.queue.kinds import KINDS
 from trodden.workers.queue.waking import wake
+
+type Progress = Callable[[str], None]
+"""Takes a line on what is being done."""
+
+
+def quietly(status: str) -> None:
+    """The Progress of work that nobody watches."""
 
 
 class LeaseLost(Exception):
@@ -25,6 +33,7 @@ class Job:
     attempt: int
     holder: str
     contents: Contents
+    progress: Progress = quietly
 
     @overload
     def payload[Payload](self, kind: type[Payload]) -> Payload: ...

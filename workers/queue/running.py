@@ -3,6 +3,7 @@
 import pkgutil
 import time
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, overload
 
 import msgspec
@@ -13,7 +14,7 @@ from trodden.store.errors import Damaged
 from trodden.store.jobs import change_job, contents_of
 from trodden.store.workspace import Store, Workspace
 from trodden.workers.queue import leases
-from trodden.workers.queue.jobs import Job, LeaseLost
+from trodden.workers.queue.jobs import Job, LeaseLost, Progress, quietly
 from trodden.workers.queue.kinds import KINDS
 from trodden.workers.queue.listing import JobView, explain_job, load_job
 from trodden.workers.queue.waking import wake
@@ -33,26 +34,32 @@ class StillRunning(TroddenError):
     http_status = 504
 
 
-def run_next(store: Store, /, **equal: str) -> bool:
+def run_next(store: Store, progress: Progress = quietly, /, **equal: str) -> bool:
     """Run the oldest job that is due and whose columns have those values. False if there is none."""
     job = leases.claim(store, **equal)
     if job:
         with leases.renewing(job), suppress(LeaseLost):
-            _run(job)
+            _run(replace(job, progress=progress))
     return job is not None
 
 
 @overload
-def result_of[Result](workspace: Workspace, job_id: str, kind: type[Result], *, seconds: float = ...) -> Result: ...
+def result_of[Result](
+    workspace: Workspace, job_id: str, kind: type[Result], *, seconds: float = ..., progress: Progress = ...
+) -> Result: ...
 @overload
-def result_of(workspace: Workspace, job_id: str, kind: Any, *, seconds: float = ...) -> Any: ...
-def result_of(workspace: Workspace, job_id: str, kind: Any, *, seconds: float = 1800) -> Any:
+def result_of(
+    workspace: Workspace, job_id: str, kind: Any, *, seconds: float = ..., progress: Progress = ...
+) -> Any: ...
+def result_of(
+    workspace: Workspace, job_id: str, kind: Any, *, seconds: float = 1800, progress: Progress = quietly
+) -> Any:
     """Wait for the job. With no broker it runs in this thread, unless another has taken it."""
     started = time.monotonic()
     while (row := load_job(workspace, job_id)).state != "done":
         if row.error and row.state != "running" and (row.state == "parked" or row.due_at > time.time()):
             raise JobFailed(f"The {row.kind} job failed: {row.error.rstrip('.')}. See `trodden jobs {job_id}`.")
-        if not workspace.environment.broker_url and run_next(workspace.store, id=job_id):
+        if not workspace.environment.broker_url and run_next(workspace.store, progress, id=job_id):
             continue
         if (waited := time.monotonic() - started) > seconds:
             raise StillRunning(f"The {row.kind} job is still {row.state}. Follow it with `trodden jobs {job_id}`.")

@@ -12,6 +12,8 @@ from functools import cached_property
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
 
+from trodden.indexer.scripts.patterns import Patterns
+
 MAX_STEPS = 3_000_000
 MAX_STEPS_PER_ATTEMPT = 5_000
 MAX_TREE_DEPTH = 500
@@ -84,7 +86,7 @@ class Source:
         self.parent(node)
         return node
 
-    def matches(self, pattern: re.Pattern[bytes]) -> Iterator[int]:
+    def matches(self, pattern: re.Pattern[bytes] | Patterns) -> Iterator[int]:
         """Where each match starts, for as long as there are steps left to look at it."""
         for found in pattern.finditer(self.data):
             if self.exhausted:

@@ -9,11 +9,13 @@ from trodden.indexer.scripts.javascript.calls import entered, return_expressions
 from trodden.indexer.scripts.javascript.evaluator import Evaluator
 from trodden.indexer.scripts.javascript.source import FUNCTIONS, children
 from trodden.indexer.scripts.javascript.values import Function, Text, literal, only
+from trodden.indexer.scripts.patterns import Patterns
 
 MAX_CHUNKS = 2_000
 
-WEBPACK_NAMING = re.compile(rb"""\.u\s?=\s?(?:function|\(?[\w$]+\)?\s?=>)|\}\)?\[[\w$]+\]\s?\+\s?"[\w.]*\.js""")
-_IMPORTED = re.compile(rb"""(?:import\s?\(?|from\s?)["'`](\.{0,2}/[\w./@~$-]{1,200}\.m?js)["'`]""")
+WEBPACK_NAMING = Patterns(rb"\.u\s?=\s?(?:function|\(?[\w$]+\)?\s?=>)", rb"""\}\)?\[[\w$]+\]\s?\+\s?"[\w.]*\.js""")
+_SPECIFIER = rb"""["'`](\.{0,2}/[\w./@~$-]{1,200}\.m?js)["'`]"""
+_IMPORTED = Patterns(rb"import\s?\(?" + _SPECIFIER, rb"from\s?" + _SPECIFIER)
 _PRELOADED = re.compile(rb"""m\.f\|\|\(m\.f=\[([^\]]*+)""")
 _QUOTED_SCRIPT = re.compile(rb"""["'`]([\w./@~$-]{1,200}\.m?js)["'`]""")
 _CHUNK_ID = re.compile(rb"""[{,]\s*"?([\w./~-]++)"?:|==\s?"?([\w./~-]++)|(?<![\w./~-])([\w./~-]++)"?\s?==""")
@@ -23,7 +25,7 @@ _SCRIPT_NAME = re.compile(r"[\w./@~-]+\.m?js(\?[\w=.-]*)?")
 def imported_chunks(data: bytes) -> Iterator[tuple[str, ...]]:
     """Those of `import`, and those that Vite lists for preloading. Either kind has a folder of its own."""
     preloaded = [name for listed in _PRELOADED.findall(data) for name in _QUOTED_SCRIPT.findall(listed)]
-    for names in (_IMPORTED.findall(data), preloaded):
+    for names in ([found[1] for found in _IMPORTED.finditer(data)], preloaded):
         if names:
             yield tuple(sorted({name.decode() for name in names}))[:MAX_CHUNKS]
 

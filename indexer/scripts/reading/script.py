@@ -1,10 +1,10 @@
 """Reading one script, piece by piece."""
 
-import re
 from collections.abc import Iterator
 
 from trodden.indexer.scripts.javascript.evaluator import Evaluator
 from trodden.indexer.scripts.javascript.source import Source
+from trodden.indexer.scripts.patterns import Patterns
 from trodden.indexer.scripts.reading.calls import calls_of, exports_of
 from trodden.indexer.scripts.reading.chunks import WEBPACK_NAMING, imported_chunks, webpack_chunks
 from trodden.indexer.scripts.reading.survey import PATH, Survey
@@ -16,11 +16,12 @@ MAX_PIECE_BYTES = 10 * 1024 * 1024
 MAX_PIECES = 4
 MAX_FINDINGS = 5_000
 
-_GRAPHQL = re.compile(
-    rb"""(?:query|mutation)\s+\w+\s*(?:\(\s*(?:\\n\s*)?\$|[{@])|fragment\s+\w+\s+on\s"""
-    rb"""|kind"?:\s?["'`](?:Document|OperationDefinition|FragmentDefinition)["'`]"""
+_GRAPHQL = Patterns(
+    *(kind + rb"\s+\w+\s*(?:\(\s*(?:\\n\s*)?\$|[{@])" for kind in (b"query", b"mutation")),
+    rb"fragment\s+\w+\s+on\s",
+    rb"""kind"?:\s?["'`](?:Document|OperationDefinition|FragmentDefinition)["'`]""",
 )
-_CLIENT = re.compile(rb"fetch\(|\.ajax\(|\.post\(|XMLHttpRequest|method:|await [\w$.]+\.get\(")
+_CLIENT = Patterns(rb"fetch\(", rb"\.(?:ajax|post)\(", rb"XMLHttpRequest", rb"method:", rb"await [\w$.]+\.get\(")
 
 
 def read_pieces(source: bytes) -> Iterator[ScriptFindings]:

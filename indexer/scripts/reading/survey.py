@@ -17,6 +17,7 @@ from trodden.indexer.scripts.javascript.calls import entered
 from trodden.indexer.scripts.javascript.evaluator import Evaluator
 from trodden.indexer.scripts.javascript.source import CALLS, FUNCTIONS, arguments_of, callee_of, contains, size
 from trodden.indexer.scripts.javascript.values import Frame, Function, Record, Text, only
+from trodden.indexer.scripts.patterns import Patterns
 from trodden.indexer.scripts.reading.addresses import address_of, literal_segments
 from trodden.indexer.scripts.reading.context import consumer_of, holder_name, is_awaited, name_node_of
 from trodden.indexer.scripts.reading.requests import (
@@ -36,12 +37,16 @@ MAX_CALLERS = 1_500
 PATH = re.compile(
     rb"""["'`}](?:(?:GET|POST|PUT|PATCH|DELETE)(?: |: ?)|https?://[\w.:-]+|[\w.-]{0,40})/(?:[A-Za-z_{:$]|["'`]\s?[+,)])"""
 )
-_OPTIONS = re.compile(rb"""(?:url|uri|endpoint|method)["']?:|["'`](?:GET|POST|PUT|PATCH|DELETE)["'`]""")
-_CLIENT_CALLS = re.compile(
-    rb"""fetch\(|\.(?:ajax|getJSON|sendBeacon|request|\$?post|\$?put|\$?patch|\$get|\$delete)\("""
+_OPTIONS = Patterns(
+    *(key + rb"""["']?:""" for key in (b"ur[li]", b"endpoint", b"method")),
+    rb"""["'`](?:GET|POST|PUT|PATCH|DELETE)["'`]""",
+)
+_CLIENT_CALLS = Patterns(
+    rb"fetch\(",
+    rb"""\.(?:ajax|getJSON|sendBeacon|request|\$?post|\$?put|\$?patch|\$get|\$delete)\("""
     rb"""|\.(?:(?<=[Hh]ttp\.)|(?<=[Aa]pi\.)|(?<=[Cc]lient\.)|(?<=axios\.)|(?<=\$\.))(?:get|delete)\("""
-    rb"""|\.(?:get|delete)\((?=[^()]{0,80}\)\.(?:then|pipe|json|subscribe|done)\()"""
-    rb"""|await [\w$.]{1,40}\.(?:get|delete)\("""
+    rb"""|\.(?:get|delete)\((?=[^()]{0,80}\)\.(?:then|pipe|json|subscribe|done)\()""",
+    rb"""await [\w$.]{1,40}\.(?:get|delete)\(""",
 )
 _NEVER_CLIENTS = frozenset(
     """

@@ -157,6 +157,6 @@ def cli() -> None:
 def main() -> None:
     os.umask(0o077)  # Whatever trodden keeps is its user's alone.
     # Imports and learning make many objects that stay. Searching them for garbage took a tenth of a command's time.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     cli(sys.argv[1:], prog_name="trodden")

@@ -1,7 +1,7 @@
 """Learning from recordings that someone brings: files, uploads and lists of HAR entries."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,10 +27,9 @@ from trodden.store.jobs import remove_jobs
 from trodden.store.retention import apply_retention
 from trodden.store.workspace import Workspace
 from trodden.workers.indexing.queueing import Indexed, SiteChange, queue_index
+from trodden.workers.queue.jobs import Progress, quietly
 from trodden.workers.queue.running import result_of
 from trodden.workers.upkeep import catch_up
-
-type Progress = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -107,13 +106,13 @@ def learn(
     goal: str = "",
     title: str = "",
     account: str = "",
-    progress: Progress = lambda _: None,
+    progress: Progress = quietly,
 ) -> Learned:
     """Raises NothingLearned, with the reason, if no recording held a route."""
     catch_up(workspace)
     submission = submit(workspace, recordings, goal=goal, title=title, account=account, progress=progress)
     progress("Learning")
-    learned = outcome_of(workspace, submission)
+    learned = outcome_of(workspace, submission, progress=progress)
     apply_retention(workspace)
     return learned
 
@@ -125,7 +124,7 @@ def submit(
     goal: str = "",
     title: str = "",
     account: str = "",
-    progress: Progress = lambda _: None,
+    progress: Progress = quietly,
 ) -> Submission:
     """If one of the recordings cannot be read, none is kept."""
     writers: list[CaptureWriter] = []
@@ -150,8 +149,10 @@ def submit(
         raise
 
 
-def outcome_of(workspace: Workspace, submission: Submission, *, seconds: float = 1800) -> Learned:
-    results = [result_of(workspace, job, Indexed, seconds=seconds) for job in submission.jobs]
+def outcome_of(
+    workspace: Workspace, submission: Submission, *, seconds: float = 1800, progress: Progress = quietly
+) -> Learned:
+    results = [result_of(workspace, job, Indexed, seconds=seconds, progress=progress) for job in submission.jobs]
     left_out = sum((Counter(result.left_out) for result in results), Counter(submission.left_out))
     changes = [change for result in results for change in result.sites]
     if not changes:

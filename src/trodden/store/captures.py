@@ -116,6 +116,17 @@ class StoredExchanges:
                 else:
                     yield entry.exchange
 
+    def scripts(self, digests: set[str]) -> Iterator[tuple[str, Exchange]]:
+        """For each of those scripts, an exchange that fetched it."""
+        wanted = set(digests)
+        for entry in (entry for number in range(self.parts) for entry in self._entries(number)):
+            if entry.script in wanted:
+                wanted.remove(entry.script)
+                yield (
+                    entry.script,
+                    replace(entry.exchange, response_body=scripts.load_body(self.workspace, entry.script)),
+                )
+
     def _entries(self, number: int) -> list[_Entry]:
         entries = self.workspace.load(PARTS, list[_Entry], capture_id=self.capture_id, number=number)
         if entries is None:
