@@ -19,6 +19,7 @@ Code: TypeAlias = Literal[
     # No usable answer came.
     "no_capability",
     "private_address",
+    "misconfigured",
     "unreachable",
     "timeout",
     "connection_lost",

@@ -52,7 +52,7 @@ def record(
         browser_milliseconds=cost.milliseconds if cost else 0,
         browser_bytes=cost.transferred_bytes if cost else 0,
     )
-    with workspace.transaction():
+    with workspace.transaction(durable=route.role != "read"):
         # The cookies that come with a refusal are a stranger's, and must not replace a login.
         if result.status != "sign_in_required":
             credentials.save(route.id)

@@ -1,25 +1,24 @@
 """Sending requests from this process, over connections that are kept between calls."""
 
-import urllib.request
+import time
 from dataclasses import replace
-from functools import cache, lru_cache
 from importlib.metadata import version
 from typing import Protocol
 
+import h2.exceptions
+import h11
 import httpcore2
 import httpx2
 
 from trodden.engine.errors import AnswerLost, NotSent
 from trodden.engine.http import Request, Response, header
-from trodden.model.addresses import is_private_by_name
+from trodden.model.errors import BadInput
 from trodden.model.exchange import MAX_BODY_BYTES
-from trodden.replay.sockets import DEADLINE, Dialler
-
-KEPT_CONNECTIONS = 64
-KEPT_SECONDS = 90
+from trodden.replay.connections import borrowed_pool, options_for, turn_at
+from trodden.replay.sockets import DEADLINE
 
 _USER_AGENT = f"trodden/{version('trodden')}"
-_BROKEN = (httpcore2.NetworkError, httpcore2.ProtocolError, httpx2.DecodingError)
+_BROKEN = (httpcore2.NetworkError, httpcore2.ProtocolError, h2.exceptions.H2Error, httpx2.DecodingError)
 
 
 class Transport(Protocol):
@@ -39,11 +38,12 @@ class DirectTransport:
     def send(self, request: Request, deadline: float) -> Response:
         DEADLINE.set(deadline)
         try:
-            return _exchange(request)
+            # A write gets a new connection: on a stale one it would be lost, with no telling whether it arrived.
+            return _exchange(request, fresh=not request.repeatable)
         except AnswerLost as lost:
             # A site may close a kept connection just as it is used.
             if request.repeatable and lost.problem.code == "connection_lost":
-                return _exchange(request)
+                return _exchange(request, fresh=True)
             raise
 
 
@@ -53,30 +53,38 @@ def with_user_agent(request: Request) -> Request:
     return replace(request, headers=(("user-agent", _USER_AGENT), *request.headers))
 
 
-def _exchange(request: Request) -> Response:
+def _exchange(request: Request, *, fresh: bool) -> Response:
     try:
-        return _transfer(request)
-    except (httpcore2.ConnectError, httpcore2.ConnectTimeout, httpcore2.ProxyError) as error:
+        return _transfer(request, fresh=fresh)
+    except (httpcore2.ConnectError, httpcore2.ConnectTimeout) as error:
         cause = "Its certificate was refused" if "CERTIFICATE_VERIFY" in str(error) else "No connection was made"
         raise NotSent("unreachable", f"The site cannot be reached. {cause}.") from None
-    except (httpx2.InvalidURL, httpcore2.LocalProtocolError):
+    except httpcore2.ProxyError:
+        raise NotSent("unreachable", "The proxy did not let the request through. Check HTTPS_PROXY.") from None
+    except (httpx2.InvalidURL, h11.LocalProtocolError):
         raise NotSent("unreachable", "The request's address or one of its headers is not valid HTTP.") from None
+    except BadInput as error:
+        raise NotSent("misconfigured", str(error)) from None
     except httpcore2.TimeoutException:
         raise AnswerLost("timeout", "The site did not finish its answer in time. Allow more with --timeout.") from None
     except _BROKEN:
         raise AnswerLost("connection_lost", "The site's answer was cut short or garbled.") from None
 
 
-def _transfer(request: Request) -> Response:
+def _transfer(request: Request, *, fresh: bool) -> Response:
     url = httpx2.URL(request.url)
     target = httpcore2.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
     headers = [(b"host", url.netloc), (b"accept-encoding", b"gzip, deflate")]
     headers += [(name.encode(), value.encode()) for name, value in request.headers]
     has_body = bool(request.body) or request.method in {"POST", "PUT", "PATCH"}
-    # A proxy would resolve names out of sight of the address check.
-    proxy = None if request.public_only else _proxy_for(url.scheme, url.host)
-    pool = _pool(url.scheme, proxy, public_only=request.public_only, kept=request.repeatable)
-    with pool.stream(request.method, target, headers=headers, content=request.body if has_body else None) as raw:
+    # Checked here, because over HTTP/2 a request that was never sent and a garbled answer raise the same error.
+    h11.Request(method=request.method, target=url.raw_path, headers=headers)
+    options = options_for(url.scheme, url.raw_host.decode(), public_only=request.public_only)
+    with (
+        turn_at(url.netloc, DEADLINE.get() - time.monotonic()),
+        borrowed_pool(options, fresh=fresh) as pool,
+        pool.stream(request.method, target, headers=headers, content=request.body if has_body else None) as raw,
+    ):
         answer = httpx2.Response(raw.status, headers=raw.headers, content=raw.iter_stream())
         return Response(
             url=request.url,
@@ -94,23 +102,3 @@ def _bounded_body(answer: httpx2.Response) -> bytes:
         if len(body) > MAX_BODY_BYTES:
             raise AnswerLost("too_large", f"The answer is over {MAX_BODY_BYTES >> 20} MB. Ask for less at a time.")
     return bytes(body)
-
-
-@lru_cache(maxsize=1024)
-def _proxy_for(scheme: str, host: str) -> str | None:
-    direct = is_private_by_name(host) or urllib.request.proxy_bypass(host)
-    return None if direct else urllib.request.getproxies().get(scheme)
-
-
-@cache
-def _pool(scheme: str, proxy_url: str | None, *, public_only: bool, kept: bool) -> httpcore2.ConnectionPool:
-    """A write gets a new connection: on a stale one it would be lost, with no telling whether it arrived."""
-    proxy = httpx2.Proxy(proxy_url) if proxy_url else None
-    return httpcore2.ConnectionPool(
-        ssl_context=httpx2.create_ssl_context() if scheme == "https" else None,
-        proxy=httpcore2.Proxy(str(proxy.url), auth=proxy.raw_auth) if proxy else None,
-        max_connections=None,
-        max_keepalive_connections=KEPT_CONNECTIONS if kept else 0,
-        keepalive_expiry=KEPT_SECONDS,
-        network_backend=Dialler(public_only=public_only),
-    )

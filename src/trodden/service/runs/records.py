@@ -57,12 +57,15 @@ def load_record(workspace: Workspace, run_id: str) -> Record:
 
 
 def save(workspace: Workspace, record: Record) -> None:
-    """Raises StaleRevision if another has saved the run since it was read."""
+    """Store the run. Only one that has ended and wrote nothing does not wait for the disk.
+
+    Raises StaleRevision if another has saved the run since it was read.
+    """
     run = record.run
     following = replace(run, state_revision=run.state_revision + 1)
     kept = replace(record, run=following, inputs={} if run.phase == "finished" else record.inputs)
     revision, site, due_at = following.state_revision, record.site, record.due_at
-    with workspace.transaction():
+    with workspace.transaction(durable=bool(run.known_effects) or run.phase != "finished"):
         if not save_run(workspace, run.run_id, kept, revision=revision, site=site, status=run.status, due_at=due_at):
             raise StaleRevision
         if run.status == "succeeded" and run.verified:
