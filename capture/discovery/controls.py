@@ -24,14 +24,27 @@ class Control(msgspec.Struct, frozen=True):
     label: str = ""
     url: str = ""
     in_menu: bool = False
+    is_tab: bool = False
+    """Its menu marks the page that is shown."""
+    discloses: bool = False
+    """Its markup says that it shows a part of the page."""
+    acts: bool = False
+    """Its markup says that it does something: it names a method, or asks for confirmation."""
+    is_next: bool = False
     listing: str = ""
-    """The same for the controls that each record of a list repeats."""
+    """The same for the controls that stand at one place in each row of a list."""
+    row: int = 0
+    """Counted from 1, if it is in one."""
+    is_title: bool = False
+    has_details: bool = False
+    """Its row says more than its label."""
 
 
 class Controls:
     """As the page is now. Of its forms, only a search box is among them."""
 
     def __init__(self, page: Page) -> None:
+        self.url = page.url
         self._page = page
         self._found = page.evaluate_handle(_FIND)
         self.all = msgspec.convert(self._found.evaluate("found => found.described"), list[Control])

@@ -1,5 +1,5 @@
 """Deciding whether a route reads, writes or signs in. It is a read only on evidence.
 
 `signs` notes what each recorded call showed, and `routes` weighs the signs of all of a route's calls.
-`requests` judges a request that has not been sent, of which only its wording is known.
+A request that has not been sent is judged by its wording in `requests`, and by the site's routes in `known`.
 """

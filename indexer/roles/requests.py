@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from trodden.content.calls import Call, calls_in
-from trodden.content.names import secret_kind
+from trodden.content.names import names_a_cursor, names_an_id, secret_kind
 from trodden.content.operations import operation_types
 from trodden.content.spelling import id_kind
 from trodden.content.verbs import CHANGING, NOUNS_TOO
@@ -16,8 +16,13 @@ from trodden.model.words import split_words, word_set
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS", "PROPFIND", "QUERY", "REPORT", "SEARCH"})
 
 _ALWAYS_CHANGES = word_set("""
-    delete destroy disconnect logoff logout mutation purge remove revoke signoff signout toggle unsubscribe wipe
+    delete destroy disconnect logout mutation purge remove revoke toggle unsubscribe wipe
 """)
+_SIGNS_OUT = word_set("""
+    abmelden abmeldung afmelden ausloggen cerrarsesion cikis deconnexion desconectar disconnetti esci kilepes loggaut
+    logoff logout logud odhlasit sair salir signoff signout uitloggen vyhod wyloguj
+""")
+"""The one action that sites put among their navigation."""
 _OPENS_A_FORM = word_set("edit register upload write")
 _CHANGES = (
     (CHANGING - _OPENS_A_FORM)
@@ -30,7 +35,7 @@ _CHANGES_AN_OBJECT = NOUNS_TOO | word_set("spam trash")
 """Verbs in `/notes/7/archive` and `?action=archive`, but nouns in `/blog/archive`."""
 _COMMAND_FIELDS = word_set("act action cmd command do func function method op operation route task")
 _COMMAND = re.compile(r"[\w./:-]{1,60}")
-_TWO_WORD_COMMANDS = {("log", "out"): "logout", ("sign", "out"): "signout", ("log", "off"): "logoff"}
+_LIST_SIZES = word_set("count limit per rows size take")
 _FILTER_VALUES = word_set("false 0 no off")
 
 _SQL = re.compile(
@@ -99,6 +104,21 @@ def names_an_object(segments: Sequence[str], query: Mapping[str, Json]) -> bool:
     return any(id_kind(value) and value not in ("0", "1") for value in values)
 
 
+def has_an_id(call: Call) -> bool:
+    """Whether its path or its query says which object it is about, as opposed to which part of a list."""
+    query = call.inputs["query"].items()
+    values = (str(value) for name, value in query if not limits_a_list(name))
+    return any(map(id_kind, (*call.segments, *values)))
+
+
+def limits_a_list(name: str) -> bool:
+    return (turns_pages(name) or not _LIST_SIZES.isdisjoint(split_words(name))) and not names_an_id(name)
+
+
+def turns_pages(name: str) -> bool:
+    return names_a_cursor(name) or split_words(name)[-1:] in (["offset"], ["skip"], ["start"], ["from"])
+
+
 def has_form_token(query: Mapping[str, Json]) -> bool:
     """Whether the query holds the kind of token with which sites protect a change."""
     return any(secret_kind(name) == "csrf" or name.lower() in ("_token", "sesskey") for name in query)
@@ -137,7 +157,7 @@ def _command_values(fields: Mapping[str, Json]) -> Iterator[str]:
 
 def _verb(name: str) -> str | None:
     words = split_words(name)
-    if verb := next(filter(None, map(_TWO_WORD_COMMANDS.get, pairwise(words))), None):
+    if verb := next((each for each in (*words, *map("".join, pairwise(words))) if each in _SIGNS_OUT), None):
         return verb
     # A command leads with its verb; further on, `set` or `lock` is more often a noun.
     if words and words[0] in _CHANGES:

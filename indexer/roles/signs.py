@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 from trodden.content.bodies import NOT_JSON
 from trodden.content.calls import Call, split_path
-from trodden.content.names import names_a_cursor, secret_kind
+from trodden.content.names import secret_kind
 from trodden.content.pages import Page
 from trodden.content.spelling import id_kind, string_format
 from trodden.engine.forms import Form
@@ -211,7 +211,7 @@ def _note_repeats(notes: Sequence[Note]) -> None:
     alike: Mapping[Hashable, list[Note]] = defaultdict(list)
     for note in notes:
         same[note.call.segments, frozenset(note.sent.items())].append(note)
-        chosen = frozenset(item for item in note.sent.items() if not _turns_pages(item[0]))
+        chosen = frozenset(item for item in note.sent.items() if not requests.turns_pages(_name(item[0])))
         alike[note.call.segments, chosen].append(note)
     for group in same.values():
         if len({note.call.fingerprint for note in group}) > 1 and len({note.digest for note in group}) == 1:
@@ -266,10 +266,6 @@ def _name(slot: Slot) -> str:
 
 def _controls_a_list(slot: Slot) -> bool:
     return not _LIST_CONTROLS.isdisjoint(split_words(_name(slot)))
-
-
-def _turns_pages(slot: Slot) -> bool:
-    return names_a_cursor(_name(slot)) or split_words(_name(slot))[-1:] in (["offset"], ["skip"], ["start"], ["from"])
 
 
 def _texts(value: Json) -> tuple[str, ...]:

@@ -1,1 +1,1 @@
-"""Discovery: an exploration and the indexing of its capture, for a caller who waits or as a job."""
+"""Discovery: a crawl and the indexing of its capture, for a caller who waits or as a job."""

@@ -9,13 +9,13 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from msgspec import Struct
 
 from trodden.capture.browser.installed import find_browser
-from trodden.capture.discovery.quest import PAGES, SECONDS, Quest
+from trodden.capture.discovery.crawl import PAGES, SECONDS, Crawl
 from trodden.content.names import secret_kind
 from trodden.model.urls import site_of
 from trodden.store.cache import DAY, Cache
 from trodden.store.jobs import due_jobs, unfinished_jobs
 from trodden.store.workspace import Store, Workspace
-from trodden.workers.discovery.expedition import check
+from trodden.workers.discovery.process import check
 from trodden.workers.queue.jobs import enqueue
 from trodden.workers.queue.leases import end_leases_of_the_dead
 from trodden.workers.queue.running import run_next
@@ -41,8 +41,8 @@ def queue_discovery(
 ) -> Queued:
     """Returns at once. Without `again`, a site is explored once a day at most."""
     environment, site = workspace.environment, site_of(url)
-    quest = Quest(url=_without_credentials(url), intent=intent, seconds=seconds, pages=pages, public_only=public_only)
-    check(quest)
+    crawl = Crawl(url=_without_credentials(url), intent=intent, seconds=seconds, pages=pages, public_only=public_only)
+    check(crawl)
     if not environment.background_capture:
         return Queued(skipped="Background discovery is off. Unset TRODDEN_BG_API_CAPTURE to turn it on.")
     if not (environment.broker_url or find_browser(environment)):
@@ -54,7 +54,7 @@ def queue_discovery(
             return Queued(skipped=f"{site} was explored within the last day.")
         else:
             EXPLORED.put(workspace, site, "", True)
-            queued = Queued(job := enqueue(workspace, "discover", site, quest))
+            queued = Queued(job := enqueue(workspace, "discover", site, crawl))
     if not environment.broker_url:
         _start_runner(workspace, job)
     return queued

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from trodden.capture.discovery.quest import PAGES, SECONDS
+from trodden.capture.discovery.crawl import PAGES, SECONDS
 from trodden.cli import output
 from trodden.cli.checkpoints import route_lines
 from trodden.cli.progress import progress
@@ -18,12 +18,14 @@ from trodden.workers.discovery.queueing import Queued, queue_discovery
 @click.command()
 @click.argument("url")
 @click.option("--intent", default="", metavar="TEXT", help="Head for this, and stop once a response fits it.")
-@click.option("--background", is_flag=True, help="Return at once. The visit is signed out, and is a checkpoint.")
+@click.option(
+    "--background", is_flag=True, help="Return at once. The visit is signed out, obeys robots.txt, and is a checkpoint."
+)
 @click.option("--seconds", type=int, default=SECONDS, show_default=True, help="How long to explore at most.")
 @click.option("--pages", type=int, default=PAGES, show_default=True, help="How many pages to open at most.")
 @output.json_option
 def discover(url: str, intent: str, background: bool, seconds: int, pages: int, as_json: bool) -> None:
-    """Explore URL in a headless browser, and learn its site's calls. Nothing on the site is changed.
+    """Explore URL in a headless browser, and learn its site's calls. Only navigation is followed.
 
     \b
       trodden discover https://shop.example --intent "open orders"
@@ -57,6 +59,8 @@ def _print_discovery(found: discovery.Discovery, intent: str) -> None:
         output.say(line)
     if found.refused:
         output.say(f"Held back {counted(found.refused, 'request')} that might have changed something.")
+    if found.unopened:
+        output.say(f"Left {counted(found.unopened, 'link')} unopened, since only navigation is followed.")
     if found.answer:
         output.say(f"Fits the intent: {found.answer.method} {found.answer.url}")
     elif found.problem:

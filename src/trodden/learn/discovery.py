@@ -4,7 +4,7 @@ import time
 
 from msgspec import Struct
 
-from trodden.capture.discovery.quest import PAGES, SECONDS, Findings, Quest
+from trodden.capture.discovery.crawl import PAGES, SECONDS, Crawl, Findings
 from trodden.content.answers import content_of
 from trodden.engine import judging
 from trodden.engine.answers import Reply, read_reply
@@ -19,7 +19,7 @@ from trodden.replay.masking import Mask, shown_of
 from trodden.store import vault
 from trodden.store.sites import load_site
 from trodden.store.workspace import Workspace
-from trodden.workers.discovery.expedition import explore
+from trodden.workers.discovery.process import run_crawl
 from trodden.workers.indexing.queueing import Indexed
 from trodden.workers.queue.running import result_of
 
@@ -43,6 +43,8 @@ class Discovery(Struct, frozen=True, kw_only=True):
     chunks: int
     refused: int
     """Requests that were kept from the site, since they might have changed something."""
+    unopened: int
+    """Links that were not shown to be navigation."""
     seconds: float
     answer: Answer | None
     """The response that fits the intent best, if any does."""
@@ -65,14 +67,20 @@ def discover(
 ) -> Discovery:
     """Explore with the site's saved login, and index what was seen. It is never published by itself."""
     started, site = time.monotonic(), site_of(url)
-    quest = Quest(
-        url=url, intent=intent, seconds=seconds, pages=pages, signed_in=True, hurried=rescue, public_only=public_only
+    crawl = Crawl(
+        url=url,
+        intent=intent,
+        seconds=seconds,
+        pages=pages,
+        signed_in=True,
+        stops_at_answer=rescue,
+        public_only=public_only,
     )
     held_before = vault.of_site(workspace, site)
-    expedition = explore(workspace, quest, "rescue" if rescue else "learn")
-    changes = result_of(workspace, expedition.index_job, Indexed).sites if expedition.index_job else ()
+    crawled = run_crawl(workspace, crawl, "rescue" if rescue else "learn")
+    changes = result_of(workspace, crawled.index_job, Indexed).sites if crawled.index_job else ()
     new = {route_id for change in changes for route_id in change.new_routes}
-    stored, found = load_site(workspace, site, "learned"), expedition.findings
+    stored, found = load_site(workspace, site, "learned"), crawled.findings
     routes = stored.map.live_routes if stored else ()
     mask, problem = Mask([*held_before, *vault.of_site(workspace, site)]), _problem(url, found)
     answer, document = found.answer, found.document or (None if problem else found.landing)
@@ -84,6 +92,7 @@ def discover(
         clicks=found.clicks,
         chunks=found.chunks,
         refused=found.refused,
+        unopened=found.unopened,
         seconds=round(time.monotonic() - started, 1),
         answer=Answer(answer.method, mask(answer.url), mask(_data(answer))) if answer else None,
         document=mask(_data(document)) if document else None,

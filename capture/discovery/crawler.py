@@ -1,4 +1,4 @@
-"""One exploration, from the first page to the last chunk."""
+"""One crawl, from the first page to the last chunk."""
 
 import time
 from contextlib import suppress
@@ -12,52 +12,60 @@ from trodden.capture.browser.proxied import proxied_browser
 from trodden.capture.browser.state import restore_state, save_state
 from trodden.capture.discovery.chunks import Chunks
 from trodden.capture.discovery.controls import Control, Controls, scroll_to_the_end
+from trodden.capture.discovery.crawl import START_SECONDS, Crawl, Findings
 from trodden.capture.discovery.fit import BestFit
-from trodden.capture.discovery.itinerary import Itinerary
-from trodden.capture.discovery.quest import START_SECONDS, Findings, Quest
+from trodden.capture.discovery.frontier import Frontier
+from trodden.capture.discovery.robots import fetch_robots
 from trodden.capture.proxy.read_only import ReadOnlyAddon
 from trodden.capture.recorder import Recorder
 from trodden.content.intents import read_intent
+from trodden.indexer.roles.known import KnownRoutes
 from trodden.model.exchange import MAX_BODY_BYTES, Exchange
 from trodden.model.urls import site_of
 from trodden.store.captures import CaptureKind
+from trodden.store.sites import load_sites
 from trodden.store.workspace import Workspace
 
 _SHARE_FOR_PAGES = 2 / 3
 """The rest of the time is for the chunks."""
-_TURNED_AWAY = (401, 402, 403, 429, 503)
+_REFUSALS = (401, 402, 403, 429, 503)
 _FETCH = """([urls, milliseconds]) => Promise.allSettled(urls.map(
   (url) => fetch(url, { mode: "no-cors", signal: AbortSignal.timeout(milliseconds) }).then((answer) => answer.blob())
 ))"""
 _CHUNKS_AT_ONCE = 6
 
 
-class Explorer:
+class Crawler:
     """A page can hang the browser for good, so whoever runs this watches `deadline`, and may leave it running."""
 
-    def __init__(self, workspace: Workspace, quest: Quest) -> None:
+    def __init__(self, workspace: Workspace, crawl: Crawl) -> None:
         self.deadline = time.monotonic() + START_SECONDS
-        self._workspace, self._quest, self._site = workspace, quest, site_of(quest.url)
-        intent = read_intent(quest.intent) if quest.intent.strip() else None
+        self._workspace, self._crawl, self._site = workspace, crawl, site_of(crawl.url)
+        intent = read_intent(crawl.intent) if crawl.intent.strip() else None
         self._wanted = set(intent.terms if intent else ())
-        self._itinerary = Itinerary(self._site, intent, quest.pages)
+        known = KnownRoutes(
+            route for each in load_sites(workspace, self._site) if each.trusted for route in each.map.live_routes
+        )
+        self._frontier = Frontier(self._site, known, intent, crawl.pages)
         self._answers, self._documents, self._chunks = BestFit(intent), BestFit(intent), Chunks(workspace)
         # What a signed-out browser was handed must never pass for a session's login, so if killed it is thrown away.
-        kind: CaptureKind = "session" if quest.signed_in else "upload"
+        kind: CaptureKind = "session" if crawl.signed_in else "upload"
         self.recorder = Recorder(workspace, [self._site], "discovery", kind=kind, on_exchange=self._note)
-        self._guard = ReadOnlyAddon(self.recorder)
+        self._guard = ReadOnlyAddon(self.recorder, known)
         self._findings = Findings()
         self._has_state = False
 
     def run(self) -> None:
-        quest = self._quest
-        with proxied_browser(self._workspace.environment, self._guard, public_only=quest.public_only) as context:
-            self._has_state = quest.signed_in and restore_state(context, self._workspace, self._site)
+        crawl = self._crawl
+        with proxied_browser(self._workspace.environment, self._guard, public_only=crawl.public_only) as context:
+            self._has_state = crawl.signed_in and restore_state(context, self._workspace, self._site)
             driver = Driver(context, accepts_dialogs=False)
-            self.deadline = time.monotonic() + quest.seconds
-            if self._land(driver):
-                self._explore(driver, until=self.deadline - quest.seconds * (1 - _SHARE_FOR_PAGES))
-                if not (quest.hurried and self._has_fit()):
+            if crawl.obeys_robots:
+                self._obey_robots(driver)
+            self.deadline = time.monotonic() + crawl.seconds
+            if self._open_first_page(driver):
+                self._crawl_pages(driver, until=self.deadline - crawl.seconds * (1 - _SHARE_FOR_PAGES))
+                if not (crawl.stops_at_answer and self._has_fit()):
                     self._read_chunks(driver)
 
     def findings(self) -> Findings:
@@ -65,30 +73,40 @@ class Explorer:
             self._findings,
             chunks=len(self._chunks.asked),
             refused=self._guard.refused,
+            unopened=self._frontier.unopened,
             answer=self._answers.exchange,
             document=self._documents.exchange,
         )
 
-    def _land(self, driver: Driver) -> bool:
+    def _obey_robots(self, driver: Driver) -> None:
+        self._guard.phase = "robots"
+        self._frontier.robots = robots = fetch_robots(driver.page, self._crawl.url)
+        if not robots.allows(self._crawl.url):
+            raise BrowserFailed("The site's robots.txt does not allow that page to be explored in the background.")
+        driver.page.goto("about:blank")
+        self._guard.phase, self._guard.allows = "first page", robots.allows
+
+    def _open_first_page(self, driver: Driver) -> bool:
         """False if the site turned the browser away."""
-        url = self._quest.url
+        url = self._crawl.url
         try:
             status = self._open(driver, url)
         except BrowserFailed:
-            if not self._guard.way_out:
+            if not self._guard.off_site_url:
                 raise
-            elsewhere = (("location", self._guard.way_out),)
+            elsewhere = (("location", self._guard.off_site_url),)
             self._findings.landing = Exchange(started=0, method="GET", url=url, status=302, response_headers=elsewhere)
             return False
         with suppress(BrowserFailed):  # The page is between two documents.
             self._findings.landing = _rendered(driver, status)
-        return status not in _TURNED_AWAY
+        return status not in _REFUSALS
 
-    def _explore(self, driver: Driver, *, until: float) -> None:
+    def _crawl_pages(self, driver: Driver, *, until: float) -> None:
         scrolled = 0
-        while time.monotonic() < until:
+        while time.monotonic() + self._frontier.robots.delay < until:
             with suppress(Error, BrowserFailed):  # One page or control that fails does not end the visit.
-                self._guard.phase = "acting"
+                if self._guard.phase != "pressing":  # What a button sets off may come late.
+                    self._guard.phase = "navigating"
                 self.recorder.seal()
                 self._documents.offer(_rendered(driver))
                 if scrolled < self._findings.pages and not self._has_fit():
@@ -104,23 +122,27 @@ class Explorer:
         sought, controls = self._wanted - self._answers.asked, None
         with suppress(Error, ValueError):  # A page's scripts can spoil what ours returns.
             controls = Controls(driver.page)
-        control = self._itinerary.choose(controls.all if controls else (), sought, may_wander=not self._has_fit())
-        if control is None:
+        url, found = (controls.url, controls.all) if controls else ("", ())
+        step = self._frontier.choose(url, found, sought, any_will_do=not self._has_fit())
+        if step is None:
             return False
+        control = step.control
+        time.sleep(self._frontier.robots.delay)
         with suppress(Error, BrowserFailed):
             if control.kind == "link":
                 driver.page.goto("about:blank")  # So that nothing which the last page still sends passes for loading.
                 self._guard.phase = "later page"
                 return self._open(driver, control.url) != 429
             assert controls
+            self._guard.phase = "navigating" if step.navigates else "pressing"
             self._use(driver, controls, control, sought)
         return True
 
     def _open(self, driver: Driver, url: str) -> int:
         self._findings.pages += 1
-        self._itinerary.note_page(url)
+        self._frontier.note_page(url)
         status = driver.go(url)
-        self._itinerary.note_address(driver.page.url)
+        self._frontier.note_address(driver.page.url)
         # A page may renew its login as it loads. Once it was refused something, it may have dropped it instead.
         if self._has_state and not self._guard.refused:
             with suppress(Error):
@@ -133,7 +155,7 @@ class Explorer:
         try:
             with driver.acting("The control was not used"):
                 if control.kind == "search":
-                    controls.search(control, self._itinerary.words_for(control, sought))
+                    controls.search(control, self._frontier.words_for(control, sought))
                 else:
                     controls.press(control)
         finally:
@@ -142,7 +164,7 @@ class Explorer:
 
     def _read_chunks(self, driver: Driver) -> None:
         """They are fetched, not run."""
-        self._guard.phase = "acting"
+        self._guard.phase = "pressing"
         missing: list[str] = []
         while (left := self.deadline - time.monotonic()) > 0 and (capture_id := self.recorder.seal()):
             if missing:
