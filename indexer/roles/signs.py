@@ -15,7 +15,7 @@ from trodden.content.pages import Page
 from trodden.content.spelling import id_kind, string_format
 from trodden.engine.forms import Form
 from trodden.indexer.roles import requests
-from trodden.indexer.roles.answers import Substance, is_id_field, rows_in, substance
+from trodden.indexer.roles.answers import Substance, is_id_field, rows_in, rows_in_script, substance
 from trodden.model.evidence import CallSign, Sign
 from trodden.model.exchange import Exchange, header
 from trodden.model.jsonpath import Json, last_key, leaves
@@ -141,7 +141,7 @@ class Witness:
 
     def _compare(self, note: Note, data: Json) -> None:
         """Note how the answer relates to what was sent, and to earlier answers."""
-        rows = [_texts(row) for row in rows_in(data)[:_MOST_ROWS]]
+        rows = [_texts(row) for row in (rows_in(data) or rows_in_script(data))[:_MOST_ROWS]]
         note.rows, note.digest = frozenset(map(hash, rows)), hash(_texts(data))
         chosen = {text for slot, text in note.sent.items() if not _controls_a_list(slot)}
         words = {text for text in chosen if len(text) >= _SHORTEST_WORD and not id_kind(text)}

@@ -64,7 +64,7 @@ def test_in_the_background_it_carries_no_credentials_obeys_robots_and_runs_once(
     job = queue_discovery(workspace, site.url).job
     assert "already" in queue_discovery(workspace, site.url, again=True).skipped
     eventually(lambda: load_job(workspace, job).state == "done" and seen_routes(workspace, site.name))
-    assert seen_routes(workspace, site.name) == {"GET /api/tides"}
+    assert seen_routes(workspace, site.name) == {"GET /api/tides", "GET /charts"}
     assert {each.path for each in site.requests} - {"/favicon.ico"} == {"/robots.txt", "/", "/api/tides", "/charts"}
     assert not any("cookie" in request.headers for request in site.requests)
     allowed.close()

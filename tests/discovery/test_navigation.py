@@ -1,7 +1,10 @@
 """Which controls of a page, as Chromium lays it out, discovery would use. No word in them is on any list."""
 
+import shlex
+
 import pytest
 
+from testbed.browser import LOOPBACK_ONLY
 from tests.support.learning import ORIGIN, SITE, call, learned
 from trodden.capture.browser.launch import open_browser
 from trodden.capture.discovery.controls import Controls
@@ -51,7 +54,7 @@ PAGES = {
 
 @pytest.fixture(scope="module")
 def browser():
-    with open_browser(Environment.read()) as context:
+    with open_browser(Environment.read(), arguments=shlex.split(LOOPBACK_ONLY)) as context:
         yield context
 
 

@@ -1,5 +1,7 @@
 """A route is a read only on evidence. Most cases are in other languages, so that no word list can pass them."""
 
+import json
+
 import pytest
 from msgspec.structs import replace
 
@@ -148,6 +150,8 @@ def test_a_post_that_is_repeated_paged_or_searches_is_a_read():
     assert posts(({"regal": 3}, BOOKS), ({"regal": 3}, BOOKS)).only_reads
     assert posts(({"page": 1}, BOOKS[:1]), ({"page": 2}, BOOKS[1:])).only_reads
     assert posts(({"wort": "emma"}, {"treffer": BOOKS[:1]}), ({"wort": "xyz"}, {"treffer": []})).only_reads
+    assert posts(({"wort": "emma"}, {"js": f"zeige({json.dumps(BOOKS[:1])});"})).only_reads
+    assert not posts(({"titel": "Kim"}, {"js": f"zeige({json.dumps(BOOKS[1:])});"})).only_reads
 
 
 def test_repeats_that_grow_and_samples_that_disagree_make_a_write():
