@@ -35,7 +35,7 @@ def _is_like_recorded(call: Call, route: Route) -> bool:
     """A field that the read never had may ask it for something else, and so may a new word in a link."""
     if not route.only_reads or route.disabled or names_a_change(call):
         return False
-    fixed = {(each.slot.place, each.slot.name) for each in (*route.selectors, *route.credentials)}
+    fixed = {each.slot.path[:2] for each in route.selectors} | {each.slot.path[:2] for each in route.credentials}
     known = {(each.place, each.name) for each in route.params}
     inputs: Inputs = {"path": dict(match(route.path, encoded_path(call.segments)) or {})}
     inputs |= {"query": call.inputs["query"], "body": call.inputs["body"]}
