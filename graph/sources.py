@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from trodden.content.names import names_an_id
-from trodden.engine.complaints import BLANKS
+from trodden.engine.body_errors import BLANKS
 from trodden.engine.exact import as_text
 from trodden.engine.recipe import Input, InputSource, Pagination, Producer, is_within
 from trodden.graph.dependencies import recorded_values

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from trodden.engine.complaints import STATUS_NAME
+from trodden.engine.body_errors import STATUS_NAME
 from trodden.engine.recipe import Pagination, Success
 from trodden.graph.dependencies import recorded_values, scalar_slots
 from trodden.graph.paging import NEXT_CURSORS, NEXT_LINKS, SIZES, fields_in, plain_name

@@ -10,7 +10,7 @@ from trodden.content.bodies import NOT_JSON
 from trodden.content.calls import Call, split_path
 from trodden.content.names import names_a_cursor, names_an_id
 from trodden.content.spelling import id_kind
-from trodden.engine.complaints import STATUS_NAME, says_it_failed
+from trodden.engine.body_errors import STATUS_NAME, says_it_failed
 from trodden.engine.judging import without_numbers
 from trodden.engine.page import Page
 from trodden.model.exchange import Exchange, header

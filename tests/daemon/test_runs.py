@@ -83,6 +83,13 @@ def test_racing_requests_with_one_idempotency_key_make_one_run(api, shop):
     assert start(api, capability="get_cart", idempotency_key="k")["error"]["code"] == "idempotency_conflict"
 
 
+def test_unbrowses_spellings_name_the_same_run(api):
+    first = start(api, capabilityId="get_cart", idempotencyKey="k", authorizationRef="ticket 7")
+    assert (first["status"], first["events"][0]["payload"]) == ("succeeded", {"authorizationRef": "ticket 7"})
+    assert start(api, capability="get_cart", idempotency_key="k")["runId"] == first["runId"]
+    assert start(api, capability="get_cart", idempotencyKey="k", idempotency_key="j")["error"]["code"] == "bad_input"
+
+
 def test_a_paused_run_is_cancelled(api):
     run = start(api, capability="get_order")
     assert api.post(f"/runs/{run['runId']}/cancel").json()["status"] == "cancelled"

@@ -7,7 +7,7 @@ from email.utils import parsedate_to_datetime
 from urllib.parse import parse_qsl, urlsplit
 
 from trodden.engine.answers import Reply, is_xml
-from trodden.engine.complaints import complaint_in, soap_fault, words_of
+from trodden.engine.body_errors import body_error, soap_fault, words_of
 from trodden.engine.errors import Code, Problem
 from trodden.engine.http import REDIRECTS, Response, header
 from trodden.engine.page import Page
@@ -64,10 +64,10 @@ def judge(recipe: Recipe, reply: Reply, login_urls: Collection[str] = (), form_p
     response = reply.response
     if (problem := problem_by_status(reply)) and not soap_fault(reply.data):
         reply.problem, reply.refused = problem, response.status < 500
-    elif complaint := complaint_in(recipe, reply.data if reply.page is None else None):
-        code = "login_required" if _SIGNED_OUT.search(complaint.said) else complaint.code
-        reply.problem = quoting(Problem(code, "The site answered with an error."), complaint.said)
-        reply.refused = complaint.is_refusal
+    elif error := body_error(recipe, reply.data if reply.page is None else None):
+        code = "login_required" if _SIGNED_OUT.search(error.said) else error.code
+        reply.problem = quoting(Problem(code, "The site answered with an error."), error.said)
+        reply.refused = error.is_refusal
     elif response.status >= 300 or _has_strayed(recipe, reply):
         reply.problem = ELSEWHERE
     elif reply.page is None:

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from trodden.engine.answers import Reply
 from trodden.engine.binding import Draft, bind
-from trodden.engine.complaints import BLANKS
+from trodden.engine.body_errors import BLANKS
 from trodden.engine.errors import CallError, Problem
 from trodden.engine.exact import as_text, to_json
 from trodden.engine.http import header, same_origin

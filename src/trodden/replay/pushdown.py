@@ -11,7 +11,7 @@ from trodden.content.selectors import is_customary
 from trodden.content.verbs import CHANGING
 from trodden.engine.answers import Reply
 from trodden.engine.binding import Draft
-from trodden.engine.complaints import BLANKS
+from trodden.engine.body_errors import BLANKS
 from trodden.engine.exact import as_text
 from trodden.engine.paging import rows_path
 from trodden.engine.query import RowQuery

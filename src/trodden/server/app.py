@@ -10,6 +10,7 @@ from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
+from trodden.server.api import unbrowse
 from trodden.server.api.authentication import callers_workspace
 from trodden.server.api.document import openapi_document
 from trodden.server.api.errors import refusal
@@ -18,7 +19,6 @@ from trodden.server.api.rate_limit import RateLimit
 from trodden.server.api.routes import (
     accounts,
     capabilities,
-    contract,
     health,
     jobs,
     learning,
@@ -49,7 +49,7 @@ def routers(store: Store, options: Options) -> list[APIRouter]:
         sessions.router,
         jobs.router,
         settings.router,
-        contract.router,
+        unbrowse.router,
         health.router,
         registry_router(store, callers_workspace, beyond_loopback=options.beyond_loopback),
         mcp_router(),

@@ -28,7 +28,7 @@ _live: dict[tuple[Workspace, str], "Attempt"] = {}
 
 
 class Attempt:
-    """`changed` guards the record and the pending, and is notified when either changes."""
+    """Works on one run. `changed` guards the record and the pending requests, and is notified when either changes."""
 
     def __init__(self, principal: Principal, record: Record, *, answered: Sequence[Requirement] = ()) -> None:
         self.principal, self.record = principal, record
@@ -47,20 +47,20 @@ class Attempt:
         threading.Thread(target=self._work, args=(located,), name=self.record.run.run_id, daemon=True).start()
 
     def wait(self, seconds: float, until: Callable[[], object] = bool) -> None:
-        """A quick read is saved only once, at its end. One that outlasts the wait is saved now, to be asked for."""
+        """Wait for the run to end or pause. One that outlasts the wait is saved now, so that it can be asked for."""
         with self.changed:
             self.changed.wait_for(lambda: self.ended or self._released or until(), seconds)
             if not self.ended and not self.record.is_stored:
                 save(self.principal.workspace, self.record)
 
     def stop(self) -> None:
-        """No further request is sent."""
+        """Keep any further request from being sent."""
         with self.changed:
             self._stopped.set()
             self.changed.notify_all()
 
     def release(self) -> None:
-        """Nobody waits for it any longer."""
+        """Wake all who wait for the run, which goes on."""
         with self.changed:
             self._released = True
             self.changed.notify_all()
@@ -112,9 +112,8 @@ class Attempt:
 
     def _options(self) -> CallOptions:
         order, reach = self.record.order, self.principal.reach
-        is_direct = (
-            order.egress == "server"
-        )  # What the caller sends itself is no matter for the daemon's network rules.
+        # What the caller sends itself is no matter for the daemon's network rules.
+        is_direct = order.egress == "server"
         scopes = [reach.only_sites] if is_direct and reach.only_sites else []
         if order.allowed_destinations is not None:
             scopes.append(frozenset(map(site_of, order.allowed_destinations)))
@@ -156,7 +155,7 @@ def attempts_in(store: Store) -> list[Attempt]:
 
 
 def wind_down(store: Store, seconds: float) -> None:
-    """Before the process ends. What has not ended by then is taken up by whoever next asks for the run."""
+    """Give the runs time to end before the process does. The rest are taken up by whoever next asks for them."""
     deadline, attempts = time.monotonic() + seconds, attempts_in(store)
     for attempt in attempts:
         if attempt.record.order.egress == "server":

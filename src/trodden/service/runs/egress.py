@@ -47,7 +47,7 @@ class Step(Struct, frozen=True, kw_only=True, rename="camel"):
 
 
 class Inbound(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rename="camel"):
-    """The body is no longer compressed, whatever the headers say."""
+    """A response that the caller got. Its body is no longer compressed, whatever the headers say."""
 
     status: Annotated[int, Meta(ge=100, le=999)]
     headers: list[tuple[str, str]] | dict[str, str | list[str]] = []
@@ -73,7 +73,7 @@ def step_of(principal: Principal, run: Run) -> Step | Run:
 
 
 def next_step(principal: Principal, egress_id: str) -> Step | Run:
-    """Waits for news."""
+    """Wait for a request to hand out, or for the run to end or pause."""
     if attempt := _attempt(principal, egress_id):
         pending = attempt.client.pending
         seconds = _REPEAT_SECONDS if pending else _WAIT_SECONDS

@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 
 import msgspec
@@ -54,10 +55,20 @@ class Quarantined(Conflict):
     code = "tool_quarantined"
 
 
-def start_run(principal: Principal, order: Order, *, located: Located | None = None, wait: float = WAIT_SECONDS) -> Run:
-    """With an idempotency key that is known, it is that run. `located` saves looking up the order's capability."""
-    workspace, key = principal.workspace, order.idempotency_key or order.camel_idempotency_key
-    record = _new_record(principal, order, key)
+def start_run(
+    principal: Principal,
+    order: Order,
+    *,
+    located: Located | None = None,
+    wait: float = WAIT_SECONDS,
+    notes: Mapping[str, str] = {},
+) -> Run:
+    """Start a run, or return the one that has its idempotency key. `notes` go into its first event.
+
+    `located` saves looking up the capability.
+    """
+    workspace, key = principal.workspace, order.idempotency_key
+    record = _new_record(principal, order, notes)
     if key and (twin := find_record(workspace, record.run.run_id)):
         return _same_run(principal, twin, record, wait)
     if located := _checked(workspace, order, located):
@@ -85,7 +96,7 @@ def get_run(principal: Principal, run_id: str, *, wait: float = 0) -> Run:
 
 
 def respond(principal: Principal, run_id: str, responses: Responses, *, wait: float = WAIT_SECONDS) -> Run:
-    """Of two callers who answer at once, one gets StaleRevision."""
+    """Answer a paused run, which then goes on. Of two callers who answer at once, one gets StaleRevision."""
     workspace, record = principal.workspace, _current(principal, run_id)
     with workspace.transaction():
         answered = questions.take_responses(workspace, record, responses, principal.id)
@@ -100,7 +111,7 @@ def respond(principal: Principal, run_id: str, responses: Responses, *, wait: fl
 
 
 def cancel_run(principal: Principal, run_id: str) -> Run:
-    """A write that is on its way cannot be called back, so its run goes on to say what became of it."""
+    """Cancel a run. One whose write is on its way goes on, to say what became of that."""
     workspace = principal.workspace
     with workspace.transaction():
         record = load_record(workspace, run_id)
@@ -112,12 +123,11 @@ def cancel_run(principal: Principal, run_id: str) -> Run:
     return get_run(principal, run_id, wait=1)
 
 
-def _new_record(principal: Principal, order: Order, key: str | None) -> Record:
-    name = principal.workspace.name
-    order = replace(order, idempotency_key=None, camel_idempotency_key=None)
+def _new_record(principal: Principal, order: Order, notes: Mapping[str, str]) -> Record:
+    name, key = principal.workspace.name, order.idempotency_key
+    order = replace(order, idempotency_key=None)
     run = new_run(f"run_{_hash([name, key])[:32]}" if key else new_id("run"), name, principal.id)
-    notes = {"authorizationRef": order.authorization_ref, "executionPlane": order.execution_plane}
-    run.note("RunAccepted", actor=principal.id, **{label: note for label, note in notes.items() if note})
+    run.note("RunAccepted", actor=principal.id, **notes)
     inputs = dict(order.input)
     return Record(
         run=run, order=replace(order, input={}), order_hash=_hash(order), inputs=inputs, approved=order.approve
@@ -126,7 +136,7 @@ def _new_record(principal: Principal, order: Order, key: str | None) -> Record:
 
 def _checked(workspace: Workspace, order: Order, located: Located | None) -> Located | None:
     """Raises for what can be refused before a run exists. Returns the route, where the order names one."""
-    if bool(order.task) == bool(order.reference):
+    if bool(order.task) == bool(order.capability):
         raise BadInput("Give a `task` in words or a `capability` by its id, and not both.")
     read_paths(order.paths)
     for url in filter(None, (order.target_url, *(order.allowed_destinations or ()))):
@@ -135,14 +145,14 @@ def _checked(workspace: Workspace, order: Order, located: Located | None) -> Loc
         raise NotFound("The vault has no login under one of `accountRefs`. GET /api/v1/logins lists them.")
     if sum(each.principal.workspace is workspace for each in attempts_in(workspace.store)) >= MOST_AT_ONCE:
         raise TooManyRuns(f"This workspace has {MOST_AT_ONCE} runs at work. Wait for one to end, or cancel it.")
-    located = located or (locate(workspace, order.reference) if order.reference else None)
+    located = located or (locate(workspace, order.capability) if order.capability else None)
     if located and located.route.disabled:
         raise Quarantined(f"{located.route.name} is disabled. `trodden edit {located.route.id} --enable` turns it on.")
     return located
 
 
 def _check_quota(workspace: Workspace) -> None:
-    """Runs at work count too, so that many at once cannot overdraw it."""
+    """Raise if the quota is used up. Runs at work count too, so that many at once cannot overdraw it."""
     remaining = runs.usage_of(workspace).remaining
     if remaining is not None and remaining <= runs.count_working(workspace):
         raise QuotaExceeded("This month's quota is used up. The operator can raise it with `trodden keys quota`.")
@@ -181,7 +191,7 @@ def _current(principal: Principal, run_id: str) -> Record:
 
 
 def _restart(principal: Principal, record: Record) -> None:
-    """An approval lapses, since it may be long ago that it was given."""
+    """Start an abandoned run again. Its approval lapses, since that may have been given long ago."""
     record.restarts, record.approved = record.restarts + 1, False
     record.run.note("DecisionRecorded", decision="restarted")
     attempt = Attempt(principal, record)

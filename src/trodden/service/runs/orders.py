@@ -11,8 +11,8 @@ from trodden.replay.call import row_query
 
 USUAL_CHARACTERS = 40_000
 
-_Text = Annotated[str, Meta(min_length=1, max_length=8000)]
-_Texts = Annotated[tuple[_Text, ...], Meta(max_length=100)]
+Text = Annotated[str, Meta(min_length=1, max_length=8000)]
+_Texts = Annotated[tuple[Text, ...], Meta(max_length=100)]
 
 
 class Budget(Struct, frozen=True, forbid_unknown_fields=True, rename="camel"):
@@ -20,34 +20,29 @@ class Budget(Struct, frozen=True, forbid_unknown_fields=True, rename="camel"):
     """Requests to the site, look-ups and redirects included."""
 
 
-class Order(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True, rename="camel"):
+class Order(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel"):
     """A `task` in words, or a `capability` by id."""
 
-    task: _Text | None = None
-    capability: _Text | None = None
-    capability_id: _Text | None = None
-    target_url: _Text | None = None
+    task: Text | None = None
+    capability: Text | None = None
+    target_url: Text | None = None
     input: dict[str, Json] = {}
     interaction_mode: Literal["interactive", "unattended", "external_handler"] = "interactive"
-    idempotency_key: _Text | None = field(default=None, name="idempotency_key")
-    camel_idempotency_key: _Text | None = field(default=None, name="idempotencyKey")
+    idempotency_key: Text | None = field(default=None, name="idempotency_key")
     egress: Literal["server", "client"] = "server"
-    select: _Texts | _Text = ()
+    select: _Texts | Text = ()
     allowed_destinations: _Texts | None = None
     budget: Budget = Budget()
     account_refs: _Texts = ()
     """Logins that the vault must hold. The first chooses the account."""
-    account: _Text | None = None
+    account: Text | None = None
     """Which of the site's accounts, by name."""
-    authorization_ref: _Text | None = None
-    execution_plane: _Text | None = None
-    """These two are the caller's own notes. They go into the first event, and grant nothing."""
     approve: bool = False
     """Approves a capability's write beforehand. A task's write always asks, since its route is not known yet."""
     all_pages: bool = False
-    where: _Texts | _Text = ()
+    where: _Texts | Text = ()
     """Conditions such as `hours>8`. With this or any of the next four, the result is the whole list's rows."""
-    sort: _Texts | _Text = ()
+    sort: _Texts | Text = ()
     """Fields. `-` before one makes it descending."""
     limit: Annotated[int, Meta(ge=0, le=1_000_000_000)] | None = None
     count: bool = False
@@ -61,10 +56,6 @@ class Order(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_
     browser: bool = True
     """False keeps a task from opening one."""
     max_characters: Annotated[int, Meta(ge=1000, le=16_000_000)] = USUAL_CHARACTERS
-
-    @property
-    def reference(self) -> str | None:
-        return self.capability or self.capability_id
 
     @property
     def rows(self) -> RowQuery | None:

@@ -40,7 +40,7 @@ class _Login(Struct, forbid_unknown_fields=True):
 
 
 def ask(record: Record, route: Route, result: Result) -> None:
-    """An unattended run fails instead, and shows what it would have asked."""
+    """Pause the run for what the result lacks. An unattended run fails instead, and shows what it would have asked."""
     run, problem = record.run, result.error
     assert problem
     _issue(run, list(_questions(route, result, problem.message)))
@@ -52,15 +52,15 @@ def ask(record: Record, route: Route, result: Result) -> None:
         run.finish("failed", RunError(problem.code, problem.message))
 
 
-def ask_again(record: Record, answered: list[Requirement], complaint: BadInput) -> None:
-    """A mistyped answer does not cost the run."""
+def ask_again(record: Record, answered: list[Requirement], error: BadInput) -> None:
+    """Ask the same questions again, so that a mistyped answer does not cost the run."""
     for requirement in answered:
         record.inputs.pop(requirement.affected_action, None)
-    _issue(record.run, [replace(each, revision=each.revision + 1, reason=str(complaint)) for each in answered])
+    _issue(record.run, [replace(each, revision=each.revision + 1, reason=str(error)) for each in answered])
 
 
 def take_responses(workspace: Workspace, record: Record, given: Responses, actor: str) -> list[Requirement]:
-    """Returns the questions for inputs that were answered. The run is left working, or cancelled if one is declined."""
+    """Enter the responses, and return the answered questions for inputs. One that is declined cancels the run."""
     run = record.run
     if run.status != "input_required" or given.expected_state_revision != run.state_revision:
         raise StaleRevision

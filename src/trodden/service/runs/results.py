@@ -16,7 +16,7 @@ _KEYS_FOR_AN_ITEM = 20
 
 
 def set_result(run: Run, data: Json, order: Order) -> None:
-    """A list is put under `items`. Paths to select may begin there, or in the list itself."""
+    """Make the data the run's result. A list goes under `items`, and paths to select may begin there or in the list."""
     if order.format not in (None, "json") and isinstance(data, list):
         return _set_text(run, data, order.format, order.max_characters)
     if not order.rows and (paths := read_paths(order.paths)):
@@ -30,7 +30,7 @@ def set_result(run: Run, data: Json, order: Order) -> None:
 
 
 def _set_text(run: Run, rows: list[Json], form: Format, characters: int) -> None:
-    """Text that is too long is cut between two rows."""
+    """Make the formatted rows the result. Text that is too long is cut between two rows."""
     lines = list(format_rows(rows, form))
     fitting = bisect_right(list(accumulate(map(len, lines))), characters)
     run.result, run.truncated = {"value": "".join(lines[:fitting])}, fitting < len(lines) or None

@@ -51,7 +51,7 @@ class PendingRequest:
 
 @dataclass
 class ClientTransport:
-    """Errands live in memory alone, since they may hold credentials in clear."""
+    """Hands each request to the caller. Pending ones stay in memory alone, since they may hold credentials in clear."""
 
     may_use_vault: bool
     changed: threading.Condition

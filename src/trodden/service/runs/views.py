@@ -40,7 +40,7 @@ class Requirement(Struct, kw_only=True, omit_defaults=True, rename="camel"):
 
 
 class Event(Struct, frozen=True, kw_only=True, rename="camel"):
-    """Its payload names inputs, and never holds their values."""
+    """One step of a run. Its payload names inputs, and never holds their values."""
 
     event_id: str
     run_id: str
@@ -119,7 +119,7 @@ class Run(Struct, kw_only=True, omit_defaults=True, rename="camel"):
         self.events.append(Event(**about, seq=seq, type=kind, at=now(), actor=actor, build=_BUILD, payload=payload))
 
     def finish(self, status: Status, error: RunError | None = None) -> None:
-        """Whatever else became of it, a run whose write is unaccounted for has an unknown result."""
+        """End the run. If its write is unaccounted for, the status is `outcome_unknown`, whatever else went wrong."""
         if effect := self.effect_in_flight:
             effect.state, status = "uncertain", "outcome_unknown"
         for requirement in self.open_requirements:

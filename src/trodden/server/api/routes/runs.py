@@ -4,15 +4,14 @@ from typing import Annotated, Literal
 
 from fastapi import Header, Query
 from msgspec import Struct
-from msgspec.structs import replace
 
-from trodden.model.errors import BadInput
 from trodden.server.api.authentication import Calling
 from trodden.server.api.routing import Reply, Router
+from trodden.server.api.unbrowse import RunBody
 from trodden.service.principals import Principal
 from trodden.service.runs import egress, lifecycle
 from trodden.service.runs.egress import Report, Step
-from trodden.service.runs.orders import Order, Responses
+from trodden.service.runs.orders import Responses
 from trodden.service.runs.views import Event, Run
 
 router = Router(prefix="/api/v1", tags=["runs"])
@@ -32,16 +31,13 @@ class Closed(Struct, frozen=True):
 
 
 @router.post("/runs", responses=_GOES_ON)
-def start_run(principal: Calling, body: Order, idempotency_key: IdempotencyKey = None) -> Reply[Run | Step]:
+def start_run(principal: Calling, body: RunBody, idempotency_key: IdempotencyKey = None) -> Reply[Run | Step]:
     """Start a run, of a task in words or of a capability.
 
     Answers when the run ends or pauses, or after 25 s. A run that failed is no HTTP error. With `egress` set to
     `client`, the answer may be a step: requests for the caller to send.
     """
-    keys = {key for key in (idempotency_key, body.idempotency_key, body.camel_idempotency_key) if key}
-    if len(keys) > 1:
-        raise BadInput("The idempotency keys in the header and the body differ. Give one, or the same in both.")
-    return _told(principal, lifecycle.start_run(principal, replace(body, idempotency_key=min(keys, default=None))))
+    return _told(principal, lifecycle.start_run(principal, body.as_request(idempotency_key), notes=body.notes))
 
 
 @router.get("/runs/{run_id}")
@@ -106,5 +102,5 @@ def _told(principal: Principal, run: Run) -> Reply[Run | Step]:
     return _with_status(egress.step_of(principal, run))
 
 
-def _with_status(news: Run | Step) -> Reply[Run | Step]:
-    return Reply(news, 200 if isinstance(news, Run) and news.phase == "finished" else 202)
+def _with_status(answer: Run | Step) -> Reply[Run | Step]:
+    return Reply(answer, 200 if isinstance(answer, Run) and answer.phase == "finished" else 202)

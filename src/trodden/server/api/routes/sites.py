@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import msgspec
-from fastapi import Header, Query, Request
+from fastapi import Query, Request
 from msgspec import Struct
 
 from trodden.model.errors import BadInput
@@ -13,6 +13,7 @@ from trodden.server.api.document import tools_document
 from trodden.server.api.errors import RunTimeout
 from trodden.server.api.routes.runs import IdempotencyKey
 from trodden.server.api.routing import Reply, Router
+from trodden.server.api.unbrowse import DeadlineMilliseconds
 from trodden.service.runs.lifecycle import start_run
 from trodden.service.runs.orders import Order
 from trodden.service.runs.views import Run
@@ -86,7 +87,7 @@ def call_tool(
     tool: str,
     body: dict[str, Json],
     idempotency_key: IdempotencyKey = None,
-    x_unbrowse_deadline_ms: Annotated[int, Header(ge=5000, le=300_000)] = 60_000,
+    deadline: DeadlineMilliseconds = 60_000,
 ) -> Reply[Run]:
     """Call one of a site's tools.
 
@@ -100,7 +101,7 @@ def call_tool(
         else _paths(body.pop("select", ()))
     )
     order = Order(capability=capability_id(located), input=body, select=select, idempotency_key=idempotency_key)
-    run = start_run(principal, order, located=located, wait=x_unbrowse_deadline_ms / 1000)
+    run = start_run(principal, order, located=located, wait=deadline / 1000)
     if run.status == "working":
         raise RunTimeout(run.run_id)
     return Reply(run, 200 if run.phase == "finished" else 202)

@@ -16,7 +16,7 @@ _ERROR_NAME = re.compile(r"err(?:ors?|msg)?$|error.?(?:message|description|code)
 _PROSE = re.compile(r"[^\W\d]{2} [^\W\d]|[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]{2}")
 
 
-class Complaint(NamedTuple):
+class BodyError(NamedTuple):
     code: Code
     said: str
     """The site's own words."""
@@ -24,29 +24,29 @@ class Complaint(NamedTuple):
     """False where the answer is merely unlike the successes, so that a write may have been made all the same."""
 
 
-def complaint_in(recipe: Recipe, data: Json) -> Complaint | None:
+def body_error(recipe: Recipe, data: Json) -> BodyError | None:
     """What is wrong with an answer's data, if anything says so."""
     if not isinstance(data, dict):
         return None
     if fault := soap_fault(data):
         return fault
     if recipe.encoding == "graphql":
-        if complaint := _graphql_complaint(recipe, data):
-            return complaint
+        if error := _graphql_body_error(recipe, data):
+            return error
     elif recipe.encoding == "jsonrpc" and data.get("error"):
-        return Complaint("rpc_error", words_of(data["error"]))
+        return BodyError("rpc_error", words_of(data["error"]))
     elif says_it_failed(data, recipe.success.shape):
-        return Complaint("rejected", words_of(data))
+        return BodyError("rejected", words_of(data))
     return _changed_status(recipe, data) or _new_excuse(recipe, data)
 
 
-def soap_fault(data: Json) -> Complaint | None:
+def soap_fault(data: Json) -> BodyError | None:
     """A SOAP fault, which comes with a 500 whatever went wrong. Only one that blames the sender is a refusal."""
     if not isinstance(data, dict) or not isinstance(fault := data.get("Fault"), dict):
         return None
     code = words_of(fault.get("faultcode") or fault.get("Code"))
     said = words_of(fault.get("faultstring") or fault.get("Reason"))
-    return Complaint("rpc_error", said, is_refusal=re.search(r"\b(?:Client|Sender)\b", code) is not None)
+    return BodyError("rpc_error", said, is_refusal=re.search(r"\b(?:Client|Sender)\b", code) is not None)
 
 
 def says_it_failed(data: dict[str, Json], shape: Json = None) -> bool:
@@ -67,22 +67,22 @@ def words_of(said: Json) -> str:
     return " ".join("; ".join(dict.fromkeys(filter(None, texts))).split())
 
 
-def _graphql_complaint(recipe: Recipe, data: dict[str, Json]) -> Complaint | None:
+def _graphql_body_error(recipe: Recipe, data: dict[str, Json]) -> BodyError | None:
     results = [each for each in values_at(data, ("data", EACH_VALUE)) if each is not None]
     if data.get("errors") and not results:
-        return Complaint("graphql_error", words_of(data["errors"]))
+        return BodyError("graphql_error", words_of(data["errors"]))
     # A schema may make errors members of a union, or fields of a mutation's payload.
     marked = dict(recipe.success.marks)
     for path, name in leaves(data):
         if len(path) == 3 and path[2] == "__typename" and marked.get(path) != name:
             if re.search(r"NotFound|Error$|Failure$", str(name)):
-                return Complaint("not_found" if "NotFound" in name else "graphql_error", words_of(data["data"]))
+                return BodyError("not_found" if "NotFound" in name else "graphql_error", words_of(data["data"]))
         elif recipe.role != "read" and len(path) > 2 and name and _ERROR_NAME.search(path[2]):
-            return Complaint("graphql_error", words_of(data["data"][path[1]][path[2]]))
+            return BodyError("graphql_error", words_of(data["data"][path[1]][path[2]]))
     return None
 
 
-def _changed_status(recipe: Recipe, data: dict[str, Json]) -> Complaint | None:
+def _changed_status(recipe: Recipe, data: dict[str, Json]) -> BodyError | None:
     for path, usual in recipe.success.marks:
         now = next(values_at(data, path), usual)
         if now == usual or (usual in BLANKS and not now) or last_key(path) == "__typename":
@@ -96,18 +96,18 @@ def _changed_status(recipe: Recipe, data: dict[str, Json]) -> Complaint | None:
             failed = is_named or is_plain or not isinstance(usual, str) or not _says_something(usual)
         if failed:
             is_refusal = "id" not in data and (is_plain or is_named) and isinstance(usual, int | None)
-            return Complaint("rejected", f"{spell(path)} is {as_text(now)}. {words_of(data)}", is_refusal)
+            return BodyError("rejected", f"{spell(path)} is {as_text(now)}. {words_of(data)}", is_refusal)
     return None
 
 
-def _new_excuse(recipe: Recipe, data: dict[str, Json]) -> Complaint | None:
+def _new_excuse(recipe: Recipe, data: dict[str, Json]) -> BodyError | None:
     """Text that no success had, beside a payload that is empty."""
     shape = recipe.success.shape
     if not isinstance(shape, dict) or EACH_VALUE in shape or not _lacks_payload(recipe, data):
         return None
     new = {key: value for key, value in data.items() if key not in shape and f"{key}?" not in shape}
     if any(value and (_ERROR_NAME.search(key) or _says_something(words_of(value))) for key, value in new.items()):
-        return Complaint("rejected", words_of(new), is_refusal=False)
+        return BodyError("rejected", words_of(new), is_refusal=False)
     return None
 
 
