@@ -40,11 +40,12 @@ def test_from_a_tasks_words_through_a_question_and_a_restart_to_data(store, shop
     assert [events[0]["type"], events[-1]["type"]] == ["RunAccepted", "RunFinalized"]
 
 
-def test_a_tasks_answer_is_cached_and_a_capabilitys_is_not(api, shop):
-    first, second = (start(api, task="my cart", targetUrl=shop.url) for _ in range(2))
+def test_a_tasks_answer_is_kept_only_for_a_caller_who_allows_an_age(api, shop):
+    first, second = (start(api, task="my cart", targetUrl=shop.url, maxAge=60) for _ in range(2))
     assert (first["cost"]["calls"], second["cost"]["calls"], second["result"]) == (1, 0, first["result"])
     assert second["routingExplanation"][-1].startswith("result_cache")
-    assert start(api, capability=first["capabilityId"])["cost"]["calls"] == 1
+    assert start(api, task="my cart", targetUrl=shop.url)["cost"]["calls"] == 1
+    assert start(api, capability=first["capabilityId"], maxAge=60)["cost"]["calls"] == 1
 
 
 def test_when_nothing_fits_it_says_what_to_do(api, shop):
