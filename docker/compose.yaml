@@ -35,7 +35,7 @@ services:
 
   worker:
     <<: *trodden
-    command: [worker, --queue, default]
+    command: [worker, --queue, default, --queue, watch]
     deploy: {replicas: 2}
 
   browser:

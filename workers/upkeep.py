@@ -1,4 +1,4 @@
-"""Picking up after processes that died, and removing what has been kept for long enough."""
+"""Picking up after processes that died, queueing due watches, and removing what has been kept for long enough."""
 
 import time
 
@@ -11,6 +11,7 @@ from trodden.store.workspace import Store, Workspace
 from trodden.workers.indexing.queueing import queue_index
 from trodden.workers.queue.leases import end_leases_of_the_dead
 from trodden.workers.queue.running import run_next
+from trodden.workers.watching import queue_due_checks
 
 SWEEP_SECONDS = 15
 ABANDONED_SECONDS = cache.DAY
@@ -19,6 +20,7 @@ ABANDONED_SECONDS = cache.DAY
 
 def sweep(store: Store) -> None:
     _recover(store)
+    queue_due_checks(store)
     for name in workspaces_with_expiring_rows(store):
         try:
             apply_retention(store.workspace(name))

@@ -53,7 +53,7 @@ def test_rows_are_of_the_whole_list(client, shop):
     last = max(each["slug"] for each in run(format="json")["items"])
     assert run(count=True) == {"value": len(shop.data.products)}
     assert run(sort=["-slug"], limit=1, select=["items[].slug"], format="csv") == {"value": f"slug\r\n{last}\r\n"}
-    with pytest.raises(Refused, match="They have: .*slug"):
+    with pytest.raises(Refused, match=r"They have: .*slug"):
         run(where=["nope=1"])
 
 

@@ -2,9 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-type Queue = Literal["default", "browser"]
+type Queue = Literal["default", "browser", "watch"]
 
-QUEUES: tuple[Queue, ...] = ("default", "browser")
+QUEUES: tuple[Queue, ...] = ("default", "browser", "watch")
 
 
 class Kind(NamedTuple):
@@ -18,4 +18,5 @@ KINDS = {
     "reindex": Kind("trodden.workers.indexing.reindex:reindex_site"),
     "publish": Kind("trodden.sharing.publishing.job:publish_checkpoint"),
     "discover": Kind("trodden.workers.discovery.job:discover_site", "browser"),
+    "watch": Kind("trodden.service.watches.checking:check_due_watch", "watch"),
 }

@@ -39,6 +39,8 @@ SECTIONS = {
         "fetch": Listing("getting", "Get a URL as JSON or Markdown."),
         "resolve": Listing("resolving", "Rank the routes for an intent, and send nothing."),
         "execute": Listing("executing", "Call one route."),
+        "watch": Listing("watching", "Report a list's new, changed and removed rows."),
+        "watches": Listing("watching", "List the watches, and show what they found."),
         "verify": Listing("executing", "Replay a site's reads, and report drift."),
         "feedback": Listing("executing", "Say whether a route gave the right answer."),
         "receipts": Listing("executing", "List or verify the receipts of calls."),

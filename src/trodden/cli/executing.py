@@ -2,7 +2,7 @@
 
 import base64
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -42,6 +42,14 @@ timeout_option = click.option(
 )
 
 
+def schedule_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that repeat a check, which the command gets as `every`, `name` and `webhook`."""
+    every = click.option("--every", default="", metavar="TIME", help="Check again and again, e.g. 10m.")
+    name = click.option("--save", "name", default="", metavar="NAME", help="Leave the checks to the daemon.")
+    webhook = click.option("--webhook", default="", metavar="URL", help="Where a saved watch posts its reports.")
+    return every(name(webhook(command)))
+
+
 @click.command()
 @click.argument("route")
 @param_option
@@ -74,17 +82,25 @@ def execute(
 
 @click.command()
 @click.argument("site")
+@schedule_options
 @account_option
 @timeout_option
 @output.json_option
-def verify(site: str, account: str, timeout: float, as_json: bool) -> None:
-    """Replay each read of SITE with its last recorded input, and report what fails or has drifted."""
+def verify(site: str, every: str, name: str, webhook: str, account: str, timeout: float, as_json: bool) -> None:
+    """Replay each read of SITE with its last recorded input, and report what fails or has drifted.
+
+    With --every it is a watch, which reports each fault once as it appears and once as it goes.
+    """
+    options = CallOptions(timeout=timeout, account=account)
+    if every or name or webhook:
+        from trodden.cli.watching import follow  # Here, so that `execute` does not pay for it.
+        from trodden.service.watches.model import Subject
+
+        subject = Subject(verify=site, account=account)
+        follow(subject, options, every=every, name=name, webhook=webhook, as_json=as_json)
+        return
     workspace = open_workspace()
-    verdicts = list(
-        verification.verify(
-            workspace, catalog.find_site(workspace, site), CallOptions(timeout=timeout, account=account)
-        )
-    )
+    verdicts = list(verification.verify(workspace, catalog.find_site(workspace, site), options))
     if as_json:
         output.print_json(verdicts)
     else:

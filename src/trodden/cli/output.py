@@ -31,6 +31,10 @@ def print_json(value: object) -> None:
     click.echo(_escaped(text).encode())
 
 
+def print_json_line(value: object) -> None:
+    click.echo(_escaped(encode_json(value).decode()).encode())
+
+
 def _escaped(json: str) -> str:
     return _ACTS_ON_TERMINALS.sub(lambda found: f"\\u{ord(found[0]):04x}", json)
 

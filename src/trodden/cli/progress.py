@@ -19,7 +19,7 @@ _ERASE_LINE = "\r\x1b[K"
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
+def progress(*, on_terminal_only: bool = False) -> Iterator[Callable[[str], None]]:
     """Gives a function that sets the status. It is cheap enough to call for every item."""
     status = [""]
     started, ended, on_terminal = time.monotonic(), threading.Event(), sys.stderr.isatty()
@@ -30,7 +30,7 @@ def progress() -> Iterator[Callable[[str], None]]:
             line = f"[{time.monotonic() - started:.0f} s] {status[0]}"
             if on_terminal:
                 click.echo(_ERASE_LINE + printable(line)[: shutil.get_terminal_size().columns - 1], nl=False, err=True)
-            else:
+            elif not on_terminal_only:
                 note(line)
 
     thread = threading.Thread(target=show, daemon=True)

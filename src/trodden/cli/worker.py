@@ -21,5 +21,5 @@ def worker(queues: tuple[Queue, ...], concurrency: int, as_json: bool) -> None:
 @click.command()
 @json_option
 def beat(as_json: bool) -> None:
-    """Have the workers sweep regularly, for lost jobs and expired captures. A fleet needs one."""
+    """Have the workers sweep regularly, for watches that are due, lost jobs and expired captures. A fleet needs one."""
     run_beat(Environment.read().broker_url)

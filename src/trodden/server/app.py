@@ -26,12 +26,14 @@ from trodden.server.api.routes import (
     sessions,
     settings,
     sites,
+    watches,
 )
 from trodden.server.api.routes.registry import registry_router
 from trodden.server.dashboard.router import dashboard_router
 from trodden.server.dashboard.sessions import Sessions
 from trodden.server.mcp import mcp_router
 from trodden.server.options import Options
+from trodden.store.network_rules import save_rules
 from trodden.store.workspace import Store
 from trodden.workers.embedded import EmbeddedWorkers
 
@@ -48,6 +50,7 @@ def routers(store: Store, options: Options) -> list[APIRouter]:
         accounts.router,
         sessions.router,
         jobs.router,
+        watches.router,
         settings.router,
         unbrowse.router,
         health.router,
@@ -61,6 +64,7 @@ def create_app(store: Store, options: Options) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = REQUESTS_AT_ONCE
+        save_rules(store, options.reach.rules)
         with EmbeddedWorkers(store):  # Their first sweep indexes what killed sessions left.
             yield
 

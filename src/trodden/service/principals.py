@@ -7,6 +7,7 @@ from trodden.config.settings import Settings, checked_changes
 from trodden.model.errors import NotAllowed
 from trodden.model.jsonpath import Json
 from trodden.store.keys import RIGHTS, Right
+from trodden.store.network_rules import NetworkRules
 from trodden.store.preferences import change_settings
 from trodden.store.workspace import Workspace
 
@@ -25,6 +26,10 @@ class Reach:
     def may_browse(self) -> bool:
         """A page loads what it likes, so a browser cannot keep to a list of sites."""
         return self.browser and not self.only_sites
+
+    @property
+    def rules(self) -> NetworkRules:
+        return NetworkRules(self.public_only, self.only_sites)
 
     @property
     def is_walled(self) -> bool:

@@ -319,3 +319,37 @@ class FormerKeyRow(WorkspaceRow, table=True):
     __tablename__ = "former_key"
 
     public_key: str = Field(primary_key=True)
+
+
+class WatchRow(SealedRow, table=True):
+    __tablename__ = "watch"
+
+    id: str = Field(primary_key=True)
+    site: str
+    due_at: float | None = Field(default=None, index=True)
+    """Null for one that only its caller checks."""
+
+
+class SnapshotRow(SealedRow, table=True):
+    __tablename__ = "watch_snapshot"
+
+    watch: str = Field(primary_key=True)
+    site: str
+
+
+class WatchReportRow(SealedRow, table=True):
+    __tablename__ = "watch_report"
+
+    watch: str = Field(primary_key=True)
+    number: int = Field(primary_key=True)
+    site: str
+    undelivered: bool
+
+
+class NetworkRulesRow(SQLModel, table=True):
+    """Its one row has the rules of the daemon that was started last, for the workers to keep to."""
+
+    __tablename__ = "network_rules"
+
+    public_only: bool = Field(primary_key=True)
+    only_sites: str

@@ -20,8 +20,8 @@ class BoundedTransport:
     transport: Transport
     scopes: list[frozenset[str]]
     """A request must go to a site of each."""
-    requests_left: int | None
-    stopped: threading.Event
+    requests_left: int | None = None
+    stopped: threading.Event = field(default_factory=threading.Event)
 
     @property
     def may_use_vault(self) -> bool:
