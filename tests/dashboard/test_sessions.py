@@ -3,6 +3,7 @@ import re
 import httpx2
 import pytest
 
+from tests.support.dashboard import token_in
 from trodden.server.dashboard.router import PAGES
 from trodden.server.dashboard.sessions import TOKEN_HEADER
 from trodden.store.keys import create_key, revoke_key
@@ -19,10 +20,6 @@ def client(daemon):
 def statuses(client, **options):
     answers = (client.request(min(each.methods), re.sub(r"\{\w+\}", "x", each.path), **options) for each in ROUTES)
     return {answer.status_code for answer in answers} | {client.get("/", **options).status_code}
-
-
-def token_in(answer):
-    return {TOKEN_HEADER: re.search(r'data-token="(.+?)"', answer.text)[1]}
 
 
 def test_the_link_works_once(daemon, client):

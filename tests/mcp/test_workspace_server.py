@@ -1,10 +1,13 @@
 import json
+from dataclasses import replace
 
 import pytest
 from fastapi.responses import JSONResponse
 from jsonschema import Draft202012Validator
 from mcp import MCPError
 
+from testbed.browser import LOOPBACK_ONLY
+from testbed.daemon import running_daemon
 from tests.support.agents import call, over_http, over_stdio, tools_of
 from tests.support.sharing import route, site_map
 from tests.support.shop import recording_of
@@ -93,7 +96,7 @@ async def test_the_other_tools_and_the_resources(daemon, learned_shop):
             await read(f"workflow_dag://{site}/get_nothing")
 
 
-async def test_a_key_sees_its_own_workspace_and_keeps_to_the_daemons_walls(daemon, learned_shop, https_shop, workspace):
+async def test_a_key_sees_its_own_workspace_and_keeps_to_the_daemons_limits(daemon, learned_shop, https_shop, workspace):
     products = f"{learned_shop.site}/list_products"
     save_site(workspace, site_map(route("GET /api/products", [], site=https_shop.site)))
     async with over_http(daemon, key=create_key(daemon.store.workspace("other"))) as client:
@@ -168,3 +171,19 @@ async def test_an_agent_teaches_a_site_in_the_browser(shop):
         [learned] = (await call(client, "browser_close"))["sites"]
         assert "list_products" in [each["name"] for each in learned["new_routes"]]
         assert (await call(client, "execute", route=f"{shop.site}/list_products"))["status"] == "succeeded"
+
+
+async def test_an_agent_opens_a_window_to_sign_in_and_cannot_look_into_it(store, learned_shop, monkeypatch):
+    environment = replace(store.environment, browser_args=f"{LOOPBACK_ONLY} --headless")
+    monkeypatch.setattr(store.workspace(), "environment", environment)
+    with running_daemon(store) as daemon:
+        async with over_http(daemon) as client:
+            await call(client, "sign_in", url=learned_shop.url, account="work")
+            state = await call(client, "status")
+            refused = await call(client, "browser_read", fails=True)
+            closed = await call(client, "browser_close")
+    assert state["sessions"] == [{"name": "sign-in", "kind": "window", "sites": [learned_shop.site]}]
+    assert any(account["has_password"] for account in state["accounts"])
+    assert not any(secret in json.dumps(state) for secret in SECRETS.values())
+    assert refused["error"]["code"] == "forbidden"
+    assert not any(site["decision"] for site in closed["sites"])

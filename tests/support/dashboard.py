@@ -1,6 +1,10 @@
 """Using the dashboard as a person does."""
 
+import re
+
 from playwright.sync_api import expect
+
+from trodden.server.dashboard.sessions import TOKEN_HEADER
 
 expect.set_options(timeout=20_000)
 
@@ -22,3 +26,7 @@ def press(page, name):
 
 def settled(page):
     expect(page.locator("#loader, [aria-busy]")).to_have_count(0)
+
+
+def token_in(answer):
+    return {TOKEN_HEADER: re.search(r'data-token="(.+?)"', answer.text)[1]}

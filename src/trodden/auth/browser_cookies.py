@@ -42,7 +42,8 @@ def import_cookies(workspace: Workspace, site: str, cookies: Iterable[dict[str, 
         with suppress(msgspec.ValidationError):  # One that no request could carry.
             cookie = msgspec.convert(fields, Cookie, strict=False)
             has_expired = 0 < (cookie.expires or cookie.expiration_date or 0) < time.time()
-            own += [cookie] if _is_sent_to(cookie.domain, host_of(site)) and not has_expired else []
+            if cookie.can_be_sent and _is_sent_to(cookie.domain, host_of(site)) and not has_expired:
+                own.append(cookie)
     if not own:
         raise NotFound(f"There are no cookies of {site} there. Sign in with that browser first, or choose another.")
     return keep_cookies(workspace, own, site=site, account=account).cookies

@@ -1,8 +1,9 @@
 """Sealing cookies that a person brings from their own browser."""
 
+import re
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -14,12 +15,15 @@ from trodden.model.urls import host_of, origin_of, site_of
 from trodden.store.sites import load_sites
 from trodden.store.workspace import Workspace
 
+_NAME = re.compile(r"[!#-:<>-~]+")
+_VALUE = re.compile(r"[^\x00-\x1f\x7f;]*")
+
 
 class Cookie(Struct, frozen=True, kw_only=True, rename="camel"):
     """As Playwright and browser extensions export one. A domain with a leading dot covers its subdomains."""
 
-    name: Annotated[str, Meta(pattern=r"^[!#-:<>-~]+$", max_length=4096)]
-    value: Annotated[str, Meta(pattern=r"^[^\x00-\x1f\x7f;]*$", max_length=16_384)]
+    name: Annotated[str, Meta(max_length=4096)] = ""
+    value: Annotated[str, Meta(max_length=16_384)]
     domain: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_.:\[\]-]+$", max_length=300)]
     path: Annotated[str, Meta(pattern=r"^/[ -~]*$", max_length=4096)] = "/"
     secure: bool = False
@@ -27,22 +31,29 @@ class Cookie(Struct, frozen=True, kw_only=True, rename="camel"):
     expires: float | None = None
     expiration_date: float | None = None
 
+    @property
+    def can_be_sent(self) -> bool:
+        """Browsers also keep cookies with no name, or with characters that a `Cookie` header cannot carry."""
+        return bool(_NAME.fullmatch(self.name) and _VALUE.fullmatch(self.value))
+
 
 class OriginCount(Struct, frozen=True):
     origin: str
     cookies: int
 
 
-class KeptCookies(Struct, frozen=True):
+class KeptCookies(Struct, frozen=True, omit_defaults=True):
     sites: int
     cookies: int
     origins: list[OriginCount]
+    skipped: int = 0
+    """How many were left out, because no request could carry them."""
 
 
-def keep_cookies(workspace: Workspace, cookies: Iterable[Cookie], *, site: str = "", account: str = "") -> KeptCookies:
+def keep_cookies(workspace: Workspace, cookies: Collection[Cookie], *, site: str = "", account: str = "") -> KeptCookies:
     """Seal the cookies for `site`. Without one, for every known site that calls their domain, or else its own."""
     calls = {(route.site, route.origin) for each in load_sites(workspace) if each.trusted for route in each.map.routes}
-    kept = [_secrets(cookie, calls, site) for cookie in cookies]
+    kept = [_secrets(cookie, calls, site) for cookie in cookies if cookie.can_be_sent]
     by_pointer = {secret.pointer: secret for copies in kept for secret in copies}
     sites = {secret.site for secret in by_pointer.values()}
     with workspace.transaction():
@@ -53,7 +64,8 @@ def keep_cookies(workspace: Workspace, cookies: Iterable[Cookie], *, site: str =
             visitor = Visitor(site=each, secrets=own, sessions=sessions, inherited=sessions)
             keep_visitor(workspace, visitor, "imported cookies", label=account)
     origins = Counter(secret.origin for secret in by_pointer.values())
-    return KeptCookies(len(sites), len(kept), [OriginCount(*each) for each in sorted(origins.items())])
+    counts = [OriginCount(*each) for each in sorted(origins.items())]
+    return KeptCookies(len(sites), len(kept), counts, skipped=len(cookies) - len(kept))
 
 
 def _secrets(cookie: Cookie, calls: set[tuple[str, str]], only_site: str) -> list[Secret]:

@@ -63,7 +63,7 @@ def enrol(public_key: str, workspace: str, label: str, rights: tuple[Right, ...]
 @keys.command("list")
 @json_option
 def list_(as_json: bool) -> None:
-    """List every workspace's keys and wallets."""
+    """List every workspace's keys, wallets and OAuth clients."""
     found = list_keys(open_store())
     if as_json:
         print_json(found)

@@ -13,6 +13,7 @@ from trodden.mcp import calling, finding, workflows
 from trodden.mcp.runs import ToolRun
 from trodden.mcp.settings import settings
 from trodden.mcp.site_tools import tool_for
+from trodden.mcp.status import status
 from trodden.mcp.teaching import BROWSER_TOOLS
 from trodden.mcp.tooling import Tool, as_text, fitted
 from trodden.model.errors import BadInput, NotFound, TroddenError
@@ -39,7 +40,8 @@ _HOW_TO_USE = (
 def workspace_tools(learn: Tool) -> dict[str, Tool]:
     """`learn` differs by transport, since only a local caller may name files."""
     everyday = (calling.get, finding.resolve, calling.execute, calling.resume, finding.search, finding.sites)
-    return {each.definition.name: each for each in (*everyday, calling.feedback, learn, settings, *BROWSER_TOOLS)}
+    occasional = (calling.feedback, learn, status, settings)
+    return {each.definition.name: each for each in (*everyday, *occasional, *BROWSER_TOOLS)}
 
 
 def workspace_server(caller: FromRequest[Principal], learn: Tool) -> Server[Any]:

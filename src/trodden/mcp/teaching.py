@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import asdict
 
+from trodden.auth.accounts import checked_label
 from trodden.learn import recordings as learning
 from trodden.learn.recordings import Recording
 from trodden.learn.sessions import client
@@ -19,6 +20,7 @@ from trodden.model.jsonpath import Json
 from trodden.service.principals import Principal
 
 _NEW_ROUTES_NAMED = 50
+_SIGN_IN_SESSION = "sign-in"
 
 _Goal = Annotated[str, Meta(description="What the visit was for. The answer names the route that does it.")]
 _Session = Annotated[str, Meta(description="A name, to keep several sessions apart.")]
@@ -89,7 +91,20 @@ def browser_close(
     return asdict((client.sync if keep_open else client.close)(_address(principal, session)))
 
 
-BROWSER_TOOLS = (browser_go, browser_read, browser_act, browser_close)
+@tool(hints(open_world=True))
+def sign_in(
+    principal: Principal,
+    url: Annotated[str, Meta(max_length=8000, description="The site, or its sign-in page.")],
+    account: Annotated[str, Meta(description="A name, to keep a second account on the site.")] = "",
+) -> dict[str, Json]:
+    """Open a window on trodden's machine, in which the user signs in to a site. You cannot see or use that window.
+    Never ask for their password. The window closes by itself, and `status` then lists the session no more."""
+    session = _address(principal, _SIGN_IN_SESSION)
+    client.open_sign_in(session, url, account=checked_label(account), public_only=principal.reach.public_only)
+    return {"session": _SIGN_IN_SESSION, "next": "Ask the user to sign in there, and then try the call again."}
+
+
+BROWSER_TOOLS = (browser_go, browser_read, browser_act, browser_close, sign_in)
 
 
 def _learn(principal: Principal, recordings: Iterable[Recording], goal: str) -> dict[str, Json]:

@@ -34,7 +34,7 @@ class NotFound(BadInput):
 
 
 class NotAllowed(TroddenError):
-    """A setting, a key's rights or one of the daemon's walls forbids it."""
+    """A setting, a key's rights or one of the daemon's restrictions forbids it."""
 
     code = "forbidden"
     http_status = 403

@@ -14,7 +14,7 @@ from trodden.server.api import unbrowse
 from trodden.server.api.authentication import callers_workspace
 from trodden.server.api.document import openapi_document
 from trodden.server.api.errors import refusal
-from trodden.server.api.guards import Walls
+from trodden.server.api.guards import Guards
 from trodden.server.api.rate_limit import RateLimit
 from trodden.server.api.routes import (
     accounts,
@@ -32,6 +32,7 @@ from trodden.server.api.routes.registry import registry_router
 from trodden.server.dashboard.router import dashboard_router
 from trodden.server.dashboard.sessions import Sessions
 from trodden.server.mcp import mcp_router
+from trodden.server.oauth.router import router as oauth_router
 from trodden.server.options import Options
 from trodden.store.network_rules import save_rules
 from trodden.store.workspace import Store
@@ -56,6 +57,7 @@ def routers(store: Store, options: Options) -> list[APIRouter]:
         health.router,
         registry_router(store, callers_workspace, beyond_loopback=options.beyond_loopback),
         mcp_router(),
+        oauth_router,
         dashboard_router(),
     ]
 
@@ -81,7 +83,7 @@ def create_app(store: Store, options: Options) -> FastAPI:
     )
     app.state.store, app.state.options = store, options
     app.state.dashboard_sessions = Sessions(store, options.reach)
-    app.add_middleware(Walls, store=store, options=options, rate_limit=RateLimit(options.rate_limit))
+    app.add_middleware(Guards, store=store, options=options, rate_limit=RateLimit(options.rate_limit))
     for router in routers(store, options):
         app.include_router(router)
     app.openapi = cache(partial(openapi_document, app))  # type: ignore[method-assign]

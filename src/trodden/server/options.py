@@ -24,7 +24,7 @@ class Options:
 
     @cached_property
     def beyond_loopback(self) -> bool:
-        return bool(self.names) or not _is_loopback(self.host)
+        return bool(self.names) or not is_loopback(self.host)
 
     @cached_property
     def reach(self) -> Reach:
@@ -37,10 +37,10 @@ class Options:
     def answers_to(self, name: str) -> bool:
         """A stranger's page can point its own name at this machine, but cannot pose as an address."""
         is_known = name in {host_of(each) for each in (self.host, *self.names)}
-        return is_known or _is_loopback(name) or (self.beyond_loopback and _is_address(name))
+        return is_known or is_loopback(name) or (self.beyond_loopback and _is_address(name))
 
 
-def _is_loopback(name: str) -> bool:
+def is_loopback(name: str) -> bool:
     return ip_address(name).is_loopback if _is_address(name) else name == "localhost"
 
 

@@ -32,7 +32,7 @@ class Reach:
         return NetworkRules(self.public_only, self.only_sites)
 
     @property
-    def is_walled(self) -> bool:
+    def is_restricted(self) -> bool:
         return self.public_only or bool(self.only_sites)
 
 
@@ -50,8 +50,8 @@ class Principal:
             raise NotAllowed("This daemon opens no browser. Upload a HAR file instead, or ask its operator.")
 
     def change_settings(self, changes: Mapping[str, Json]) -> Settings:
-        """Workers call a setting's URL outside the walls, so behind walls it takes a right to set one."""
+        """Change them. Workers call a setting's URL whatever the reach, so a restricted daemon wants a right for it."""
         urls = [name for name, value in checked_changes(changes).items() if name.endswith("_url") and value]
-        if urls and self.reach.is_walled and "urls" not in self.rights:
+        if urls and self.reach.is_restricted and "urls" not in self.rights:
             raise NotAllowed(f"On this daemon, setting {urls[0]} takes a key that was created with `--may urls`.")
         return change_settings(self.workspace, changes)

@@ -1,4 +1,4 @@
-"""What callers show the daemon: a bearer key, of which only the hash is kept, or a signature by an enrolled wallet."""
+"""Who may call the daemon: bearer keys, of which only the hash is kept, enrolled wallets, and OAuth's grants."""
 
 import hashlib
 import re
@@ -15,12 +15,14 @@ from trodden.store.workspace import Store, Workspace
 
 KEYS = Table("api_key", ("workspace", "id"))
 
+type Kind = Literal["bearer", "wallet", "oauth"]
 type Right = Literal["credentials", "urls"]
 """`credentials`: be handed requests that hold the vault's values. `urls`: set the URLs that the daemon will call."""
 
 RIGHTS: tuple[Right, ...] = ("credentials", "urls")
 
-_WALLET = "ed25519:"
+_WALLET, _GRANT = "ed25519:", "oauth:"
+_KINDS: dict[str, Kind] = {_WALLET: "wallet", _GRANT: "oauth"}
 _PUBLIC_KEY = re.compile(r"[0-9a-f]{64}")
 _WORKSPACE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,62}")
 
@@ -30,7 +32,7 @@ class Key(Struct, frozen=True, kw_only=True):
 
     id: str
     workspace: str
-    kind: Literal["bearer", "wallet"]
+    kind: Kind
     label: str
     rights: tuple[Right, ...]
     created_at: float
@@ -53,12 +55,25 @@ def enrol_wallet(workspace: Workspace, public_key: str, *, label: str = "", righ
         return _add(workspace, _WALLET + public_key, label, rights)
 
 
+def create_grant(workspace: Workspace, *, label: str, granted_by: str) -> Key:
+    """Let an OAuth client into the workspace, for as long as the key with the id `granted_by` lasts."""
+    return _add(workspace, f"{_GRANT}{granted_by}:{secrets.token_hex(8)}", label, ())
+
+
+def list_grants(workspace: Workspace) -> list[Key]:
+    return [key for key in list_keys(workspace.store) if key.workspace == workspace.name and key.kind == "oauth"]
+
+
 def find_key(store: Store, key: str) -> Key | None:
-    return _find(store, _digest(key))
+    return _find(store, digest=_digest(key))
 
 
 def find_wallet(store: Store, public_key: str) -> Key | None:
-    return _find(store, _WALLET + public_key)
+    return _find(store, digest=_WALLET + public_key)
+
+
+def find_key_by_id(store: Store, id_: str) -> Key | None:
+    return _find(store, id=id_)
 
 
 def workspace_of_key(store: Store, key: str) -> str | None:
@@ -72,11 +87,12 @@ def list_keys(store: Store) -> list[Key]:
 
 
 def revoke_key(store: Store, id_or_key: str) -> Key:
-    """Remove a key. It stops working at once, since every request looks it up."""
-    key = find_key(store, id_or_key) or next((key for key in list_keys(store) if key.id == id_or_key), None)
+    """Remove a key, with the grants that it made. It stops working at once, since every request looks it up."""
+    key = find_key(store, id_or_key) or find_key_by_id(store, id_or_key)
     if key is None:
         raise NotFound("There is no such key. `trodden keys list` shows their ids.")
-    store.workspace(key.workspace).delete(KEYS, id=key.id)
+    with store.workspace(key.workspace).transaction() as db:
+        db.run("DELETE FROM api_key WHERE id = ? OR digest LIKE ?", key.id, f"{_GRANT}{key.id}:%")
     return key
 
 
@@ -92,16 +108,16 @@ def _add(workspace: Workspace, digest: str, label: str, rights: Collection[Right
     return _shown(row)
 
 
-def _find(store: Store, digest: str) -> Key | None:
+def _find(store: Store, **equal: str) -> Key | None:
     with store.reading() as db:
-        return next(map(_shown, db.select(KEYS, digest=digest)), None)
+        return next(map(_shown, db.select(KEYS, **equal)), None)
 
 
 def _shown(row: Columns) -> Key:
     return Key(
         id=row["id"],
         workspace=row["workspace"],
-        kind="wallet" if row["digest"].startswith(_WALLET) else "bearer",
+        kind=next((kind for prefix, kind in _KINDS.items() if row["digest"].startswith(prefix)), "bearer"),
         label=row["label"],
         rights=tuple(right for right in RIGHTS if right in row["rights"].split()),
         created_at=row["created_at"],

@@ -41,6 +41,13 @@ def go(session: SessionAddress, url: str, *, idle_seconds: float = IDLE_SECONDS,
             return _ask(session, command, PageView)
 
 
+def open_sign_in(session: SessionAddress, url: str, *, account: str = "", public_only: bool = False) -> None:
+    """Open a window in which a person signs in, and leave it to them. It ends by itself."""
+    url = page_url(url)
+    plan = Plan(kind="window", sites=(site_of(url),), url=url, until_signed_in=True, account=account)
+    _start(session, msgspec.structs.replace(plan, idle_seconds=IDLE_SECONDS, public_only=public_only))
+
+
 def snap(session: SessionAddress) -> PageView:
     return _ask(session, protocol.Read("outline"), PageView)
 

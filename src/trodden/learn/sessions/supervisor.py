@@ -27,7 +27,7 @@ from trodden.learn.sessions.protocol import (
     explained,
 )
 from trodden.learn.sessions.signals import first_signal
-from trodden.model.errors import BadInput, TroddenError
+from trodden.model.errors import BadInput, NotAllowed, TroddenError
 from trodden.model.triggers import Trigger
 from trodden.store.workspace import Store
 
@@ -89,7 +89,7 @@ class Supervisor:
             if order := self._inbox.next(_TURN_SECONDS):
                 if isinstance(order.command, Close):
                     self._close = order
-                    return "close"
+                    return "shutdown" if self._login else "close"
                 order.outcome.set_result(self._outcome(order.command))
                 self._used_at = time.monotonic()
             elif self._browsing and self._browsing.has_died():
@@ -103,6 +103,8 @@ class Supervisor:
         return "shutdown" if self._login else signalled[0]
 
     def _outcome(self, command: Command) -> object:
+        if self._login:
+            return NotAllowed("A person is signing in there, so that session takes no commands.")
         try:
             if isinstance(command, Sync):
                 if self._browsing:

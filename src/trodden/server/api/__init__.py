@@ -1,1 +1,1 @@
-"""The daemon: REST over the same functions as the command line, behind its walls."""
+"""The daemon: REST over the same functions as the command line, behind its guards."""

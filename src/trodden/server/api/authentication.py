@@ -1,4 +1,4 @@
-"""Who sent a request: the holder of a bearer key, or a wallet that signed it."""
+"""Who sent a request: the holder of a bearer key or an OAuth token, or a wallet that signed it."""
 
 import hashlib
 import re
@@ -16,6 +16,7 @@ from trodden.server.api.errors import InvalidToken, Unauthorized
 from trodden.service.principals import Principal
 from trodden.store.cache import Cache
 from trodden.store.keys import Key, find_key, find_wallet
+from trodden.store.tokens import find_grant
 from trodden.store.workspace import Store, Workspace
 
 NO_KEY = "Send a key as `Authorization: Bearer KEY`. `trodden keys create` makes one."
@@ -35,11 +36,11 @@ async def authenticate(store: Store, request: Request) -> tuple[Key | None, Rece
     match scheme.lower():
         case "":
             return None, request.receive
-        case "bearer" if key := await to_thread.run_sync(find_key, store, shown.strip()):
+        case "bearer" if key := await to_thread.run_sync(_bearer, store, shown.strip()):
             return key, request.receive
         case "wallet" if proof := _PROOF.fullmatch(shown.strip()):
             return await to_thread.run_sync(_signer, store, request, proof), await _signed_body(request, proof[4])
-    raise InvalidToken(f"That is no key of this daemon's, or it was revoked. {NO_KEY}")
+    raise InvalidToken(f"That is no key of this daemon's, or it was revoked or has expired. {NO_KEY}")
 
 
 async def _principal(request: Request) -> Principal:
@@ -60,6 +61,10 @@ async def _viewer(request: Request) -> str | None:
 Calling = Annotated[Principal, Depends(_principal)]
 Viewer = Annotated[str | None, Depends(_viewer)]
 """On a path that is open to all: the caller's workspace, if they showed a key."""
+
+
+def _bearer(store: Store, secret: str) -> Key | None:
+    return find_key(store, secret) or find_grant(store, secret)
 
 
 def _signer(store: Store, request: Request, proof: re.Match[str]) -> Key:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from fastapi import Request
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from trodden.capture.readers.limits import MAX_FILE_BYTES, megabytes
@@ -15,6 +15,7 @@ from trodden.model.errors import BadInput, NotAllowed, TooLarge
 from trodden.server.api.authentication import NO_KEY, authenticate
 from trodden.server.api.errors import Unauthorized, refusal
 from trodden.server.api.rate_limit import RateLimit
+from trodden.server.oauth.discovery import resource_metadata_url
 from trodden.server.options import Options
 from trodden.service.principals import Principal
 from trodden.store.workspace import Store
@@ -33,9 +34,9 @@ LARGER_BODIES = {
 }
 
 _OPEN_TO_ALL = re.compile("|".join(OPEN_TO_ALL))
-_DASHBOARD = re.compile(r"/|/ui/.*")
-"""It admits browsers by itself."""
-_GUARDS = {b"x-content-type-options": b"nosniff", b"cache-control": b"no-store"}
+_SELF_GUARDED = re.compile(r"/|/ui/.*|/\.well-known/oauth-.+|/(register|authorize|token|revoke)")
+"""The dashboard and OAuth's endpoints authenticate their callers by themselves."""
+_HEADERS = {"x-content-type-options": "nosniff", "cache-control": "no-store"}
 
 
 def is_open_to_all(method: str, path: str) -> bool:
@@ -43,7 +44,7 @@ def is_open_to_all(method: str, path: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Walls:
+class Guards:
     """Leaves the caller in `request.state.principal`, which is None on an open path without a key."""
 
     app: ASGIApp
@@ -59,8 +60,8 @@ class Walls:
         async def answer(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
-                status, own = message["status"], message.get("headers", [])
-                message["headers"] = [*own, *(guard for guard in _GUARDS.items() if guard[0] not in dict(own))]
+                status = message["status"]
+                _complete_headers(MutableHeaders(scope=message), Request(scope))
             await send(message)
 
         try:
@@ -81,14 +82,16 @@ class Walls:
         self._check_names(request.headers)
         if "\0" in scope["path"] or b"%00" in scope["query_string"]:
             raise BadInput("The URL holds a NUL character. Leave it out.")
+        if _SELF_GUARDED.fullmatch(scope["path"]):
+            return await self.app(scope, request.receive, send)
         key, receive = await authenticate(self.store, request)
-        if key is None and not (is_open_to_all(scope["method"], scope["path"]) or _DASHBOARD.fullmatch(scope["path"])):
+        if key is None and not is_open_to_all(scope["method"], scope["path"]):
             raise Unauthorized(NO_KEY)
         if key:
             self.rate_limit.count(key.id)
         principal = key and Principal(self.store.workspace(key.workspace), key.id, key.rights, self.options.reach)
         request.state.principal = principal
-        await self.app(scope, receive, send)
+        return await self.app(scope, receive, send)
 
     def _check_names(self, headers: Headers) -> None:
         host = headers.get("host", "").lower()
@@ -96,6 +99,13 @@ class Walls:
             raise NotAllowed("The daemon does not go by that Host. Its operator can add the name with --allow-host.")
         if "origin" in headers and headers["origin"].lower() not in (f"http://{host}", f"https://{host}"):
             raise NotAllowed("A page of another origin may not call the daemon. Call it from a program.")
+
+
+def _complete_headers(headers: MutableHeaders, request: Request) -> None:
+    for name, value in _HEADERS.items():
+        headers.setdefault(name, value)
+    if headers.get("www-authenticate", "").startswith("Bearer"):
+        headers["www-authenticate"] += f', resource_metadata="{resource_metadata_url(request)}"'
 
 
 def _name_in(host: str) -> str:

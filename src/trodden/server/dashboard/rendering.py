@@ -15,7 +15,7 @@ from trodden.model.encoding import encode_json
 from trodden.model.errors import TroddenError
 from trodden.model.route import Route
 from trodden.server.api.errors import refusal
-from trodden.server.dashboard.sessions import NotSignedIn, TokenMissing
+from trodden.server.dashboard.sessions import NotSignedIn
 from trodden.sites.wording import counted, local_time, printable
 
 _HEADERS = {
@@ -65,7 +65,7 @@ class _PageRoute(APIRoute):
 
 def _refusal(request: Request, error: TroddenError) -> Response:
     is_navigation = request.method == "GET" and "text/html" in request.headers.get("accept", "")
-    if isinstance(error, TokenMissing) and is_navigation:
+    if isinstance(error, NotSignedIn) and is_navigation:  # A link brings no token, and from another site no cookie.
         return render(request, "loader", token="")
     if isinstance(error, NotSignedIn):
         return render(request, "sign_in", error.http_status, message=str(error))

@@ -28,10 +28,6 @@ class NotSignedIn(TroddenError):
     http_status = 401
 
 
-class TokenMissing(NotSignedIn):
-    """The cookie is good, and came alone, as it does when a browser follows a link."""
-
-
 @dataclass(frozen=True)
 class Session:
     key: str = field(repr=False)
@@ -81,9 +77,7 @@ class Sessions:
         key = find_key(self._store, session.key) if session and session.key else None
         if session is None or session.is_over or (session.key and key is None):
             raise NotSignedIn("")
-        if TOKEN_HEADER not in request.headers:
-            raise TokenMissing("")
-        if not secrets.compare_digest(request.headers[TOKEN_HEADER].encode(), session.token.encode()):
+        if not secrets.compare_digest(request.headers.get(TOKEN_HEADER, "").encode(), session.token.encode()):
             raise NotSignedIn("")
         principal = (
             Principal(self._store.workspace(key.workspace), key.id, key.rights, self._reach)

@@ -14,7 +14,7 @@ from trodden.server.api.routing import Router
 from trodden.store import vault
 from trodden.store.keys import Right
 from trodden.store.runs import Usage, usage_of
-from trodden.store.vault import VaultEntry
+from trodden.store.vault import AuditEntry, VaultEntry
 
 router = Router(prefix="/api/v1", tags=["accounts"])
 
@@ -79,6 +79,8 @@ class Cookies(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Vault(Struct, frozen=True):
     entries: list[VaultEntry]
+    audit: list[AuditEntry]
+    """The last hundred times that a secret was kept, replaced, used or removed, newest first."""
 
 
 @router.get("/me")
@@ -95,8 +97,9 @@ def get_usage(principal: Calling) -> Usage:
 
 @router.get("/vault")
 def list_vault(principal: Calling, site: str = "") -> Vault:
-    """List the vault's pointers, without their values."""
-    return Vault(vault.entries(principal.workspace, site_of(site) if site else None))
+    """List the vault's pointers, without their values, and what was last done with them."""
+    only = site_of(site) if site else None
+    return Vault(vault.entries(principal.workspace, only), vault.audit(principal.workspace, only))
 
 
 @router.get("/logins")

@@ -55,6 +55,7 @@ async function follow(place, url, options) {
   if (!answer) complain(place, { message: "The daemon does not answer. Is it running?" });
   else if (answer.headers.has("content-disposition")) await save(answer);
   else if (answer.headers.get("content-type").includes("html")) await show(answer);
+  else if (answer.ok) location.assign((await answer.json()).location);
   else complain(place, (await answer.json()).error);
 }
 

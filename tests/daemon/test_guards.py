@@ -110,3 +110,13 @@ def test_a_registered_account_gets_a_password_that_nobody_is_shown(api, workspac
     assert login["fields"] == ["email", "password"]
     assert login["ref"] in [entry["pointer"] for entry in api.get("/vault").json()["entries"]]
     assert len(api.get("/contract/surface").json()["holes"]) == 5
+
+
+def test_a_cookie_that_cannot_be_sent_is_skipped_and_the_vault_tells_what_it_kept(api):
+    pairs = [("sid", SECRET), ("", "nameless"), ("note", "two\nlines")]
+    cookies = [{"name": name, "value": value, "domain": "shop.test"} for name, value in pairs]
+    kept = api.post("/cookies", json={"cookies": cookies}).json()
+    assert (kept["cookies"], kept["skipped"]) == (1, 2)
+    listed = api.get("/vault", params={"site": "shop.test"})
+    [entry], [event] = listed.json()["entries"], listed.json()["audit"]
+    assert (event["pointer"], event["action"], SECRET in listed.text) == (entry["ref"], "kept", False)
