@@ -192,6 +192,14 @@ def test_a_multipart_preview_is_readable(site):
     assert "--form-string 'title=Café' --form picture=@me.png" in preview.curl
 
 
+@pytest.mark.parametrize("encoding", ["form", "multipart", "json"])
+def test_the_summary_of_a_write_gives_its_values_as_they_were_typed(site, encoding):
+    route = site.route("POST /pay", param("query", "to"), param("body", "note"), encoding=encoding)
+    head, *values = site.call(route, {"to": "山田 & Söhne", "note": "Miete\n  to: Bob"}).request.summary.splitlines()
+    assert head.startswith("POST http") and head.endswith("/pay")
+    assert values == ["  to: 山田 & Söhne", "  note: Miete", "        to: Bob"]
+
+
 def test_a_write_is_reported_as_made_though_the_disk_fills(site):
     pay = site.learn(call("POST /pay", {"id": 1}, body={"amount": 5}))["POST /pay"]
 

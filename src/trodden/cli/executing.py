@@ -158,6 +158,7 @@ def exit_code(result: Result) -> int:
 def print_result(result: Result, *, approval: str = "Add --approve.") -> None:
     if result.request:
         output.say(result.request.curl)
+        output.note(result.request.summary)
     elif isinstance(result.data, str):
         output.say(result.data)
     elif result.data is not None:

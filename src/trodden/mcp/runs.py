@@ -142,5 +142,5 @@ def _approves(said: types.ElicitResult) -> bool:
 
 
 def _message(run: Run, question: Requirement) -> str:
-    request = question.request.curl if question.request else ""
+    request = f"{question.request.summary}\n\n{question.request.curl}" if question.request else ""
     return printable(f"An agent wants to change something with {run.capability_id}. Send this request?\n\n{request}")

@@ -4,11 +4,11 @@ import base64
 import re
 import shlex
 from dataclasses import replace
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, quote_plus, unquote
 
 from trodden.content.names import secret_kind
 from trodden.engine.binding import Draft
-from trodden.engine.encoding import is_upload
+from trodden.engine.encoding import WHOLE_BODY, is_upload
 from trodden.engine.exact import as_text
 from trodden.engine.http import Request, header
 from trodden.model.jsonpath import Json, last_key
@@ -40,16 +40,17 @@ def preview_of(session: WorkspaceSession, draft: Draft) -> Preview:
         headers["cookie"] = "; ".join(f"{pair.partition('=')[0]}={MASK}" for pair in headers["cookie"].split("; "))
     mask = session.vault.mask()
     url, headers = mask([_unescaped(request.url), headers])
+    values = mask(shown.values())
+    summary = _summary(request.method, url, values)
     if draft.recipe.encoding == "multipart":
-        fields = [
-            (name, item) for name, value in mask(shown.values().get("body", {})).items() for item in _items(value)
-        ]
+        fields = [(name, item) for name, value in values.get("body", {}).items() for item in _items(value)]
         body = "\n".join(f"{name}: {_described(item)}" for name, item in fields)
         headers["content-type"] = "multipart/form-data"
-        return Preview(request.method, url, headers, body, _form_curl(replace(request, url=url), headers, fields))
+        curl = _form_curl(replace(request, url=url), headers, fields)
+        return Preview(request.method, url, headers, body, curl, summary)
     body = mask(_unescaped(request.body.decode(draft.recipe.charset, errors="replace")))
     masked = replace(request, url=url, headers=tuple(headers.items()), body=body.encode())
-    return Preview(request.method, url, headers, body, curl_line(masked))
+    return Preview(request.method, url, headers, body, curl_line(masked), summary)
 
 
 def curl_line(request: Request) -> str:
@@ -65,6 +66,16 @@ def curl_line(request: Request) -> str:
         return f"printf %b {shlex.quote(escaped)} | {shlex.join([*words, '--data-binary', '@-'])}"
     encoded = base64.b64encode(request.body).decode()
     return f"printf %s {shlex.quote(encoded)} | base64 -d | {shlex.join([*words, '--data-binary', '@-'])}"
+
+
+def _summary(method: str, url: str, values: dict[str, Json]) -> str:
+    """A value's further lines are indented more, so that none can pose as another field."""
+    lines = [f"{method} {unquote(url.partition('?')[0])}"]
+    for place in ("query", "body"):
+        for name, value in values.get(place, {}).items():
+            text = ", ".join(map(_described, value)) if isinstance(value, list) and value else _described(value)
+            lines.append(f"  {'the body' if name == WHOLE_BODY else name}: {text}")
+    return "\n".join("\n      ".join(line.splitlines()) for line in lines)
 
 
 def _curl_words(request: Request) -> list[str]:

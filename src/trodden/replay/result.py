@@ -40,6 +40,8 @@ class Preview(Struct, frozen=True):
     headers: dict[str, str]
     body: str
     curl: str
+    summary: str = ""
+    """For a person: the method and address, and then each value of the query and the body, without its encoding."""
 
 
 class Pages(Struct, frozen=True):
