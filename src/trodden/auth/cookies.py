@@ -50,7 +50,9 @@ class KeptCookies(Struct, frozen=True, omit_defaults=True):
     """How many were left out, because no request could carry them."""
 
 
-def keep_cookies(workspace: Workspace, cookies: Collection[Cookie], *, site: str = "", account: str = "") -> KeptCookies:
+def keep_cookies(
+    workspace: Workspace, cookies: Collection[Cookie], *, site: str = "", account: str = ""
+) -> KeptCookies:
     """Seal the cookies for `site`. Without one, for every known site that calls their domain, or else its own."""
     calls = {(route.site, route.origin) for each in load_sites(workspace) if each.trusted for route in each.map.routes}
     kept = [_secrets(cookie, calls, site) for cookie in cookies if cookie.can_be_sent]

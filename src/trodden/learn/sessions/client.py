@@ -44,8 +44,17 @@ def go(session: SessionAddress, url: str, *, idle_seconds: float = IDLE_SECONDS,
 def open_sign_in(session: SessionAddress, url: str, *, account: str = "", public_only: bool = False) -> None:
     """Open a window in which a person signs in, and leave it to them. It ends by itself."""
     url = page_url(url)
-    plan = Plan(kind="window", sites=(site_of(url),), url=url, until_signed_in=True, account=account)
-    _start(session, msgspec.structs.replace(plan, idle_seconds=IDLE_SECONDS, public_only=public_only))
+    plan = Plan(
+        kind="window",
+        sites=(site_of(url),),
+        url=url,
+        until_signed_in=True,
+        person_only=True,
+        account=account,
+        idle_seconds=IDLE_SECONDS,
+        public_only=public_only,
+    )
+    _start(session, plan)
 
 
 def snap(session: SessionAddress) -> PageView:

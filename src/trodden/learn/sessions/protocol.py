@@ -28,6 +28,8 @@ class Plan(Struct, frozen=True, kw_only=True):
     """The page to open first."""
     until_signed_in: bool = False
     """The site's sign-in page opens instead, and the session ends once a person has got past it."""
+    person_only: bool = False
+    """No command reads or drives its pages, so an agent cannot see what is typed."""
     account: str = ""
     """The name of the account that the session starts as, and that its secrets belong to."""
     host: str = "127.0.0.1"

@@ -103,8 +103,8 @@ class Supervisor:
         return "shutdown" if self._login else signalled[0]
 
     def _outcome(self, command: Command) -> object:
-        if self._login:
-            return NotAllowed("A person is signing in there, so that session takes no commands.")
+        if self._plan.person_only:
+            return NotAllowed("That window is the user's, to sign in with. It can only be closed.")
         try:
             if isinstance(command, Sync):
                 if self._browsing:
