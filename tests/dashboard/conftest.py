@@ -31,5 +31,6 @@ def page(chromium, daemon):
 
 
 def _is_fault(message):
-    """The console also notes each refusal's status."""
-    return message.type == "error" and "the server responded with a status of" not in message.text
+    """The console also notes each refusal's status, and the icon of an OAuth client that has stopped listening."""
+    is_expected = "the server responded with a status of" in message.text or "favicon" in message.location["url"]
+    return message.type == "error" and not is_expected

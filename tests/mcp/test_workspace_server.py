@@ -96,9 +96,7 @@ async def test_the_other_tools_and_the_resources(daemon, learned_shop):
             await read(f"workflow_dag://{site}/get_nothing")
 
 
-async def test_a_key_sees_its_own_workspace_and_keeps_to_its_reach(
-    daemon, learned_shop, https_shop, workspace
-):
+async def test_a_key_sees_its_own_workspace_and_keeps_to_its_reach(daemon, learned_shop, https_shop, workspace):
     products = f"{learned_shop.site}/list_products"
     save_site(workspace, site_map(route("GET /api/products", [], site=https_shop.site)))
     async with over_http(daemon, key=create_key(daemon.store.workspace("other"))) as client:
