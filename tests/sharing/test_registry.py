@@ -162,7 +162,7 @@ def test_an_old_statement_cannot_be_played_again(workspace, far, stranger):
     assert far.api.post("/registry/statements", content=msgspec.json.encode(old)).status_code == 409
     assert far.client().get(f"/registry/manifests/{old.statement.digest}").status_code == 404
 
-    registry_store.shelve(reader, old, over_http=False)
+    registry_store.add_version(reader, old, over_http=False)
     change_settings(reader, {"registry_url": ""})
     with pytest.raises(Conflict, match="older version"):
         pull(reader, SITE)

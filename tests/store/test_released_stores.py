@@ -14,12 +14,18 @@ from msgspec.structs import replace
 from trodden.auth.accounts import account_for, list_accounts
 from trodden.service.principals import Principal
 from trodden.service.runs.lifecycle import get_run
-from trodden.store import captures, evidence, sites, vault
+from trodden.sharing.registry.local import LocalRegistry, receive
+from trodden.store import captures, evidence, registry, sites, vault
 from trodden.store.keys import find_key
 from trodden.store.mixed_secrets import kept_traffic, sort_out
 
 SHOP = "127.0.0.1:8321"
 WRITTEN_AT = 1_798_544_000
+FINGERPRINTS = {  # As that commit made them.
+    "list_products": "sha256:ae50c17918b54f1efd7fc493f0131a899bce45d00e884aa68526977f183842b4",
+    "list_files": "sha256:be93f9a0586777c56b4bfe4d2ebaa69d39eff3a7156e95b5beeb617fa6ef6faa",
+    "get_sign_in_page": "sha256:e45c5f1fd43f2c61f58f5334babf9dea0544f78314553b92f6695d8533196e8b",
+}
 
 
 @pytest.fixture(params=["home", "backup in sqlite", "backup in postgresql"])
@@ -109,3 +115,13 @@ def test_a_refresh_token_that_its_recording_spent_is_dropped(facts, workspace):
     spent = replace(token, value=json.loads(bodies[-1])["refresh_token"])
     assert spent.value != token.value
     assert [sort_out(workspace, SHOP, [each])[1] for each in (token, spent)] == [[token], []]
+
+
+@pytest.mark.parametrize("facts", ["home"], indirect=True)
+def test_a_registry_keeps_its_manifests_and_what_it_corroborated(facts, workspace, other_store):
+    theirs, signed = other_store(), LocalRegistry(workspace.store).offer(SHOP).signed
+    receive(theirs.workspace(), signed)
+    registry.corroborate(theirs, FINGERPRINTS.values())
+    for _ in range(2):
+        assert {route.name for route in LocalRegistry(theirs).entry(SHOP).shown().routes} == FINGERPRINTS.keys()
+    assert LocalRegistry(theirs).by_digest(signed.statement.digest) == signed

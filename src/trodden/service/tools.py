@@ -43,13 +43,13 @@ def published_sites(store: Store, viewer: str | None, site: str | None = None) -
     """They can be called without being pulled, as a stranger's word."""
     return [
         StoredSite(
-            map=holding.shown(),
+            map=entry.shown(),
             source="pulled",
-            revision=holding.listing.digest,
+            revision=entry.listing.digest,
             trusted=False,
-            updated_at=holding.listing.signed_at,
+            updated_at=entry.listing.signed_at,
         )
-        for holding in LocalRegistry(store, viewer).holdings(site)
+        for entry in LocalRegistry(store, viewer).entries(site)
     ]
 
 

@@ -31,7 +31,7 @@ class Version(NamedTuple):
     reviewed_at: float | None
 
 
-def shelve(workspace: Workspace, signed: Signed, *, over_http: bool) -> int:
+def add_version(workspace: Workspace, signed: Signed, *, over_http: bool) -> int:
     """Store a manifest and return its version. The same again makes no new one; a withdrawal removes all before."""
     statement = signed.statement
     exposed = over_http or is_exposed(workspace.store)
@@ -78,6 +78,12 @@ def visible_versions(store: Store, viewer: str | None, **equal: str) -> list[Ver
         return [Version(**row) for row in db.rows(sql, *equal.values(), not is_exposed(store), viewer)]
 
 
+def all_versions(store: Store) -> list[Version]:
+    with store.reading() as db:
+        rows = db.rows(f"SELECT {', '.join(Version._fields)} FROM registry_version WHERE digest != ''")
+        return [Version(**row) for row in rows]
+
+
 def open_version(store: Store, version: Version) -> Signed:
     key = {name: getattr(version, name) for name in ("host", "publisher", "digest", "version")}
     with store.reading() as db:
@@ -97,8 +103,10 @@ def corroborated(store: Store) -> set[str]:
         return set(db.values("SELECT fingerprint FROM registry_corroboration"))
 
 
-def corroborate(store: Store, fingerprints: Iterable[str]) -> None:
+def corroborate(store: Store, fingerprints: Iterable[str], *, in_place_of: Iterable[str] = ()) -> None:
     with store.transaction(lock="registry") as db:
+        for fingerprint in in_place_of:
+            db.delete(CORROBORATIONS, fingerprint=fingerprint)
         for fingerprint in fingerprints:
             db.put(CORROBORATIONS, {"fingerprint": fingerprint})
 

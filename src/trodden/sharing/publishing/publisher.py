@@ -90,7 +90,7 @@ def _send(proposal: Proposal) -> int:
                 sharing.drop_delivery(workspace, site, remote.name)
             raise
     else:
-        version = registry_store.shelve(workspace, signed, over_http=False)
+        version = registry_store.add_version(workspace, signed, over_http=False)
     sharing.note_published(workspace, site, proposal.registry, sharing.Published(version, signed.manifest))
     return version
 

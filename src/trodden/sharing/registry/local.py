@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from trodden.model.errors import NotFound
 from trodden.model.publishing import Signed
 from trodden.sharing.publishing.proposal import LOCAL_REGISTRY
-from trodden.sharing.registry.holdings import Holding, holdings_in
+from trodden.sharing.registry.entries import Entry, registry_entries
 from trodden.sharing.registry.listings import Listing, Match, Offer
 from trodden.sharing.registry.reading import BadManifest, check_signature, read_signed
 from trodden.sharing.registry.searching import search
@@ -24,27 +24,27 @@ class LocalRegistry:
 
     name = LOCAL_REGISTRY
 
-    def holdings(self, site: str | None = None, *, publisher: str | None = None, shadow: bool = False) -> list[Holding]:
+    def entries(self, site: str | None = None, *, publisher: str | None = None, shadow: bool = False) -> list[Entry]:
         return [
             each
-            for each in holdings_in(self.store, self.viewer, site)
+            for each in registry_entries(self.store, self.viewer, site)
             if (shadow or not each.listing.shadow) and each.listing.publisher.startswith(publisher or "")
         ]
 
-    def holding(self, site: str, *, publisher: str | None = None, shadow: bool = False) -> Holding:
-        """The best one."""
-        if held := self.holdings(site, publisher=publisher, shadow=shadow):
-            return held[0]
-        if self.holdings(site, publisher=publisher, shadow=True):
+    def entry(self, site: str, *, publisher: str | None = None, shadow: bool = False) -> Entry:
+        """The site's best entry."""
+        if entries := self.entries(site, publisher=publisher, shadow=shadow):
+            return entries[0]
+        if self.entries(site, publisher=publisher, shadow=True):
             raise NotFound(f"{site} is in shadow: nothing has corroborated it. Ask with --shadow to have it anyway.")
         raise NotFound(f"The registry has no such version of {site}. `trodden registry` lists what it holds.")
 
     def listings(self, site: str | None = None, *, shadow: bool = False) -> list[Listing]:
-        return [holding.listing for holding in self.holdings(site, shadow=shadow)]
+        return [entry.listing for entry in self.entries(site, shadow=shadow)]
 
     def offer(self, site: str, *, publisher: str | None = None, shadow: bool = False) -> Offer:
-        holding = self.holding(site, publisher=publisher, shadow=shadow)
-        return Offer(holding.listing, registry_store.open_version(self.store, holding.version))
+        entry = self.entry(site, publisher=publisher, shadow=shadow)
+        return Offer(entry.listing, registry_store.open_version(self.store, entry.version))
 
     def by_digest(self, digest: str) -> Signed:
         """Any version that is still kept. Whoever knows its digest has asked for it, in shadow or not."""
@@ -53,7 +53,7 @@ class LocalRegistry:
         raise NotFound("The registry has no manifest with that digest. It may have been withdrawn.")
 
     def search(self, intent: str, site: str | None = None, *, shadow: bool = False, limit: int = 10) -> list[Match]:
-        return search(self.holdings(site, shadow=shadow), intent, shadow=shadow, limit=limit)
+        return search(self.entries(site, shadow=shadow), intent, shadow=shadow, limit=limit)
 
 
 def receive(workspace: Workspace, signed: Signed) -> int:
@@ -64,4 +64,4 @@ def receive(workspace: Workspace, signed: Signed) -> int:
         check_signature(signed)
     if signed.statement.signed_at > time.time() + _CLOCK_SKEW_SECONDS:
         raise BadManifest("it is dated in the future, so one of the two clocks is wrong")
-    return registry_store.shelve(workspace, signed, over_http=True)
+    return registry_store.add_version(workspace, signed, over_http=True)

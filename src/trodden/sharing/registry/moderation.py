@@ -15,7 +15,7 @@ from trodden.model.route import Route
 from trodden.model.templates import parameter_names
 from trodden.model.urls import domain_of
 from trodden.replay.transport import DirectTransport, with_user_agent
-from trodden.sharing.registry.holdings import Holding, fingerprint
+from trodden.sharing.registry.entries import Entry
 from trodden.sharing.registry.local import LocalRegistry
 from trodden.store import registry as registry_store
 from trodden.store.workspace import DEFAULT_WORKSPACE, Store
@@ -33,10 +33,10 @@ class Tally(Struct, frozen=True):
 def corroborate(store: Store, site: str, *, publisher: str | None = None, allow_private: bool = False) -> Tally:
     """Call each read in shadow that needs no input, with no credentials. One that answers as it says leaves shadow."""
     in_shadow = {
-        fingerprint(route): (route, holding.site_map.recipes[route.id])
-        for holding in _held(store, site, publisher)
-        for route in holding.site_map.routes
-        if route.id in holding.listing.shadow_routes
+        entry.fingerprints[route.id]: (route, entry.site_map.recipes[route.id])
+        for entry in _entries_of(store, site, publisher)
+        for route in entry.site_map.routes
+        if route.id in entry.listing.shadow_routes
     }
     tried = [each for each, (route, _) in in_shadow.items() if _can_be_tried(route)][:MOST_TRIED]
     answered = [each for each in tried if _answers_as_said(in_shadow[each][1], public_only=not allow_private)]
@@ -45,19 +45,19 @@ def corroborate(store: Store, site: str, *, publisher: str | None = None, allow_
 
 
 def remove(store: Store, site: str, *, publisher: str | None = None) -> int:
-    """Returns how many versions went."""
-    publishers = [holding.listing.publisher for holding in _held(store, site, publisher)]
+    """Take the site's versions out of the registry, and return how many there were."""
+    publishers = [entry.listing.publisher for entry in _entries_of(store, site, publisher)]
     return sum(registry_store.take_down(store, host=site, publisher=each) for each in publishers)
 
 
-def _held(store: Store, site: str, publisher: str | None) -> list[Holding]:
-    if held := LocalRegistry(store, DEFAULT_WORKSPACE).holdings(site, publisher=publisher, shadow=True):
-        return held
+def _entries_of(store: Store, site: str, publisher: str | None) -> list[Entry]:
+    if entries := LocalRegistry(store, DEFAULT_WORKSPACE).entries(site, publisher=publisher, shadow=True):
+        return entries
     raise NotFound(f"This machine's registry has no such version of {site}. Try `trodden registry --shadow`.")
 
 
 def _can_be_tried(route: Route) -> bool:
-    """An answer from another domain proves nothing of the site, and neither does one that has no schema to fit."""
+    """Whether an answer would prove anything: it is a read with no input, with a schema, on the site's own domain."""
     needs_input = parameter_names(route.path) or any(param.required for param in route.params)
     has_schema = route.success is not None and bool(route.success.schema.types)
     is_plain_read = route.effect == "read" and route.kind != "socket" and not needs_input

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from trodden import ranking
 from trodden.model.route import Route
 from trodden.ranking.directory import Directory
-from trodden.sharing.registry.holdings import Holding
+from trodden.sharing.registry.entries import Entry
 from trodden.sharing.registry.listings import Match
 
 SITES_SEARCHED = 5
 
 
-def search(holdings: Sequence[Holding], intent: str, *, shadow: bool, limit: int) -> list[Match]:
-    """A route that several publishers have is taken from the first holding."""
-    shown = [(holding, holding.shown(shadow=shadow)) for holding in reversed(holdings)]
-    known = {route.id: (route, holding) for holding, site_map in shown for route in site_map.routes}
+def search(entries: Sequence[Entry], intent: str, *, shadow: bool, limit: int) -> list[Match]:
+    """A route that several publishers have is taken from the first entry."""
+    shown = [(entry, entry.shown(shadow=shadow)) for entry in reversed(entries)]
+    known = {route.id: (route, entry) for entry, site_map in shown for route in site_map.routes}
     if intent in known:
         return [_match(*known[intent], score=1)]
     wanted = ranking.read_intent(intent)
@@ -26,15 +26,15 @@ def search(holdings: Sequence[Holding], intent: str, *, shadow: bool, limit: int
     return [_match(*known[match.route.id], score=match.score) for match in ranking.best_of(matches, limit)]
 
 
-def _match(route: Route, holding: Holding, *, score: float) -> Match:
+def _match(route: Route, entry: Entry, *, score: float) -> Match:
     return Match(
         site=route.site,
-        publisher=holding.listing.publisher,
+        publisher=entry.listing.publisher,
         id=route.id,
         name=route.name,
         signature=route.signature,
         description=route.description,
         effect=route.effect,
         score=score,
-        shadow=route.id in holding.listing.shadow_routes,
+        shadow=route.id in entry.listing.shadow_routes,
     )
