@@ -1,7 +1,5 @@
 """get and fetch."""
 
-import shlex
-
 import click
 import msgspec
 from msgspec.structs import replace
@@ -10,7 +8,6 @@ from trodden.cli import output
 from trodden.cli.executing import account_option, exit_code, param_option, print_result, read_inputs, timeout_option
 from trodden.cli.rows import max_pages_option, row_options, run_call
 from trodden.content.names import secret_kind
-from trodden.engine.exact import as_text
 from trodden.engine.formats import Format
 from trodden.engine.query import RowQuery
 from trodden.learn.sessions.client import page_url
@@ -22,7 +19,7 @@ from trodden.replay.result import Result
 from trodden.replay.select import read_paths, select
 from trodden.service.calls import perform
 from trodden.sites.catalog import find_route
-from trodden.store.workspace import Workspace, open_workspace
+from trodden.store.workspace import open_workspace
 
 
 @click.command()
@@ -30,6 +27,7 @@ from trodden.store.workspace import Workspace, open_workspace
 @click.option("--url", default="", help="A page on the site. Without it, only what is known can answer.")
 @param_option
 @click.option("--select", "paths", multiple=True, metavar="PATH", help="Keep only this, e.g. 'items[].{id,name}'.")
+@click.option("--full", is_flag=True, help="Keep every field of a long answer.")
 @click.option("--all-pages", is_flag=True, help="Follow a list to its end.")
 @max_pages_option
 @row_options
@@ -46,7 +44,7 @@ from trodden.store.workspace import Workspace, open_workspace
     default=RACE_SECONDS,
     show_default=True,
     metavar="SECONDS",
-    help="For the race between known routes, the registry and a probe.",
+    help="For the race between the registry and a probe.",
 )
 @account_option
 @timeout_option
@@ -56,6 +54,7 @@ def get(
     url: str,
     params: tuple[str, ...],
     paths: tuple[str, ...],
+    full: bool,
     all_pages: bool,
     max_pages: int | None,
     rows: RowQuery | None,
@@ -70,7 +69,7 @@ def get(
     timeout: float,
     as_json: bool,
 ) -> None:
-    """Result TASK with a site's data. The first call may open a browser; the second does not. It never writes.
+    """Answer TASK with a site's data. The first call may open a browser; the second does not. It never writes.
 
     \b
       trodden "open orders" --url https://shop.example
@@ -86,6 +85,7 @@ def get(
         max_pages=max_pages,
         rows=rows,
         select=() if prefetch else paths,
+        trim=not (full or prefetch),
         timeout=timeout,
         import_cookies=True,
         max_age=0 if fresh or prefetch else max_age,
@@ -109,7 +109,7 @@ def get(
     if as_json:
         output.print_json(msgspec.structs.asdict(result) | {"details": details})
     else:
-        _print_answer(workspace, result, details)
+        _print_answer(result, details)
     click.get_current_context().exit(exit_code(result))
 
 
@@ -132,14 +132,16 @@ def fetch(url: str, account: str, timeout: float, as_json: bool) -> None:
     click.get_current_context().exit(exit_code(result))
 
 
-def _print_answer(workspace: Workspace, result: Result, details: list[Detail]) -> None:
-    inputs = (word for name, value in result.inputs.items() for word in ("-p", f"{name}={as_text(value)}"))
-    call = shlex.join([f"{result.site}/{result.name}", *inputs]) if result.route else ""
+def _print_answer(result: Result, details: list[Detail]) -> None:
     if details:
         result = replace(result, data={"list": result.data, "details": [each.outcome.data for each in details]})
-    print_result(result, approval=f"To run it: trodden execute {call} --approve")
+    print_result(result, approval=f"To run it: {result.command} --approve")
+    if result.trimmed:
+        output.note("Some fields were left out. --full keeps them.")
     if result.rung:
         age = "" if result.age_seconds is None else f", {result.age_seconds:.0f} s old"
-        output.note(f"[{result.rung.replace('_', ' ')}{age}, {result.milliseconds:.0f} ms] {call}".rstrip())
-    for near in (find_route(workspace, reference).route for reference in result.nearest):
-        output.note(f"  {near.site}/{near.name}  {near.description}")
+        output.note(f"[{result.rung.replace('_', ' ')}{age}, {result.milliseconds:.0f} ms] {result.command}".rstrip())
+    for line in result.tried if result.rung is None else ():
+        output.note(f"Tried {line}")
+    for offer in result.offers:
+        output.note(f"  {offer.command}{''.join(f' -p {name}=…' for name in offer.missing)}")

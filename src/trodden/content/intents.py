@@ -45,6 +45,8 @@ def read_intent(text: str) -> Intent:
 def _wish(words: list[str]) -> Wish:
     start = next((position for position, word in enumerate(words) if word not in _POLITENESS), 0)
     verb, following = [*words[start:], ""][:2]
+    if following in ("me", "us") or words[start + 1 : start + 4] == ["a", "list", "of"]:
+        return "read"
     if verb in CHANGING or words_of(f"{verb} {following}")[:1] == ["logout"]:
         return "change"
     if verb in NOUNS_TOO:

@@ -43,6 +43,8 @@ class CallOptions:
     """The caller is the user at their own machine, so `auto_import_cookies` applies."""
     max_age: float | None = None
     """How many seconds old a task's kept answer may be. None leaves that to the setting."""
+    trim: bool = False
+    """Lets a task leave the less telling columns out of a long answer."""
     force_capture: bool = False
     race_seconds: float = RACE_SECONDS
     may_race: bool = True

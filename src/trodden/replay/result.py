@@ -44,6 +44,17 @@ class Preview(Struct, frozen=True):
     """For a person: the method and address, and then each value of the query and the body, without its encoding."""
 
 
+class Offer(Struct, frozen=True, omit_defaults=True):
+    """A call that may do what a declined task asked for."""
+
+    route: str
+    """As `site/name`."""
+    inputs: dict[str, Json]
+    command: str
+    missing: tuple[str, ...] = ()
+    """The inputs that it still needs."""
+
+
 class Pages(Struct, frozen=True):
     fetched: int
     stopped: Stop
@@ -86,12 +97,18 @@ class Result(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Of a task: the way in which it was answered."""
     inputs: dict[str, Json] = {}
     """What a task's route was called with."""
+    command: str = ""
+    """Of a task: its plan, as the command that repeats it."""
+    trimmed: bool = False
+    """A task left parts of the answer out. Its command says which were kept."""
     age_seconds: float | None = None
     """Of an answer from the result cache."""
     tried: tuple[str, ...] = ()
     """What a task tried before, and why it did not answer."""
+    offers: tuple[Offer, ...] = ()
+    """Where a task is declined, the calls that come nearest."""
     nearest: tuple[str, ...] = ()
-    """Where nothing fits a task, the routes that come nearest, as `site/id`."""
+    """Their routes, as `site/id`."""
 
     @property
     def ok(self) -> bool:

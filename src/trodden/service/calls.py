@@ -46,7 +46,8 @@ def _rows(workspace: Workspace, call: Call, *, is_streamed: bool) -> Generator[J
 
 def _rows_of_answer(workspace: Workspace, call: Call) -> Generator[Json, None, Result]:
     """A task's answer is judged whole, so its rows come only once all of them are here."""
-    whole = dataclasses.replace(call.options, rows=None, select=(), all_pages=True, max_pages=call.options.page_bound)
+    options = call.options
+    whole = dataclasses.replace(options, rows=None, select=(), trim=False, all_pages=True, max_pages=options.page_bound)
     result = perform(workspace, dataclasses.replace(call, options=whole))
     if not result.ok and not result.pages:
         return result

@@ -2,30 +2,51 @@
 
 import dataclasses
 import re
+import shlex
+from collections.abc import Iterator
 from contextlib import suppress
-from urllib.parse import urlencode, urlsplit
+from datetime import datetime
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from trodden.capture.discovery.fit import BestFit, says
 from trodden.content.intents import read_intent
+from trodden.content.terms import stem
 from trodden.engine.errors import CallError, Problem
 from trodden.engine.http import Request, Response
 from trodden.engine.page import Page
+from trodden.engine.paging import rows_path
+from trodden.engine.recipe import Recipe
 from trodden.indexer.roles.requests import may_change
 from trodden.learn.sessions import client
 from trodden.learn.sessions.address import SessionAddress
+from trodden.lookup.sources import Source
+from trodden.lookup.words import nouns
 from trodden.model.errors import TroddenError
 from trodden.model.exchange import Exchange
-from trodden.model.urls import host_of, site_of
+from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, leaves, values_at
+from trodden.model.route import Route
+from trodden.model.templates import match
+from trodden.model.urls import host_of, origin_of, site_of
 from trodden.replay.call import Call
+from trodden.replay.execute import execute
 from trodden.replay.fetch import fetch
+from trodden.replay.inputs import name_at
 from trodden.replay.result import Result
 from trodden.replay.session import as_exchange
 from trodden.replay.transport import DirectTransport, Transport
+from trodden.sites.catalog import Located
 from trodden.store.preferences import load_settings
+from trodden.store.sites import load_sites
 from trodden.store.workspace import Workspace
+from trodden.tasks.commands import command_for
+from trodden.tasks.judge import Unanswered, judge
+from trodden.tasks.plans import Plan, head_of
+from trodden.tasks.question import parse
+from trodden.tasks.shaping import shaped
 
 RESULTS_OPENED = 3
 
@@ -43,12 +64,81 @@ def from_session(workspace: Workspace, call: Call) -> Result | None:
                 if page.url.rstrip("/") == call.url.rstrip("/") and says(
                     f"{page.title} {page.content}", read_intent(call.task)
                 ):
-                    return Result.of({"url": page.url, "title": page.title, "markdown": page.content}, rung="session")
+                    data = {"url": page.url, "title": page.title, "markdown": page.content}
+                    return judged(call, page.url, Result.of(data, rung="session"))
     return None
 
 
 def looks_like_an_api(url: str) -> bool:
     return host_of(url).startswith("api.") or _API_PATH.search(urlsplit(url).path) is not None
+
+
+def from_api(workspace: Workspace, call: Call) -> Result:
+    """Get an API's URL: by the known read that it is a call of, which brings its login, or else as it is."""
+    known = next(_calls_of(workspace, call), None)
+    if known is None:
+        return probe(workspace, call, "fetch")
+    located, inputs = known
+    result = replace(execute(workspace, located, inputs, call.options), rung="fetch", inputs=inputs)
+    return judged(call, call.url, replace(result, command=command_for(located.route, inputs)))
+
+
+def _calls_of(workspace: Workspace, call: Call) -> Iterator[tuple[Located, dict[str, Json]]]:
+    url = urlsplit(call.url)
+    for site in load_sites(workspace, call.site):
+        for route in sorted(site.map.listed_routes, key=lambda each: each.path.count("{")):
+            is_plain = (route.method, route.origin, route.kind) == ("GET", origin_of(call.url), "api")
+            in_path = match(route.path, url.path) if is_plain and not route.operation and not route.disabled else None
+            if in_path is not None and route.role == "read":
+                recipe = site.map.recipes[route.id]
+                slots = {("path", name): value for name, value in in_path.items()}
+                slots |= {("query", name): value for name, value in parse_qsl(url.query)}
+                yield Located(site, route), {name_at(recipe, slot): v for slot, v in slots.items()} | dict(call.inputs)
+
+
+def judged(call: Call, url: str, result: Result) -> Result:
+    """Narrow what came from the URL by the task's words, or fail it. The URL and a title may account for some."""
+    if not result.ok:
+        return result
+    question, data = parse(call.task, lambda _: False, datetime.now().astimezone()), result.data
+    is_page = isinstance(data, dict) and "title" in data and not data.keys().isdisjoint(("records", "text", "markdown"))
+    said = {stem(word) for word in nouns(f"{unquote(url)} {data['title'] if is_page else ''}")}
+    left = [term for term in question.terms if term.negated or not said.issuperset(map(stem, term.words))]
+    head = head_of([term for term in question.terms if not term.phrase and not term.is_name])
+    spelled = {f"{name}={value}" for name, value in question.given.items()}
+    is_one = head is not None and not head.is_plural and not question.shapes_rows
+    is_a_thing = isinstance(data, dict) and "id" in data and not (head and head.is_plural)
+    path = None if is_a_thing else rows_path(Recipe(id="", origin="", path=""), data)
+    route = Route(id="", site=call.site, method="GET", origin=origin_of(url), path="/")
+    # That it is the kind of thing asked for is settled: the caller chose the URL, or it was found to fit.
+    plans = (
+        [
+            Plan(Source(route, place, ()), tuple(term for term in left if term is not head), head=head, is_own=is_page)
+            for place in ([] if path is None else [(*path, EACH_ITEM)]) + [()] * (is_one or path is None)
+        ]
+        if not (question.inner or any(each not in url for each in spelled))
+        else []
+    )
+    why = "it takes a call of its own"
+    for plan in plans:
+        try:
+            verdict = judge(question, plan, (), data, complete=_is_whole(result, path))
+        except Unanswered as error:
+            why = str(error)
+        else:
+            result, flags = shaped(question, (), verdict, result, trim=call.options.trim)
+            return replace(result, command=result.command and " ".join([result.command, *map(shlex.quote, flags)]))
+    return Result.of(rung=result.rung, problem=Problem("no_capability", f"That is not what the task asks for: {why}."))
+
+
+def _is_whole(result: Result, path: JsonPath | None) -> bool:
+    """With no route to go by, a list is whole only if nothing beside it speaks of more."""
+    if result.complete is not None or not path:
+        return result.complete is not False
+    rows = len(next(values_at(result.data, path)))
+    beside = [(nouns(" ".join(at)), leaf) for at, leaf in leaves(result.data) if EACH_ITEM not in at and leaf]
+    totals = (leaf for words, leaf in beside if type(leaf) is int and {"total", "count"}.intersection(words))
+    return max(totals, default=0) <= rows and not any({"next", "more", "cursor"}.intersection(w) for w, _ in beside)
 
 
 def probe(workspace: Workspace, call: Call, rung: str, *, seconds: float | None = None) -> Result:
@@ -59,7 +149,12 @@ def probe(workspace: Workspace, call: Call, rung: str, *, seconds: float | None 
         workspace, call.url, dataclasses.replace(call.options, timeout=seconds or call.options.timeout)
     )
     problem = fetched.error or (None if _fits(fetched, page, call) else _DOES_NOT_FIT)
-    return Result.of(None if problem else fetched.data, problem, rung=rung, http_status=fetched.http_status)
+    result = Result.of(None if problem else fetched.data, problem, rung=rung, http_status=fetched.http_status)
+    return judged(call, fetched.url, replace(result, requests=1, complete=False if page and _goes_on(page) else None))
+
+
+def _goes_on(page: Page) -> bool:
+    return page.tree.css_first("[rel~=next]") is not None
 
 
 def _fits(fetched: Result, page: Page | None, call: Call) -> bool:

@@ -1,6 +1,7 @@
-"""The rungs, cheapest first. The climb ends at the first that answers, or that needs something of the caller."""
+"""The ways to answer a task, cheapest first. The first that answers, or needs something of the caller, ends it."""
 
 import dataclasses
+import shlex
 import time
 from collections.abc import Iterator
 from functools import cached_property, partial
@@ -10,15 +11,16 @@ from msgspec.structs import replace
 from trodden.capture.browser.installed import BrowserFailed
 from trodden.content.intents import read_intent
 from trodden.engine.errors import Problem
+from trodden.ranking.routes import rank_routes
 from trodden.replay.call import Call
 from trodden.replay.result import Result
 from trodden.replay.select import read_paths, select
 from trodden.store import cache
-from trodden.store.sites import load_site
+from trodden.store.sites import StoredSite, load_site, load_sites
 from trodden.store.workspace import Workspace
-from trodden.tasks import documents, memory, registry, routes
+from trodden.tasks import documents, memory, registry
+from trodden.tasks.planner import Hint, Planner
 from trodden.tasks.race import Runner, race
-from trodden.tasks.routes import Choice
 
 _NO_BROWSER_HELPS = frozenset(
     {"login_required", "credential_required", "forbidden", "payment_required", "challenge", "rate_limited"}
@@ -26,6 +28,7 @@ _NO_BROWSER_HELPS = frozenset(
 )
 _NOTHING_FITS = "Nothing that is known fits the task. "
 _NEXT_STEPS = {
+    "offers": "One of the offered calls may do.",
     "no URL": "Give the URL of a page on the site, so that it can be explored.",
     "no browser": "Upload a recording of the site, or name a route.",
     "explored": "Show trodden the way with `trodden record URL`, or name a route.",
@@ -35,25 +38,32 @@ _NEXT_STEPS = {
 def answer_task(workspace: Workspace, call: Call) -> Result:
     """Raises BadInput for words, a URL or inputs that cannot be used. Whatever the site does ends in an answer."""
     started, _ = time.perf_counter(), (read_intent(call.task), call.site)
-    selected, call = read_paths(call.options.select), _unselected(call)
+    paths, selected = call.options.select, read_paths(call.options.select)
+    # An answer is judged, and kept, whole.
+    options = dataclasses.replace(call.options, select=(), approve=False, trim=call.options.trim and not paths)
+    call = dataclasses.replace(call, options=options)
     workspace.store.open()
     climb = _Climb(workspace, call)
     answer = climb.to_the_end()
-    memory.remember(workspace, call, answer)
+    memory.remember(workspace, call, answer, climb.hints.get(answer.route or ""))
     if answer.rung in ("fetch", "probe") and answer.ok:
         climb.learn_in_the_background()
     milliseconds = round(1000 * (time.perf_counter() - started), 1)
-    if answer.ok or answer.pages:
+    if paths and (answer.ok or answer.pages):
         data, unmatched = select(answer.data, selected)
-        answer = replace(answer, data=data, select_missing=unmatched)
+        command = answer.command and f"{answer.command} {shlex.join(['--select', ','.join(paths)])}"
+        answer = replace(answer, data=data, select_missing=unmatched, command=command)
     return replace(answer, site=answer.site or call.site, milliseconds=milliseconds)
 
 
 class _Climb:
     def __init__(self, workspace: Workspace, call: Call) -> None:
+        self.hints: dict[str, Hint] = {}
+        """By route, what to remember of each plan that answered."""
         self._workspace, self._call = workspace, call
-        self._called: set[str] = set()
+        self._planned: set[tuple[str, str]] = set()
         self._may_browse = call.options.may_browse and bool(call.url)
+        self._only_looks = not call.inputs and read_intent(call.task).wish != "change"
 
     def to_the_end(self) -> Result:
         failures: list[Result] = []
@@ -64,22 +74,18 @@ class _Climb:
         # What the site said of a route that fits tells more than that nothing else was found.
         problems = (each for each in failures if each.error and each.error.code != "no_capability")
         telling = next((each for each in problems if each.route or each.rung != "web_search"), None)
-        return replace(telling or self._nothing_fits(), tried=_told(failures))
+        return replace(telling or self._nothing_fits(failures), tried=_told(failures))
 
     def learn_in_the_background(self) -> None:
         if self._may_browse and load_site(self._workspace, self._call.site) is None:
-            from trodden.workers.discovery.queueing import (
-                queue_discovery,  # Here, because most tasks never get this far.
-            )
+            from trodden.workers.discovery.queueing import queue_discovery  # Few tasks get this far.
 
-            queue_discovery(
-                self._workspace, self._call.url, self._call.task, public_only=self._call.options.public_only
-            )
+            call = self._call
+            queue_discovery(self._workspace, call.url, call.task, public_only=call.options.public_only)
 
     def _answers(self) -> Iterator[Result]:
-        workspace, call = self._workspace, self._call
-        if call.options.force_capture and self._may_browse:
-            cache.drop_site(workspace, call.site)
+        if self._call.options.force_capture and self._may_browse:
+            cache.drop_site(self._workspace, self._call.site)
         else:
             yield from self._at_hand()
             yield from self._raced()
@@ -89,31 +95,23 @@ class _Climb:
 
     def _at_hand(self) -> Iterator[Result]:
         workspace, call = self._workspace, self._call
-        if self._may_browse and not call.inputs and (shown := documents.from_session(workspace, call)):
+        if self._may_browse and self._only_looks and (shown := documents.from_session(workspace, call)):
             yield shown
         if call.url and documents.looks_like_an_api(call.url):
-            known = routes.route_at(workspace, call)
-            yield self._run(known, "fetch") if known else documents.probe(workspace, call, "fetch")
+            yield documents.from_api(workspace, call)
         if self._site and (result := memory.recall_result(workspace, call, self._site)):
             yield result
-        if self._recalled and self._recalled.is_recent:
-            yield self._run(self._recalled.choice, "route_cache")
-        best = self._untried(self._choices.best)
-        if best and best.located.site.source == "pulled" and not registry.is_stale(best.located.site):
-            yield self._run(best, "pulled_site")
+        recalled = self._recalled
+        for site in (each for each in self._sites() if not registry.is_stale(each)):
+            if recalled and recalled.hint.route in site.map.recipes:
+                yield self._plan(site, "route_cache" if recalled.is_recent else "recipe", recalled.hint)
+            else:
+                yield self._plan(site, "local" if site.source == "learned" else "pulled_site")
 
     def _raced(self) -> Iterator[Result]:
         """A question or a refusal waits for the race's end, since another runner may yet bring the data."""
-        call, best = self._call, self._untried(self._choices.best)
-        is_ours = best is not None and best.located.site.source == "learned"
-        if best and is_ours and (best.is_sure or not call.options.may_race or not best.located.route.only_reads):
-            yield self._run(best, "local")
-        runners = list(self._runners())
-        answers = (
-            race(runners, call.options.race_seconds)
-            if call.options.may_race
-            else filter(None, (run() for run in runners))
-        )
+        options, runners = self._call.options, list(self._runners())
+        answers = race(runners, options.race_seconds) if options.may_race else filter(None, (run() for run in runners))
         waiting = []
         for answer in answers:
             if answer.ok:
@@ -122,38 +120,29 @@ class _Climb:
         yield from sorted(waiting, key=lambda each: (_is_final(each), not each.route))
 
     def _runners(self) -> Iterator[Runner]:
-        workspace, call = self._workspace, self._call
-        seconds = call.options.race_seconds if call.options.may_race else None
-        recipe = self._recalled and self._recalled.choice
-        known: dict[str, Choice | None] = {"recipe": recipe, "local": self._choices.best}
-        for rung, choice in known.items():
-            if choice and self._may_race(choice) and not registry.is_stale(choice.located.site):
-                self._called.add(choice.located.route.id)
-                yield partial(routes.run_choice, workspace, call, choice, rung, seconds=seconds)
-        if recipe and recipe.located.site.source == "pulled":
-            yield lambda: self._pulled(registry.pull_by_id(workspace, call, recipe.located.route.id))
+        workspace, call, recalled = self._workspace, self._call, self._recalled
+        if recalled and any(
+            each.source == "pulled" and recalled.hint.route in each.map.recipes for each in self._sites()
+        ):
+            yield lambda: self._pulled(registry.pull_by_id(workspace, call, recalled.hint.route))
         elif call.url:
             yield lambda: self._pulled(registry.pull_by_host(workspace, call))
-        if (
-            call.url
-            and not call.inputs
-            and read_intent(call.task).wish != "change"
-            and not documents.looks_like_an_api(call.url)
-        ):
+        if call.url and self._only_looks and not documents.looks_like_an_api(call.url):
+            seconds = call.options.race_seconds if call.options.may_race else None
             yield partial(documents.probe, workspace, call, "probe", seconds=seconds)
 
     def _pulled(self, is_new: bool) -> Result | None:
-        choice = routes.choose(self._workspace, self._call).best if is_new else None
-        return self._run(choice, "registry") if choice and self._may_race(choice) else None
+        site = load_site(self._workspace, self._site, "pulled") if is_new else None
+        return self._plan(site, "registry") if site and site.trusted else None
 
     def _searched(self) -> Iterator[Result]:
         """This is also where a site that the race pulled gets its turn, if it is not trusted."""
         workspace, call = self._workspace, self._call
-        if choice := self._chosen_anew():
-            yield self._run(choice, "registry")
-        if registry.pull_by_search(workspace, call) and (choice := self._chosen_anew()):
-            yield self._run(choice, "registry_search")
-        if not call.inputs and read_intent(call.task).wish != "change":
+        yield from (self._plan(site, "registry") for site in self._sites())
+        if registry.pull_by_search(workspace, call):
+            self._site = self._find_site()
+            yield from (self._plan(site, "registry_search") for site in self._sites())
+        if self._only_looks:
             found = documents.from_web_search(workspace, call, time.monotonic() + call.options.race_seconds)
             yield from filter(None, [found])
 
@@ -168,55 +157,52 @@ class _Climb:
             return
         if found.problem:
             yield Result.of(rung="browser", problem=found.problem)
-        # What the page showed is the answer only if the task asks for nothing that takes a call of its own.
-        is_plain = not call.inputs and not call.options.all_pages and read_intent(call.task).wish != "change"
-        if found.answer and is_plain:
-            yield Result.of(found.answer.data, rung="browser", http_status=200)
-        if choice := self._chosen_anew():
-            yield self._run(choice, "browser")
-        if found.document_fits and is_plain:
-            yield Result.of(found.document, rung="browser", http_status=200)
+        # A route that was just learned can be paged and filtered, which a response that was only seen cannot.
+        planned = [self._plan(site, "browser") for site in self._sites()]
+        yield from (each for each in planned if each.status != "sign_in_required")
+        if self._only_looks and not call.options.all_pages:
+            shown = [(found.answer.url, found.answer.data)] if found.answer else []
+            for url, data in shown + [(call.url, found.document)] * found.document_fits:
+                yield documents.judged(call, url, Result.of(data, rung="browser", http_status=200))
+        yield from planned
 
-    def _run(self, choice: Choice, rung: str) -> Result:
-        self._called.add(choice.located.route.id)
-        return routes.run_choice(self._workspace, self._call, choice, rung)
+    def _plan(self, site: StoredSite, rung: str, hint: Hint | None = None) -> Result:
+        self._planned.add((site.source, site.revision))
+        planner = Planner(self._workspace, site, self._call, hint)
+        result = planner.answer()
+        if planner.hint:
+            self.hints[planner.hint.route] = planner.hint
+        return replace(result, rung=rung)
 
-    def _chosen_anew(self) -> Choice | None:
-        self._choices = routes.choose(self._workspace, self._call)
-        return self._untried(self._choices.best)
+    def _sites(self) -> list[StoredSite]:
+        """What is known of the site, learned before pulled, and has not been tried as it now is."""
+        known = load_sites(self._workspace, self._site) if self._site else []
+        return [each for each in known if (each.source, each.revision) not in self._planned]
 
-    def _untried(self, choice: Choice | None) -> Choice | None:
-        return choice if choice and choice.located.route.id not in self._called else None
-
-    def _may_race(self, choice: Choice) -> bool:
-        return self._untried(choice) is not None and choice.located.site.trusted and choice.located.route.only_reads
-
-    def _nothing_fits(self) -> Result:
+    def _nothing_fits(self, failures: list[Result]) -> Result:
+        latest = next((each for each in reversed(failures) if each.offers), None)
+        offers, nearest = (latest.offers, latest.nearest) if latest else ((), ())
         step = "no URL" if not self._call.url else "explored" if self._may_browse else "no browser"
-        answer = Result.of(rung=None, problem=Problem("no_capability", _NOTHING_FITS + _NEXT_STEPS[step]))
-        return replace(answer, nearest=self._choices.nearest)
+        problem = Problem("no_capability", _NOTHING_FITS + _NEXT_STEPS["offers" if offers and self._call.url else step])
+        requests = sum(each.requests for each in failures)
+        return Result.of(rung=None, problem=problem, offers=offers, nearest=nearest, requests=requests)
 
-    @cached_property
-    def _choices(self) -> routes.Choices:
-        return routes.choose(self._workspace, self._call)
+    def _find_site(self) -> str:
+        """Without a URL, the site of the route that comes nearest."""
+        matches = () if self._call.url else rank_routes(self._workspace, self._call.task, limit=1).matches
+        return next((each.route.site for each in matches), self._call.site)
 
     @cached_property
     def _site(self) -> str:
-        """Without a URL, the site of the route that fits."""
-        return self._call.site or (best.located.route.site if (best := self._choices.best) else "")
+        return self._find_site()
 
     @cached_property
     def _recalled(self) -> memory.Recalled | None:
-        return memory.recall_route(self._workspace, self._call, self._site) if self._site else None
-
-
-def _unselected(call: Call) -> Call:
-    """An answer is judged, and kept, whole."""
-    return dataclasses.replace(call, options=dataclasses.replace(call.options, select=()))
+        return memory.recall_plan(self._workspace, self._call, self._site) if self._site else None
 
 
 def _is_final(result: Result) -> bool:
-    """Whether it answers, or the caller has to act, so that no later rung could do better."""
+    """Whether it answers, or the caller has to act, so that no later way could do better."""
     return (
         result.status != "failed"
         or bool(result.pages)

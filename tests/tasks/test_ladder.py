@@ -1,4 +1,4 @@
-"""Each rung, in order, and when the browser may not open."""
+"""Each way to an answer, in order, and when the browser may not open."""
 
 import threading
 from contextlib import closing
@@ -56,37 +56,45 @@ def test_an_address_that_changes_something_is_left_alone(ask, learned_shop):
     assert learned_shop.requests == []
 
 
-def test_a_sure_match_runs_alone_and_then_the_caches_answer(ask, learned_shop, let_days_pass):
+def test_a_plan_is_remembered_and_its_answer_only_for_who_allows_its_age(ask, learned_shop, let_days_pass):
     first = ask("my cart", learned_shop.url)
     assert (first.rung, [request.path for request in learned_shop.requests]) == ("local", ["/api/cart"])
 
-    again = ask("my cart", learned_shop.url)
+    again = ask("my cart", learned_shop.url, max_age=60)
     assert (again.rung, again.data, len(learned_shop.requests)) == ("result_cache", first.data, 1)
     assert again.age_seconds is not None
     assert ask("my cart").rung == "local"
-    assert ask("my cart").rung == "result_cache"
-    assert ask("my cart", learned_shop.url, max_age=0).rung == "route_cache"
+    assert ask("my cart", learned_shop.url).rung == "route_cache"
     let_days_pass(2)
-    assert ask("my cart", learned_shop.url).rung == "local"
+    assert ask("my cart", learned_shop.url).rung == "recipe"
 
 
-def test_a_recipe_that_worked_races_when_no_match_is_sure(ask, learned_shop, let_days_pass):
-    assert ask("reviews of the cirrus stove", learned_shop.url).rung == "local"
-    let_days_pass(2)
-    assert ask("reviews of the cirrus stove", learned_shop.url).rung == "recipe"
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [("tug boats", ["Tern"]), ("boats that are not tugs", ["Gull"]), ("sunken boats", None), ("boats of Ann", None)],
+)
+def test_what_came_without_a_route_is_narrowed_too_or_declined(ask, site, words, expected):
+    site.replies["/api/boats"] = [{"name": "Gull", "kind": "ferry"}, {"name": "Tern", "kind": "tug"}]
+    answer = ask(words, f"{site.url}/api/boats", may_browse=False)
+    assert (answer.data and [each["name"] for each in answer.data]) == expected
+
+
+def test_a_first_page_is_not_narrowed_as_if_it_were_the_whole(ask, site):
+    site.replies["/api/boats"] = {"total": 40, "boats": [{"kind": "ferry"}, {"kind": "tug"}]}
+    assert not ask("tug boats", f"{site.url}/api/boats", may_browse=False).ok
 
 
 def test_a_write_another_login_and_bad_feedback_each_drop_the_result(ask, learned_shop, trodden, workspace, store):
     changes = [
         lambda: trodden("execute", "create_cart_item", "-p", "product=alder-tent", "-p", "quantity=1", "--approve"),
-        lambda: save_login(workspace, learned_shop.url, username="someone.else", password=PASSWORD),
         lambda: trodden("feedback", "get_cart", "bad"),
+        lambda: save_login(workspace, learned_shop.url, username="someone.else", password=PASSWORD),
     ]
     for change in changes:
-        ask("my cart", learned_shop.url)
-        assert ask("my cart", learned_shop.url).rung == "result_cache"
+        assert ask("my cart", learned_shop.url).ok
+        assert ask("my cart", learned_shop.url, max_age=60).rung == "result_cache"
         change()
-        assert ask("my cart", learned_shop.url).rung != "result_cache"
+        assert ask("my cart", learned_shop.url, max_age=60).rung != "result_cache"
 
 
 def test_a_route_that_is_disabled_or_unreliable_is_not_used(ask, learned_shop, trodden, workspace):
@@ -182,8 +190,10 @@ def test_one_web_search_and_one_hop_without_credentials(ask, site, other_site, w
 
 
 def test_on_a_cold_site_the_browser_opens_once(trodden, shop, browsers):
-    first, second, fresh = (trodden.json("list products", "--url", shop.url, *flags) for flags in ([], [], ["--fresh"]))
-    assert [each["rung"] for each in (first, second, fresh)] == ["browser", "result_cache", "local"]
+    first, second, fresh = (
+        trodden.json("list products", "--url", shop.url, *flags) for flags in ([], ["--max-age", 600], [])
+    )
+    assert [each["rung"] for each in (first, second, fresh)] == ["browser", "result_cache", "route_cache"]
     assert first["data"]["items"][0]["name"] == second["data"]["items"][0]["name"] == "Alder Tent"
     assert browsers == [shop.url]
     assert trodden.json("list products", "--url", shop.url, "--force-capture")["rung"] == "browser"

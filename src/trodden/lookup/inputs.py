@@ -1,0 +1,159 @@
+"""What a route takes: for each input, whether it names a thing, picks a value, searches, or only has to be there."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from trodden.content.names import names_a_cursor, names_an_id
+from trodden.content.spelling import id_kind
+from trodden.engine.exact import as_text
+from trodden.engine.recipe import Recipe
+from trodden.engine.rows import as_time
+from trodden.lookup.words import Words, nouns
+from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key, leaves
+from trodden.model.route import Inputs, Route
+from trodden.model.templates import PLACEHOLDER, anonymous
+from trodden.model.words import word_set
+
+type Use = Literal["thing", "choice", "search", "time", "paging", "setting"]
+
+_SEARCHES = word_set("contain keyword like pattern q query search term")
+_SETTINGS = word_set("""
+    asc callback desc dir direction expand field format include lang language layout limit locale mode operator order
+    orderby ordering size sort timezone tz view
+""")
+_PAGING = word_set("cursor offset page paged skip start")
+_FILTERS = word_set("category filter label state status tag")
+_EXCLUDES = word_set("exclude except ne not without")
+_EVERYTHING = ("all", "any", "*")
+
+
+class Call(NamedTuple):
+    """A call that was recorded, and what is left of its answer."""
+
+    inputs: Inputs
+    answer: Json = None
+    size: int = 0
+
+
+@dataclass(eq=False)
+class Input:
+    name: str
+    slot: JsonPath
+    words: Words
+    """Those of its name, after those of the path's segment before it."""
+    recorded: list[Json]
+    """Those that went with the longest answers first."""
+    always: bool
+    """Every recorded call had it."""
+    is_optional: bool = True
+    """A call that does not give it goes without it."""
+    use: Use = "setting"
+    takes: list[str] = field(default_factory=list)
+    """The keys of the ids that it takes, the likeliest first."""
+    narrows: bool = False
+    """Its recorded value picks some of a list's rows, so it may not be assumed."""
+
+    @property
+    def in_path(self) -> bool:
+        return self.slot[0] == "path"
+
+    @property
+    def key(self) -> str:
+        return last_key(self.slot)
+
+    @property
+    def excludes(self) -> bool:
+        return not _EXCLUDES.isdisjoint(self.words)
+
+    @property
+    def values(self) -> list[Json]:
+        """The distinct plain values that it was sent with."""
+        return list(dict.fromkeys(leaf for _, leaf in leaves(self.recorded) if leaf not in ("", None)))
+
+    @property
+    def wildcard(self) -> Json:
+        """The recorded value that stands for all things, such as `-` or `all`."""
+        texts = (each for each in self.values if isinstance(each, str))
+        return next((text for text in texts if text.lower() in _EVERYTHING or not nouns(text)), None)
+
+
+def inputs_of(route: Route, recipe: Recipe, calls: Sequence[Call]) -> list[Input]:
+    """Which of them take things is for the index to say."""
+    sent: dict[JsonPath, list[tuple[Json, Call]]] = defaultdict(list)
+    for call in sorted(calls, key=lambda call: -call.size):
+        for slot, value in _spots(call.inputs, ()):
+            sent[slot].append((value, call))
+    inputs = []
+    holders = {each.slot[:end] for each in recipe.inputs for end in range(len(each.slot))}
+    for known in (each for each in recipe.inputs if each.name and each.source not in ("secret", "generated")):
+        name, slot = known.name, known.slot
+        if slot[0] in ("path", "query", "body") and slot not in holders:
+            always = slot[0] == "path" or len({id(call) for _, call in sent[slot]}) == len(calls) > 0
+            words = (*_before(route, slot), *nouns(" ".join(slot[1:]).replace(EACH_ITEM, "")))
+            each = Input(name, slot, words, [value for value, _ in sent[slot]], always)
+            each.is_optional = known.source in ("optional", "filter") or bool(known.within)
+            each.use = _use(each)
+            is_echoed = any(_is_echoed(value, each, call.answer) for value, call in sent[slot])
+            varies = len({as_text(sorted(v, key=str) if isinstance(v, list) else v) for v in each.recorded}) > 1
+            is_word = each.use == "choice" and not isinstance(each.values[0], bool)
+            is_filter = is_echoed or (is_word and (varies or not _FILTERS.isdisjoint(words)))
+            each.narrows = each.use in ("search", "time") or (each.use == "choice" and is_filter)
+            if each.in_path:
+                each.takes.append(path_key(route, slot[1]))
+            inputs.append(each)
+    return inputs
+
+
+def path_key(route: Route, name: str) -> str:
+    """The template up to a parameter. Routes that share it take the same thing there."""
+    end = next((found.end() for found in PLACEHOLDER.finditer(route.path) if found[1] == name), 0)
+    return anonymous(route.path[:end])
+
+
+def _spots(value: Json, slot: JsonPath) -> Iterator[tuple[JsonPath, Json]]:
+    if isinstance(value, dict):
+        for key, child in value.items():
+            yield from _spots(child, (*slot, key))
+    elif isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        for item in value:
+            yield from _spots(item, (*slot, EACH_ITEM))
+    else:
+        yield slot, value
+
+
+def _before(route: Route, slot: JsonPath) -> Words:
+    segments = route.path.partition(f"{{{slot[1]}")[0].rstrip("/").split("/") if slot[0] == "path" else [""]
+    return () if "{" in segments[-1] else nouns(segments[-1])
+
+
+def _use(each: Input) -> Use:
+    own, values = set(nouns(each.key)), each.values
+    if each.in_path:
+        return "thing"
+    if own & _SETTINGS:
+        return "setting"
+    if (own & _SEARCHES or each.key == "s") and not any(isinstance(v, bool) or id_kind(str(v)) for v in values):
+        return "search"
+    if any(map(as_time, values)):
+        return "time"
+    if own and (own <= _PAGING or (names_a_cursor(each.key) and "per" not in own)):
+        return "paging"
+    if values and all(isinstance(value, bool) or (isinstance(value, str) and _is_word(value)) for value in values):
+        return "choice"
+    return "thing" if names_an_id(each.key) else "setting"
+
+
+def _is_word(text: str) -> bool:
+    return len(text) <= 30 and text.replace("_", "").replace("-", "").isalpha()
+
+
+def _is_echoed(value: Json, each: Input, answer: Json) -> bool:
+    """Whether all the rows had the value in a column that is named like the input."""
+    sent = {as_text(leaf).casefold() for _, leaf in leaves(value)}
+    columns: dict[JsonPath, set[str]] = defaultdict(set)
+    for path, leaf in leaves(answer) if each.use == "choice" else ():
+        if EACH_ITEM in path and set(nouns(last_key(path))) & set(each.words) - {"is", "has"}:
+            columns[path].add(as_text(leaf).casefold())
+    return any(cells <= sent for cells in columns.values())

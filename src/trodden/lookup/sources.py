@@ -1,0 +1,142 @@
+"""What a route gives: the lists and objects in its answer, each with the kind of thing that it holds."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from trodden.content.spelling import is_api_prefix
+from trodden.content.verbs import ASKING
+from trodden.lookup.words import Words, nouns
+from trodden.model.jsonpath import EACH_ITEM, EACH_VALUE, WILDCARDS, Json, JsonPath, values_at
+from trodden.model.route import Route
+from trodden.model.schema import UNKNOWN, Schema
+from trodden.model.words import split_words, word_set
+
+PLUMBING = word_set("""
+    admin ajax all api aspx by data detail edge entry feed graphql htm html index info item json jsp node or paginated
+    php record response rest result root row single ui value
+""")
+"""Words with which programmers name routes and wrappers, whatever those hold."""
+
+TYPE_KEYS = ("__typename", "type", "kind")
+_ASPECTS = word_set("details edit results")
+_DEEPEST = 7
+
+
+@dataclass(eq=False)
+class Source:
+    route: Route
+    path: JsonPath
+    """Where it is in the answer. That of a list ends in a wildcard."""
+    kind: Words
+    """What it holds, such as `("flow", "run")`."""
+    other_kinds: set[str] = field(default_factory=set)
+    """Other nouns for that: the site's labels, or the types of its rows."""
+    words: set[str] = field(default_factory=set)
+    """The other words of its route and of its path in the answer."""
+    columns: Words = ()
+    size: int = 0
+    """The most rows or fields that it was seen with."""
+    row_kinds: set[str] = field(default_factory=set)
+    """For a page, what its rows lead to."""
+
+    @property
+    def is_list(self) -> bool:
+        return bool(self.path) and self.path[-1] in WILDCARDS
+
+    @property
+    def is_page(self) -> bool:
+        return self.route.kind == "page"
+
+    @property
+    def is_count(self) -> bool:
+        return self.route.success is not None and self.route.success.schema.types == {"integer"}
+
+    @property
+    def kinds(self) -> set[str]:
+        return {*self.kind[-1:], *self.other_kinds}
+
+
+def sources_of(route: Route, answers: Sequence[Json]) -> list[Source]:
+    """The route's sources. `answers` are excerpts of what it answered."""
+    own = kind_of(route)
+    words = {word for text in (route.operation or "", *_literals(route), route.name) for word in nouns(text)}
+    schema = route.success.schema if route.success else UNKNOWN
+    if route.kind == "page":
+        return [Source(route, (), own, words=words)]
+    sources = []
+    for path, held in _places(schema, (), answers):
+        if any(re.search(rf"\b{re.escape(key)}\([^)]*\b(?:first|last|limit): *\d\b", route.document) for key in path):
+            continue  # The operation asks for a few of them, whatever its inputs are.
+        found = [[*values_at(answer, path)] for answer in answers]
+        rows = [row for each in found for row in each if isinstance(row, dict)]
+        keys = [key for key in path if key not in WILDCARDS]
+        named = next(filter(None, map(meant_by, reversed(keys))), ())
+        types = {meant_by(row["__typename"]) for row in rows if isinstance(row.get("__typename"), str)} - {()}
+        typed = min(types) if len(types) == 1 else ()
+        source = Source(route, path, typed or (own if not named or own[-len(named) :] == named else named))
+        source.other_kinds = {each[-1] for each in (named, *types) if each} | {w for row in rows for w in types_of(row)}
+        source.words = words | {word for key in keys for word in nouns(key)} | {w for each in types for w in each}
+        source.columns = tuple(held.properties)
+        source.size = max(map(len, found), default=0) if source.is_list else len(held.properties)
+        sources.append(source)
+    if schema.properties and not route.operation and all(each.path and each.kind[-1:] != own[-1:] for each in sources):
+        sources.append(Source(route, (), own, words=words, columns=tuple(schema.properties)))  # A cart, with its lines.
+    return sources
+
+
+def kind_of(route: Route) -> Words:
+    """What the route's address says that it is about: `("flow", "run")` for `/api/flow_runs/filter`."""
+    for part in reversed([*_literals(route), *reversed(re.split(r"[.:/]", route.operation or ""))]):
+        # A plural is a noun: `/exports` and `/items` say what they hold, where `/export` and `/item` do not.
+        words = [word for word in split_words(part) if word not in ASKING | PLUMBING and word not in _ASPECTS]
+        if kind := tuple(word for word in nouns(" ".join(words)) if not word.isdigit()):
+            return kind
+    return ()
+
+
+def meant_by(key: str) -> Words:
+    """The nouns of a key or a type's name, without plumbing: `("run",)` for `runsFeedOrError`."""
+    words = nouns(re.sub(r"(?:Or|_or_)\w+$", "", key))
+    return tuple(word for word in words if not word.isdigit() and word not in PLUMBING)
+
+
+def types_of(row: dict[str, Json]) -> set[str]:
+    """What a row says that it is: `{"type": "notebook"}`, or `{"isJob": true}`."""
+    typed = {word for key in TYPE_KEYS[1:] if isinstance(row.get(key), str) for word in nouns(row[key])[-1:]}
+    flags = (split_words(key) for key, value in row.items() if value is True)
+    return typed | {words[1] for words in flags if len(words) == 2 and words[0] == "is" and words[1][-2:] != "ed"}
+
+
+def _literals(route: Route) -> list[str]:
+    return [each for each in route.path.split("/") if each and "{" not in each and not is_api_prefix(each)]
+
+
+def _places(schema: Schema, path: JsonPath, answers: Sequence[Json]) -> Iterator[tuple[JsonPath, Schema]]:
+    """The lists, and the objects that are more than wrappers, each with the schema of what it holds."""
+    if len(path) > _DEEPEST:
+        return
+    children = {key: child for key, child in schema.properties.items() if child.types & {"array", "object"}}
+    if "array" in schema.types or (schema.values and schema.values.properties):
+        inner = (*path, EACH_ITEM if "array" in schema.types else EACH_VALUE)
+        held = (schema.items if "array" in schema.types else schema.values) or UNKNOWN
+        if held.properties or len(path) <= 1 or not held.types:
+            yield inner, held
+        # The lists within rows are parts of those rows, unless there was never more than one row.
+        if max((len([*values_at(answer, inner)]) for answer in answers), default=0) == 1:
+            for key, child in held.properties.items():
+                yield from (each for each in _places(child, (*inner, key), answers) if each[0][-1] in WILDCARDS)
+        return
+    is_outermost = len([key for key in path if meant_by(key)]) <= (path[:1] == ("data",))
+    if is_outermost and WILDCARDS.isdisjoint(path) and not _is_wrapper(schema, children):
+        yield path, schema
+    for key, child in children.items():
+        yield from _places(child, (*path, key), answers)
+
+
+def _is_wrapper(schema: Schema, children: dict[str, Schema]) -> bool:
+    """Whether an object only holds a list and what is said of it, or one other object."""
+    if any(key in schema.properties for key in ("id", "name", "title", "path")):
+        return False
+    lists = [child for child in children.values() if "array" in child.types]
+    return (len(lists) == 1 and len(schema.properties) <= 8) or ("data" in children and len(schema.properties) <= 4)

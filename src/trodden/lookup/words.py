@@ -1,0 +1,92 @@
+"""When a person's word and a site's word mean the same."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from trodden.content.names import singular
+from trodden.content.terms import stem
+from trodden.model.words import split_words, word_set
+
+type Words = tuple[str, ...]
+
+GRAMMAR = word_set("""
+    a all am an and any are as at be been being by did do does each every for from had has have i in inside into is it
+    its me my of on our s that the their there these this those to was we were with within you your
+""")
+"""Words that say nothing of what is meant, so that a name matches with or without them."""
+
+SYNONYM, ABBREVIATION = 0.3, 0.6
+"""How far such a word is from the word itself."""
+
+_SYNONYMS = [
+    word_set(group)
+    for group in (
+        "message mail email",
+        "folder directory mailbox",
+        "post article story",
+        "user account member person people",
+        "me profile whoami",
+        "author written wrote",
+        "phone telephone",
+        "picture image photo",
+        "setting preference configuration",
+        "run execution",
+        "price cost",
+        "schedule timetable",
+        "success successful succeeded",
+        "unread unseen",
+    )
+]
+_SHORTEST_STEM = 4
+
+
+@lru_cache(maxsize=65_536)
+def nouns(text: str) -> Words:
+    """The text's words in the singular, without those of grammar."""
+    words = split_words(text)
+    return tuple(map(singular, [word for word in words if word not in GRAMMAR] or words))
+
+
+def distance(word: str, others: Iterable[str]) -> float | None:
+    """How far a noun is from the nearest of the others: 0 if it is among them, and None if none means the same."""
+    return min((found for other in others if (found := _distance(word, other)) is not None), default=None)
+
+
+def is_among(word: str, others: Iterable[str]) -> bool:
+    return distance(word, others) is not None
+
+
+@lru_cache(maxsize=65_536)
+def _distance(word: str, other: str) -> float | None:
+    if word == other:
+        return 0
+    if any(word in group and other in group for group in _SYNONYMS):
+        return SYNONYM
+    short, long = sorted((word, other), key=len)
+    rest = long.removeprefix(short)
+    # `repo` stands for "repository", but `work` not for "worker", nor `order` for "ordering".
+    is_short_for = rest != long and len(short) >= _SHORTEST_STEM and (rest == "y" or len(rest) >= _SHORTEST_STEM)
+    return ABBREVIATION if is_short_for and not is_participle(long) else None
+
+
+def is_participle(word: str) -> bool:
+    return word in ("written", "sent", "paid", "sold", "made") or (len(word) > 4 and word.endswith(("ed", "ing")))
+
+
+def is_form_of(word: str, other: str) -> bool:
+    """Whether both name one state or relation, as "failed" and `FAILURE` do, or "tagged" and `tag`."""
+    if word == other or _distance(word, other) == SYNONYM:
+        return True
+    if word.endswith("ing") != other.endswith("ing") and is_participle(word) and is_participle(other):
+        return False  # What is "cancelling" is not yet cancelled.
+    short, long = sorted((stem(word), stem(other)), key=len)
+    is_derived = (is_participle(word) or is_participle(other)) and len(short) >= _SHORTEST_STEM
+    return short == long or (is_derived and long.startswith(short) and len(long) - len(short) <= 2)
+
+
+def says(words: Words, value: Words) -> bool:
+    """Whether the words spell the whole value."""
+    pairs = list(zip(words, value, strict=False))
+    return len(words) == len(value) and all(
+        is_form_of(a, b) and a.endswith("ing") >= b.endswith("ing") for a, b in pairs
+    )

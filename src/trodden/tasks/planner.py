@@ -1,0 +1,374 @@
+"""Answering a task from one site's known routes: try the likeliest plans, look up what is named, or decline."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from itertools import pairwise
+from urllib.parse import parse_qsl, unquote, urlsplit
+from weakref import WeakKeyDictionary
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from trodden.content.intents import read_intent
+from trodden.content.names import singular
+from trodden.content.spelling import id_kind
+from trodden.engine.errors import Problem
+from trodden.engine.exact import as_text
+from trodden.lookup.index import SiteIndex, links_in
+from trodden.lookup.inputs import Input
+from trodden.lookup.sources import Source
+from trodden.lookup.things import Thing, thing_of
+from trodden.lookup.words import is_among, nouns
+from trodden.model.errors import BadInput
+from trodden.model.jsonpath import Json
+from trodden.model.route import Route
+from trodden.model.templates import match
+from trodden.ranking.routes import rank_routes
+from trodden.replay.call import Call
+from trodden.replay.execute import execute
+from trodden.replay.result import Result
+from trodden.sites.catalog import Located
+from trodden.store import route_stats
+from trodden.store.sites import StoredSite
+from trodden.store.workspace import Workspace
+from trodden.tasks.commands import command_for, offer_of
+from trodden.tasks.judge import Partial, Unanswered, Verdict, judge
+from trodden.tasks.plans import ONLY_TO_OFFER, Binder, Mention, Plan, mentions_in
+from trodden.tasks.question import INNER, Question, Term, parse
+from trodden.tasks.shaping import shaped
+
+MAX_REQUESTS = 16
+MAX_PAGES = 10
+MAX_OFFERS = 3
+_WORTH_TRYING = 1.2
+"""How much more than the best plan another may cost, and still be tried once that one has failed."""
+_TIED = 0.1
+_FAULTS_OF_THE_PLAN = frozenset({"input_required", "not_found", "rejected", "graphql_error", "rpc_error", "redirected"})
+
+_indexes: WeakKeyDictionary[Workspace, dict[tuple[str, str], tuple[str, SiteIndex]]] = WeakKeyDictionary()
+
+
+class Hint(Struct, frozen=True):
+    """What is remembered of a plan that worked, so that the next time needs no look-up and no second try."""
+
+    route: str
+    things: tuple[Thing, ...] = ()
+
+
+def index_of(workspace: Workspace, site: StoredSite) -> SiteIndex:
+    known, key = _indexes.setdefault(workspace, {}), (site.map.site, site.source)
+    if key not in known or known[key][0] != site.revision:
+        known[key] = site.revision, SiteIndex(site.map)
+    return known[key][1]
+
+
+class Planner:
+    """It sends only proven reads, and at most about `MAX_REQUESTS` of them."""
+
+    def __init__(self, workspace: Workspace, site: StoredSite, call: Call, hint: Hint | None = None) -> None:
+        self.hint: Hint | None = None
+        """Set once a plan has answered."""
+        self._workspace, self._site, self._call, self._hint = workspace, site, call, hint
+        self._index = index_of(workspace, site).fork()
+        self._index.add(hint.things if hint else ())
+        self._requests = 0
+        self._reasons: dict[str, None] = {}
+        self._fetched: dict[str, Result] = {}
+        self._refused: set[str] = set()
+        self._found: list[Thing] = []
+
+    def answer(self) -> Result:
+        """The answer, what the site wants of the caller, or `no_capability` with the calls that come nearest."""
+        call, wish = self._call, read_intent(self._call.task).wish
+        if wish == "change":
+            return self._propose() or self._decline()
+        try:
+            question, plan, result, verdict = self._solve(call.task, call.inputs)
+        except _Stopped as stop:
+            return self._with_plan(stop.result, stop.plan)
+        except Unanswered as why:
+            self._reasons[str(why)] = None
+            return (self._propose() if wish == "either" else None) or self._decline()
+        self.hint = Hint(plan.source.route.id, tuple(each for each in plan.things if INNER not in each.names))
+        if result.pages and not call.options.all_pages:
+            result = replace(result, status="succeeded", error=None)  # The caller did not ask for all of the list.
+        result, flags = shaped(question, plan.source.kind, verdict, result, trim=call.options.trim)
+        return self._with_plan(result, plan, flags)
+
+    def _with_plan(self, result: Result, plan: Plan, flags: Sequence[str] = ()) -> Result:
+        command = command_for(plan.source.route, plan.inputs, flags)
+        return replace(result, inputs=plan.inputs, command=command, requests=max(self._requests, result.requests))
+
+    def _propose(self) -> Result | None:
+        """Fill the inputs of the write that fits, and ask for approval. Nothing that changes the site is sent."""
+        route = next((each for each in self._ranked(must_fit=True)[:1] if each.role == "write"), None)
+        if route is None:
+            return None
+        question, inputs = self._parse(self._call.task), self._index.inputs.get(route.id, [])
+        source = next((each for each in self._index.sources if each.route.id == route.id), Source(route, (), ()))
+        given = {**self._spelled_out(question, inputs), **self._call.inputs}
+        binder = Binder(question, source, inputs, given, self._in_the_url(route, inputs))
+        plan = binder.for_a_write(mentions_in(question, self._index))
+        try:
+            return self._with_plan(self._execute(plan), plan)
+        except BadInput:
+            if plan.inputs == self._call.inputs:
+                raise
+            return None
+
+    def _decline(self) -> Result:
+        plans = self._plans(self._parse(self._call.task), self._call.inputs, dearest=2 * ONLY_TO_OFFER)
+        calls = [(each.source.route, each.inputs, each.missing) for each in self._worth_offering(plans)]
+        if len(calls) < MAX_OFFERS:
+            known = {route.id for route, *_ in calls}
+            calls += [(route, {}, ()) for route in self._ranked() if route.id not in known]
+        why = "; ".join(filter(None, self._reasons)) or "no known route gives that kind of thing"
+        return Result.of(
+            problem=Problem("no_capability", f"{why}."),
+            offers=tuple(offer_of(*each) for each in calls[:MAX_OFFERS]),
+            nearest=tuple(dict.fromkeys(f"{route.site}/{route.id}" for route, *_ in calls[:MAX_OFFERS])),
+            requests=self._requests,
+        )
+
+    def _ranked(self, *, must_fit: bool = False) -> list[Route]:
+        matches = rank_routes(self._workspace, self._call.task, self._call.url or self._site.map.site).matches
+        routes = (each.route for each in matches if each.fits or not must_fit)
+        return [each for each in routes if each.id in self._site.map.recipes and self._is_usable(each.id)]
+
+    def _execute(self, plan: Plan, pages: int = 0) -> Result:
+        """Call the plan's route, and follow its list over that many pages."""
+        options = self._call.options
+        if pages and not options.all_pages:
+            options = dataclasses.replace(options, all_pages=True, max_pages=pages)
+        return execute(self._workspace, Located(self._site, plan.source.route), plan.inputs, options)
+
+    def _worth_offering(self, plans: Sequence[Plan]) -> list[Plan]:
+        """The best for each route, or for each of the things that share a name. None that the site has refused."""
+        best: dict[object, Plan] = {}
+        for plan in (each for each in plans if _key(each) not in self._refused):
+            rival = best.setdefault(plan.source.route.id, plan)
+            if rival.source is plan.source and plan.things and plan.cost == rival.cost and plan is not rival:
+                best[_key(plan)] = plan
+        return list(best.values())
+
+    def _solve(self, words: str, given: Mapping[str, Json]) -> tuple[Question, Plan, Result, Verdict]:
+        """Raises Unanswered, or _Stopped where the caller has to act."""
+        question = self._parse(words)
+        if question.inner:
+            self._name_the_answer_to(question.inner)
+        tried: set[tuple[str, int]] = set()
+        looked_in: set[str] = set()
+        while self._requests < MAX_REQUESTS:
+            question = self._parse(words)
+            plans = self._plans(question, given)
+            known = len(mentions_in(question, self._index))  # A plan is worth judging again once a name is known.
+            ready = [each for each in plans if not each.missing]
+            ready = [
+                each
+                for each in ready
+                if each.cost <= ready[0].cost + _WORTH_TRYING and (_key(each), known) not in tried
+            ]
+            lookup = next((each for each in self._lookups(question, plans) if _key(each) not in looked_in), None)
+            # Finding the thing is cheaper, and surer, than going through a list for rows that mention it.
+            if lookup and (not ready or (lookup.cost == 0 and any(term.is_name for term in ready[0].left))):
+                looked_in.add(_key(lookup))
+                self._fetch(lookup, MAX_PAGES)
+            elif ready:
+                tried.add((_key(ready[0]), known))
+                _check_it_is_the_only_one(ready[0], ready[1:])
+                if found := self._try(question, ready[0]):
+                    return question, ready[0], *found
+            else:
+                if plans and plans[0].missing and not (plans[0].left or tried or question.shapes_rows):
+                    self._ask_for_inputs(plans[0])
+                break
+        raise Unanswered
+
+    def _try(self, question: Question, plan: Plan) -> tuple[Result, Verdict] | None:
+        is_whole_needed = plan.wants_rows and bool(plan.left or question.bounds or question.counts)
+        for pages in (MAX_PAGES,) if is_whole_needed else (0, MAX_PAGES):
+            result = self._fetch(plan, pages)
+            try:
+                if not _has_data(result):
+                    self._refused.add(_key(plan))
+                    self._doubt(plan)
+                    raise Unanswered(result.error.message if result.error else "")
+                mentions = mentions_in(question, self._index)
+                verdict = judge(question, plan, mentions, result.data, complete=result.complete is not False)
+            except Unanswered as why:
+                if isinstance(why, Partial) and not pages:
+                    continue
+                self._reasons[f"{plan.source.route.name}: {str(why).rstrip('.')}"] = None
+                break
+            return result, verdict
+        return None
+
+    def _doubt(self, plan: Plan) -> None:
+        """A thing that was deleted and made again has a new id, which a look-up will find."""
+        for thing in (each for each in plan.things if plan.is_own and each not in self._found):
+            if any(id_kind(as_text(value)) and value in plan.inputs.values() for value in thing.ids.values()):
+                self._index.forget(thing)
+
+    def _fetch(self, plan: Plan, pages: int) -> Result:
+        """Call the plan's route, once, and note the things that it shows."""
+        route = plan.source.route
+        key = f"{route.id} {as_text(plan.inputs)} {pages}"
+        if key not in self._fetched:
+            try:
+                result = self._execute(plan, pages)
+            except BadInput:
+                if not plan.applied:
+                    raise
+                result = Result.of(problem=Problem("rejected", "it takes no such value"))
+            self._fetched[key] = result
+            self._requests += result.requests
+            if _has_data(result):
+                self._found += (things := self._index.things_of(route, result.data, plan.inputs))
+                self._index.add(things)
+            elif result.error and result.error.code not in _FAULTS_OF_THE_PLAN:
+                raise _Stopped(plan, result)
+        return self._fetched[key]
+
+    def _ask_for_inputs(self, plan: Plan) -> None:
+        """The call itself says what is missing, and has the choices."""
+        if (result := self._execute(plan)).status == "input_required":
+            raise _Stopped(plan, result)
+
+    def _name_the_answer_to(self, words: str) -> None:
+        _, plan, _, verdict = self._solve(words, {})
+        row, route = (verdict.rows or [None])[0], plan.source.route
+        if route.kind == "page":
+            things = self._index.things_of(route, [row], plan.inputs)[:1] if any(links_in([row])) else []
+        else:
+            scope = {f"={each.key}": plan.inputs[each.name] for each, _ in plan.applied}
+            things = [thing for thing in [thing_of(plan.source, row, scope)] if thing]
+        if not things:
+            raise Unanswered
+        self._index.add([replace(things[0], names=(INNER,))])
+
+    def _parse(self, words: str) -> Question:
+        def is_name(name: tuple[str, ...]) -> bool:
+            return len(name) > 1 and any(not thing.is_label for thing in self._index.named(name))
+
+        return parse(words, is_name, datetime.now().astimezone())
+
+    def _plans(self, question: Question, given: Mapping[str, Json], dearest: float = ONLY_TO_OFFER) -> list[Plan]:
+        """The cheapest first, and before those the one that worked last time."""
+        mentions = mentions_in(question, self._index)
+        plans = [plan for source in self._index.sources for plan in self._plans_of(source, question, mentions, given)]
+        plans = sorted(
+            (
+                each
+                for each in plans
+                if each.cost <= dearest and (each.source.route.only_reads or dearest > ONLY_TO_OFFER)
+            ),
+            key=_cost,
+        )
+        usable = {id_ for id_ in {each.source.route.id for each in plans} if self._is_usable(id_)}
+        known = next((each for each in plans if self._hint and each.source.route.id == self._hint.route), None)
+        return sorted((each for each in plans if each.source.route.id in usable), key=lambda each: each is not known)
+
+    def _plans_of(
+        self, source: Source, question: Question, mentions: Sequence[Mention], given: Mapping[str, Json]
+    ) -> Iterator[Plan]:
+        inputs = self._index.inputs[source.route.id]
+        spelled = self._spelled_out(question, inputs)
+        names = {name for each in inputs for name in (each.name, each.key)}
+        takes_all = all(name in names or "." in name for name in given) and len(spelled) == len(question.given)
+        if source.route.role == "read" and takes_all:
+            own = {next((each.name for each in inputs if each.key == name), name): v for name, v in given.items()}
+            binder = Binder(question, source, inputs, spelled | own, self._in_the_url(source.route, inputs))
+            yield from binder.plans(mentions)
+
+    def _lookups(self, question: Question, plans: Sequence[Plan]) -> Iterator[Plan]:
+        """Lists that may have a thing which the task names and the index lacks. Those of a kind that it says cost 0."""
+        mentions = mentions_in(question, self._index)
+        known = {term for each in mentions if not each.cost for term in each.terms}
+        unknown = [each for each in question.terms if each not in known and each.text != INNER]
+        named = [each for each in unknown if each.is_name and not each.sought and not each.text.isdecimal()]
+        words = named or [each for each in unknown if not any(each.word in s.kinds for s in self._index.sources)]
+        if not words or (not named and any(term.is_plural and term.phrase == words[-1].phrase for term in unknown)):
+            return
+        beside = [
+            each.word
+            for each in question.terms
+            if each.phrase == words[0].phrase and each not in words and not each.is_plural
+        ]
+        wanted = {word for plan in plans[:6] for word in self._kinds_taken(plan)}
+        fields = {term.word for term in unknown if not term.phrase and term not in words}
+        holders = (each for each in self._index.sources if not fields.isdisjoint(nouns(" ".join(each.columns))))
+        wanted |= {kind for each in holders for kind in each.kind[-1:]}
+        name = Term(1, " ".join(each.text for each in words if each.phrase == words[0].phrase), 1, is_name=True)
+        found = []
+        for source in (each for each in self._index.sources if each.is_list or each.row_kinds):
+            kinds = source.kinds | source.row_kinds
+            is_said = any(is_among(word, kinds) for word in beside[-1:])
+            if is_said or not kinds.isdisjoint(wanted):
+                asked = [Term(0, f"{each}s", 0) for each in sorted(set(source.kind[-1:]) or kinds)[:1]]
+                others = [each for each in question.terms if each in known and each.is_name]
+                about = Question(" ".join((*source.kind, question.text)), [*asked, name, *others])
+                lists = [
+                    each
+                    for each in self._plans_of(source, about, mentions, {})
+                    if not (each.missing or each.guessed) and source.route.only_reads
+                ]
+                found += [(not is_said, len(set(source.kind) - set(beside)), each.cost, each) for each in lists]
+        for is_a_guess, _, _, plan in sorted(found, key=lambda each: each[:3])[:3]:
+            yield Plan(plan.source, (), plan.inputs, cost=is_a_guess, applied=plan.applied)
+
+    def _kinds_taken(self, plan: Plan) -> Iterator[str]:
+        """The kinds of thing that a plan's inputs take, or that its rows have the ids of."""
+        for each in self._index.inputs[plan.source.route.id]:
+            if each.use == "thing" and (each.name in plan.missing or not plan.missing):
+                yield from (key.partition(".")[0].rpartition(" ")[2] for key in each.takes)
+                yield from (kind for kind in plan.source.kinds if plan.missing)
+        yield from (column[:-3].rpartition("_")[2] for column in plan.source.columns if column.endswith("_id"))
+
+    def _spelled_out(self, question: Question, inputs: Sequence[Input]) -> dict[str, Json]:
+        by_name = {name: each.name for each in reversed(inputs) for name in (each.key, each.name)}
+        return {by_name[name]: value for name, value in question.given.items() if name in by_name}
+
+    def _in_the_url(self, route: Route, inputs: Sequence[Input]) -> dict[str, Json]:
+        """By the route's own template, or by the segment after the same word: `/product/x` for `/api/products/{id}`."""
+        url = urlsplit(self._call.url)
+        following = {singular(word): unquote(value) for word, value in pairwise(url.path.split("/")) if value}
+        in_path = match(route.path.partition("}/")[0] + "}", url.path) if "}/" in route.path else None
+        values = dict(parse_qsl(url.query)) | (in_path or {}) | (match(route.path, url.path) or {})
+        after = {
+            each.key: following[each.words[0]] for each in inputs if each.in_path and set(each.words[:1]) & {*following}
+        }
+        return {each.name: (after | values)[each.key] for each in inputs if each.key in after | values}
+
+    def _is_usable(self, route: str) -> bool:
+        return route_stats.of_route(self._workspace, self._site.map.site, route).usable
+
+
+class _Stopped(Exception):
+    """The site wants something of the caller, or is failing, so no other plan would do better."""
+
+    def __init__(self, plan: Plan, result: Result) -> None:
+        self.plan, self.result = plan, result
+
+
+def _check_it_is_the_only_one(plan: Plan, others: Sequence[Plan]) -> None:
+    """Raises Unanswered if the words fit another thing of the same name, or another kind of thing, as well."""
+    for other in (each for each in others if abs(each.cost - plan.cost) <= _TIED):
+        named = [{each.name: p.inputs[each.name] for each, _ in p.applied} for p in (plan, other)]
+        if other.source is plan.source and named[0] != named[1] and named[0].keys() == named[1].keys():
+            raise Unanswered("several things go by that name")
+        kinds = plan.source.kind, other.source.kind
+        if kinds[0] != kinds[1] and kinds[0][-1:] == kinds[1][-1:] and min(map(len, kinds)) > 1 and not plan.is_own:
+            raise Unanswered(f"it could mean {' '.join(kinds[0])}s or {' '.join(kinds[1])}s")
+
+
+def _has_data(result: Result) -> bool:
+    return result.ok or (result.pages is not None and result.error is not None and result.error.code == "incomplete")
+
+
+def _cost(plan: Plan) -> float:
+    return plan.cost
+
+
+def _key(plan: Plan) -> str:
+    return repr((plan.source.route.id, plan.source.path, plan.inputs, [term.text for term in plan.left]))

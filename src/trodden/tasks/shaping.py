@@ -1,0 +1,84 @@
+"""Giving an answer its final form: the rows that were asked for, in order, and no more columns than are of use."""
+
+from collections.abc import Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from trodden.lookup.words import Words, nouns
+from trodden.model.jsonpath import EACH_ITEM, WILDCARDS, Json, JsonPath, spell, with_value
+from trodden.model.words import word_set
+from trodden.replay.result import Result
+from trodden.replay.select import read_paths, select
+from trodden.tasks.judge import Verdict
+from trodden.tasks.question import Question
+
+BUDGET = 2000
+"""Characters. The columns that name a row and say what it says are kept whatever they cost."""
+
+_NAMING = word_set("key name path slug subject title")
+_TELLING = word_set("body content message state status text type url value")
+
+
+def shaped(
+    question: Question, kind: Words, verdict: Verdict, result: Result, *, trim: bool
+) -> tuple[Result, list[str]]:
+    """The result as the task wants it, and the flags with which `execute` does the same."""
+    data, rows, path = result.data, verdict.rows, verdict.path
+    flags = ["--all-pages"] * bool(result.pages) + [word for each in verdict.where for word in ("--where", str(each))]
+    flags += [f"--sort={verdict.sort}"] * bool(verdict.sort) + ["--limit", str(question.limit)] * bool(question.limit)
+    if rows is not None and (verdict.where or verdict.sort or question.limit):
+        rows = rows[: question.limit or None]
+        if path[-1] == EACH_ITEM and WILDCARDS.isdisjoint(path[:-1]):
+            data = with_value(data, path[:-1], rows)
+        else:
+            data, path = rows, (EACH_ITEM,)
+    if rows is not None and question.counts:
+        return replace(result, data=len(rows)), [*flags, "--count"]
+    asked = [*verdict.asked, *(each.column for each in verdict.where)]
+    kept = _path_to_keep(kind, path, data, rows, asked) if trim else ""
+    if kept:
+        data, flags = select(data, read_paths([kept]))[0], [*flags, "--select", kept]
+    warnings = tuple(f"The word {term.text!r} was not used." for term in verdict.unused)
+    return replace(result, data=data, warnings=result.warnings + warnings, trimmed=bool(kept)), flags
+
+
+def _path_to_keep(kind: Words, path: JsonPath, data: Json, rows: Sequence[Json] | None, asked: Sequence[str]) -> str:
+    """As `--select` takes it. Empty if the answer is small as it is, or has nothing to spare. Rows never go."""
+    keys = [step for step in path if step != EACH_ITEM]
+    if (_size(data) <= BUDGET and len(keys) < 2) or any(set(key) & set(".,{}") for key in keys):
+        return ""
+    if not rows or not all(isinstance(row, dict) for row in rows) or _size(rows) <= BUDGET:
+        return spell(path) if keys else ""
+    return f"{spell(path)}.{{{','.join(_columns(kind, rows, asked))}}}"
+
+
+def _columns(kind: Words, rows: Sequence[dict[str, Json]], asked: Sequence[str]) -> list[str]:
+    keys = [key for key in dict.fromkeys(key for row in rows for key in row) if not set(key) & set(".,{}")]
+    cells = {key: [row.get(key) for row in rows] for key in keys}
+    wanted = {column.partition(".")[0] for column in asked}
+
+    def rank(key: str) -> tuple[int, int]:
+        *about, last = nouns(key) or ("",)
+        is_own = not about or about[-1] in (*kind, "display")
+        is_plain = not any(isinstance(cell, dict | list) for cell in cells[key])
+        varies = any(cell != cells[key][0] for cell in cells[key])
+        if key in wanted or (is_own and (last in _NAMING or last == "id" or (is_plain and last in _TELLING))):
+            return 0, 0
+        if is_plain and (last in _NAMING or _TELLING.intersection(about)):
+            return 1, _size(cells[key])
+        return 2 + (not is_plain) + (not varies), _size(cells[key])
+
+    kept: list[str] = []
+    spent = 0
+    for key in sorted((key for key in keys if any(cell not in (None, "", [], {}) for cell in cells[key])), key=rank):
+        cost = _size(cells[key]) + len(rows) * (len(key) + 5)
+        is_a_copy = key not in wanted and any(cells[key] == cells[other] for other in kept)
+        if not is_a_copy and (rank(key)[0] == 0 or len(kept) < 4 or spent + cost <= BUDGET):
+            kept.append(key)
+            spent += cost
+    return [key for key in keys if key in kept] or keys
+
+
+def _size(value: Json) -> int:
+    return len(msgspec.json.encode(value))
