@@ -32,7 +32,8 @@ def success_of(route: Route, pages: Iterable[Route], pagination: Pagination | No
     marks = answer.marks or ()
     if route.kind != "page" and "html" not in answer.media_type:
         marks = tuple(mark for mark in marks if _is_status(route, answer.schema, mark[0], pagination))
-    shape = None if "null" in answer.schema.types or route.wrapper else shape_of(answer.schema)
+    is_a_page = route.wrapper and not route.wrapper.within
+    shape = None if "null" in answer.schema.types or is_a_page else shape_of(answer.schema)
     return Success(tuple(sorted(worked)), answer.media_type, shape, marks, tuple(sorted(redirects)))
 
 

@@ -18,9 +18,11 @@ class Snapshots:
         self._kept: dict[Observed, Snapshot] = {}
         self._counts: Counter[str] = Counter()
 
+    def has_room(self, observed: Observed) -> bool:
+        return len(self._kept) < MAX_PAGES and self._counts[observed.key] < MAX_PAGES_OF_A_SHAPE
+
     def note(self, observed: Observed, snapshot: Snapshot) -> None:
-        has_room = len(self._kept) < MAX_PAGES and self._counts[observed.key] < MAX_PAGES_OF_A_SHAPE
-        if has_room and 200 <= observed.status < 300:
+        if self.has_room(observed) and 200 <= observed.status < 300:
             self._counts[observed.key] += 1
             self._kept[observed] = replace(snapshot, started=observed.call.started)
 

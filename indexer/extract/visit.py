@@ -12,7 +12,7 @@ from trodden.content.answers import answers_to, content_of
 from trodden.content.bodies import NOT_JSON, declared_charset
 from trodden.content.calls import call_hash, calls_in, split_path
 from trodden.content.operations import persisted_id
-from trodden.content.pages import Page
+from trodden.content.pages import Page, fragment_in
 from trodden.content.triage import Role
 from trodden.engine.protocols import asks_for_document
 from trodden.indexer.extract import flows
@@ -123,6 +123,8 @@ class Visit:
             calls[0].holds_data = False
         elif data is not NOT_JSON:
             self._documented += declared_by_document(exchange.url, data)
+            if self._snapshots.has_room(calls[0]) and (fragment := fragment_in(answers[0][1], exchange.url)):
+                self._snapshots.note(calls[0], fragment)
 
     def conclude(self, left_out: Counter[str]) -> Outcome | None:
         calls = sorted((each for batch in self.awaited.values() for each in batch), key=lambda each: each.order)

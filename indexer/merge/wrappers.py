@@ -20,7 +20,7 @@ _CELL = Schema(types=frozenset({"string", "null"}))
 def with_wrappers(
     routes: Sequence[Route], groups: Mapping[str, Sequence[Placed]], by_shape: Mapping[str, Sequence[Snapshot]]
 ) -> list[Route]:
-    """`groups` are the shapes of each route."""
+    """`groups` are the shapes of each route. A wrapper that a person corrected stays as it is."""
     snapshots = {id_: [one for each in group for one in by_shape.get(each.key, ())] for id_, group in groups.items()}
     samples = {
         route.id: list(map(Sample, choose_snapshots(snapshots[route.id], _SNAPSHOTS_OF_A_KIND)))
@@ -29,9 +29,12 @@ def with_wrappers(
     }
     chrome = SiteChrome()
     for each in samples.values():
-        chrome.add(each)
+        if not each[0].snapshot.within:
+            chrome.add(each)
     return [
-        with_wrapper(route, induce(_pages_of(route, samples[route.id]), chrome)) if route.id in samples else route
+        with_wrapper(route, route.wrapper or induce(_pages_of(route, samples[route.id]), chrome))
+        if route.id in samples
+        else route
         for route in routes
     ]
 
@@ -58,6 +61,8 @@ def _pages_of(route: Route, samples: Sequence[Sample]) -> RoutePages:
 def _schema(wrapper: Wrapper, recorded: Schema) -> Schema:
     lists = [each for layout in reversed(wrapper.layouts) for each in (layout.rows, *layout.lists) if each]
     records = {each.name: Schema(types=frozenset({"array"}), items=_record(each.columns)) for each in lists}
+    if wrapper.within:
+        return replace(recorded, properties=recorded.properties | {"records": _object(records)})
     fields = _record(column for layout in wrapper.layouts for column in layout.fields)
     parts = {"title": STRING, "records": _object(records), "fields": fields, "text": STRING}
     embedded = recorded.properties.get("state", Schema()).properties

@@ -7,8 +7,15 @@ from trodden.cli.route_table import print_routes
 from trodden.model.route import Effect
 from trodden.model.site import RouteEdit
 from trodden.sites import editing
+from trodden.sites.selectors import SelectorEdit
 from trodden.sites.wording import counted
 from trodden.store.workspace import open_workspace
+
+
+def _by_name(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter(f"Write it as {option.metavar}.")
+    return {name.strip(): value.strip() for name, _, value in (pair.partition("=") for pair in pairs)}
 
 
 @click.command()
@@ -20,6 +27,17 @@ from trodden.store.workspace import open_workspace
 @click.option("--template", metavar="PATH", help="Pin a path template. It takes every call that fits it.")
 @click.option("--unpin", is_flag=True, help="Take the pin off, so that the evidence decides the template again.")
 @click.option("--unfold", is_flag=True, help="Bring a folded route back, with its own template.")
+@click.option("--rows", metavar="CSS", help="What selects the rows of a page's list.")
+@click.option(
+    "--column",
+    "columns",
+    metavar="NAME=CSS[@ATTRIBUTE]",
+    multiple=True,
+    callback=_by_name,
+    help="Set a page's column or field. NAME= drops it.",
+)
+@click.option("--rename-column", "renames", metavar="OLD=NEW", multiple=True, callback=_by_name, help="Rename one.")
+@click.option("--reset-selectors", is_flag=True, help="Go back to the selectors that are learned.")
 @json_option
 def edit(
     route: str,
@@ -30,6 +48,10 @@ def edit(
     template: str | None,
     unpin: bool,
     unfold: bool,
+    rows: str | None,
+    columns: dict[str, str],
+    renames: dict[str, str],
+    reset_selectors: bool,
     as_json: bool,
 ) -> None:
     """Correct ROUTE, an id or SITE/NAME. Later captures and re-indexing keep the correction.
@@ -37,11 +59,20 @@ def edit(
     \b
       trodden edit shop.example/get_item --name get_product
       trodden edit r_3f9a1c --template '/users/{name}/orders'
+      trodden edit shop.example/list_products --column 'price=.cost' --rename-column text=badge
     """
     change = RouteEdit(name=name, description=description, effect=effect, disabled=disabled)
-    if change == RouteEdit() and template is None and not unfold and not unpin:
+    changes_selectors = rows is not None or bool(columns or renames)
+    if changes_selectors and reset_selectors:
+        raise click.UsageError("--reset-selectors would undo the other changes to selectors. Give it alone.")
+    selectors = None
+    if changes_selectors or reset_selectors:
+        selectors = SelectorEdit(rows=rows, columns=columns, renames=renames, reset=reset_selectors)
+    if change == RouteEdit() and template is None and not selectors and not unfold and not unpin:
         raise click.UsageError("Say what to change, such as --name, --effect or --template.")
-    edited = editing.edit_route(open_workspace(), route, change, template=template, unfold=unfold, unpin=unpin)
+    edited = editing.edit_route(
+        open_workspace(), route, change, selectors=selectors, template=template, unfold=unfold, unpin=unpin
+    )
     if as_json:
         print_json(edited)
     else:

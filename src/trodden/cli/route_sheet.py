@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from trodden.cli.output import say
 from trodden.sites.catalog import Located
 from trodden.sites.details import edges_of
-from trodden.sites.sheets import Row, answer_rows, edge_rows, facts, parameter_rows, recipe_rows
+from trodden.sites.sheets import Row, answer_rows, edge_rows, facts, parameter_rows, recipe_rows, selector_rows
 
 _MOST_ROWS = 40
 
@@ -19,6 +19,8 @@ def print_route(located: Located) -> None:
         say(f"\n{route.description}")
     _section("Parameters", parameter_rows(route))
     _section("Recipe", recipe_rows(located.site.map, route))
+    for layout in route.wrapper.layouts if route.wrapper else ():
+        _section("Selectors", selector_rows(layout))
     _section("Credentials", ((str(each.slot), each.pointer) for each in route.credentials))
     for status, answer in sorted(route.answers.items()):
         _section(f"Answer {status} {answer.media_type}".rstrip(), answer_rows(answer))

@@ -8,6 +8,7 @@ from trodden.content.calls import Call
 from trodden.content.pages import Page, jsonp_payload, read_page
 from trodden.content.triage import is_html, jsonp_callback
 from trodden.engine.answers import data_in
+from trodden.engine.embedded import with_called_rows
 from trodden.engine.protocols import trpc_result, trpc_status
 from trodden.model.exchange import Exchange
 from trodden.model.jsonpath import Json
@@ -30,9 +31,10 @@ def content_of(exchange: Exchange) -> Content:
         return Content() if payload is None else Content(payload)
     text = body.decode(errors="replace").removeprefix("\ufeff")
     try:  # Of lines that were cut short, all but the last are whole.
-        return Content(data_in(text.rpartition("\n")[0] if exchange.truncated else text, exchange.media_type))
+        data = data_in(text.rpartition("\n")[0] if exchange.truncated else text, exchange.media_type)
     except ValueError:
         return Content()
+    return Content(with_called_rows(data))
 
 
 def answers_to(calls: Sequence[Call], data: Json, status: int) -> list[tuple[int, Json]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from trodden.engine.embedded import as_document, with_called_rows
 from trodden.engine.errors import Problem
 from trodden.engine.exact import parse_exactly
 from trodden.engine.flight import FLIGHT_MEDIA_TYPE, flight_answer
@@ -16,7 +17,7 @@ from trodden.engine.recipe import Recipe
 from trodden.engine.scraping import Scraped, scrape
 from trodden.engine.wrapper import Wrapper
 from trodden.engine.xmldata import parse_xml, with_lists, xml_answer
-from trodden.model.jsonpath import Json, JsonPath, last_key, values_at
+from trodden.model.jsonpath import Json, JsonPath, last_key, values_at, with_value
 
 _BINARY_MEDIA = ("image/", "audio/", "video/", "font/", "application/pdf")
 HIJACKING_GUARD = re.compile(r"(?:\)\]\}',?|for ?\(;;\);|while ?\(1\);)?")
@@ -50,6 +51,10 @@ class Reply:
         if self.page:
             self.scraped = scrape(wrapper, self.page.tree, self.page.url, asked)
             self.data = self.scraped.data
+        elif wrapper.within and isinstance(html := next(values_at(self.data, wrapper.within), None), str):
+            self.scraped = scrape(wrapper, Page(self.response.url, as_document(html)).tree, self.response.url, asked)
+            rest = with_value(self.data, wrapper.within, self.scraped.data["text"])
+            self.data = rest | {"records": self.scraped.data["records"]}
 
     def values(self, place: str, path: JsonPath) -> Iterator[Json]:
         """The scalars at a spot in the headers or the body. A page's token is found by its name."""
@@ -83,6 +88,10 @@ def unwrap(recipe: Recipe, reply: Reply) -> None:
         reply.responses[-1] = replace(reply.response, status=trpc_status(reply.data, reply.response.status))
     elif is_xml(reply.response.media_type) and reply.response.status < 300:
         reply.data = with_lists(reply.data, recipe.success.shape)
+    elif isinstance(shape := recipe.success.shape, dict) and not recipe.wrapper:
+        lists = shape.get("records") or shape.get("records?")
+        if isinstance(lists, dict):
+            reply.data = with_called_rows(reply.data, [name.removesuffix("?") for name in lists])
 
 
 def is_xml(media_type: str) -> bool:

@@ -144,7 +144,7 @@ def _unlike_data(recipe: Recipe, reply: Reply) -> Problem | None:
         is_garbled = "json" in response.media_type and isinstance(reply.data, str) and response.body[:1] != b'"'
         was_a_page = "html" in success.media_type and success.media_type != response.media_type
         return UNLIKE if is_garbled or (was_a_page and recipe.role == "read" and not response.body) else None
-    if not response.body:
+    if not response.body or (reply.scraped and reply.scraped.has_lost_its_rows):
         return UNLIKE
     if recipe.role == "read" and is_hollow(reply.data, success.shape):
         return NO_SUCH_THING

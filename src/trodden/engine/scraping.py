@@ -36,6 +36,7 @@ _NEVER_READ = (
 _ANY_CONTROL = "input:not([type=hidden]), select, textarea"
 _SEPARATORS = " \n|·•,\u2014"
 _LIKENESSES = ("unlike", "plausible", "same")
+_EMPTY_LIST_WORDS = 12
 _BREAK, _KEPT_SPACE = "\0", "\1"
 
 
@@ -46,6 +47,11 @@ class Scraped:
     likeness: PageLikeness
     layout: PageLayout
     drift: tuple[str, ...] = ()
+
+    @property
+    def has_lost_its_rows(self) -> bool:
+        """No row was found, yet it says more than an empty list does."""
+        return self.likeness == "unlike" and len(self.data["text"].split()) > _EMPTY_LIST_WORDS
 
 
 def scrape(wrapper: Wrapper, tree: "LexborHTMLParser", url: str, asked: Iterable[str] = ()) -> Scraped:
@@ -146,7 +152,7 @@ class _LayoutReader:
                 while following is not None and following.mem_id not in owners:
                     owners[following.mem_id], following = (index, ""), following.next
         self._listed.update(owners)
-        found = self._select(listing.rows + " > *" * bool(listing.headings), columns, owners, ())
+        found = self._select(listing.rows, columns, owners, ())
         rows = [row for row in self._records(columns, found, len(nodes), listing.name) if any(row.values())]
         # "Nothing found" is often written as the list's only row.
         lacking = sum(not row[column.name] for row in rows[:1] for column in columns if column.required)
@@ -181,12 +187,12 @@ class _LayoutReader:
                 position += cell_span(cell.attrs.get("colspan"))
             kept.append(row)
         shown = dict.fromkeys(key for keys in keys_by_table.values() for key in keys)
-        known = {column.heading for column in listing.columns}
+        known = {column.heading for column in listing.columns if column.heading}
         self._shows_headings = 2 * len(known & shown.keys()) > len(known)
         if new := [key for key in shown if key not in known]:  # It is another table, or one with other columns.
-            gone = [each for each in listing.columns if each.heading not in shown]
+            gone = [each for each in listing.columns if each.heading and each.heading not in shown]
             self._drift += [f"{listing.name}.{each.name} is gone" for each in gone if each.required]
-            columns = [each for each in listing.columns if each.heading in shown]
+            columns = [each for each in listing.columns if each not in gone]
             names = {each.name for each in columns}
             return kept, (*columns, *(PageColumn(unused_name(key, names), heading=key) for key in new))
         return kept, listing.columns
@@ -195,15 +201,19 @@ class _LayoutReader:
         self, scope: str, columns: tuple[PageColumn, ...], owners: dict[int, tuple[int, str]], barred: Container[int]
     ) -> "list[dict[int, list[LexborNode]]]":
         """For each column, its nodes by row. One query serves all rows."""
-        matches: dict[str, dict[str, dict[int, list[LexborNode]]]] = {}
-        for selector in dict.fromkeys(column.selector for column in columns):
-            by_heading = matches[selector] = {}
-            # lexbor misses matches where `:is()` comes before a descendant combinator. Owners set that scope anyway.
-            for node in self._root.css(selector if selector[:1] not in ">+~" else f"{scope} {selector}"):
+        # lexbor misses matches where `:is()` comes before a descendant combinator. Owners set that scope anyway.
+        queries = [
+            f"{scope}{' > *' * bool(each.heading)} {each.selector}" if each.selector[:1] in ">+~" else each.selector
+            for each in columns
+        ]
+        matches: dict[tuple[str, str], dict[int, list[LexborNode]]] = {}
+        for query in dict.fromkeys(queries):
+            for node in self._root.css(query):
                 if owner := self._owner(node, owners, barred):
                     row, heading = owners[owner]
-                    by_heading.setdefault(heading, {}).setdefault(row, []).append(node)
-        return [{0: []} | matches[column.selector].get(column.heading, {}) for column in columns]
+                    for under in {heading, ""}:  # A column with no heading may be in any cell.
+                        matches.setdefault((query, under), {}).setdefault(row, []).append(node)
+        return [{0: []} | matches.get((query, each.heading), {}) for query, each in zip(queries, columns, strict=True)]
 
     def _owner(self, node: "LexborNode", owners: Container[int], barred: Container[int]) -> int | None:
         """The nearest of the owners that the node is in, unless something on the way there is ignored."""

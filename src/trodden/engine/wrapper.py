@@ -72,6 +72,8 @@ class PageLayout:
 class Wrapper:
     layouts: tuple[PageLayout, ...] = ()
     """Several where the route showed pages of different kinds, such as a folder and a file."""
+    within: JsonPath = ()
+    """Where the HTML is, if the route answers with JSON that holds it."""
 
     @property
     def rows_path(self) -> JsonPath | None:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from trodden.model.declared import Declared
 from trodden.model.edges import Source
 from trodden.model.excerpt import Excerpt
-from trodden.model.jsonpath import Json
+from trodden.model.jsonpath import Json, JsonPath
 from trodden.model.privacy import Vocabulary
 from trodden.model.route import (
     Answer,
@@ -93,6 +93,8 @@ class Snapshot(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The names under which it embeds data of its own."""
     signed_out: bool = False
     """The visit signed in only later."""
+    within: JsonPath = ()
+    """Where it was in a JSON answer, if it is no page of its own."""
 
 
 class Message(Struct, frozen=True, omit_defaults=True):

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from trodden.engine.recipe import Recipe
+from trodden.engine.wrapper import Wrapper
 from trodden.model.edges import Graph
 from trodden.model.excerpt import Excerpt
 from trodden.model.route import Effect, Route
@@ -48,6 +49,7 @@ class RouteEdit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     description: str | None = None
     effect: Effect | None = None
     disabled: bool | None = None
+    wrapper: Wrapper | None = None
 
 
 class Pin(Struct, frozen=True, order=True):

@@ -64,6 +64,7 @@ def recipe_details(recipe: Recipe) -> dict[str, Json]:
         "form": recipe.form and recipe.form.route,
         "logins": recipe.logins,
         "pagination": recipe.pagination and replace(recipe.pagination, continues_at=None),
+        "selectors": recipe.wrapper and msgspec.to_builtins(recipe.wrapper),
         "success": {
             "statuses": recipe.success.statuses,
             "media_type": recipe.success.media_type,

@@ -12,6 +12,7 @@ from trodden.model.route import Route, route_id
 from trodden.model.site import Edits, RouteEdit, SiteMap
 from trodden.model.urls import site_of
 from trodden.sites.catalog import RouteSummary, find_route, in_order, summarize, unknown_site
+from trodden.sites.selectors import SelectorEdit, corrected
 from trodden.sites.wording import counted
 from trodden.store.forgetting import forget_site
 from trodden.store.sites import load_edits
@@ -43,6 +44,7 @@ def edit_route(
     reference: str,
     edit: RouteEdit,
     *,
+    selectors: SelectorEdit | None = None,
     template: str | None = None,
     unfold: bool = False,
     unpin: bool = False,
@@ -54,12 +56,16 @@ def edit_route(
         raise BadInput("That route was pulled from a registry. Only routes that were learned here can be edited.")
     if edit.name is not None:
         _check_name(edit.name, route, stored.map)
+    if selectors and not selectors.reset:
+        edit = replace(edit, wrapper=corrected(route, selectors))
 
     if template is not None and _is_learned_template(workspace, route, template):
         template, unpin = None, True
 
     def correct(edits: Edits) -> Edits:
         target = route.id
+        if selectors and selectors.reset and route.id in edits.routes:
+            edits = replace(edits, routes=edits.routes | {route.id: replace(edits.routes[route.id], wrapper=None)})
         if unpin:
             edits = template_edits.unpin(edits, route)
         if unfold:

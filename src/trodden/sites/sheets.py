@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from trodden.engine.wrapper import PageColumn, PageLayout
 from trodden.model.edges import Edge
 from trodden.model.jsonpath import spell
 from trodden.model.route import Answer, Param, Route
@@ -121,3 +122,22 @@ def recipe_rows(site: SiteMap, route: Route) -> Iterator[Row]:
         marks = (f"{spell(path) or 'its text'} as recorded" for path, _ in success.marks)
         redirects = ["a redirect as recorded"] * bool(success.redirects)
         yield "success", ", ".join([f"HTTP {' or '.join(map(str, success.statuses))}", *marks, *redirects])
+
+
+def selector_rows(layout: PageLayout) -> Iterator[Row]:
+    """Each list's rows and each column, under the name that `edit` takes."""
+    yield from ((column.name, _spell_column(column)) for column in layout.fields if column.name)
+    for listing in filter(None, (layout.rows, *layout.lists)):
+        prefix = "" if listing is layout.rows else f"{listing.name}."
+        yield f"rows of {listing.name}", listing.rows
+        yield from ((prefix + column.name, _spell_column(column)) for column in listing.columns if column.name)
+
+
+def _spell_column(column: PageColumn) -> str:
+    parts = (
+        column.selector + f"@{column.attribute}" * bool(column.attribute),
+        column.url_part and f"part {column.url_part} of the URL",
+        column.heading and f"under the heading {column.heading}",
+        column.label and f"after the label {column.label}",
+    )
+    return ", ".join(filter(None, parts)) or "its own text"

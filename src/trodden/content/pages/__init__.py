@@ -4,8 +4,9 @@
 """
 
 from trodden.content.pages.forms import declared_form
+from trodden.content.pages.fragments import fragment_in
 from trodden.content.pages.literals import jsonp_payload
 from trodden.content.pages.page import Link, Page
 from trodden.content.pages.reading import read_page
 
-__all__ = ["Link", "Page", "declared_form", "jsonp_payload", "read_page"]
+__all__ = ["Link", "Page", "declared_form", "fragment_in", "jsonp_payload", "read_page"]

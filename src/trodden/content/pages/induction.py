@@ -145,7 +145,7 @@ def induce(route: RoutePages, chrome: SiteChrome) -> Wrapper:
             layout = replace(layout, rows=full.rows, fields=(), titles_are_fixed=True)
         layouts.append(layout)
         pending = [each for each in pending if each not in study.samples]
-    return Wrapper(tuple(layouts))
+    return Wrapper(tuple(layouts), within=route.samples[0].snapshot.within)
 
 
 def survey(snapshot: Snapshot) -> PageLayout:
@@ -209,6 +209,8 @@ class Study:
         if not self.lists:
             return None
         main, samples = self.lists[0], self.showing(self.lists[0])
+        if samples[0].snapshot.within:
+            return main
         is_record_list = main.is_linked or bool(main.listing.headings)
         facts = [each for each in self._fields if each.name and each.name != "heading"]
         stated = sum(bool(each.label) or "[name=" in each.selector or "[itemprop" in each.selector for each in facts)

@@ -77,7 +77,9 @@ def _about(table: Table) -> list[str]:
         if secret.kind != "client_id"
         for variable in (("USERNAME", "PASSWORD") if secret.prefix == "Basic " else (variable_for(secret),))
     }
-    libraries = "httpx2 and selectolax" if any(map(answers_html, table.routes)) else "httpx2"
+    libraries = (
+        "httpx2 and selectolax" if any(each.wrapper or answers_html(each) for each in table.routes) else "httpx2"
+    )
     origins = sorted({route.origin for route in table.routes})
     left_out = [route.path for route in table.site.routes if route.id not in table.names]
     return [

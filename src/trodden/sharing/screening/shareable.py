@@ -21,6 +21,7 @@ from trodden.sharing.screening.documents import SharedDocument, shared_document
 from trodden.sharing.screening.edges import shared_graph
 from trodden.sharing.screening.names import learn_code_names, protocol_names
 from trodden.sharing.screening.screen import Screen
+from trodden.sharing.screening.wrappers import shared_wrapper
 from trodden.sharing.validity import fault_in, protocol_members
 
 _CODE_HASH = re.compile(r"(?:\w+[:_])?(?:[0-9a-f]{8,64}|\d+)")
@@ -123,6 +124,7 @@ def _copy(copier: RouteCopier, authored: set[str]) -> Route:
         credentials=tuple(copier.credentials()),
         automatic=tuple(copier.automatic()),
         answers=copier.answers(),
+        wrapper=shared_wrapper(copier),
         provenance=route.provenance,
         seen=min(route.seen, 1),
     )
