@@ -11,11 +11,12 @@ from trodden.content.operations import persisted_id
 from trodden.engine.protocols import is_hash_of
 from trodden.engine.recipe import Input, Issued, Pagination, Producer, Recipe, SecretRef
 from trodden.graph.dependencies import Dependencies, producer_for, recorded_values
+from trodden.graph.input_names import named_inputs
 from trodden.graph.objects import IF_MATCH, current_values, version_tag
 from trodden.graph.sources import Sources
 from trodden.graph.success import pagination_of, success_of
 from trodden.model.edges import Binding
-from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key, spell
+from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key
 from trodden.model.route import Credential, Route
 from trodden.model.site import SiteMap
 from trodden.model.urls import origin_of
@@ -61,7 +62,7 @@ class _Compiler:
             message=_message(route),
             document=_held_back(route),
             page_origin="" if page_origin == route.origin else page_origin,
-            inputs=tuple(_named(route, [*self._inputs(route, pagination, form), *self._secrets(route)])),
+            inputs=tuple(named_inputs(route, [*self._inputs(route, pagination, form), *self._secrets(route)])),
             form=form,
             logins=logins,
             login_check=self._login_check(route, logins) if route.role == "write" and logins else "",
@@ -208,18 +209,6 @@ def _secret(route: Route, credential: Credential) -> SecretRef:
     slot = credential.slot
     name = "path" if slot.place == "path" else last_key(slot.path)
     return SecretRef(credential.pointer, credential.kind, name, route.origin, credential.prefix, slot.place == "cookie")
-
-
-def _named(route: Route, inputs: list[Input]) -> Iterator[Input]:
-    """Name the inputs: `id`, `filter.status`, or `body.id` where the path has an `id` too."""
-    taken, selectors = {""}, {each.slot.path for each in route.selectors}
-    for each in inputs:
-        is_typed = each.secret is None or each.secret.kind in ("username", "password")
-        if len(each.slot) > 1 and is_typed and each.slot not in selectors:
-            plain = spell(each.slot[1:])
-            each = replace(each, name=f"{each.slot[0]}.{plain}" if plain in taken else plain)
-            taken.add(each.name)
-        yield each
 
 
 def _message(route: Route) -> dict[str, Json]:

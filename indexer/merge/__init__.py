@@ -25,7 +25,7 @@ from trodden.model.evidence import Evidence, Flow, Merge, Shape
 from trodden.model.excerpt import Excerpt
 from trodden.model.route import Route, Slot, route_id
 from trodden.model.site import Edits, Pin
-from trodden.model.templates import match
+from trodden.model.templates import match, parameter_names
 
 
 def merge(site: str, evidence: Evidence, edits: Edits, previous: Sequence[Route]) -> Merge:
@@ -34,10 +34,15 @@ def merge(site: str, evidence: Evidence, edits: Edits, previous: Sequence[Route]
     words = Words.of(evidence)
     templates = templates_for(shapes, declared, edits.pins, words)
     groups: dict[str, list[Placed]] = defaultdict(list)
+    earlier, pinned = {route.id: route for route in previous}, edits.pinned_paths
     for key, shape in with_actions(shapes, templates, words).items():
         template = templates[key]
-        group = groups[route_id(site, shape.method, shape.origin, template.path, shape.operation)]
-        group.append(Placed(key, shape, template.named_like(group[0].template) if group else template))
+        group = groups[id_ := route_id(site, shape.method, shape.origin, template.path, shape.operation)]
+        if group:
+            template = template.named_like(group[0].template.path)
+        elif id_ in earlier and template.path not in pinned and _takes_a_name_over(template, earlier[id_]):
+            template = template.named_like(earlier[id_].path.rstrip("/"))
+        group.append(Placed(key, shape, template))
 
     from_shapes = enriched([seen_route(site, id_, group) for id_, group in groups.items()], declared)
     unpinned = [each for each in declared if not any(_is_taken_by(pin, each) for pin in edits.pins)]
@@ -63,6 +68,14 @@ def merge(site: str, evidence: Evidence, edits: Edits, previous: Sequence[Route]
         lazy_chunks=tuple(lazy_chunks(evidence.scripts, evidence.script_urls)),
         excerpts={id_: found for id_, group in groups.items() if (found := _excerpts(evidence, group))},
     )
+
+
+def _takes_a_name_over(template: Template, earlier: Route) -> bool:
+    """Whether the template would call a parameter what another of the route's inputs has been called."""
+    meant = [(each.name, (each.place, each.name)) for each in earlier.params if each.place != "header"]
+    known = [*meant, *((each.name, each.slot) for each in earlier.former_inputs)]
+    pairs = zip(parameter_names(template.path), parameter_names(earlier.path), strict=True)
+    return any(new != old and new == name and slot != ("path", old) for new, old in pairs for name, slot in known)
 
 
 def _described(routes: Sequence[Route], previous: Sequence[Route], edits: Edits) -> list[Route]:

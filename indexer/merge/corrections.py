@@ -10,11 +10,12 @@ from trodden.model.site import Edits, RouteEdit
 from trodden.model.templates import match
 
 
-def carry_corrections(edits: Edits, before: Sequence[Route], after: Sequence[Route]) -> Edits:
+def carry_corrections(edits: Edits, before: Sequence[Route], after: Sequence[Route], *, with_names: bool) -> Edits:
     """The edits, with those of each route given to the routes that took over its calls.
 
     A route that stands for exactly one earlier route gets all of its corrections. Otherwise it gets those that make
-    trodden more careful, and a name or description only if it has none and no other is on offer.
+    trodden more careful, and a name or description only if it has none and no other is on offer. Names move only
+    `with_names`, when a person makes the change: scripts call the earlier route by its name, and with its inputs.
     """
     was, now = ({route.id: route for route in routes} for routes in (before, after))
     corrections = dict(edits.routes)
@@ -33,8 +34,9 @@ def carry_corrections(edits: Edits, before: Sequence[Route], after: Sequence[Rou
             own = replace(own, disabled=True)
         if is_new and len(replaced) == 1:
             source = corrections[replaced[0]]
-            own = replace(own, name=own.name or source.name, description=own.description or source.description)
-            corrections[replaced[0]] = replace(source, name=None, description=None)
+            moved, kept = (source.name, None) if with_names else (None, source.name)
+            own = replace(own, name=own.name or moved, description=own.description or source.description)
+            corrections[replaced[0]] = replace(source, name=kept, description=None)
         if own != corrections.get(heir.id, RouteEdit()):
             corrections[heir.id] = own
     return replace(edits, routes=corrections)

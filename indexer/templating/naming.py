@@ -30,10 +30,10 @@ class Template(NamedTuple):
             (each.name for each in covering if length is None or (each.start, each.end, each.part) == spot), None
         )
 
-    def named_like(self, other: "Template") -> "Template":
-        """A route has one name for a parameter, though its calls may suggest several."""
-        pairs = zip(self.parameters, other.parameters, strict=True)
-        return Template(other.path, tuple(mine._replace(name=theirs.name) for mine, theirs in pairs))
+    def named_like(self, path: str) -> "Template":
+        """The template with the parameter names of `path`, which must differ from its own in nothing else."""
+        pairs = zip(self.parameters, parameter_names(path), strict=True)
+        return Template(path, tuple(mine._replace(name=name) for mine, name in pairs))
 
 
 def template_of(walker: Walker) -> Template:

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from testbed.visits import browsing, entry, har, har_file
+from tests.support.scripted_site import Reply
 from tests.support.shop import FIRST_VISIT
 from trodden.capture.readers import exchange_from_har_entry
 from trodden.learn import recordings
@@ -94,3 +95,19 @@ def test_running_out_of_memory_is_said_in_a_line(trodden, tmp_path, monkeypatch)
 def test_the_markdown_library_prints_no_warning():
     imported = subprocess.run([sys.executable, "-c", "import trodden.capture.markdown"], capture_output=True)
     assert (imported.returncode, imported.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize("refusal", [Reply({"error": "no"}, 401), Reply(b"", 403), "<input type=password>"], ids=str)
+def test_a_call_that_is_refused_names_the_missing_cookies(trodden, site, tmp_path, refusal):
+    trodden("learn", from_devtools(tmp_path / "default.har", [entry(f"{site.url}/api/orders", ORDERS)]))
+    site.replies["/api/orders"] = refusal
+    for command in (("execute", "list_orders"), ("get", "orders", "--url", site.url, "--no-browser")):
+        assert "with sensitive data" in trodden(*command, exits=1).stderr
+
+
+def test_a_call_names_the_missing_body(trodden, site, tmp_path):
+    lost = with_content(entry(f"{site.url}/api/orders", ""), size=900)
+    trodden("learn", har_file(tmp_path / "lost.har", [lost]))
+    site.replies["/api/orders"] = json.loads(ORDERS)
+    [route] = trodden.json("routes")
+    assert "lacks the body" in trodden("execute", route["id"]).stderr

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from trodden.graph.build import build_graph
+from trodden.graph.input_names import with_former_inputs
 from trodden.graph.recipes import with_recipes
 from trodden.indexer.evidence import join
 from trodden.indexer.merge import merge
@@ -60,7 +61,8 @@ def draft_site(
         if growing:
             rows.append(_OTHER_EVIDENCE.sealed(workspace, site, " ".join(sorted(found)), others))
     merged = merge(site, joined, edits, before.routes)
-    if (carried := carry_corrections(edits, before.routes, merged.routes)) != edits:
+    carried = carry_corrections(edits, before.routes, merged.routes, with_names=correct is not None)
+    if carried != edits:
         merged = merge(site, joined, carried, before.routes)
     if carried != stored_edits:
         rows.append(sites.sealed_edits(workspace, site, carried))
@@ -76,7 +78,8 @@ def draft_site(
         excerpts=merged.excerpts,
         lacks_credentials=joined.lacks_credentials,
     )
-    return Draft(revision=revision, map=with_recipes(after), change=_compare(before, after), rows=rows)
+    after = with_former_inputs(with_recipes(after), before, carried)
+    return Draft(revision=revision, map=after, change=_compare(before, after), rows=rows)
 
 
 def commit_drafts[Result](

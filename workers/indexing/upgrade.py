@@ -32,10 +32,11 @@ def upgrade_site(workspace: Workspace, stored: StoredSite) -> None:
 def _learned_again(workspace: Workspace, stored: StoredSite) -> tuple[SiteMap, Sequence[Row]]:
     """From the captures that are kept, and the evidence of the rest. Routes that neither gives go by their schemas."""
     site, edits = stored.map.site, sites.load_edits(workspace, stored.map.site)
-    judged = replace(stored.map, routes=tuple(with_edit(judge_again(route), edits) for route in stored.map.routes))
+    routes = tuple(with_edit(judge_again(route), edits) for route in stored.map.routes)
+    judged = with_recipes(replace(stored.map, routes=routes))
     found = extract_again(workspace, site, skip_damaged=True)
     draft = draft_site(workspace, site, found=found, stored=replace(stored, map=judged))
-    return with_recipes(judged) if draft.change.refusal else draft.map, draft.rows
+    return judged if draft.change.refusal else draft.map, draft.rows
 
 
 def _judged_again(pulled: StoredSite) -> SiteMap:

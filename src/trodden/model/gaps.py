@@ -9,3 +9,7 @@ NO_BODIES = (
     'Chrome drops the bodies of earlier pages even with "Preserve log", and Firefox cuts each at 1 MB '
     "(devtools.netmonitor.responseBodyLimit). Export a HAR before you leave each page, or use `trodden record`."
 )
+NO_ANSWER = (
+    "The recording lacks the body of this route's answer, so trodden knows neither whether it only reads nor what "
+    f"success looks like. {NO_BODIES}"
+)

@@ -82,6 +82,15 @@ class Param(Struct, frozen=True, kw_only=True, omit_defaults=True):
     field: FormField | None = None
 
 
+class FormerInput(Struct, frozen=True, omit_defaults=True):
+    """An input as it was shown before more was learned. Scripts may still give it so."""
+
+    name: str
+    slot: JsonPath
+    took_text: bool = False
+    """It is in the URL and took any text, even if only numbers have been recorded since."""
+
+
 class Credential(Struct, frozen=True, order=True, omit_defaults=True):
     """A slot that is filled from the vault. It is in no `Param`, default or example."""
 
@@ -133,6 +142,8 @@ class Route(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     selectors: tuple[Selector, ...] = ()
     params: tuple[Param, ...] = ()
+    former_inputs: tuple[FormerInput, ...] = ()
+    """Private."""
     encoding: Encoding | None = None
     content_type: str = ""
     """The request body's media type, as recorded."""

@@ -63,3 +63,8 @@ class Pin(Struct, frozen=True, order=True):
 class Edits(Struct, frozen=True, kw_only=True, omit_defaults=True):
     routes: dict[str, RouteEdit] = {}
     pins: tuple[Pin, ...] = ()
+
+    @property
+    def pinned_paths(self) -> set[str]:
+        """Without a trailing slash."""
+        return {pin.path.rstrip("/") for pin in self.pins}

@@ -16,9 +16,11 @@ from trodden.engine.paging import Pager, check_not_made_up, rows_path
 from trodden.engine.query import RowQuery
 from trodden.engine.recipe import Given
 from trodden.graph.dependencies import recorded_values
+from trodden.model import gaps
 from trodden.model.errors import BadInput, NotAllowed, TroddenError
 from trodden.model.jsonpath import Json, JsonPath, with_value
 from trodden.replay import receipts
+from trodden.replay.actions import selected_action
 from trodden.replay.call import CallOptions
 from trodden.replay.inputs import described, name_at, param_at
 from trodden.replay.listing import MAX_LIST_BYTES, Listing, RowStream, incomplete
@@ -34,6 +36,7 @@ from trodden.store import route_stats
 from trodden.store.workspace import Workspace
 
 _UNKNOWN = "The write may have been made: look before you repeat it."
+_SIGNS_OF_NO_LOGIN = ("login_required", "forbidden", "redirected", "schema_mismatch")
 
 
 def execute(
@@ -46,6 +49,7 @@ def execute(
     """
     if options and options.rows:
         return RowStream(execute_for_rows(workspace, located, inputs, options, is_streamed=False)).gathered()
+    located, inputs = selected_action(located, inputs)
     execution = _Execution(workspace, located, options or CallOptions())
     execution.lookup.take(inputs)
     return execution.run()
@@ -55,6 +59,7 @@ def execute_for_rows(
     workspace: Workspace, located: Located, inputs: Mapping[str, Json], options: CallOptions, *, is_streamed: bool
 ) -> Generator[Json, None, Result]:
     """Yield the rows of a read's list that `options.rows` keeps, and return how the call ended."""
+    located, inputs = selected_action(located, inputs)
     if located.route.role != "read":
         raise BadInput(f"{located.route.name} is no read, so it has no rows to filter, count or watch.")
     execution = _Execution(workspace, located, dataclasses.replace(options, rows=options.rows or RowQuery()))
@@ -210,7 +215,8 @@ class _Execution:
         is_unknown = problem is not None and self._dispatched and not (reply and reply.refused)
         if problem:
             problem = problem if is_unknown else self._with_next_step(problem)
-            problem = dataclasses.replace(problem, message=mask(f"{problem.message} {_UNKNOWN * is_unknown}".strip()))
+            message = " ".join([problem.message, *[_UNKNOWN] * is_unknown, *self._gaps(problem)])
+            problem = dataclasses.replace(problem, message=mask(message.strip()))
         data = mask(shown_of(reply, failed=problem is not None and self._pages is None)) if reply else None
         data, unmatched = select(data, self._selected if reply and (self._pages or not problem) else {})
         result = Result.of(
@@ -226,7 +232,7 @@ class _Execution:
             complete=self._complete,
             pages=self._pages,
             drift=reply.drift if reply else (),
-            warnings=tuple(mask(reply.warnings)) if reply else (),
+            warnings=(*mask(reply.warnings), *(() if problem else self._gaps(None))) if reply else (),
             select_missing=unmatched,
             requests=session.requests,
             milliseconds=round(1000 * (time.perf_counter() - self._started), 1),
@@ -277,6 +283,14 @@ class _Execution:
             refusal = "It turned down the saved password. " * vault.password_refused
             step = f"{refusal}Sign in with `trodden auth {route.origin}`."
         return Problem("login_required", f"{problem.message} {step}")
+
+    def _gaps(self, problem: Problem | None) -> list[str]:
+        """What the site's recordings lacked, where that may be why the call failed or could not be checked."""
+        code, success = problem and problem.code, self._route.success
+        if self._site.map.lacks_credentials and code in _SIGNS_OF_NO_LOGIN:
+            return [gaps.NO_CREDENTIALS]
+        is_felt = code in ("approval_required", "schema_mismatch") or (self._reply is not None and not problem)
+        return [gaps.NO_ANSWER] if success and success.missing and is_felt else []
 
     def _assumed(self) -> dict[str, Json]:
         draft = self._draft

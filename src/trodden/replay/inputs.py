@@ -51,10 +51,12 @@ class Reach(Struct, frozen=True):
 
 
 def input_named(route: Route, recipe: Recipe, name: str) -> Input | None:
-    """Find an input by its name, label or own key, or make one for a `query.x` or `body.x` that was never seen."""
+    """Find an input by a present or former name, or make one for a `query.x` or `body.x` that was never seen."""
     named = {each.name: each for each in recipe.inputs if each.name}
     if name in named:
         return named[name]
+    if former := next((each for each in route.former_inputs if each.name == name), None):
+        return recipe.input_at(former.slot) or Input(name, former.slot)
     loosely = [each for each in named.values() if name in _other_names(route, each.slot)]
     if len(loosely) == 1:
         return loosely[0]

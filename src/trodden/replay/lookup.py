@@ -57,7 +57,7 @@ class Lookup:
             elif wanted.lists and not self._offline and self._is_a_name(wanted, value):
                 self._names[wanted.slot] = value
             else:
-                self.given[wanted.slot] = checked(self._route, wanted, value)
+                self.given[wanted.slot] = self._checked(wanted, value)
 
     def draft(self) -> Draft:
         """Look the names up. Raises InputRequired for what the caller has yet to give."""
@@ -82,6 +82,18 @@ class Lookup:
                 if exact and exact[0].values[slot] != before[slot]:
                     self._adopt(slot, exact[0])
         return self.given != before
+
+    def _checked(self, wanted: Input, value: Json) -> Json:
+        """The value in the input's type, or else as text if the input used to take that."""
+        try:
+            return checked(self._route, wanted, value)
+        except WrongType:
+            if self._took_text(wanted) and isinstance(value, str):
+                return value
+            raise
+
+    def _took_text(self, wanted: Input) -> bool:
+        return any(each.took_text and each.slot == wanted.slot for each in self._route.former_inputs)
 
     def _is_a_name(self, wanted: Input, value: Json) -> bool:
         try:
@@ -121,7 +133,7 @@ class Lookup:
         if exact or partial:
             raise _ambiguous(exact or partial, wanted.slot)
         try:
-            return Listed({wanted.slot: checked(self._route, wanted, name)}, ())
+            return Listed({wanted.slot: self._checked(wanted, name)}, ())
         except WrongType as error:
             raise BadInput(f"{error} Nothing in the list that feeds it goes by that name, either.") from None
 

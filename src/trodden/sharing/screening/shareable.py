@@ -116,6 +116,7 @@ def _copy(copier: RouteCopier, authored: set[str]) -> Route:
         proven=route.proven,
         selectors=route.selectors,
         params=(*copier.params(path), *document.lifted),
+        former_inputs=route.former_inputs,  # In no export, but they decide which of two inputs has a name.
         encoding=route.encoding,
         content_type=copier.media_type(route.content_type),
         charset=route.charset,
