@@ -20,7 +20,6 @@ _TOTALS = word_set("""
 """)
 _PAGE_COUNTS = word_set("pages totalpages pagecount lastpage numpages nbpages")
 _MORE = word_set("hasmore hasnext hasnextpage more moreresults istruncated truncated")
-_NO_TOTAL = word_set("at code duration elapsed id ms page seconds status time timestamp took ttl version")
 
 
 def success_of(route: Route, pages: Iterable[Route], pagination: Pagination | None) -> Success:
@@ -68,16 +67,12 @@ def pagination_of(route: Route, paging: Paging | None) -> Pagination | None:
         return next(fitting, ())
 
     slots = {plain_name(last_key(slot)): slot for slot in scalar_slots(route)}
-    # A bare `count` may be that of one page. If so it never exceeds the rows, and is only a reason to doubt.
-    total, pages = named(_TOTALS, "integer"), named(_PAGE_COUNTS, "integer")
-    numbers = (path for path, each in beside.items() if each.types == {"integer"} and path not in (total, pages))
     known: dict[str, Json] = {
         "rows": rows,
         "size": paging.size.path if paging and paging.size else _size_slot(route, slots),
-        "total": total,
-        "page_count": pages,
+        "total": named(_TOTALS, "integer"),  # Not a bare `count`, which may be that of one page.
+        "page_count": named(_PAGE_COUNTS, "integer"),
         "more": named(_MORE, "boolean"),
-        "doubts": tuple(path for path in numbers if _may_be_a_total(path[-1], slots)),
     }
     if paging:
         following = (paging.next.place, *paging.next.path) if paging.next else ()
@@ -92,7 +87,8 @@ def _unturned(route: Route, beside: dict[JsonPath, Schema], slots: dict[str, Jso
     """Paging that the visit never used. A cursor is tried under its own name, and counts only if new rows come."""
     for path, schema in beside.items():
         name, words = plain_name(path[-1]), [word for word in split_words(path[-1]) if word not in ("next", "end")]
-        if name in NEXT_LINKS and "next" in "".join(path[-2:]).lower() and (schema.format == "uri" or not words):
+        is_a_link = schema.format == "uri" or (not words and "object" not in schema.types)
+        if name in NEXT_LINKS and "next" in "".join(path[-2:]).lower() and is_a_link:
             return Pagination(next=("body", *path), **known)
         if name in NEXT_CURSORS and schema.types & {"string", "integer", "null"} and words:
             is_camel = "_" not in path[-1]
@@ -105,11 +101,6 @@ def _unturned(route: Route, beside: dict[JsonPath, Schema], slots: dict[str, Jso
 def _size_slot(route: Route, slots: dict[str, JsonPath]) -> JsonPath:
     sizes = (slot for name, slot in slots.items() if name in SIZES)
     return next((slot for slot in sizes if all(str(each).isdecimal() for each in recorded_values(route, slot))), ())
-
-
-def _may_be_a_total(name: str, slots: dict[str, JsonPath]) -> bool:
-    is_an_echo = plain_name(name) in slots or plain_name(name) in SIZES - {"count"}
-    return not is_an_echo and _NO_TOTAL.isdisjoint(split_words(name)) and not STATUS_NAME.search(name)
 
 
 def _beside(schema: Schema, rows: JsonPath | None) -> Iterator[tuple[JsonPath, Schema]]:
@@ -141,9 +132,10 @@ def _is_status(route: Route, schema: Schema, path: JsonPath, pagination: Paginat
         is_of_an_object = any("id" in each.properties for each in holders) or len(holders[-1].properties) > 6
         is_an_edit = route.method != "POST" or route.path.rstrip("/").endswith("}") or route.encoding == "graphql"
         return not (is_of_an_object and is_an_edit)
-    carries_more = any(each.types & {"array", "object"} for key, each in schema.properties.items() if key != path[0])
+    carries_more = any(each.properties.keys() - {key} for each, key in zip(holders, path, strict=True))
     is_in_an_envelope = not any("id" in each.properties for each in holders) and len(schema.properties) <= 8
-    is_plain = len(path) == 1 or (STATUS_NAME.search(path[-1]) is not None and len(holders[-1].properties) <= 4)
+    is_outermost = all(len(each.properties) == 1 for each in holders[:-1])
+    is_plain = is_outermost or (STATUS_NAME.search(path[-1]) is not None and len(holders[-1].properties) <= 4)
     return carries_more and is_in_an_envelope and is_plain and route.encoding != "graphql"
 
 

@@ -35,11 +35,17 @@ def with_success(answer: Answer, call: Call, exchange: Exchange, data: Json) -> 
     if "html" in exchange.media_type and exchange.response_body.lstrip().startswith(b"<"):
         page = Page(exchange.url, exchange.response_body.decode(errors="replace"))
         return replace(answer, marks=((("heading",), without_numbers(page.heading)),))
-    if data is NOT_JSON or isinstance(data, bool):
-        word = data if isinstance(data, bool) else exchange.response_body[:50].decode(errors="replace")
-        return replace(answer, marks=(((), word),) if word is True or re.fullmatch(r"\w{2,12}\s?", str(word)) else ())
+    if not isinstance(data, dict | list):
+        word = exchange.response_body[:50].decode(errors="replace") if data is NOT_JSON else data
+        if type(word) is int:
+            return replace(answer, marks=(((), 1),) if word > 0 else ())
+        is_a_word = isinstance(word, str) and re.fullmatch(r"[^\W\d]{2,12}\s?", word) and word.lower() not in sent
+        return replace(answer, marks=(((), word),) if word is True or is_a_word else ())
     given = {key for slot, _ in call.slots() for key in (slot.name, *slot.inner)}
-    marks = [(path, value) for path, value in _envelope(data, ()) if _is_mark(path, value, sent, given)]
+    scalars = list(_envelope(data, ()))
+    marks = [(path, value) for path, value in scalars if _is_mark(path, value, sent, given)]
+    if len(scalars) == 1 and scalars[0][1] == 1 and not marks and _is_no_count(data, scalars[0][0], given):
+        marks = scalars
     return replace(answer, marks=tuple(sorted(marks, key=lambda mark: (len(mark[0]), mark[0]))[:_MOST_MARKS]))
 
 
@@ -60,9 +66,16 @@ def _is_mark(path: JsonPath, value: Json, sent: set[str], given: set[str]) -> bo
     if name in given or names_an_id(name) or names_a_cursor(name) or _COUNTS.search(name.lower()) or len(path) > 2:
         return False
     if isinstance(value, str):
-        is_echo = any(word in text for word in split_words(value) for text in sent)
+        words = {word for text in sent for word in split_words(text)}
+        is_echo = not words.isdisjoint(split_words(value)) or any(not text.isascii() and text in value for text in sent)
         return not is_echo and _WORDS.fullmatch(value) is not None
-    return value is True or (type(value) is int and value in (0, 200) and len(path) == 1)
+    return value is True or (type(value) in (int, bool) and value in (0, 200) and len(path) == 1)
+
+
+def _is_no_count(data: Json, path: JsonPath, given: set[str]) -> bool:
+    """Whether a lone 1 may say that it worked, since it is no id, no echo, and the length of no list."""
+    lists = (each for each in data.values() if isinstance(each, list))
+    return path[-1] not in given and not names_an_id(path[-1]) and all(len(each) != 1 for each in lists)
 
 
 def _redirect(url: str, location: str, sent: set[str]) -> Iterator[str]:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.learning import call
+from tests.support.learning import call, page
 from tests.support.scripted_site import Reply
 
 ROWS = [{"id": 1, "total": 5}, {"id": 2, "total": 6}]
@@ -25,6 +25,15 @@ def later(site, usual, answer, **options):
         ({"tickets": ROWS}, {"tickets": [], "fehler": "Keine Verbindung"}, "Keine Verbindung"),
         ({"erfolg": True, "daten": ROWS}, {"erfolg": False, "daten": []}, "erfolg"),
         ({"estado": "bien", "pedidos": ROWS}, {"estado": "caducado", "pedidos": None}, "caducado"),
+        ({"statut": "succès", "commandes": ROWS}, {"statut": "erreur", "commandes": []}, "erreur"),
+        ({"kod": 0, "dane": ROWS}, {"kod": 7, "dane": []}, "7"),
+        ({"fehler": None, "daten": ROWS}, {"fehler": "Zeitüberschreitung", "daten": []}, "Zeitüberschreitung"),
+        ({"fehler": False, "daten": ROWS}, {"fehler": True, "daten": []}, "fehler"),
+        ({"items": ROWS}, {"items": [], "ошибка": "таймаут"}, "таймаут"),
+        ({"code": 0, "balance": 5}, {"code": 17, "balance": 0}, "17"),
+        ({"erfolg": True, "saldo": 5}, {"erfolg": False, "saldo": None}, "erfolg"),
+        ({"reply": {"status": "ok", "rows": ROWS}}, {"reply": {"status": "busy", "rows": []}}, "busy"),
+        ({"id": 1, "name": "Ann"}, {"id": None, "name": None}, "no such thing"),
         ({"meta": {"status": "ok"}, "rows": ROWS}, {"meta": {"status": "denied"}, "rows": []}, "denied"),
     ],
 )
@@ -43,6 +52,10 @@ def test_an_error_inside_a_200_fails_in_the_sites_words(site, usual, answer, sai
         ),
         ({"tickets": ROWS}, {"tickets": ROWS, "notice": "We are moving soon"}),
         ({"id": 1, "status": "open", "lines": ROWS}, {"id": 1, "status": "failed", "lines": []}),
+        ({"code": 0, "message": "ok", "data": ROWS}, {"code": 0, "message": "No orders yet", "data": []}),
+        ({"state": "running", "jobs": ROWS}, {"state": "paused", "jobs": ROWS}),
+        ({"anzahl": 1, "daten": ROWS[:1]}, {"anzahl": 0, "daten": []}),
+        ({"enabled": True, "limit": 5}, {"enabled": False, "limit": 5}),
         ({"balance": 1.5, "currency": "eur"}, {"balance": 0, "currency": "usd"}),
     ],
 )
@@ -57,6 +70,12 @@ def test_an_empty_list_a_new_field_and_other_data_are_answers(site, usual, answe
         ({"code": 0}, {"code": 403}, "failed"),
         ({"id": 1, "status": "paid"}, {"id": 2, "status": "declined"}, "outcome_unknown"),
         ({"id": 1, "estado": "aprobado"}, {"id": 2, "estado": "rechazado"}, "outcome_unknown"),
+        ({"erfolg": 1}, {"erfolg": 0}, "outcome_unknown"),
+        ({"message": "Payment accepted"}, {"message": "Payment declined"}, "outcome_unknown"),
+        ({"id": 1, "errors": []}, {"id": 2, "errors": ["declined"]}, "outcome_unknown"),
+        (1, 0, "outcome_unknown"),
+        (17, 18, "succeeded"),
+        ({"id": 1, "fee": 0}, {"id": 2, "fee": 1}, "succeeded"),
         ({"id": 1, "status": "paid", "amount": 5}, {"id": 2, "status": "paid", "amount": 9}, "succeeded"),
     ],
 )
@@ -134,6 +153,64 @@ def test_a_cursor_that_the_visit_never_turned_is_followed(site):
 def test_a_list_with_no_known_paging_is_whole_unless_it_hints_at_more(site, beside, complete):
     result = later(site, {"rows": ROWS} | beside, {"rows": ROWS} | beside, all_pages=True)
     assert (result.ok, result.complete, result.data["rows"]) == (complete, complete, ROWS)
+
+
+@pytest.mark.parametrize(
+    ("beside", "headers", "complete"),
+    [
+        ({"ok": True, "request_id": "a1b2c3d4", "count": 10, "updated": "2026-01-01T10:00:00Z"}, {}, True),
+        ({}, {"x-ratelimit-limit": "600", "x-total-count": "10"}, True),
+        ({"weiter": "/orders?seite=2"}, {}, False),
+        ({"suivant": "eyJpZCI6MTB9"}, {}, False),
+        ({"mehr": True}, {}, False),
+        ({"seiten": 5}, {}, False),
+        ({"isLast": False}, {}, False),
+        ({"limit": 10}, {}, False),
+        ({"hits": {"total": "50"}}, {}, False),
+        ({}, {"x-next-page": "2"}, False),
+        ({}, {"x-pagination": '{"TotalCount": 50}'}, False),
+    ],
+)
+def test_a_list_that_has_outgrown_its_recording_is_judged_by_what_stands_beside_it(site, beside, headers, complete):
+    answer = Reply({"rows": items(0, 10)} | beside, headers=headers)
+    assert later(site, {"rows": ROWS}, answer, all_pages=True).complete == complete
+
+
+@pytest.mark.parametrize(
+    "link", [{"_links": {"next": {"href": "/orders?p=2"}}}, {"links": [{"rel": "next", "href": "?p=2"}]}]
+)
+def test_a_next_link_that_the_visit_never_saw_is_followed(site, link):
+    result = later(
+        site,
+        {"rows": ROWS},
+        lambda sent: {"rows": items(3, 4)} if sent.query else {"rows": ROWS} | link,
+        all_pages=True,
+    )
+    assert (len(result.data["rows"]), result.complete) == (3, True)
+
+
+def people(names, after="", headings=("Name", "Stadt")):
+    rows = "".join(f"<tr><td>{name}</td><td>Ort {name}</td></tr>" for name in names)
+    table = f"<table><tr><th>{headings[0]}</th><th>{headings[1]}</th></tr>{rows}</table>"
+    return f"<title>Leute</title><nav><a href=/>Start</a></nav><main><h1>Leute</h1>{table}{after}</main>"
+
+
+@pytest.mark.parametrize(
+    ("html", "code"),
+    [
+        (people(""), None),
+        (people("ABCDEFGHIJ"), None),
+        (people("", '<p class="alert-danger">Keine Verbindung</p>'), "schema_mismatch"),
+        (people("AB", headings=("Von", "Bis")), "schema_mismatch"),
+        (people("ABCDEFGHIJ", "<p>Zeige 1 bis 10 von 50</p>"), "incomplete"),
+        (people("ABCDEFGHIJ", '<a href="/leute?ab=10">次へ</a>'), "incomplete"),
+    ],
+)
+def test_a_page_is_neither_an_error_nor_a_part_in_silence(site, html, code):
+    route = site.learn(page("/leute", people("XYZ")))["GET /leute"]
+    site.replies["/leute"] = html
+    result = site.run(route, all_pages=True)
+    assert (result.error and result.error.code) == code
 
 
 @pytest.mark.parametrize("params", ['rel="next last"', "rel=Next", 'title="page=2, or; so"; rel="next"'])

@@ -9,11 +9,13 @@ from trodden.engine.recipe import Recipe
 from trodden.model.jsonpath import EACH_VALUE, Json, JsonPath, last_key, leaves, spell, values_at
 
 BLANKS: tuple[Json, ...] = (None, "", [], {})
-STATUS_NAME = re.compile(r"(?:^|[_-])(?:ok|success|status|state|result|ret|code|errno|errcode|errors?)$|Code$")
+STATUS_NAME = re.compile(r"(?:^|[_-])(?:ok|success|stat|status|state|result|ret|code|errno|errcode|errors?)$|Code$")
 """These names make a changed value count for more. A field of any other name still counts."""
 
 _ERROR_NAME = re.compile(r"err(?:ors?|msg)?$|error.?(?:message|description|code)|exception|fault", re.IGNORECASE)
-_PROSE = re.compile(r"[^\W\d]{2} [^\W\d]|[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]{2}")
+_WORKED = re.compile(r"0+|1|200|true|ok|okay|success(?:ful)?", re.IGNORECASE)
+_FAILED = re.compile(r"^(?:err|fail)", re.IGNORECASE)
+_PROSE = re.compile(r"[^\W\d]{2} [^\W\d]|[^\W\d_a-zA-Z]{2}|[^\W\d]{12}")
 
 
 class BodyError(NamedTuple):
@@ -83,50 +85,72 @@ def _graphql_body_error(recipe: Recipe, data: dict[str, Json]) -> BodyError | No
 
 
 def _changed_status(recipe: Recipe, data: dict[str, Json]) -> BodyError | None:
-    for path, usual in recipe.success.marks:
-        now = next(values_at(data, path), usual)
-        if now == usual or (usual in BLANKS and not now) or last_key(path) == "__typename":
+    """A field that all recorded successes agreed on has changed, and not as data does."""
+    marks = [(path, usual, next(values_at(data, path), usual)) for path, usual in recipe.success.marks if path]
+    says_it_worked = any(now == usual and _is_verdict(path, usual) for path, usual, now in marks)
+    for path, usual, now in marks:
+        name = last_key(path)
+        if now == usual or (usual in BLANKS and not now) or name == "__typename":
             continue
-        is_named = bool(STATUS_NAME.search(last_key(path)) or _ERROR_NAME.search(last_key(path)))
-        is_plain = (usual is True and now is False) or _is_error_status(now) or _says_something(now)
-        if recipe.role == "read":
-            failed = (is_named and not _says_something(usual)) or (_lacks_payload(recipe, data) and is_plain)
-            failed |= isinstance(now, int | str) and _lacks_payload(recipe, data, nulls_only=True)
+        is_named = bool(STATUS_NAME.search(name) or _ERROR_NAME.search(name))
+        is_plain = (usual is True and now is False) or _is_error_status(now)
+        if _is_verdict(path, usual) or (is_named and (is_plain or _FAILED.search(str(now)))):
+            failed = True
+        elif usual == 1 and not isinstance(now, bool) and isinstance(now, int) and now > 1:
+            failed = False  # It counts something.
+        elif recipe.role == "read":
+            failed = _lacks_payload(recipe, data) and not (says_it_worked and isinstance(usual, str))
         else:
-            failed = is_named or is_plain or not isinstance(usual, str) or not _says_something(usual)
+            failed = is_named or is_plain or isinstance(usual, str) or data.get("id") is None
         if failed:
             is_refusal = "id" not in data and (is_plain or is_named) and isinstance(usual, int | None)
             return BodyError("rejected", f"{spell(path)} is {as_text(now)}. {words_of(data)}", is_refusal)
     return None
 
 
+def _is_verdict(path: JsonPath, usual: Json) -> bool:
+    """Whether the field, with its usual value, can only be saying that the call worked."""
+    if _ERROR_NAME.search(last_key(path)):
+        return not usual
+    return STATUS_NAME.search(last_key(path)) is not None and _WORKED.fullmatch(str(usual)) is not None
+
+
 def _new_excuse(recipe: Recipe, data: dict[str, Json]) -> BodyError | None:
-    """Text that no success had, beside a payload that is empty."""
+    """Text where no success had any: beside an empty payload, or for a write under an error's name."""
     shape = recipe.success.shape
-    if not isinstance(shape, dict) or EACH_VALUE in shape or not _lacks_payload(recipe, data):
+    if not isinstance(shape, dict) or EACH_VALUE in shape:
         return None
-    new = {key: value for key, value in data.items() if key not in shape and f"{key}?" not in shape}
-    if any(value and (_ERROR_NAME.search(key) or _says_something(words_of(value))) for key, value in new.items()):
-        return BodyError("rejected", words_of(new), is_refusal=False)
+    new = {
+        key: value for key, value in data.items() if value and shape.get(key, shape.get(f"{key}?")) in (None, [None])
+    }
+    is_bare = _lacks_payload(recipe, data)
+    for key, value in new.items():
+        is_named, said = _ERROR_NAME.search(key), words_of(value)
+        if (is_named and (is_bare or recipe.role == "write")) or (is_bare and _is_prose(said) and not _is_rows(value)):
+            return BodyError("rejected", words_of(new), is_refusal=False)
     return None
 
 
-def _lacks_payload(recipe: Recipe, data: dict[str, Json], *, nulls_only: bool = False) -> bool:
-    """Whether the lists and objects that a success carries are all empty, or with `nulls_only` all gone."""
-    shape, marked = recipe.success.shape, {path[0] for path, _ in recipe.success.marks}
-    paths: list[JsonPath] = []
+def _lacks_payload(recipe: Recipe, data: dict[str, Json]) -> bool:
+    """Whether what a success carries is gone: its lists and objects are empty, or if it has none, its values null."""
+    shape, marked = recipe.success.shape, {path[0] for path, _ in recipe.success.marks if path}
+    if data.get("id") is not None or not isinstance(shape, dict):
+        return False
     if recipe.pagination and recipe.pagination.rows:
-        paths = [recipe.pagination.rows]
-    elif isinstance(shape, dict):
-        keys = (name.removesuffix("?") for name, child in shape.items() if isinstance(child, dict | list))
-        paths = [(key,) for key in keys if key not in marked]
-    found = [next(values_at(data, path), None) for path in paths]
-    return bool(paths) and "id" not in data and all(each is None if nulls_only else not each for each in found)
+        return not next(values_at(data, recipe.pagination.rows), None)
+    others = {key: child for name, child in shape.items() if (key := name.removesuffix("?")) not in marked and child}
+    if parts := [key for key, child in others.items() if isinstance(child, dict | list)]:
+        return not any(map(data.get, parts))
+    return bool(others) and all(data.get(key) is None for key in others)
+
+
+def _is_rows(value: Json) -> bool:
+    return any(last_key(path) == "id" for path, _ in leaves(value))
 
 
 def _is_error_status(value: Json) -> bool:
     return re.fullmatch(r"[45]\d\d(?:\d\d)?|-\d+", str(value)) is not None
 
 
-def _says_something(value: Json) -> bool:
-    return isinstance(value, str) and _PROSE.search(value) is not None
+def _is_prose(text: str) -> bool:
+    return _PROSE.search(text) is not None

@@ -12,6 +12,7 @@ from trodden.engine.errors import Code, Problem
 from trodden.engine.http import REDIRECTS, Response, header
 from trodden.engine.page import Page
 from trodden.engine.recipe import Recipe
+from trodden.engine.scraping import Scraped
 from trodden.engine.shapes import Fit, is_hollow
 from trodden.model.jsonpath import Json
 from trodden.model.templates import match
@@ -146,13 +147,15 @@ def _unlike_data(recipe: Recipe, reply: Reply) -> Problem | None:
         return UNLIKE if is_garbled or (was_a_page and recipe.role == "read" and not response.body) else None
     if not response.body or (reply.scraped and reply.scraped.has_lost_its_rows):
         return UNLIKE
-    if recipe.role == "read" and is_hollow(reply.data, success.shape):
-        return NO_SUCH_THING
+    if is_hollow(reply.data, success.shape):
+        return NO_SUCH_THING if recipe.role == "read" else UNLIKE
     fit = Fit(is_xml=is_xml(response.media_type)).compare(reply.data, success.shape)
     reply.drift, reply.verified = fit.drift, fit.fits
     if recipe.encoding == "graphql" and isinstance(reply.data, dict) and (errors := reply.data.get("errors")):
         reply.warnings.append(quoting(Problem("graphql_error", "The result is partial."), words_of(errors)).message)
-    if (usual := dict(success.marks).get(())) is not None and reply.data != usual:
+    usual = dict(success.marks).get(())
+    is_a_count = type(usual) is type(reply.data) is int and reply.data > 0
+    if usual is not None and reply.data != usual and not is_a_count:
         return quoting(UNLIKE, str(reply.data))
     return None if fit.fits else quoting(UNLIKE, words_of(reply.data) if len(response.body) < 1000 else "")
 
@@ -161,6 +164,8 @@ def _unlike_page(recipe: Recipe, reply: Reply, page: Page) -> Problem | None:
     success = recipe.success
     if success.media_type and "html" not in success.media_type:
         return Problem(UNLIKE.code, "The site answered with a page, where it used to answer with data.")
+    if reply.scraped and (problem := _in_place_of_rows(recipe, reply.scraped, page)):
+        return problem
     if reply.scraped:
         reply.verified, reply.drift = reply.scraped.likeness == "same", reply.scraped.drift
     if reply.verified:
@@ -176,6 +181,21 @@ def _unlike_page(recipe: Recipe, reply: Reply, page: Page) -> Problem | None:
     else:  # An app that routes in the browser answers any path at all with its shell.
         is_unlike = not page.text or page.tree.css_first("script[src]") is not None
     return quoting(UNLIKE, " ".join(page.errors) or page.text) if is_unlike else None
+
+
+def _in_place_of_rows(recipe: Recipe, scraped: Scraped, page: Page) -> Problem | None:
+    """What a list's page shows where its rows should be: another table, an error, or the way to the login."""
+    if (listing := scraped.layout.rows) is None:
+        return None
+    if rows := scraped.data["records"][listing.name]:
+        is_known = any(row.get(column.name) for row in rows for column in listing.columns)
+        return None if is_known or not listing.columns else quoting(UNLIKE, page.text)
+    to_login = (link.text for link in page.links if _LOGIN_PATH.search(urlsplit(link.url).path))
+    if recipe.secrets() and any(text and text in scraped.data["text"] for text in to_login):
+        return LOGIN_PAGE
+    errors = [text for text in page.errors if text in scraped.data["text"]]
+    is_a_warning = page.tree.css_first("[role=alert][class*=warn]") is not None  # As "Nothing was found" often is.
+    return quoting(UNLIKE, " ".join(errors)) if errors and not is_a_warning else None
 
 
 def _column_names(data: Json) -> set[str]:

@@ -16,7 +16,8 @@ from trodden.engine.judging import NO_SUCH_THING
 from trodden.engine.page import Page
 from trodden.engine.recipe import Pagination, Recipe
 from trodden.engine.session import Session
-from trodden.model.jsonpath import Json, JsonPath, leaves, values_at
+from trodden.engine.truncation import may_be_cut, next_link
+from trodden.model.jsonpath import Json, JsonPath, last_key, leaves, values_at
 
 Stop: TypeAlias = Literal["end", "enough", "bound", "loop", "error", "unknown"]
 """Only `end` means that the list is whole. `enough`: the caller wanted no more rows.
@@ -136,17 +137,21 @@ class Pager:
 
     def _is_in_doubt(self, rows: list[Json], more: bool | None) -> bool:
         """Whether a list that cannot be paged shows signs of having been cut."""
-        if more is not None or self._pagination.style != "link":
+        is_said = more is not None and not self._reply.page  # A page says it only by lacking a link that we know.
+        if is_said or self._pagination.style != "link" or self._pagination.slot or self.fetched > 1:
             return False
         size = _whole_number(next(values_at(self._draft.values(), self._pagination.size or ("",)), None))
-        others = (_whole_number(self._at(path)) or 0 for path in self._pagination.doubts)
-        return (size is not None and 0 < size <= len(rows)) or any(each > len(rows) for each in others)
+        asked = {last_key(slot) for slot, _ in leaves(self._draft.values())}
+        path = rows_path(self._draft.recipe, self._reply.data) or ()
+        return (size is not None and 0 < size <= len(rows)) or may_be_cut(self._reply, path, rows, asked)
 
     def _next_url(self) -> str | None:
         pagination, reply = self._pagination, self._reply
-        link = reply.response.link("next") or (reply.page and _next_link(reply.page, pagination, self._position()))
+        link = reply.response.link("next") or (reply.page and _pager_link(reply.page, pagination, self._position()))
         if pagination.style == "link" and pagination.next[:1] == ("body",):
-            link = next(reply.values("body", pagination.next[1:]), link)
+            link = next((each for each in reply.values("body", pagination.next[1:]) if {*str(each)} & {*"/?"}), link)
+        elif pagination.style == "link" and not reply.page:
+            link = link or next_link(reply.data, rows_path(self._draft.recipe, reply.data) or ())
         try:
             return urljoin(reply.response.url, str(link)) if link else None
         except ValueError:
@@ -221,7 +226,7 @@ def _tally(value: Json, ids: set[str], key: str = "") -> tuple[int, int]:
     return sum(blank for blank, _ in tallies), sum(telling for _, telling in tallies)
 
 
-def _next_link(page: Page, pagination: Pagination, position: str) -> str | None:
+def _pager_link(page: Page, pagination: Pagination, position: str) -> str | None:
     """The pager's link to the next page: by its relation, its number, or else its label."""
     here = urlsplit(page.url)
     links = [link for link in page.links if link.url != page.url and same_origin(link.url, page.url)]

@@ -110,8 +110,6 @@ class Pagination:
     page_count: JsonPath = ()
     more: JsonPath = ()
     """A flag that is true while there is more."""
-    doubts: tuple[JsonPath, ...] = ()
-    """Other numbers beside the list. Where no paging is known, one above the count of rows may be their total."""
 
 
 @dataclass(frozen=True)

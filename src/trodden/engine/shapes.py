@@ -57,10 +57,12 @@ class Fit:
 
 
 def is_hollow(value: Json, shape: Json) -> bool:
-    """Whether it is like `{"data": {"order": null}}`, where there was always an order."""
+    """Whether it is like `{"data": {"order": null}}` or `{"id": null}`, where there was always an order."""
     if value is None:
         return isinstance(shape, dict | list)
-    if not isinstance(value, dict) or not isinstance(shape, dict) or "id" in value:
+    if not isinstance(value, dict) or not isinstance(shape, dict) or value.get("id") is not None:
         return False
+    if "id" in value and "id" in shape:
+        return True
     parts = [(value[key], child) for key, child in shape.items() if key in value and isinstance(child, dict)]
     return bool(parts) and len(value) <= len(parts) + 2 and all(is_hollow(*part) for part in parts)
