@@ -63,6 +63,22 @@ async def test_an_agent_goes_from_learn_to_execute_over_http(daemon, shop, tmp_p
         await goes_from_learn_to_execute(client, shop, har=json.loads(har.read_bytes()))
 
 
+async def test_get_shows_its_plan_or_offers_calls_and_can_forbid_the_browser(daemon, learned_shop):
+    asking = {"url": learned_shop.url, "browser": False}
+    async with over_http(daemon) as client:
+        schema = Draft202012Validator((await tools_of(client))["get"].output_schema)
+        answer = await call(client, "get", task="order 5002", **asking)
+        assert answer["command"].endswith("get_order -p order_id=5002")
+        refusal = await call(client, "get", task="unhelpful reviews of the Cirrus Stove", **asking, fails=True)
+        assert not any(line.startswith("browser") for line in refusal["how"])
+        offer = refusal["result"]["suggestions"]["tools"][0]
+        done = await call(client, "execute", route=offer["capability"], inputs=offer["input"])
+        assert (done["status"], learned_shop.requests[-1].path) == ("succeeded", "/api/products/cirrus-stove/reviews")
+    for each in (answer, refusal, done):
+        schema.validate(each)
+        assert each.keys() <= schema.schema["properties"].keys()
+
+
 async def test_the_other_tools_and_the_resources(daemon, learned_shop):
     site = learned_shop.site
     async with over_http(daemon) as client:

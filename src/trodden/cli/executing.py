@@ -162,7 +162,7 @@ def print_result(result: Result, *, approval: str = "Add --approve.") -> None:
     elif isinstance(result.data, str):
         output.say(result.data)
     elif result.data is not None:
-        output.print_json(result.data)
+        output.print_data(result.data)
     for line in _notes(result, approval):
         output.note(line)
 

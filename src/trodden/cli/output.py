@@ -31,6 +31,11 @@ def print_json(value: object) -> None:
     click.echo(_escaped(text).encode())
 
 
+def print_data(value: object) -> None:
+    """Print a site's data: indented for a person, and on one line in a pipe, where each character may be paid for."""
+    (print_json if sys.stdout.isatty() else print_json_line)(value)
+
+
 def print_json_line(value: object) -> None:
     click.echo(_escaped(encode_json(value).decode()).encode())
 

@@ -1,6 +1,6 @@
 """Tools that call sites. Each call is a run, so it passes the same access rules, quota and approval as over REST."""
 
-from typing import Annotated
+from typing import Annotated, get_args
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -13,7 +13,7 @@ from trodden.replay.receipts import give_feedback
 from trodden.service.principals import Principal
 from trodden.service.runs.lifecycle import cancel_run
 from trodden.service.runs.orders import Order
-from trodden.service.runs.views import Requirement, Run
+from trodden.service.runs.views import Requirement, Run, Status
 
 RESULT_CHARACTERS = MAX_CHARACTERS * 3 // 4
 
@@ -22,6 +22,23 @@ _NEXT_STEPS = {
     "working": "It is still at work. Call `resume` with the run_id to wait for it.",
     "input_required": "Call `resume` with the run_id, and an answer under the name of each question.",
 }
+
+_TRIMMED = "Less telling fields were left out. `full` keeps them."
+_TEXT, _TEXTS = {"type": "string"}, {"type": "array", "items": {"type": "string"}}
+_REPORT: dict[str, Json] = {
+    "type": "object",
+    "properties": {
+        "status": {"enum": list(get_args(Status.__value__))},
+        "result": {"type": ["object", "null"], "description": "The site's data. A list is under `items`."},
+        "complete": {"type": "boolean", "description": "Whether a list is whole."},
+        "error": {"type": "object", "properties": {"code": _TEXT, "message": _TEXT}},
+        "questions": {"type": "array", "items": {"type": "object", "required": ["name"]}},
+        **dict.fromkeys(("next", "run_id", "route", "command", "trimmed", "truncated"), _TEXT),
+        **dict.fromkeys(("how", "warnings", "select_missing"), _TEXTS),
+        "assumed": {"type": "object"},
+    },
+}
+"""The JSON Schema of what `report` makes."""
 
 _Inputs = Annotated[dict[str, Json], Meta(description="By name. A thing's name can often stand for its id.")]
 Select = Annotated[tuple[str, ...], Meta(description='Keep only these paths of the result: ["items[].{id,name}"].')]
@@ -38,7 +55,7 @@ Approve = Annotated[
 ]
 
 
-@tool(hints(open_world=True))  # Not read-only: it may learn the site, and learning may publish it.
+@tool(hints(open_world=True), gives=_REPORT)  # Not read-only: it may learn the site, and learning may publish it.
 def get(
     principal: Principal,
     task: Intent,
@@ -46,21 +63,23 @@ def get(
     inputs: _Inputs = {},  # noqa: B006
     select: Select = (),
     fresh: Annotated[bool, Meta(description="Do not answer from the cache.")] = False,
+    browser: Annotated[bool, Meta(description="False keeps it from opening one.")] = True,
+    full: Annotated[bool, Meta(description="Keep every field of a long answer.")] = False,
     where: _Where = (),
     sort: _Sort = (),
     limit: _Limit = None,
     count: _Count = False,
     format: _Format = None,
 ) -> Reply:
-    """Start here. Answer a task with a site's data, by the cheapest way that works: a cache, a known route, or one
-    visit in a browser, which learns the site for next time. A write is not sent: it pauses for approval."""
-    order = Order(
-        task=task, target_url=url or None, input=inputs, select=select, fresh=fresh, max_characters=RESULT_CHARACTERS
-    )
+    """Start here. Answer a task with a site's data: by its known routes, or by one visit in a browser, which learns
+    the site for next time. When unsure it declines, and suggests calls for `execute`. A write is not sent: it pauses
+    for approval."""
+    order = Order(task=task, target_url=url or None, input=inputs, select=select, max_characters=RESULT_CHARACTERS)
+    order = replace(order, fresh=fresh, browser=browser, trim=not full)
     return Start(replace(order, where=where, sort=sort, limit=limit, count=count, format=format), may_write=False)
 
 
-@tool(hints(destructive=True, open_world=True))
+@tool(hints(destructive=True, open_world=True), gives=_REPORT)
 def execute(
     principal: Principal,
     route: RouteName,
@@ -90,7 +109,7 @@ def execute(
     return Start(order, route_named(principal.workspace, route))
 
 
-@tool(hints(destructive=True, open_world=True))
+@tool(hints(destructive=True, open_world=True), gives=_REPORT)
 def resume(
     principal: Principal,
     run_id: Annotated[str, Meta(max_length=100)],
@@ -120,7 +139,9 @@ def report(run: Run) -> dict[str, Json]:
         "questions": [_question(each) for each in unanswered],
         "run_id": run.run_id,
         "route": run.capability_id,
+        "command": run.command,
         "how": run.routing_explanation,
+        "trimmed": run.trimmed and _TRIMMED,
         "assumed": run.assumed,
         "warnings": run.warnings,
         "select_missing": run.select_missing,

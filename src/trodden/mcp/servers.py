@@ -12,18 +12,15 @@ from trodden.config import logs
 from trodden.mcp import calling, finding, workflows
 from trodden.mcp.runs import ToolRun
 from trodden.mcp.settings import settings
-from trodden.mcp.site_tools import tool_for
+from trodden.mcp.site_tools import listed_tools, site_tool
 from trodden.mcp.status import status
 from trodden.mcp.teaching import BROWSER_TOOLS
 from trodden.mcp.tooling import Tool, as_text, fitted
 from trodden.model.errors import BadInput, NotFound, TroddenError
 from trodden.model.jsonpath import Json
 from trodden.service.principals import Principal
-from trodden.service.tools import callable_routes, find_tool, visible_site
-from trodden.sites.catalog import Located
+from trodden.service.tools import visible_site
 from trodden.store.sites import StoredSite
-
-TOOLS_ON_A_PAGE = 100
 
 type Context = ServerRequestContext[Any]
 type _ToolResult = types.CallToolResult | types.InputRequiredResult
@@ -84,14 +81,11 @@ def site_server(caller: FromRequest[Principal], host: FromRequest[str]) -> Serve
         workspace = caller(context).workspace
         return visible_site(workspace.store, workspace.name, host(context))
 
-    def list_tools(context: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-        site, start = site_of(context), _offset(params)
-        routes, end = sorted(callable_routes(site), key=lambda route: not route.seen), start + TOOLS_ON_A_PAGE
-        tools = [tool_for(Located(site, route)).definition for route in routes[start:end]]
-        return types.ListToolsResult(tools=tools, next_cursor=str(end) if end < len(routes) else None)
+    def list_tools(context: Context, _: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=listed_tools(site_of(context)))
 
     def tool_named(context: Context, name: str) -> Tool:
-        return tool_for(find_tool(site_of(context), name))
+        return site_tool(site_of(context), name)
 
     return _server(f"Each tool calls one route of a website. {_WARNING}", caller, tool_named, on_list_tools=list_tools)
 
@@ -153,10 +147,3 @@ def _fault(error: Exception) -> dict[str, Json]:
         return {"code": error.code, "message": str(error)}
     logs.failure("request failed", error)
     return {"code": "internal_error", "message": "trodden met a fault of its own. Its log says where."}
-
-
-def _offset(params: types.PaginatedRequestParams | None) -> int:
-    try:
-        return max(0, int(params.cursor or 0)) if params else 0
-    except ValueError:
-        raise BadInput("That cursor is not one of this server's. List the tools from the start.") from None

@@ -7,22 +7,74 @@ from collections.abc import Iterable, Mapping
 import msgspec
 from mcp import types
 
+from trodden.content.intents import read_intent
 from trodden.mcp.calling import RESULT_CHARACTERS, Approve, Select
-from trodden.mcp.tooling import Start, Tool, hints
+from trodden.mcp.finding import Intent
+from trodden.mcp.tooling import Reply, Start, Tool, hints, tool
 from trodden.model.errors import BadInput
 from trodden.model.jsonpath import Json
+from trodden.ranking.index import RouteIndex
 from trodden.replay.inputs import input_schema
 from trodden.service.principals import Principal
 from trodden.service.runs.attempts import SECONDS
 from trodden.service.runs.orders import Order
-from trodden.service.tools import tool_name
+from trodden.service.tools import callable_routes, find_tool, tool_name
 from trodden.sites.catalog import Located, capability_id
+from trodden.store.sites import StoredSite
 
+LIST_CHARACTERS = 12_000
+"""An agent pays for a server's whole list of tools at every turn."""
+
+_FOUND = 5
 _ACTIONS = {"read": "Reads from", "write": "Changes data on", "sign_in": "Signs in to"}
 _LONGEST_QUOTATION = 300
 _LONGEST_NAME = 64
 _NOT_IN_A_NAME = re.compile(r"[^\w.-]+", re.ASCII)
 """The models' APIs refuse a whole list of tools over one name that is longer, or has one of these."""
+
+
+def listed_tools(site: StoredSite) -> list[types.Tool]:
+    """All of the site's tools, if they fit. Otherwise the most used, and two that find and call the others."""
+    routes = sorted(callable_routes(site), key=lambda route: (not route.seen, route.role != "read", -route.seen))
+    tools = [tool_for(Located(site, route)).definition for route in routes[: LIST_CHARACTERS // 100]]
+    if len(tools) == len(routes) and sum(map(_size, tools)) < LIST_CHARACTERS:
+        return tools
+    listed = [each.definition for each in _ways_to_the_rest(site)]
+    room = LIST_CHARACTERS - sum(map(_size, listed))
+    for each in tools:
+        if (size := _size(each)) < room:
+            listed.append(each)
+            room -= size
+    return listed
+
+
+def site_tool(site: StoredSite, name: str) -> Tool:
+    """Any of the site's tools, listed or not."""
+    ours = {each.definition.name: each for each in _ways_to_the_rest(site)} if name.startswith("trodden_") else {}
+    return ours.get(name) or tool_for(find_tool(site, name))
+
+
+def _ways_to_the_rest(site: StoredSite) -> tuple[Tool, Tool]:
+    @tool(hints(read_only=True))
+    def trodden_find_tools(_: Principal, intent: Intent) -> dict[str, Json]:
+        """The site has more tools than are listed. Find those that fit an intent, best first, each with its inputs."""
+        matches = RouteIndex(callable_routes(site)).rank(read_intent(intent), limit=_FOUND)
+        return {"tools": [_as_json(tool_for(Located(site, each.route)).definition) for each in matches]}
+
+    @tool(hints(destructive=True, open_world=True))
+    def trodden_call_tool(principal: Principal, name: str, arguments: dict[str, Json] = {}) -> Reply:  # noqa: B006
+        """Call a tool that `trodden_find_tools` gave. One that changes data needs `approve` among its arguments."""
+        return tool_for(find_tool(site, name)).call(principal, arguments)
+
+    return trodden_find_tools, trodden_call_tool
+
+
+def _as_json(definition: types.Tool) -> dict[str, Json]:
+    return definition.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+
+def _size(definition: types.Tool) -> int:
+    return len(json.dumps(_as_json(definition))) + len(", ")
 
 
 def tool_for(located: Located) -> Tool:

@@ -59,8 +59,13 @@ class Tool(NamedTuple):
     call: Callable[[Principal, Mapping[str, Json]], Reply]
 
 
-def tool(annotations: types.ToolAnnotations, name: str = "") -> Callable[[Callable[..., Reply]], Tool]:
-    """Make a tool of a function. It takes the caller and then the arguments, and its docstring describes it."""
+def tool(
+    annotations: types.ToolAnnotations, name: str = "", *, gives: dict[str, Json] | None = None
+) -> Callable[[Callable[..., Reply]], Tool]:
+    """Make a tool of a function. It takes the caller and then the arguments, and its docstring describes it.
+
+    `gives` is the JSON Schema of its answer.
+    """
 
     def made_of(function: Callable[..., Reply]) -> Tool:
         _, *parameters = inspect.signature(function).parameters.values()
@@ -79,7 +84,7 @@ def tool(annotations: types.ToolAnnotations, name: str = "") -> Callable[[Callab
 
         description = " ".join((function.__doc__ or "").split())
         about = {"description": description, "input_schema": schema, "annotations": annotations}
-        return Tool(types.Tool(name=name or function.__name__, **about), call)
+        return Tool(types.Tool(name=name or function.__name__, output_schema=gives, **about), call)
 
     return made_of
 

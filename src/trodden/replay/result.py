@@ -107,8 +107,6 @@ class Result(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What a task tried before, and why it did not answer."""
     offers: tuple[Offer, ...] = ()
     """Where a task is declined, the calls that come nearest."""
-    nearest: tuple[str, ...] = ()
-    """Their routes, as `site/id`."""
 
     @property
     def ok(self) -> bool:

@@ -180,12 +180,11 @@ class _Climb:
         return [each for each in known if (each.source, each.revision) not in self._planned]
 
     def _nothing_fits(self, failures: list[Result]) -> Result:
-        latest = next((each for each in reversed(failures) if each.offers), None)
-        offers, nearest = (latest.offers, latest.nearest) if latest else ((), ())
+        offers = next((each.offers for each in reversed(failures) if each.offers), ())
         step = "no URL" if not self._call.url else "explored" if self._may_browse else "no browser"
         problem = Problem("no_capability", _NOTHING_FITS + _NEXT_STEPS["offers" if offers and self._call.url else step])
         requests = sum(each.requests for each in failures)
-        return Result.of(rung=None, problem=problem, offers=offers, nearest=nearest, requests=requests)
+        return Result.of(rung=None, problem=problem, offers=offers, requests=requests)
 
     def _find_site(self) -> str:
         """Without a URL, the site of the route that comes nearest."""

@@ -127,7 +127,6 @@ class Planner:
         return Result.of(
             problem=Problem("no_capability", f"{why}."),
             offers=tuple(offer_of(*each) for each in calls[:MAX_OFFERS]),
-            nearest=tuple(dict.fromkeys(f"{route.site}/{route.id}" for route, *_ in calls[:MAX_OFFERS])),
             requests=self._requests,
         )
 

@@ -126,6 +126,7 @@ class Attempt:
             may_race=is_unbounded,
             may_browse=is_unbounded and reach.may_browse and order.browser,
             all_pages=order.all_pages,
+            trim=order.trim and not order.paths,
             rows=order.rows,
             select=order.paths if order.rows else (),
             timeout=SECONDS[order.egress],

@@ -55,6 +55,8 @@ class Order(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel
     """How many seconds old a task's kept answer may be."""
     browser: bool = True
     """False keeps a task from opening one."""
+    trim: bool = False
+    """Leaves the less telling fields out of a task's long answer, unless `select` chooses."""
     max_characters: Annotated[int, Meta(ge=1000, le=16_000_000)] = USUAL_CHARACTERS
 
     @property

@@ -7,7 +7,7 @@ from msgspec import structs
 from trodden.learn.sessions.client import page_url
 from trodden.model.jsonpath import Json
 from trodden.replay.call import Call, CallOptions
-from trodden.replay.result import Result
+from trodden.replay.result import Offer, Result
 from trodden.service.calls import perform
 from trodden.service.capabilities import title_of
 from trodden.service.runs import questions
@@ -80,6 +80,7 @@ def _answer_task(workspace: Workspace, record: Record, options: CallOptions) -> 
     age = "" if result.age_seconds is None else f", {result.age_seconds:.0f} s old"
     served = [f"{result.rung}: answered in {result.milliseconds:.0f} ms{age}."] if result.rung else []
     run.routing_explanation = [*result.tried, *served]
+    run.command, run.trimmed = result.command or None, result.trimmed or None
     if result.rung in ("browser", "session"):
         run.via, run.cost.browser_ms = "rendered", round(result.milliseconds)
     if result.route:
@@ -89,8 +90,12 @@ def _answer_task(workspace: Workspace, record: Record, options: CallOptions) -> 
 
 
 def _suggestions(workspace: Workspace, result: Result, url: str | None) -> dict[str, Json]:
-    near = [find_route(workspace, reference) for reference in result.nearest]
-    tools = [{"capability": capability_id(each), "title": title_of(each.route)} for each in near]
+    def suggestion(offer: Offer) -> dict[str, Json]:
+        located = find_route(workspace, offer.route)
+        call = {"capability": capability_id(located), "title": title_of(located.route), "input": offer.inputs}
+        return call | ({"missing": list(offer.missing)} if offer.missing else {})
+
+    tools = [suggestion(each) for each in result.offers]
     return {"next": {"tool": "learn"} | ({"url": url} if url else {}), "suggestions": {"tools": tools}}
 
 

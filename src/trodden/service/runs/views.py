@@ -98,6 +98,10 @@ class Run(Struct, kw_only=True, omit_defaults=True, rename="camel"):
     via: Literal["http", "rendered"] | None = None
     assumed: dict[str, Json] | None = None
     """Inputs that were recorded or looked up, not given."""
+    command: str | None = None
+    """A task's plan, as the command that repeats it."""
+    trimmed: bool | None = None
+    """`trim` left parts of the answer out."""
     sign_in: SignIn | None = None
     complete: bool | None = None
     """Of a list: whether the result is all of it."""
