@@ -6,7 +6,7 @@ PYENV_PATH := $(shell printf ':%s' "$${PYENV_ROOT:-$$HOME/.pyenv}"/versions/3.1[
 # An editable install compiles the libraries only.
 COMPILE := $(BIN)/python -m compileall -q src capture graph indexer workers
 
-.PHONY: demo quick test lint install constraints
+.PHONY: demo quick test lint install clients constraints
 
 demo: .venv/.installed
 	@$(BIN)/trodden demo
@@ -18,7 +18,15 @@ quick: .venv/.installed-dev
 
 test: .venv/.installed-dev
 	@.ci/system-packages
+	@$(MAKE) -s clients
 	$(BIN)/pytest -n 2 -q
+
+# Other people's clients, with which tests/adapters calls trodden.
+clients: tests/adapters/node_modules
+
+%/node_modules: %/package-lock.json
+	cd $* && npm ci --silent --ignore-scripts --no-audit --no-fund
+	@touch $@
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -17,7 +17,9 @@ _rights_option = click.option(
     "rights",
     type=click.Choice(RIGHTS),
     multiple=True,
-    help="credentials: be handed the vault's values in client egress. urls: set registry_url and searxng_url.",
+    help="credentials: be handed the vault's values in client egress. "
+    "logins: read with stored logins through the Exa, Tavily and Firecrawl routes. "
+    "urls: set registry_url and searxng_url.",
 )
 
 

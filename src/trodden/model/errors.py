@@ -6,7 +6,7 @@ from typing import ClassVar
 class TroddenError(Exception):
     """Something ran and failed. The doors turn this into one line, an exit code or an HTTP status."""
 
-    code: ClassVar[str] = "failed"
+    code = "failed"
     exit_code: ClassVar[int] = 1
     http_status: ClassVar[int] = 500
 

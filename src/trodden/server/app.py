@@ -34,6 +34,8 @@ from trodden.server.dashboard.sessions import Sessions
 from trodden.server.mcp import mcp_router
 from trodden.server.oauth.router import router as oauth_router
 from trodden.server.options import Options
+from trodden.server.vendors import exa, firecrawl, tavily
+from trodden.server.vendors.dialects import VendorDialects
 from trodden.store.network_rules import save_rules
 from trodden.store.workspace import Store
 from trodden.workers.embedded import EmbeddedWorkers
@@ -56,6 +58,9 @@ def routers(store: Store, options: Options) -> list[APIRouter]:
         unbrowse.router,
         health.router,
         registry_router(store, callers_workspace, beyond_loopback=options.beyond_loopback),
+        exa.router,
+        tavily.router,
+        firecrawl.router,
         mcp_router(),
         oauth_router,
         dashboard_router(),
@@ -84,6 +89,7 @@ def create_app(store: Store, options: Options) -> FastAPI:
     app.state.store, app.state.options = store, options
     app.state.dashboard_sessions = Sessions(store, options.reach)
     app.add_middleware(Guards, store=store, options=options, rate_limit=RateLimit(options.rate_limit))
+    app.add_middleware(VendorDialects)
     for router in routers(store, options):
         app.include_router(router)
     app.openapi = cache(partial(openapi_document, app))  # type: ignore[method-assign]

@@ -16,10 +16,11 @@ from trodden.store.workspace import Store, Workspace
 KEYS = Table("api_key", ("workspace", "id"))
 
 type Kind = Literal["bearer", "wallet", "oauth"]
-type Right = Literal["credentials", "urls"]
-"""`credentials`: be handed requests that hold the vault's values. `urls`: set the URLs that the daemon will call."""
+type Right = Literal["credentials", "logins", "urls"]
+"""`credentials`: be handed requests that hold the vault's values. `logins`: read with stored logins through the
+Exa, Tavily and Firecrawl routes. `urls`: set the URLs that the daemon will call."""
 
-RIGHTS: tuple[Right, ...] = ("credentials", "urls")
+RIGHTS: tuple[Right, ...] = ("credentials", "logins", "urls")
 
 _WALLET, _GRANT = "ed25519:", "oauth:"
 _KINDS: dict[str, Kind] = {_WALLET: "wallet", _GRANT: "oauth"}

@@ -77,7 +77,7 @@ def start_run(
     if key or runs.quota_of(workspace) is not None:
         with workspace.transaction():
             if not (twin := find_record(workspace, record.run.run_id)):
-                _check_quota(workspace)
+                check_quota(workspace)
                 save(workspace, record)
         if twin:
             return _same_run(principal, twin, record, wait)
@@ -103,7 +103,7 @@ def respond(principal: Principal, run_id: str, responses: Responses, *, wait: fl
         if record.run.status != "working":
             save(workspace, record)
             return record.run
-        _check_quota(workspace)
+        check_quota(workspace)
         attempt = Attempt(principal, record, answered=answered)
         save(workspace, record)
     attempt.start()
@@ -151,7 +151,7 @@ def _checked(workspace: Workspace, order: Order, located: Located | None) -> Loc
     return located
 
 
-def _check_quota(workspace: Workspace) -> None:
+def check_quota(workspace: Workspace) -> None:
     """Raise if the quota is used up. Runs at work count too, so that many at once cannot overdraw it."""
     remaining = runs.usage_of(workspace).remaining
     if remaining is not None and remaining <= runs.count_working(workspace):
