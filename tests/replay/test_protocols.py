@@ -245,3 +245,18 @@ def test_a_list_is_paged_by_its_range_header(site):
     site.replies["/boats"] = in_range
     result = site.run(route, all_pages=True)
     assert (result.data, result.complete) == (boats, True)
+
+
+def test_a_token_is_taken_from_its_own_object_among_several_of_its_name(site):
+    def home(token):
+        return (
+            '<title>Boats</title><input type=hidden name=nonce value="0a1b2c3d4e"><script>'
+            f'var pulse = {{"nonce":"9f8e7d6c5b"}}; var apiSettings = {{"root":"/api","nonce":"{token}"}};</script>'
+        )
+
+    boats = [{"id": 7, "name": "Gull"}, {"id": 8, "name": "Tern"}]
+    visit = page("/", home("5c1e9a7f3b")), call("GET /api/boats", boats, headers={"x-api-nonce": "5c1e9a7f3b"})
+    route = site.learn(*visit)["GET /api/boats"]
+    site.replies["/"] = home("d4f6a8c0e2")
+    site.replies["/api/boats"] = lambda sent: boats if sent.headers["x-api-nonce"] == "d4f6a8c0e2" else Reply({}, 403)
+    assert site.run(route).data == boats

@@ -63,7 +63,7 @@ class Reply:
         else:
             found = list(values_at(self.data, path)) if place == "body" else []
             if not found and self.page and place == "body" and path:
-                found = [self.page.value_named(last_key(path))]
+                found = [self.page.value_named(last_key(path), path[1:-1] if path[0] == "state" else ())]
         return (value for value in found if value not in (None, "") and not isinstance(value, list | dict))
 
 

@@ -1,6 +1,7 @@
 """An HTML answer: its text, links, tokens, forms and error messages."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -101,11 +102,20 @@ class Page:
         """Whether it has a login form. One that changes a password has two or three such fields."""
         return any(sum(control.type == "password" for control in form.controls) == 1 for form in self.forms)
 
-    def value_named(self, name: str) -> str | None:
-        """A hidden input, a meta tag, or a string that a script or an attribute gives that name."""
-        if value := self.hidden.get(name) or self.meta.get(name):
+    def value_named(self, name: str, within: Iterable[str] = ()) -> str | None:
+        """A hidden input, a meta tag, or a string that a script or an attribute gives that name.
+
+        A page may have several of one name. `within` names a script's objects that hold the right one, outermost first.
+        """
+        start = 0
+        for holder in within:
+            spelled = "[_-]?".join(map(re.escape, holder.split("_")))
+            found = re.compile(rf"""{spelled}\\?["']?\]?\s*[:=]\s*[{{\[]""", re.IGNORECASE).search(self.html, start)
+            start = found.end() if found else start
+        if not start and (value := self.hidden.get(name) or self.meta.get(name)):
             return value
-        assigned = re.search(rf"""(?<!\w){re.escape(name)}\\?["']?\s*[:=]\s*\\?["']([^"'\\]+)""", self.html)
+        pattern = re.compile(rf"""(?<!\w){re.escape(name)}\\?["']?\s*[:=]\s*\\?["']([^"'\\]+)""")
+        assigned = pattern.search(self.html, start)
         return assigned[1] if assigned else None
 
     def absolute(self, reference: str) -> str | None:
