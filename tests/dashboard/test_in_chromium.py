@@ -133,7 +133,7 @@ def test_markup_stays_text_on_every_page(page, daemon, shop, trodden, workspace,
             pending += page.eval_on_selector_all(
                 "a[href^='/']:not([download])", "all => all.map(a => new URL(a.getAttribute('href'), location).href)"
             )
-    assert (len(seen), with_markup >= 8) == (11, True)
+    assert (len(seen), with_markup >= 8) == (13, True)
     open_route(page, shop, route.id)
     press(page, "Send")
     expect(page.locator("#answer")).to_contain_text(MARKUP)

@@ -70,7 +70,7 @@ class Person:
 
 @pytest.mark.parametrize(("transport", "mode"), CLIENTS)
 async def test_only_the_person_approves(connect, bank, transport, mode):
-    person = Person(("decline", None), ("accept", False), ("cancel", None), ("accept", True))
+    person = Person(("accept", None), ("accept", False), ("cancel", None), ("accept", True))
     async with connect(transport, mode=mode, elicitation_callback=person) as client:
         order = {"route": f"{bank.name}/pay", "inputs": {"payee": "Ann"}}
         for _ in range(2):

@@ -33,7 +33,7 @@ _YES_OR_NO = {
 
 def offers_elicitation(capabilities: types.ClientCapabilities | None) -> bool:
     """Whether the client can show its user a form. One that names no mode means that."""
-    modes = capabilities and capabilities.elicitation
+    modes = capabilities.elicitation if capabilities else None
     return modes is not None and (modes.form is not None or modes.url is None)
 
 
@@ -138,7 +138,7 @@ def _approval_in(run: Run) -> Requirement | None:
 
 
 def _approves(said: types.ElicitResult) -> bool:
-    return said.action == "accept" and (said.content or {}).get("approve", True) is True
+    return said.action == "accept" and (said.content or {}).get("approve") is True
 
 
 def _message(run: Run, question: Requirement) -> str:

@@ -126,14 +126,14 @@ def recipe_rows(site: SiteMap, route: Route) -> Iterator[Row]:
 
 def selector_rows(layout: PageLayout) -> Iterator[Row]:
     """Each list's rows and each column, under the name that `edit` takes."""
-    yield from ((column.name, _spell_column(column)) for column in layout.fields if column.name)
+    yield from ((column.name, spell_column(column)) for column in layout.fields if column.name)
     for listing in filter(None, (layout.rows, *layout.lists)):
         prefix = "" if listing is layout.rows else f"{listing.name}."
         yield f"rows of {listing.name}", listing.rows
-        yield from ((prefix + column.name, _spell_column(column)) for column in listing.columns if column.name)
+        yield from ((prefix + column.name, spell_column(column)) for column in listing.columns if column.name)
 
 
-def _spell_column(column: PageColumn) -> str:
+def spell_column(column: PageColumn) -> str:
     parts = (
         column.selector + f"@{column.attribute}" * bool(column.attribute),
         column.url_part and f"part {column.url_part} of the URL",

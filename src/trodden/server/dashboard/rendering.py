@@ -1,5 +1,6 @@
 """Templates to responses. All text is escaped, and the pages may load nothing from elsewhere."""
 
+import re
 from collections.abc import Awaitable, Callable
 from urllib.parse import quote
 
@@ -16,6 +17,7 @@ from trodden.model.errors import TroddenError
 from trodden.model.route import Route
 from trodden.server.api.errors import refusal
 from trodden.server.dashboard.sessions import NotSignedIn
+from trodden.server.dashboard.tables import differences, table_of
 from trodden.sites.wording import counted, local_time, printable
 
 _HEADERS = {
@@ -42,6 +44,11 @@ def render(request: Request, template: str, status: int = 200, **context: object
 
 def see(url: str) -> Response:
     return RedirectResponse(url, 303)
+
+
+def attachment(text: str, file_name: str, media_type: str) -> Response:
+    disposition = "attachment; filename=" + re.sub(r"[^\w.]", "_", file_name, flags=re.ASCII)
+    return Response(text, media_type=media_type, headers={"content-disposition": disposition})
 
 
 def page_router() -> APIRouter:
@@ -91,5 +98,12 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 _templates.filters.update(
-    counted=counted, when=local_time, pretty=_pretty, as_text=as_text, site_url=site_url, route_url=route_url
+    counted=counted,
+    when=local_time,
+    pretty=_pretty,
+    as_text=as_text,
+    site_url=site_url,
+    route_url=route_url,
+    table=table_of,
+    differences=differences,
 )

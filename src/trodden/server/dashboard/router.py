@@ -8,11 +8,25 @@ from fastapi.responses import FileResponse
 
 from trodden.model.errors import NotFound
 from trodden.server.dashboard.forms import Form
-from trodden.server.dashboard.pages import activity, consent, route, settings, sharing, site, sites
+from trodden.server.dashboard.pages import (
+    activity,
+    answers,
+    columns,
+    consent,
+    route,
+    settings,
+    sharing,
+    site,
+    sites,
+    tasks,
+    watches,
+)
 from trodden.server.dashboard.rendering import page_router, render
 from trodden.server.dashboard.sessions import Session, Visitor, sessions_of
 
-PAGES = tuple(page.router for page in (sites, site, route, sharing, activity, consent, settings))
+PAGES = tuple(
+    page.router for page in (sites, site, route, columns, sharing, tasks, answers, watches, activity, consent, settings)
+)
 
 _STATIC = {file.name: file for file in Path(__file__).with_name("static").iterdir()}
 

@@ -8,24 +8,32 @@ which the pages' script sends as a header. That also keeps other sites from post
 import secrets
 import time
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from fastapi import Depends, Request, Response
 
 from trodden.learn.recordings import Submission
 from trodden.model.errors import TroddenError
 from trodden.service.principals import Principal, Reach
+from trodden.service.runs.orders import Order
 from trodden.store.keys import find_key
 from trodden.store.workspace import Store
 
 LINK_SECONDS = 3600
 SESSION_SECONDS = 12 * 3600
 TOKEN_HEADER = "x-dashboard-token"
+_RUNS_REMEMBERED = 200
 
 
 class NotSignedIn(TroddenError):
     code = "unauthorized"
     http_status = 401
+
+
+class Asked(NamedTuple):
+    order: Order
+    page: str
+    """The path of the page that shows its answer."""
 
 
 @dataclass(frozen=True)
@@ -37,10 +45,17 @@ class Session:
     began: float = field(default_factory=time.monotonic)
     uploads: list[Submission | str] = field(default_factory=list)
     """For each file that was sent, its jobs, or else why it was not taken."""
+    asked: dict[str, Asked] = field(default_factory=dict, repr=False)
+    """By run. The store drops a run's inputs when it ends, and they are needed to repeat it."""
 
     @property
     def is_over(self) -> bool:
         return time.monotonic() > self.began + SESSION_SECONDS
+
+    def remember(self, run_id: str, asked: Asked) -> None:
+        self.asked[run_id] = asked
+        for oldest in list(self.asked)[:-_RUNS_REMEMBERED]:
+            self.asked.pop(oldest, None)
 
     def set_cookie(self, request: Request, response: Response) -> None:
         secure = request.url.scheme == "https"

@@ -10,6 +10,7 @@ from trodden.model.jsonpath import Json
 from trodden.replay.call import row_query
 
 USUAL_CHARACTERS = 40_000
+MOST_CHARACTERS = 16_000_000
 
 Text = Annotated[str, Meta(min_length=1, max_length=8000)]
 _Texts = Annotated[tuple[Text, ...], Meta(max_length=100)]
@@ -57,7 +58,7 @@ class Order(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel
     """False keeps a task from opening one."""
     trim: bool = False
     """Leaves the less telling fields out of a task's long answer, unless `select` chooses."""
-    max_characters: Annotated[int, Meta(ge=1000, le=16_000_000)] = USUAL_CHARACTERS
+    max_characters: Annotated[int, Meta(ge=1000, le=MOST_CHARACTERS)] = USUAL_CHARACTERS
 
     @property
     def rows(self) -> RowQuery | None:

@@ -10,10 +10,11 @@ from trodden.model.site import RouteEdit
 from trodden.replay.inputs import offered_inputs, schema_at
 from trodden.server.dashboard.drawing import draw_neighbours
 from trodden.server.dashboard.forms import Form, changed, prefixed
+from trodden.server.dashboard.pages.answers import answer_of, send
+from trodden.server.dashboard.pages.columns import columns_form
 from trodden.server.dashboard.rendering import page_router, render, route_url, see
 from trodden.server.dashboard.sessions import Visitor
 from trodden.service.principals import Principal
-from trodden.service.runs.lifecycle import start_run
 from trodden.service.runs.orders import Order
 from trodden.sites import sheets
 from trodden.sites.catalog import Located, capability_id, find_route
@@ -34,8 +35,9 @@ class _Input(NamedTuple):
 
 
 @router.get(_PATH)
-def show_route(request: Request, principal: Visitor, host: str, route_id: str) -> Response:
-    return _page(request, principal, find_route(principal.workspace, f"{host}/{route_id}"))
+def show_route(request: Request, principal: Visitor, host: str, route_id: str, run: str = "") -> Response:
+    located = find_route(principal.workspace, f"{host}/{route_id}")
+    return render(request, "route", 200, **_context(principal, located), answer=answer_of(request, principal, run))
 
 
 @router.post(f"{_PATH}/try")
@@ -43,9 +45,8 @@ def try_route(request: Request, principal: Visitor, form: Form, host: str, route
     located = find_route(principal.workspace, f"{host}/{route_id}")
     if located.route.role != "read" or located.route.kind == "socket":
         raise NotAllowed("The dashboard only tries reads. `trodden execute` runs the others.")
-    typed = prefixed(form, "input.")
-    order = Order(capability=capability_id(located), input=dict(typed), interaction_mode="unattended")
-    return _page(request, principal, located, typed=typed, run=start_run(principal, order, located=located))
+    order = Order(capability=capability_id(located), input=dict(prefixed(form, "input.")))
+    return send(request, principal, order, route_url(located.route))
 
 
 @router.post(f"{_PATH}/edit")
@@ -74,7 +75,7 @@ def correct_route(principal: Visitor, form: Form, host: str, route_id: str) -> R
     return see(route_url(find_route(workspace, f"{host}/{route.folded_into or route.id}").route))
 
 
-def _page(request: Request, principal: Principal, located: Located, **extra: object) -> Response:
+def _context(principal: Principal, located: Located) -> dict[str, object]:
     site, route = located
     routes = {each.id: each for each in site.map.routes}
     recipe = site.map.recipes[route.id]
@@ -82,7 +83,7 @@ def _page(request: Request, principal: Principal, located: Located, **extra: obj
         _Input(each.name, sheets.type_name(schema_at(route, each.slot)), each.source == "caller")
         for each in offered_inputs(route, recipe)
     ]
-    context: dict[str, object] = {
+    return {
         "site": site,
         "route": route,
         "facts": list(sheets.facts(located)),
@@ -96,8 +97,6 @@ def _page(request: Request, principal: Principal, located: Located, **extra: obj
         "inputs": sorted(inputs, key=lambda each: not each.required)
         if route.role == "read" and route.kind != "socket"
         else None,
-        "typed": {},
-        "run": None,
+        "columns": columns_form(principal.workspace, route),
         "pinned": is_pinned(principal.workspace, route),
     }
-    return render(request, "route", 200, **context | extra)

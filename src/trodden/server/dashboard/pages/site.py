@@ -1,12 +1,10 @@
 """One site: its routes, its graph, its history, and its exports."""
 
-import re
-
 from fastapi import Request, Response
 
 from trodden.exports import FORMATS, written
 from trodden.server.dashboard.drawing import draw_site
-from trodden.server.dashboard.rendering import page_router, render
+from trodden.server.dashboard.rendering import attachment, page_router, render
 from trodden.server.dashboard.sessions import Visitor
 from trodden.sharing.screening.sources import screened_site
 from trodden.sites import catalog
@@ -54,5 +52,4 @@ def show_exports(request: Request, principal: Visitor, host: str) -> Response:
 def download(principal: Visitor, host: str, format_name: str) -> Response:
     site_map = screened_site(principal.workspace, host).site_map
     text, about = written(site_map, format_name), FORMATS[format_name]
-    file = re.sub(r"\W", "_", site_map.site, flags=re.ASCII) + about.suffix
-    return Response(text, media_type=about.media_type, headers={"content-disposition": f"attachment; filename={file}"})
+    return attachment(text, site_map.site.replace(".", "_") + about.suffix, about.media_type)
