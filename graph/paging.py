@@ -62,6 +62,7 @@ def _by_seen_cursor(route: Route, flows: Sequence[Flow]) -> Paging | None:
         flow
         for flow in flows
         if flow.slot.place != "path"
+        and flow.source.place != "request"
         and _called(flow.slot) not in _PAGES | _OFFSETS
         and (flow.taker == route.id or is_handed_on(flow))
     ]

@@ -81,7 +81,7 @@ def test_a_form_that_was_never_sent_gets_its_hidden_fields_from_its_page():
     site_map = learned([page("/berths", f"<dl><dt>Free</dt><dd>4</dd><dt>Taken</dt><dd>9</dd></dl>{form}")])
     route = by_signature(site_map)["POST /moorings"]
     assert (route.seen, route.effect, [param.name for param in route.params]) == (0, "write", ["_csrf", "boat"])
-    assert str(edges(site_map, "feeds")["GET /berths", "POST /moorings"].bindings[0].source) == "body hidden._csrf"
+    assert str(edges(site_map, "feeds")["GET /berths", "POST /moorings"].bindings[0].source) == "form"
 
 
 def test_of_the_shells_that_hold_a_token_one_is_kept():

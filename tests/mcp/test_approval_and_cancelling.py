@@ -122,6 +122,9 @@ async def test_a_cancelled_write_is_not_sent(connect, bank, transport, mode, sit
                 client.call_tool, *(("pay", {"payee": "Ann", "approve": True}) if site_tools else by_route)
             )
             assert await to_thread.run_sync(asked.wait, 60)
+            with anyio.fail_after(30):
+                while not count_working(workspace):
+                    await anyio.sleep(0.02)
             calls.cancel_scope.cancel()
         with anyio.fail_after(30):
             while count_working(workspace):
