@@ -55,6 +55,10 @@ def test_from_a_profile_that_chromium_made(trodden, shop, session, workspace, tm
         browser.close()
     assert trodden.json("cookies", "import", shop.url, "--profile", tmp_path / "profile")["cookies"] == 1
     assert user_at(trodden, shop) == USERNAME
+    for name in ("opera", "arc", "dia"):
+        options = "--browser", name, "--profile", tmp_path / "profile"
+        assert trodden.json("cookies", "import", shop.url, *options)["cookies"] == 1
+    assert "no cookies" in trodden("cookies", "import", shop.url, exits=2).stderr
 
 
 def test_from_a_firefox_profile_only_the_sites_own(trodden, shop, session, workspace, tmp_path):

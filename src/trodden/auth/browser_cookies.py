@@ -26,11 +26,22 @@ BROWSERS = {
     "edge": "Edge",
     "brave": "Brave",
     "vivaldi": "Vivaldi",
+    "opera": "Opera",
+    "arc": "Arc",
+    "dia": "ChromiumBased",
     "firefox": "Firefox",
 }
+"""With browser_cookie3's class for each."""
 MAX_FILE_BYTES = 20 * 2**20
 
 _STORES = {firefox.STORE: "firefox", "Network/Cookies": "chromium", "Cookies": "chromium"}
+_DIA = {  # browser_cookie3 does not know it.
+    "browser": "Dia",
+    "osx_cookies": ["~/Library/Application Support/Dia/User Data/Default/Cookies"],
+    "os_crypt_name": "chromium",
+    "osx_key_service": "Dia Safe Storage",
+    "osx_key_user": "Dia",
+}
 _HTTP_ONLY = "#HttpOnly_"
 _NOT_A_COOKIE_FILE = "{} is not a cookies.txt: that has seven fields on each line, with tabs between. Export it again."
 
@@ -117,7 +128,8 @@ def _of_chromium(browser: str, site: str, store: Path | None) -> list[dict[str, 
     os.environ.setdefault("DBUS_SESSION_BUS_ADDRESS", "disabled:bus=none")
     domain = ".".join(host_of(site).split(".")[-2:])
     try:
-        reader = getattr(browser_cookie3, BROWSERS[browser])(store and str(store), domain)
+        options = {"cookie_file": store and str(store), "domain_name": domain} | (_DIA if browser == "dia" else {})
+        reader = getattr(browser_cookie3, BROWSERS[browser])(**options)
         with _copy_of(Path(reader.cookie_file)) as copy:
             reader.cookie_file = str(copy)
             jar = reader.load()
