@@ -23,6 +23,11 @@ def table(*headings):
     return f"<html><body><main><table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table></main></body></html>"
 
 
+def cards(name):
+    card = f'<li><h3><a href="/notes/{{0}}">Note {{0}}</a></h3><b class="{name}">{{0}}.50</b></li>'
+    return f'<title>Notes</title><div id="{name}" role="main"><ul>{"".join(map(card.format, range(4)))}</ul></div>'
+
+
 def shared(*exchanges):
     return shareable(learned(exchanges), evidence_of(exchanges), []).site_map
 
@@ -62,6 +67,11 @@ def exported(*exchanges):
         (page("/shifts", table("Day", "Winterbottom", "Hours of Okonkwo")), "winterbottom"),
         (page("/shifts", table("Day", "Winterbottom", "Hours of Okonkwo")), "okonkwo"),
         (page("/schichten", table("Tag", "Lehmann", "Krause")), "lehmann"),
+        (
+            page("/shifts", table("Day", "Okonkwo").replace("1</td></tr>", '<b class="by-okonkwo">1</b></tr>')),
+            "okonkwo",
+        ),
+        (page("/files/divorce-settlement-smith", cards("page-smith")), "smith"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -95,6 +95,8 @@ def test_what_was_changed_after_signing_is_refused():
         {"examples": [{"query": {"do": "delete"}}]},
         {"envelope": {"query": "mutation { wipe }"}},
         {"document": "query { ports }"},
+        {"wrapper": {"layouts": [{"rows": {"rows": "ul >> li"}}]}},
+        {"wrapper": {"layouts": [{"fields": [{"name": "title", "selector": "h1 ["}]}]}},
     ],
     ids=str,
 )

@@ -191,3 +191,15 @@ def test_listening_beyond_loopback_exposes_only_what_is_published_meanwhile(eith
     published(workspace, route("GET /api/winds", site="winds.example"))
     with TestClient(app) as client:
         assert exposed(client) == ["tides.example"]
+
+
+def test_a_pulled_page_is_read_with_its_publishers_selectors(learned_shop, workspace, trodden):
+    site = learned_shop.site
+    trodden("edit", "list_guides", "--rename-column", "title=name")
+    learned = trodden.json("execute", "list_guides")["data"]["records"]
+    trodden("publish", site, "--confirm-publish")
+    save_site(workspace, replace(load_site(workspace, site).map, routes=()))
+    trodden("pull", site)
+    trodden("trust", site)
+    pulled = trodden.json("execute", "list_guides")
+    assert (pulled["data"]["records"], pulled["verified"]) == (learned, True)

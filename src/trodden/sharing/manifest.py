@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from trodden.engine.wrapper import Wrapper
 from trodden.model.edges import Graph
 from trodden.model.jsonpath import Json, last_key
 from trodden.model.route import Answer, Credential, Effect, Encoding, FormField, Kind, Place, Route, Selector, Slot
@@ -61,6 +62,7 @@ class SharedRoute(_Shared, frozen=True, kw_only=True):
     envelope: dict[str, Json] = {}
     credentials: tuple[SharedCredential, ...] = ()
     answers: dict[int, Answer] = {}
+    wrapper: Wrapper | None = None
 
 
 class Manifest(_Shared, frozen=True, kw_only=True):
@@ -121,4 +123,5 @@ def _shared_route(route: Route) -> SharedRoute:
         envelope=route.envelope,
         credentials=tuple(msgspec.convert(each, SharedCredential, from_attributes=True) for each in route.credentials),
         answers=route.answers,
+        wrapper=route.wrapper,
     )

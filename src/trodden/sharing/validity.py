@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from trodden.content.bodies import legacy_charset
+from trodden.engine.wrapper import PageLayout
 from trodden.model.jsonpath import Json
 from trodden.model.route import Route, Selector, Slot, route_id
 from trodden.model.schema import Schema
 from trodden.model.templates import PLACEHOLDER, parameter_names
 from trodden.model.urls import origin_of
+from trodden.sites.selectors import is_css_selector
 
 MEDIA_TYPE = re.compile(r"[\w.+-]{1,64}/[\w.+-]{1,128}", re.ASCII)
 SCHEME_PREFIX = re.compile(r"(?:[A-Za-z][A-Za-z-]{0,19}[ =:]){1,2}")
@@ -91,6 +93,16 @@ def _checks(route: Route) -> Iterator[tuple[object, str]]:
     yield route.envelope == protocol_members(route.envelope), "its message has members that are not the protocol's"
     schemas = (*(param.schema for param in route.params), *(answer.schema for answer in route.answers.values()))
     yield all(_is_schema(schema, _DEEPEST_SCHEMA) for schema in schemas), "a schema is not valid, or is too deep"
+    yield all(map(_is_page_layout, route.wrapper.layouts if route.wrapper else ())), "a CSS selector is not one"
+
+
+def _is_page_layout(layout: PageLayout) -> bool:
+    lists = [*filter(None, [layout.rows]), *layout.lists]
+    columns = [*layout.fields, *(column for each in lists for column in each.columns)]
+    selectors = [layout.root, *layout.ignored, *layout.marks, *(each.rows for each in lists)]
+    selectors += [each.headings for each in lists if each.headings] + [f"p {each.selector}" for each in columns]
+    names = [each.name for each in (*lists, *columns)]
+    return all(map(is_prose, [*selectors, *names])) and all(map(is_css_selector, selectors))
 
 
 def _is_origin(origin: str) -> bool:

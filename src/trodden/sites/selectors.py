@@ -104,11 +104,17 @@ def _checked_name(name: str) -> str:
 
 
 def _checked(selector: str) -> str:
-    from selectolax.lexbor import LexborHTMLParser, SelectolaxError  # Here, because few edits need it.
-
     selector = selector.strip()
-    try:
-        LexborHTMLParser("<p>").css(f"p {selector}" if selector[:1] in (">", "+", "~") else selector or "?")
-    except SelectolaxError:
-        raise BadInput(f"{selector!r} is not a CSS selector.") from None
+    if not is_css_selector(f"p {selector}" if selector[:1] in (">", "+", "~") else selector):
+        raise BadInput(f"{selector!r} is not a CSS selector.")
     return selector
+
+
+def is_css_selector(text: str) -> bool:
+    from selectolax.lexbor import LexborHTMLParser, SelectolaxError  # Here, because few sites and edits need it.
+
+    try:
+        LexborHTMLParser("<p>").css(text or "?")
+    except SelectolaxError:
+        return False
+    return True

@@ -124,8 +124,8 @@ def _copy(copier: RouteCopier, authored: set[str]) -> Route:
         envelope=protocol_members(route.envelope),
         credentials=tuple(copier.credentials()),
         automatic=tuple(copier.automatic()),
+        wrapper=shared_wrapper(copier),  # Before the answers, which withhold names that its classes may have.
         answers=copier.answers(),
-        wrapper=shared_wrapper(copier),
         provenance=route.provenance,
         seen=min(route.seen, 1),
     )

@@ -20,6 +20,11 @@ def shared_wrapper(copier: RouteCopier) -> Wrapper | None:
     """A column whose heading or label is withheld is still read, under the name that the page then gives it."""
     if (wrapper := copier.route.wrapper) is None:
         return None
+    for layout in wrapper.layouts:  # First, since a class is often made of its column's heading.
+        lists = filter(None, (layout.rows, *layout.lists))
+        for column in (*layout.fields, *(column for each in lists for column in each.columns)):
+            for key in (key for key in (column.heading, column.label) if key and not copier.screen.may_share(key)):
+                copier.leave(key, "A page's heading or label that may be your data was withheld.")
     try:
         if copier.json_path(wrapper.within) != wrapper.within:
             raise _Private
@@ -30,6 +35,8 @@ def shared_wrapper(copier: RouteCopier) -> Wrapper | None:
 
 
 def _layout(copier: RouteCopier, layout: PageLayout) -> PageLayout:
+    if not _may_share_selector(copier, layout.root):
+        raise _Private
     titles = tuple(each for each in layout.titles if copier.screen.may_share(each))
     lists = (each for each in layout.lists if _may_share_selector(copier, f"{each.rows} {each.headings}"))
     named: dict[str, PageList] = {}
@@ -87,4 +94,7 @@ def _may_share_selector(copier: RouteCopier, selector: str) -> bool:
         value = "".join(spellings).strip("/=:")
         if value and (not screen.may_share(value) if attribute == "href" else screen.hits_name(value)):
             return False
-    return not screen.holds_secret(selector) and not any(map(screen.hits_name, _MARKUP_NAME.findall(selector)))
+    names = _MARKUP_NAME.findall(selector)
+    return not screen.holds_secret(selector) and not any(
+        screen.hits_name(each) or copier.echoes(each) for each in names
+    )
