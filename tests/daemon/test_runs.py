@@ -137,3 +137,15 @@ def test_a_sites_tool_is_called_with_its_inputs(api, shop):
     called = api.post(f"/sites/{shop.site}/call/{tool['name']}", json={"order_id": 5002, "select": ["id"]})
     assert (tool["readOnly"], called.json()["result"]) == (True, {"id": 5002})
     assert f"/call/{tool['name']}" in api.get(f"/sites/{shop.site}/openapi.json").json()["paths"]
+
+
+def test_an_approval_and_a_watch_keep_to_the_account_that_they_began_with(api, shop):
+    shop.data.cart["alder-tent"] = 1
+    paused = start(api, capability=f"{shop.site}/clear_cart")
+    watch = {"name": "cart", "subject": {"route": f"{shop.site}/get_cart"}, "every": "1h"}
+    assert api.post("/watches", json=watch).json()["subject"]["account"] == USERNAME
+    api.post("/logins", json={"origin": shop.url, "username": "bob", "password": "Another-horse-77"}).raise_for_status()
+
+    again = answer(api, paused, True).json()
+    assert (again["status"], shop.data.cart) == ("input_required", {"alder-tent": 1})
+    assert "as the account bob" in again["requirements"][-1]["request"]["summary"]

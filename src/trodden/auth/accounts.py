@@ -41,6 +41,13 @@ def account_for(workspace: Workspace, site: str, name_or_login_ref: str = "") ->
     return account
 
 
+def named_default(workspace: Workspace, site: str) -> str:
+    """The name of the site's default account, to keep to it later. Empty for a session of nobody known."""
+    accounts = vault.accounts_of(workspace, site)
+    account = accounts.by_id.get(accounts.default)
+    return account.name if account and account.is_named else ""
+
+
 def list_accounts(workspace: Workspace, site: str | None = None) -> list[AccountView]:
     views = []
     for each in [site] if site and workspace.store.exists else vault.sites_with_secrets(workspace):

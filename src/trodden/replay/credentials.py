@@ -49,6 +49,13 @@ class VaultCredentials(Credentials):
     def holds_saved_secrets(self) -> bool:
         return bool(self._saved)
 
+    @property
+    def account(self) -> tuple[str, str]:
+        """Its id, and its name where the site has others."""
+        accounts = vault.accounts_of(self._workspace, self._site).by_id
+        has_others = self._account in accounts and len(accounts) > 1
+        return self._account, accounts[self._account].name if has_others else ""
+
     def mask(self) -> Mask:
         return Mask(self._ever_held)
 

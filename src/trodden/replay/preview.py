@@ -41,16 +41,17 @@ def preview_of(session: WorkspaceSession, draft: Draft) -> Preview:
     mask = session.vault.mask()
     url, headers = mask([_unescaped(request.url), headers])
     values = mask(shown.values())
-    summary = _summary(request.method, url, values)
+    account, account_name = session.vault.account
+    summary = _summary(request.method, url, values, account_name)
     if draft.recipe.encoding == "multipart":
         fields = [(name, item) for name, value in values.get("body", {}).items() for item in _items(value)]
         body = "\n".join(f"{name}: {_described(item)}" for name, item in fields)
         headers["content-type"] = "multipart/form-data"
         curl = _form_curl(replace(request, url=url), headers, fields)
-        return Preview(request.method, url, headers, body, curl, summary)
+        return Preview(request.method, url, headers, body, curl, summary, account)
     body = mask(_unescaped(request.body.decode(draft.recipe.charset, errors="replace")))
     masked = replace(request, url=url, headers=tuple(headers.items()), body=body.encode())
-    return Preview(request.method, url, headers, body, curl_line(masked), summary)
+    return Preview(request.method, url, headers, body, curl_line(masked), summary, account)
 
 
 def curl_line(request: Request) -> str:
@@ -68,9 +69,9 @@ def curl_line(request: Request) -> str:
     return f"printf %s {shlex.quote(encoded)} | base64 -d | {shlex.join([*words, '--data-binary', '@-'])}"
 
 
-def _summary(method: str, url: str, values: dict[str, Json]) -> str:
-    """A value's further lines are indented more, so that none can pose as another field."""
-    lines = [f"{method} {unquote(url.partition('?')[0])}"]
+def _summary(method: str, url: str, values: dict[str, Json], account: str) -> str:
+    """A line for each value. A value's further lines are indented more, so that none can pose as another field."""
+    lines = [f"{method} {unquote(url.partition('?')[0])}" + f", as the account {account}" * bool(account)]
     for place in ("query", "body"):
         for name, value in values.get(place, {}).items():
             text = ", ".join(map(_described, value)) if isinstance(value, list) and value else _described(value)

@@ -42,6 +42,8 @@ class Preview(Struct, frozen=True):
     curl: str
     summary: str = ""
     """For a person: the method and address, and then each value of the query and the body, without its encoding."""
+    account: str = ""
+    """The id of the account that it would be sent as. The summary names it where the site has several."""
 
 
 class Offer(Struct, frozen=True, omit_defaults=True):

@@ -62,7 +62,7 @@ def _rows_of_answer(workspace: Workspace, call: Call) -> Generator[Json, None, R
 
 def _imported_a_login(workspace: Workspace, call: Call, result: Result) -> bool:
     """Import the browser's cookies for a call that lacked a login, if allowed. Returns whether to call again."""
-    if result.status != "sign_in_required" or not call.options.import_cookies:
+    if result.status != "sign_in_required" or not call.options.import_cookies or call.options.account:
         return False
     if call.route and not call.route.site.trusted:
         return False

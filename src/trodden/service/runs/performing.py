@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from trodden.auth.accounts import account_for
 from trodden.learn.sessions.client import page_url
 from trodden.model.jsonpath import Json
 from trodden.replay.call import Call, CallOptions
@@ -30,7 +31,9 @@ def perform_run(workspace: Workspace, record: Record, located: Located | None, o
     call = Call(
         route=located or locate(workspace, record.route_id, site=record.site), inputs=record.inputs, options=options
     )
-    # An approval is of the object that was shown. If a name has come to mean another, it is asked for again.
+    # An approval is of the account and the object that were shown. If either is now another, it is asked for again.
+    if record.approved and record.shown_account:
+        record.approved = record.shown_account == account_for(workspace, record.site, options.account)
     if record.approved and record.shown:
         trial = perform(workspace, call)
         if trial.status != "approval_required" or trial.assumed != record.shown:

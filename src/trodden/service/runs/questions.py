@@ -46,6 +46,7 @@ def ask(record: Record, route: Route, result: Result) -> None:
     _issue(run, list(_questions(route, result, problem.message)))
     if result.status == "approval_required":
         record.approved, record.shown = False, result.assumed
+        record.shown_account = result.request.account if result.request else ""
     if result.status == "sign_in_required":
         run.sign_in = SignIn(route.origin, run.requirements[-1].id, route.origin, run.requirements[-1].reason)
     if record.order.interaction_mode == "unattended":

@@ -32,6 +32,8 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     approved: bool = False
     shown: dict[str, Json] | None = None
     """What had been looked up for the write when its approval was asked for."""
+    shown_account: str = ""
+    """The account that it was then to be sent as."""
     holder: str = ""
     due_at: float = 0
     """When a working run is taken for abandoned."""

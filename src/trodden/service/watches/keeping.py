@@ -6,6 +6,7 @@ import time
 from msgspec import Struct, convert
 from msgspec.structs import asdict, replace
 
+from trodden.auth.accounts import named_default
 from trodden.content.names import secret_kind
 from trodden.engine.exact import as_text
 from trodden.learn.sessions.client import page_url
@@ -59,6 +60,7 @@ def save_watch(principal: Principal, name: str, subject: Subject, every: str, we
         raise BadInput("A watch's name is one word of up to 63 letters, digits, dots and dashes.")
     workspace, rules, seconds = principal.workspace, principal.reach.rules, read_duration(every)
     site, subject = pinned(workspace, subject)
+    subject = replace(subject, account=subject.account or named_default(workspace, site))
     if webhook:
         _check_webhook(webhook, rules)
     with workspace.transaction():
