@@ -38,6 +38,18 @@ constraints: | $(UV)
 	$(UV) pip compile -q --universal --python-version 3.12 --no-header --no-annotate \
 		--all-extras --group dev pyproject.toml -o constraints.txt
 
+# The TypeScript SDK, as a file that npm installs.
+.PHONY: sdk
+sdk: sdk/node_modules
+	mkdir -p dist && cd sdk && npm pack --silent --pack-destination ../dist
+
+test: sdk/node_modules
+
+sdk/node_modules: sdk/package-lock.json
+	@command -v npm >/dev/null || .ci/system-packages
+	cd sdk && npm ci --silent --ignore-scripts --no-audit --no-fund
+	@touch $@
+
 .tools/bin/uv:
 	python3 -m venv .tools
 	.tools/bin/pip install -q --disable-pip-version-check uv

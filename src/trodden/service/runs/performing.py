@@ -6,8 +6,9 @@ from msgspec import structs
 
 from trodden.auth.accounts import account_for
 from trodden.learn.sessions.client import page_url
-from trodden.model.jsonpath import Json
+from trodden.model.jsonpath import Json, JsonPath
 from trodden.replay.call import Call, CallOptions
+from trodden.replay.listing import list_path
 from trodden.replay.result import Offer, Result
 from trodden.service.calls import perform
 from trodden.service.capabilities import title_of
@@ -59,7 +60,7 @@ def enter_result(workspace: Workspace, record: Record, result: Result) -> None:
         run.complete = False
     run.truncated = run.truncated or (result.pages is not None and not result.complete) or None
     if problem is None:
-        run.verified = result.verified
+        run.verified, run.items_at = result.verified, _items_at(workspace, record, result)
         if run.verified:
             run.note("OutcomeVerified", drift=list(result.drift))
         return run.finish("succeeded")
@@ -90,6 +91,16 @@ def _answer_task(workspace: Workspace, record: Record, options: CallOptions) -> 
         record.pin(find_route(workspace, f"{result.site}/{result.route}"))
         record.inputs = result.inputs
     return result if result.rung else structs.replace(result, data=_suggestions(workspace, result, order.target_url))
+
+
+def _items_at(workspace: Workspace, record: Record, result: Result) -> JsonPath | None:
+    data = record.run.result or {}
+    if isinstance(result.data, list):
+        return ("items",) if "items" in data else None
+    if not (record.route_id and isinstance(result.data, dict)):
+        return None
+    located = locate(workspace, record.route_id, site=record.site)
+    return list_path(located.site.map.recipes[located.route.id], data) or None
 
 
 def _suggestions(workspace: Workspace, result: Result, url: str | None) -> dict[str, Json]:

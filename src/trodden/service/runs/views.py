@@ -103,6 +103,8 @@ class Run(Struct, kw_only=True, omit_defaults=True, rename="camel"):
     trimmed: bool | None = None
     """`trim` left parts of the answer out."""
     sign_in: SignIn | None = None
+    items_at: tuple[str, ...] | None = None
+    """The keys that lead to the result's main list."""
     complete: bool | None = None
     """Of a list: whether the result is all of it."""
     warnings: list[str] | None = None
