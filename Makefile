@@ -6,7 +6,7 @@ PYENV_PATH := $(shell printf ':%s' "$${PYENV_ROOT:-$$HOME/.pyenv}"/versions/3.1[
 # An editable install compiles the libraries only.
 COMPILE := $(BIN)/python -m compileall -q src capture graph indexer workers
 
-.PHONY: demo quick test lint install clients constraints
+.PHONY: demo quick test lint install clients sdk constraints
 
 demo: .venv/.installed
 	@$(BIN)/trodden demo
@@ -18,11 +18,15 @@ quick: .venv/.installed-dev
 
 test: .venv/.installed-dev
 	@.ci/system-packages
-	@$(MAKE) -s clients
+	@$(MAKE) -s clients sdk/node_modules
 	$(BIN)/pytest -n 2 -q
 
 # Other people's clients, with which tests/adapters calls trodden.
 clients: tests/adapters/node_modules
+
+# The TypeScript SDK, as a file that npm installs.
+sdk: sdk/node_modules
+	mkdir -p dist && cd sdk && npm pack --silent --pack-destination ../dist
 
 %/node_modules: %/package-lock.json
 	cd $* && npm ci --silent --ignore-scripts --no-audit --no-fund
@@ -37,18 +41,6 @@ lint: .venv/.installed-dev
 constraints: | $(UV)
 	$(UV) pip compile -q --universal --python-version 3.12 --no-header --no-annotate \
 		--all-extras --group dev pyproject.toml -o constraints.txt
-
-# The TypeScript SDK, as a file that npm installs.
-.PHONY: sdk
-sdk: sdk/node_modules
-	mkdir -p dist && cd sdk && npm pack --silent --pack-destination ../dist
-
-test: sdk/node_modules
-
-sdk/node_modules: sdk/package-lock.json
-	@command -v npm >/dev/null || .ci/system-packages
-	cd sdk && npm ci --silent --ignore-scripts --no-audit --no-fund
-	@touch $@
 
 .tools/bin/uv:
 	python3 -m venv .tools

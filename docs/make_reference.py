@@ -34,7 +34,7 @@ def _command(command: click.Command, name: str, parent: click.Context) -> Iterat
     usage = " ".join([context.command_path, *command.collect_usage_pieces(context)[1:]])
     yield f"\n### `{usage}`\n\n{_first_paragraph(command.help)}"
     options = [each.get_help_record(context) for each in command.params if isinstance(each, click.Option)]
-    if rows := [_row(f"`{flags}`", about) for flags, about in filter(None, options) if flags != "--json"]:
+    if rows := [_row(f"`{flags}`", about) for flags, about in filter(None, options) if not flags.startswith("--json")]:
         yield from ("\n| Option | |\n| --- | --- |", *rows)
     for child_name, child in getattr(command, "commands", {}).items():
         yield from _command(child, child_name, context)

@@ -7,39 +7,22 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 from msgspec.structs import replace
 
-from tests.support.sharing import SITE, route, site_map
+from tests.support.sharing import SITE, published, route, site_map
 from tests.support.shop_truth import PERSONAL_VALUES, SECRETS
 from trodden.model.errors import Conflict, NotFound
 from trodden.model.urls import site_of
 from trodden.server.api.routes.registry import registry_router
-from trodden.sharing.publishing.publisher import publish, unpublish
+from trodden.sharing.publishing.publisher import unpublish
 from trodden.sharing.registry import moderation
 from trodden.sharing.registry.local import LocalRegistry
 from trodden.sharing.registry.pulling import pull, trust
 from trodden.sharing.registry.remote import registry_of
 from trodden.sharing.screening.sources import screened_site
 from trodden.store import registry as registry_store
-from trodden.store.preferences import change_settings, load_settings
+from trodden.store.preferences import change_settings
 from trodden.store.sites import load_site, save_site
 
 PORTS, TIDES = route("GET /api/ports", [{"id": 1}]), route("GET /api/tides", [{"height": 1}])
-
-
-@pytest.fixture
-def stranger(other_store, far, workspace):
-    """Makes a workspace with another wallet, and the same registry."""
-
-    def make():
-        theirs, settings = other_store().workspace(), load_settings(workspace)
-        change_settings(theirs, {"registry_url": settings.registry_url, "registry_key": settings.registry_key})
-        return theirs
-
-    return make
-
-
-def published(workspace, *routes):
-    save_site(workspace, site_map(*routes))
-    return publish(workspace, routes[0].site, "publish", confirmed=True)
 
 
 def spellings(value):

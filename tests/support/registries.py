@@ -7,7 +7,7 @@ import pytest
 from testbed.daemon import running_daemon
 from tests.support.sharing import Wiretap
 from trodden.config.settings import Environment
-from trodden.store.preferences import change_settings
+from trodden.store.preferences import change_settings, load_settings
 from trodden.store.workspace import Store
 
 
@@ -34,3 +34,15 @@ def far(other_store, workspace):
         change_settings(workspace, {"registry_url": daemon.tap.url, "registry_key": daemon.key})
         yield daemon
         daemon.tap.close()
+
+
+@pytest.fixture
+def stranger(other_store, far, workspace):
+    """Makes a workspace with another wallet, and the same registry."""
+
+    def make():
+        theirs, settings = other_store().workspace(), load_settings(workspace)
+        change_settings(theirs, {"registry_url": settings.registry_url, "registry_key": settings.registry_key})
+        return theirs
+
+    return make

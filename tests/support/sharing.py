@@ -14,6 +14,8 @@ from trodden.model.scripts import ScriptFindings
 from trodden.model.site import SiteMap
 from trodden.model.templates import parameter_names
 from trodden.model.words import word_hash
+from trodden.sharing.publishing.publisher import publish
+from trodden.store.sites import save_site
 
 SITE = "ferries.example"
 
@@ -51,6 +53,11 @@ def route(signature, answer=None, *, site=SITE, origin=None, params=(), **fields
 
 def site_map(*routes, **fields):
     return with_recipes(SiteMap(site=routes[0].site, routes=tuple(describe(routes)), **fields))
+
+
+def published(workspace, *routes):
+    save_site(workspace, site_map(*routes))
+    return publish(workspace, routes[0].site, "publish", confirmed=True)
 
 
 def evidence(data=(), scripts=()):

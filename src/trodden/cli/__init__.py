@@ -73,6 +73,9 @@ SECTIONS = {
         "registry": Listing("registry", "List the registry's sites, or look after your own registry."),
         "pull": Listing("registry", "Take a site from the registry."),
         "trust": Listing("registry", "Let a pulled site's routes use your logins."),
+        "report": Listing("reporting", "Tell the registry that one of its routes is broken."),
+        "reports": Listing("reporting", "List what was reported of a registry's site."),
+        "credits": Listing("reporting", "Show who first published each route, and its reuse."),
         "mode": Listing("sharing", "Show or choose how much is shared."),
         "config": Listing("config", "Read and change settings."),
     },
@@ -83,6 +86,7 @@ SECTIONS = {
         "mcp": Listing("mcp", "Serve MCP on standard input and output."),
         "keys": Listing("keys", "Create, list and revoke the daemon's keys."),
         "setup": Listing("setup", "Check this machine, and install the Agent Skill."),
+        "upgrade": Listing("upgrading", "Upgrade trodden with the tool that installed it."),
         "health": Listing("health", "Say what is broken, and how to mend it."),
         "demo": Listing("demo", "Learn a sample shop, and call it."),
         "backup": Listing("safekeeping", "Write the whole store to one file, still sealed."),
@@ -114,7 +118,7 @@ class Commands(click.Group):
                 formatter.write_dl([(name.ljust(10), listing.summary) for name, listing in section.items()])
 
     def invoke(self, ctx: click.Context) -> object:
-        wants_json = "--json" in ctx.args
+        wants_json = "--json" in ctx.args or "--pretty" in ctx.args
         try:
             return super().invoke(ctx)
         except TroddenError as error:

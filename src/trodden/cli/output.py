@@ -14,7 +14,9 @@ from trodden.sites.wording import printable
 
 _ACTS_ON_TERMINALS = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value, and nothing else.")
+json_option = click.option(
+    "--json", "--pretty", "as_json", is_flag=True, help="Print one indented JSON value, and nothing else."
+)
 
 
 def say(text: str = "") -> None:

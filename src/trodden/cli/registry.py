@@ -9,7 +9,7 @@ from trodden.sharing.registry.listings import Listing
 from trodden.sharing.registry.remote import registry_of
 from trodden.store.workspace import open_workspace
 
-_SHORT_KEY = 12
+SHORT_KEY = 12
 
 shadow_option = click.option("--shadow", is_flag=True, help="Include what nothing has corroborated.")
 publisher_option = click.option("--publisher", metavar="KEY", help="This publisher's version. The key's start will do.")
@@ -26,7 +26,7 @@ def pull(site: str, publisher: str | None, shadow: bool, as_json: bool) -> None:
     if as_json:
         output.print_json(pulled)
         return
-    version = f"version {pulled.version} by {pulled.publisher[:_SHORT_KEY]}"
+    version = f"version {pulled.version} by {pulled.publisher[:SHORT_KEY]}"
     output.say(f"Pulled {pulled.routes} routes of {pulled.site} from {pulled.registry}: {version}.")
     if pulled.left_in_shadow:
         output.say(f"{pulled.left_in_shadow} more are in shadow. --shadow takes them too.")

@@ -13,20 +13,22 @@ from trodden.model.jsonpath import Json
 from trodden.service.health import check_health
 from trodden.store.workspace import open_store
 
-
-@click.command()
-@click.option(
+skills_option = click.option(
     "--skills",
     type=click.Path(file_okay=False, path_type=Path),
     default="~/.claude/skills",
     show_default=True,
     help="The folder in which your agent looks for skills.",
 )
+
+
+@click.command()
+@skills_option
 @json_option
 def setup(skills: Path, as_json: bool) -> None:
     """Check this machine, install the Agent Skill, and print the MCP configuration. No agent's settings are changed."""
     store = open_store()
-    health, skill = check_health(store), _install_skill(skills.expanduser().absolute())
+    health, skill = check_health(store), install_skill(skills)
     configuration = _configuration(store.environment.home)
     if as_json:
         print_json({"health": health, "skill": str(skill), "mcp": configuration})
@@ -37,8 +39,12 @@ def setup(skills: Path, as_json: bool) -> None:
     sys.exit(1 if health.status == "broken" else 0)
 
 
-def _install_skill(skills: Path) -> Path:
-    skill, text = skills / "trodden" / "SKILL.md", files("trodden.mcp").joinpath("SKILL.md").read_bytes()
+def skill_in(skills: Path) -> Path:
+    return skills.expanduser().absolute() / "trodden" / "SKILL.md"
+
+
+def install_skill(skills: Path) -> Path:
+    skill, text = skill_in(skills), files("trodden.mcp").joinpath("SKILL.md").read_bytes()
     try:
         skill.parent.mkdir(parents=True, exist_ok=True)
         if skill.exists() and skill.read_bytes() != text:

@@ -1,22 +1,28 @@
 """trodden stats"""
 
 import click
+from msgspec.structs import asdict
 
 from trodden.cli import output
 from trodden.model.urls import site_of
-from trodden.sites.stats import Tally, stats_of
+from trodden.sites.stats import Flywheel, Tally, flywheel_of, stats_of
 from trodden.sites.wording import counted
 from trodden.store.workspace import open_workspace
 
 
 @click.command()
 @click.argument("site", required=False)
+@click.option("--flywheel", is_flag=True, help="Count what was learned, called, published and reused.")
 @output.json_option
-def stats(site: str | None, as_json: bool) -> None:
+def stats(site: str | None, flywheel: bool, as_json: bool) -> None:
     """Show the calls of routes, their reliability, and what they saved against the recorded page loads."""
-    found = stats_of(open_workspace(), site and site_of(site))
+    found = (flywheel_of if flywheel else stats_of)(open_workspace(), site and site_of(site))
     if as_json:
         output.print_json(found)
+    elif isinstance(found, Flywheel):
+        output.print_table(
+            ("What", "Count"), ((name.replace("_", " "), count) for name, count in asdict(found).items())
+        )
     elif not found.sites:
         output.note("No route has been called yet. Try `trodden execute ROUTE`.")
     else:

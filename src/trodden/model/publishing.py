@@ -9,6 +9,10 @@ from trodden.model.triggers import Trigger
 
 type Occasion = Trigger | Literal["publish"]
 type Outcome = Literal["stopped", "ask", "private", "held", "public", "failed", "withdrawn"]
+type Category = Literal[
+    "broken", "wrong_data", "needs_auth", "rate_limited", "stale_schema", "missing_endpoint", "other"
+]
+type ReportState = Literal["open", "acknowledged", "resolved"]
 
 _HEADLINES = {
     "stopped": "was not published",
@@ -40,6 +44,29 @@ class Signed(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     signature: str
     manifest: str = ""
     """The manifest's canonical JSON, as text, so that its digest survives any JSON library."""
+
+
+class RouteReport(Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_fields=True):
+    """What is wrong with a published route. It has no field for free text, so it can hold nobody's data."""
+
+    site: str
+    digest: str
+    """Of the manifest that has the route."""
+    route: str
+    """Its id. Empty for a report on the site."""
+    category: Category
+    state: ReportState
+    signer: str
+    """An Ed25519 public key, in hex."""
+    signed_at: float
+
+    def message(self) -> bytes:
+        return b"trodden route report\n" + msgspec.json.encode(self, order="sorted")
+
+
+class SignedReport(Struct, frozen=True, forbid_unknown_fields=True):
+    report: RouteReport
+    signature: str
 
 
 class Decision(Struct, frozen=True, kw_only=True):

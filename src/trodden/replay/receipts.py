@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -58,7 +59,8 @@ def record(
             credentials.save(route.id)
         vault.note_use(workspace, credentials.used.values(), route.id)
         if request:
-            route_stats.change(workspace, route.site, route.id, lambda old: _after(old, result, had_inputs=had_inputs))
+            after = partial(_after, route=route, result=result, had_inputs=had_inputs)
+            route_stats.change(workspace, route.site, route.id, after)
         if request and route.role == "write":
             cache.drop_answers(workspace, route.site)
         return receipts.append(workspace, call)
@@ -76,14 +78,13 @@ def give_feedback(workspace: Workspace, route: Route, *, good: bool) -> Standing
         return route_stats.change(workspace, route.site, route.id, rated)
 
 
-def _after(old: Standing, result: Result, *, had_inputs: bool) -> Standing:
+def _after(old: Standing, route: Route, result: Result, *, had_inputs: bool) -> Standing:
     now, problem = time.time(), result.error
     new = replace(old, calls=old.calls + 1, last_called_at=now, last_code=problem.code if problem else "")
     if problem is None:
         reliability = _averaged(old.reliability, SCORE_WITH_DRIFT if result.drift else 1, WEIGHT_OF_A_CALL)
-        return replace(
-            new, reliability=reliability, successes=old.successes + 1, failures_in_a_row=0, drift=result.drift
-        )
+        new = replace(new, successes=old.successes + 1, reuses=old.reuses + (route.provenance == "registry"))
+        return replace(new, reliability=reliability, failures_in_a_row=0, drift=result.drift)
     if problem.retry_after:
         new = replace(new, retry_at=now + problem.retry_after)
     if problem.code in _ROUTES_FAULT or (problem.code in _ROUTES_OR_INPUTS_FAULT and not had_inputs):

@@ -102,7 +102,7 @@ class Remote:
     def _error(self, status: int, answer: bytes) -> TroddenError:
         if status == 401:
             remedy = "Ask its operator for one, and run `trodden config set registry_key KEY`."
-            return RegistryRefused(f"{self.name} wants a valid key for publishing. {remedy}")
+            return RegistryRefused(f"{self.name} wants a valid key for that. {remedy}")
         if status == 429 or status >= 500:
             return RegistryUnavailable(f"{self.name} failed with status {status}. Try again later.")
         try:

@@ -6,6 +6,8 @@ from statistics import fmean
 from msgspec import Struct
 
 from trodden.store import receipts, route_stats
+from trodden.store.sharing import load_sharing
+from trodden.store.sites import load_sites
 from trodden.store.workspace import Workspace
 
 
@@ -49,3 +51,33 @@ def stats_of(workspace: Workspace, site: str | None = None) -> Stats:
         called = [each.reliability for each in route_stats.of_site(workspace, name).values() if each.calls]
         tally.reliability = round(fmean(called), 2) if called else None
     return Stats(total, dict(sorted(sites.items())))
+
+
+class Flywheel(Struct, frozen=True, kw_only=True):
+    """How far what is known has come: from learned to working and shared, and from pulled to reused."""
+
+    sites_learned: int
+    routes_learned: int
+    sites_published: int
+    sites_pulled: int
+    routes_pulled: int
+    routes_called: int
+    routes_that_worked: int
+    calls_of_pulled_routes: int
+    """Those that succeeded."""
+
+
+def flywheel_of(workspace: Workspace, site: str | None = None) -> Flywheel:
+    stored = load_sites(workspace, site)
+    learned, pulled = ([each.map for each in stored if each.source == source] for source in ("learned", "pulled"))
+    standings = list(route_stats.of_site(workspace, site).values()) if stored else []
+    return Flywheel(
+        sites_learned=len(learned),
+        routes_learned=sum(len(each.listed_routes) for each in learned),
+        sites_published=sum(bool(load_sharing(workspace, each.site).published) for each in learned),
+        sites_pulled=len(pulled),
+        routes_pulled=sum(len(each.listed_routes) for each in pulled),
+        routes_called=sum(each.calls > 0 for each in standings),
+        routes_that_worked=sum(each.confirmed for each in standings),
+        calls_of_pulled_routes=sum(each.reuses for each in standings),
+    )

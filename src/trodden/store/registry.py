@@ -1,14 +1,18 @@
 """This store's registry: the signed manifests that it holds, for all its workspaces and for other daemons."""
 
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+import msgspec
+
 from trodden.model.errors import Conflict, NotFound
 from trodden.model.publishing import Signed, Statement
 from trodden.store.holders import has_died, this_process
+from trodden.store.route_reports import ROUTE_REPORTS
 from trodden.store.rows import Columns, Table
-from trodden.store.sql import where
+from trodden.store.sql import Connection, where
 from trodden.store.workspace import Store, Workspace
 
 VERSIONS = Table("registry_version", ("workspace", "host", "publisher", "version"))
@@ -31,6 +35,13 @@ class Version(NamedTuple):
     reviewed_at: float | None
 
 
+class Debut(NamedTuple):
+    """When a publisher first had a route. The time is the registry's own, since a statement can be backdated."""
+
+    version: int
+    at: float
+
+
 def add_version(workspace: Workspace, signed: Signed, *, over_http: bool) -> int:
     """Store a manifest and return its version. The same again makes no new one; a withdrawal removes all before."""
     statement = signed.statement
@@ -38,6 +49,7 @@ def add_version(workspace: Workspace, signed: Signed, *, over_http: bool) -> int
     with workspace.store.transaction(lock="registry") as db:
         last = next(iter(db.newest(VERSIONS, "version", 1, host=statement.site, publisher=statement.publisher)), None)
         version = _version_after(last, statement)
+        earlier = _debuts(workspace.store, db, statement.site, statement.publisher)
         row = workspace.seal(
             VERSIONS,
             signed,
@@ -49,11 +61,14 @@ def add_version(workspace: Workspace, signed: Signed, *, over_http: bool) -> int
             signed_at=statement.signed_at,
             reviewed_at=statement.reviewed_at,
             exposed=exposed or bool(last and last["version"] == version and last["exposed"]),
+            debuts=msgspec.json.encode(_carried(earlier, signed, Debut(version, time.time()))).decode(),
         )
         oldest_kept = version - VERSIONS_KEPT + 1 if statement.digest else version
         outdated = "DELETE FROM registry_version WHERE host = ? AND publisher = ? AND version NOT BETWEEN ? AND ?"
         db.run(outdated, statement.site, statement.publisher, oldest_kept, version - 1)
         db.insert(*row)
+        if not statement.digest:
+            db.delete(ROUTE_REPORTS, host=statement.site, publisher=statement.publisher)
     return version
 
 
@@ -64,6 +79,28 @@ def _version_after(last: Columns | None, statement: Statement) -> int:
     if statement.signed_at < last["signed_at"] or (statement.signed_at == last["signed_at"] and not is_same):
         raise Conflict("The registry has a later statement on this site from this publisher. Check the clock.")
     return int(last["version"] if is_same or not statement.digest else last["version"] + 1)
+
+
+def debuts_of(store: Store, version: Version) -> dict[str, Debut]:
+    """By id, the debut of each route that the version's publisher has now."""
+    with store.reading() as db:
+        return _debuts(store, db, version.host, version.publisher)
+
+
+def _debuts(store: Store, db: Connection, host: str, publisher: str) -> dict[str, Debut]:
+    last = db.newest(VERSIONS, "version", 1, host=host, publisher=publisher)
+    if last and last[0]["debuts"]:
+        return msgspec.json.decode(last[0]["debuts"], type=dict[str, Debut])
+    debuts: dict[str, Debut] = {}
+    for row in reversed(db.newest(VERSIONS, "version", VERSIONS_KEPT, host=host, publisher=publisher)):
+        signed = store.workspace(row["workspace"]).unseal(VERSIONS, row, Signed)
+        debuts = _carried(debuts, signed, Debut(row["version"], row["signed_at"]))
+    return debuts
+
+
+def _carried(earlier: dict[str, Debut], signed: Signed, now: Debut) -> dict[str, Debut]:
+    routes = msgspec.json.decode(signed.manifest)["routes"] if signed.manifest else ()
+    return {route["id"]: earlier.get(route["id"], now) for route in routes}
 
 
 def visible_versions(store: Store, viewer: str | None, **equal: str) -> list[Version]:
@@ -95,6 +132,7 @@ def open_version(store: Store, version: Version) -> Signed:
 def take_down(store: Store, **equal: str) -> int:
     """Remove versions without their publisher's word. Returns how many."""
     with store.transaction(lock="registry") as db:
+        db.delete(ROUTE_REPORTS, **equal)
         return db.run(f"DELETE FROM registry_version WHERE {where(equal)} AND digest != ''", *equal.values())
 
 

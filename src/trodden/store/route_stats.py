@@ -21,6 +21,8 @@ class Standing(Struct, frozen=True, kw_only=True):
     """A moving average of outcomes, drift and feedback, from 0 to 1."""
     calls: int = 0
     successes: int = 0
+    reuses: int = 0
+    """The successes of the route as a registry gave it, and not as it was learned here."""
     failures_in_a_row: int = 0
     last_called_at: float = 0
     last_code: str = ""

@@ -171,6 +171,27 @@ class VersionRow(SealedRow, table=True):
     reviewed_at: float | None = None
     exposed: bool
     """It was published to the network knowingly: over HTTP, or while a daemon listened beyond loopback."""
+    debuts: str | None = None
+    """JSON: by route id, the version that first had it, and when that arrived. Null in the first release's rows."""
+
+
+class RouteReportRow(WorkspaceRow, table=True):
+    """A signer's last word on one fault. Its workspace and site are the version's, so `forget` takes both."""
+
+    __tablename__ = "registry_report"
+
+    host: str = Field(primary_key=True)
+    publisher: str = Field(primary_key=True)
+    route: str = Field(primary_key=True)
+    category: str = Field(primary_key=True)
+    signer: str = Field(primary_key=True)
+    site: str
+    sender: str
+    """The workspace whose key brought it."""
+    fingerprint: str
+    state: str
+    signed_at: float
+    received_at: float
 
 
 class CorroborationRow(SQLModel, table=True):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from trodden.graph.recipes import with_recipes
 from trodden.model.edges import Graph
-from trodden.model.publishing import Signed
+from trodden.model.publishing import Category, ReportState, Signed, SignedReport
 from trodden.model.route import Effect
 from trodden.model.site import SiteMap
 
@@ -46,6 +46,28 @@ class Match(Struct, frozen=True, kw_only=True, rename="camel"):
     shadow: bool
 
 
+class Credit(Struct, frozen=True, kw_only=True, rename="camel"):
+    """Who first published a route, in which of their versions, and when it arrived."""
+
+    route: str
+    signature: str
+    publisher: str
+    version: int
+    published_at: float
+
+
+class Fault(Struct, frozen=True, kw_only=True, rename="camel"):
+    """The reports of one category on one publisher's route. Who made them is not told."""
+
+    publisher: str
+    route: str
+    signature: str
+    category: Category
+    state: ReportState
+    reporters: int
+    reported_at: float
+
+
 class Registry(Protocol):
     """What is in shadow is left out unless it is asked for."""
 
@@ -60,6 +82,15 @@ class Registry(Protocol):
 
     def search(self, intent: str, site: str | None = None, *, shadow: bool = False, limit: int = 10) -> list[Match]:
         """Best first. A route's id in place of an intent finds that route."""
+
+    def credits(self, site: str) -> list[Credit]:
+        """One for each of the site's routes that is out of shadow."""
+
+    def faults(self, site: str) -> list[Fault]:
+        """Newest first."""
+
+    def send_report(self, signed: SignedReport) -> None:
+        """Raises NotFound unless the registry holds the manifest and the route."""
 
 
 def without_shadow(site_map: SiteMap, listing: Listing) -> SiteMap:

@@ -1,13 +1,15 @@
 """This store's registry."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from trodden.model.errors import NotFound
-from trodden.model.publishing import Signed
+from trodden.model.publishing import Signed, SignedReport
 from trodden.sharing.publishing.proposal import LOCAL_REGISTRY
 from trodden.sharing.registry.entries import Entry, registry_entries
-from trodden.sharing.registry.listings import Listing, Match, Offer
+from trodden.sharing.registry.faults import faults_of, take_report
+from trodden.sharing.registry.listings import Credit, Fault, Listing, Match, Offer
 from trodden.sharing.registry.reading import BadManifest, check_signature, read_signed
 from trodden.sharing.registry.searching import search
 from trodden.store import registry as registry_store
@@ -54,6 +56,27 @@ class LocalRegistry:
 
     def search(self, intent: str, site: str | None = None, *, shadow: bool = False, limit: int = 10) -> list[Match]:
         return search(self.entries(site, shadow=shadow), intent, shadow=shadow, limit=limit)
+
+    def credits(self, site: str) -> list[Credit]:
+        """A route in shadow earns none, or anyone could claim a site's routes by guessing them."""
+        claims = [claim for entry in self.entries(site) for claim in self._claims(entry)]
+        firsts = {claim.route: claim for claim in sorted(claims, key=lambda claim: -claim.published_at)}
+        return sorted(firsts.values(), key=lambda credit: credit.signature)
+
+    def faults(self, site: str) -> list[Fault]:
+        found = [fault for entry in self.entries(site, shadow=True) for fault in faults_of(self.store, entry)]
+        return sorted(found, key=lambda fault: -fault.reported_at)
+
+    def send_report(self, signed: SignedReport) -> None:
+        assert self.viewer, "A report takes a key."
+        take_report(self.store.workspace(self.viewer), signed)
+
+    def _claims(self, entry: Entry) -> Iterator[Credit]:
+        debuts, publisher = registry_store.debuts_of(self.store, entry.version), entry.listing.publisher
+        for route in entry.shown().routes:
+            if debut := debuts.get(route.id):  # Else a newer version has just come without it.
+                about = {"route": route.id, "signature": route.signature, "publisher": publisher}
+                yield Credit(**about, version=debut.version, published_at=debut.at)
 
 
 def receive(workspace: Workspace, signed: Signed) -> int:

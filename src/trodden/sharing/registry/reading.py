@@ -29,15 +29,22 @@ class BadManifest(BadInput):
         super().__init__(f"The manifest was refused: {fault}. Its publisher should publish it again.")
 
 
+def is_signed_by(signer: str, message: bytes, signature: str) -> bool:
+    """A key counts in one spelling only, or its holder could pass for several."""
+    try:
+        key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(signer))
+        key.verify(bytes.fromhex(signature), message)
+    except (InvalidSignature, ValueError):
+        return False
+    return signer == key.public_bytes_raw().hex()
+
+
 def check_signature(signed: Signed) -> None:
     statement = signed.statement
-    try:
-        key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(statement.publisher))
-        key.verify(bytes.fromhex(signed.signature), statement.message())
-    except (InvalidSignature, ValueError):
-        raise BadManifest("its signature is not its publisher's") from None
-    if statement.publisher != key.public_bytes_raw().hex() or not _is_site(statement.site):
-        raise BadManifest("its site or its publisher is misspelled")
+    if not is_signed_by(statement.publisher, statement.message(), signed.signature):
+        raise BadManifest("its signature is not its publisher's")
+    if not _is_site(statement.site):
+        raise BadManifest("its site is misspelled")
     if statement.digest != (digest_of(signed.manifest.encode()) if signed.manifest else None):
         raise BadManifest("it is not the one that was signed")
 

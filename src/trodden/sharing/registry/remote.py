@@ -5,7 +5,8 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from trodden.sharing.registry.listings import Listing, Match, Offer, Registry
+from trodden.model.publishing import SignedReport
+from trodden.sharing.registry.listings import Credit, Fault, Listing, Match, Offer, Registry
 from trodden.sharing.registry.local import LocalRegistry
 from trodden.sharing.remote import Remote
 from trodden.store.preferences import load_settings
@@ -18,6 +19,14 @@ class Listings(Struct, frozen=True):
 
 class Matches(Struct, frozen=True):
     routes: list[Match]
+
+
+class Credits(Struct, frozen=True):
+    credits: list[Credit]
+
+
+class Faults(Struct, frozen=True):
+    faults: list[Fault]
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,15 @@ class RemoteRegistry:
 
     def search(self, intent: str, site: str | None = None, *, shadow: bool = False, limit: int = 10) -> list[Match]:
         return self.remote.get("/search", Matches, q=intent, site=site, shadow=shadow, limit=limit).routes[:limit]
+
+    def credits(self, site: str) -> list[Credit]:
+        return self.remote.get("/credits", Credits, site=site).credits
+
+    def faults(self, site: str) -> list[Fault]:
+        return self.remote.get("/reports", Faults, site=site).faults
+
+    def send_report(self, signed: SignedReport) -> None:
+        self.remote.post("/reports", Faults, signed)
 
 
 def registry_of(workspace: Workspace, *, timeout: float | None = None) -> Registry:

@@ -7,13 +7,13 @@ from typing import Annotated, Any
 import msgspec
 from fastapi import APIRouter, Depends, FastAPI, Path, Query, Request, Response
 
-from trodden.model.errors import TooLarge
-from trodden.model.publishing import Signed
+from trodden.model.errors import BadInput, TooLarge
+from trodden.model.publishing import Signed, SignedReport
 from trodden.model.urls import site_of
 from trodden.sharing.publishing.publisher import Receipt
 from trodden.sharing.registry.local import LocalRegistry, receive
 from trodden.sharing.registry.reading import BadManifest
-from trodden.sharing.registry.remote import Listings, Matches
+from trodden.sharing.registry.remote import Credits, Faults, Listings, Matches
 from trodden.sharing.remote import API_PATH, MAX_STATEMENT_MEGABYTES
 from trodden.store import registry as registry_store
 from trodden.store.workspace import Store, Workspace
@@ -64,7 +64,33 @@ def registry_router(store: Store, callers_workspace: Callable[..., Any], *, beyo
         """Publish a signed manifest, or withdraw a site."""
         return _json(Receipt(receive(workspace, signed)))
 
+    @router.get("/credits")
+    def list_credits(site: Annotated[str, Query(max_length=300)]) -> Response:
+        """List who first published each of a site's routes."""
+        return _json(Credits(registry.credits(site_of(site))))
+
+    @router.get("/reports")
+    def list_reports(site: Annotated[str, Query(max_length=300)]) -> Response:
+        """List the faults that were reported of a site's routes."""
+        return _json(Faults(registry.faults(site_of(site))))
+
+    @router.post("/reports")
+    def post_report(
+        workspace: Annotated[Workspace, Depends(callers_workspace)],
+        signed: Annotated[SignedReport, Depends(_report_body)],
+    ) -> Response:
+        """Report a fault of a route, in a signed statement. Answers with the site's faults."""
+        LocalRegistry(store, workspace.name).send_report(signed)
+        return _json(Faults(registry.faults(signed.report.site)))
+
     return router
+
+
+async def _report_body(request: Request) -> SignedReport:
+    try:
+        return msgspec.json.decode(await request.body(), type=SignedReport)
+    except ValueError:
+        raise BadInput("That is not a signed report. `trodden report` makes one.") from None
 
 
 async def _signed_body(request: Request) -> Signed:
