@@ -63,6 +63,9 @@ def exported(*exchanges):
         (call("PUT /api/salaries", {"ok": True}, body={"hwinterbottom": 1, "mokonkwo": 2}), "okonkwo"),
         (call("POST /api/hours", {"ok": True}, body="hours[winterbottom]=3&hours[okonkwo]=5"), "okonkwo"),
         (call("POST /api/notes", {"ok": True}, body=quote('{"to":"Winterbottom"}') + "="), "winterbottom"),
+        (call("POST /api/notes", {"ok": True}, body="text=hi&share_winterbottom=on&share_okonkwo=on"), "okonkwo"),
+        (call("GET /api/notes?hours.winterbottom=3&hours.okonkwo=4", ROWS), "okonkwo"),
+        (call("GET /@winterbottom/notes", ROWS), "winterbottom"),
         (call("POST /api/notes", {"ok": True}, body=ENVELOPE), "winterbottom"),
         (page("/shifts", table("Day", "Winterbottom", "Hours of Okonkwo")), "winterbottom"),
         (page("/shifts", table("Day", "Winterbottom", "Hours of Okonkwo")), "okonkwo"),
@@ -77,6 +80,18 @@ def exported(*exchanges):
 )
 def test_no_export_holds_it_and_the_route_stays(exchange, private):
     assert private not in exported(exchange)
+
+
+def test_xml_whose_elements_are_a_table_of_people_is_withheld():
+    bodies = {"hours": "<winterbottom>3</winterbottom><okonkwo>5</okonkwo>", "trips": "<vessel>Tern</vessel><km>5</km>"}
+    as_xml = {"content-type": "text/xml"}
+    calls = (call(f"POST /api/{name}", ROWS, body=f"<m>{body}</m>", headers=as_xml) for name, body in bodies.items())
+    assert [route.path for route in shared(*calls).routes] == ["/api/trips"]
+
+
+def test_a_forms_page_does_not_repeat_an_input_that_was_withheld():
+    ticks = "".join(f"<input type=checkbox name=share_{name}>" for name in ("winterbottom", "okonkwo"))
+    assert "okonkwo" not in exported(page("/notes/new", f"<main><form method=post action=/notes>{ticks}</form></main>"))
 
 
 def test_an_inline_script_vouches_for_nothing():

@@ -36,6 +36,7 @@ from trodden.sharing.screening.words import (
 _PROGRAM = re.compile(r".+\.(?:php|aspx?|as[hm]x|jsp|cgi|cfm|svc|do)", re.IGNORECASE)
 _FORMAT_SUFFIX = re.compile(r"\.(?:json|xml|html?)$")
 _SUBSCRIPT = re.compile(r"\[([^\[\]]*)\]")
+_STEM_AND_LAST_WORD = re.compile(r"(.+)[._-]([^\W\d_]+)")
 _NAMESPACED = re.compile(r"[@$#_]\w.*|\w+:\w+")
 _KEYS_OF_A_RECORD = frozenset({"id", "name", "title", "type"})
 _SIBLINGS_OF_A_NAMESPACE = 3
@@ -46,7 +47,7 @@ def learn_code_names(screen: Screen, routes: Sequence[Route], documented: Iterab
     screen.vouch_for(name for declared in documented for name in _documented_names(declared))
     screen.vouch_for(name for route in routes for name in _selected_fields(route.document))
     screen.vouch_for(name for route in routes for name in _operation_names(route, screen) if is_spelled_as_name(name))
-    screen.vouch_for(name for route in routes for name in protocol_names(route))
+    screen.vouch_for(name for route in routes for name in set(protocol_names(route)) - _keys_of_tables(route, screen))
     screen.vouch_for(name for route in routes for name in _resource_names(route, screen))
     screen.vouch_for((*_namespaces(routes, screen), *_namespace_members(routes, screen)))
     screen.vouch_for(name for route in routes for name in _parameter_names(route, screen))
@@ -134,7 +135,7 @@ def _resource_names(route: Route, screen: Screen) -> Iterator[str]:
     segments = [without_format(unquote(each)) for each in anonymous(route.path).strip("/").split("/")]
     for before, segment, after in zip(["", *segments], segments, [*segments[1:], None], strict=False):
         name = re.sub(r"\(.*\)$|^\{\+?\}[:.]", "", segment)  # `Kilns({id})` and `{id}:cancel`
-        if not (name.isascii() and is_spelled_as_name(name)):
+        if not (name.isascii() and is_spelled_as_name(name)) or name.startswith("@"):  # `/@ann` is a person's.
             continue
         words = split_words(name)
         is_collection = is_plural(words[-1]) and (after == "{}" or (after is None and _answers_with_list(route)))
@@ -210,9 +211,11 @@ def _parameter_names(route: Route, screen: Screen) -> Iterator[str]:
             subscripts[base][key] = param.schema
         if is_spelled_as_name(base) and (keys or not _was_bare(param, route) or is_in_code_style(base, screen)):
             plain[base] = param.schema
+    keys_of_tables = _keys_of_tables(route, screen)
     for name, schema in plain.items():
-        is_number = not schema.types.isdisjoint({"integer", "number"})
-        is_column = is_number and not route.operation and _is_table_of_values(plain, screen)
+        is_column = name in keys_of_tables or (
+            _is_number(schema) and not route.operation and _is_table_of_values(plain, screen)
+        )
         if not is_column and (name.islower() or not screen.hits_name(name)):
             yield name
     for fields in subscripts.values():
@@ -229,6 +232,31 @@ def _was_bare(param: Param, route: Route) -> bool:
     if not values:  # The examples are a sample, which may lack one of many tokens.
         values = [value for fields in sent for value in fields.values() if value in ("", "=")]
     return bool(values) and all(value in ("", "=") for value in values)
+
+
+def _keys_of_tables(route: Route, screen: Screen) -> set[str]:
+    """The inputs that differ only in an unknown last word and hold numbers or ticks, as `hours.ann` and `hours.bob`."""
+    families: dict[str, dict[str, Param]] = defaultdict(dict)
+    for param in (each for each in route.params if each.place in ("query", "body")):
+        stem, last = parts.groups() if (parts := _STEM_AND_LAST_WORD.fullmatch(param.name)) else ("", param.name)
+        if stem or (route.encoding == "xml" and not route.operation):
+            families[stem][last] = param
+    return {
+        param.name
+        for family in families.values()
+        if _is_table_of_values({last: each.schema for last, each in family.items()}, screen)
+        and all(_holds_number_or_tick(each) for each in family.values())
+        for param in family.values()
+    }
+
+
+def _holds_number_or_tick(param: Param) -> bool:
+    is_tick = (param.field and param.field.type == "checkbox") or param.default == "on"
+    return bool(is_tick) or _is_number(param.schema) or str(param.default).isdecimal()
+
+
+def _is_number(schema: Schema) -> bool:
+    return not schema.types.isdisjoint({"integer", "number"})
 
 
 def _is_table_of_values(fields: Mapping[str, Schema], screen: Screen) -> bool:

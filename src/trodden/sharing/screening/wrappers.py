@@ -88,11 +88,11 @@ def _columns(copier: RouteCopier, columns: Iterable[PageColumn]) -> tuple[PageCo
 
 
 def _may_share_selector(copier: RouteCopier, selector: str) -> bool:
-    """Code chose a class or an id, unless it holds a value of the user's. A part of a URL needs more proof."""
+    """Code chose a class or an id, unless it holds a value of the user's. A URL or an input needs more proof."""
     screen = copier.screen
     for attribute, *spellings in _QUOTED.findall(selector):
         value = "".join(spellings).strip("/=:")
-        if value and (not screen.may_share(value) if attribute == "href" else screen.hits_name(value)):
+        if value and (not copier.may_share_name(value) if attribute in ("href", "name") else screen.hits_name(value)):
             return False
     names = _MARKUP_NAME.findall(selector)
     return not screen.holds_secret(selector) and not any(
