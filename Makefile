@@ -22,7 +22,12 @@ test: .venv/.installed-dev
 	$(BIN)/pytest -n 2 -q
 
 # Other people's clients, with which tests/adapters calls trodden.
-clients: tests/adapters/node_modules
+clients: tests/adapters/node_modules tests/adapters/browser_use/.venv
+
+%/.venv: %/requirements.txt | $(BIN)/python
+	$(UV) venv -q --clear --no-project --python $(BIN)/python $@
+	$(UV) pip install -q --python $@/bin/python --no-deps -r $< -e .
+	@touch $@
 
 # The TypeScript SDK, as a file that npm installs.
 sdk: sdk/node_modules
@@ -41,6 +46,8 @@ lint: .venv/.installed-dev
 constraints: | $(UV)
 	$(UV) pip compile -q --universal --python-version 3.12 --no-header --no-annotate \
 		--all-extras --group dev pyproject.toml -o constraints.txt
+	cd tests/adapters/browser_use && $(abspath $(UV)) pip compile -q --python-version 3.12 --no-header --no-annotate \
+		requirements.in -o requirements.txt
 
 .tools/bin/uv:
 	python3 -m venv .tools

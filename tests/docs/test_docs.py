@@ -43,7 +43,7 @@ def test_links_lead_somewhere_and_flags_exist(page):
         target = page.parent / file if file else page
         assert target.exists()
         assert not heading or re.search(
-            f"^#+ {heading.replace('-', ' ')}$", target.read_text(), re.MULTILINE | re.IGNORECASE
+            f"^#+ {heading.replace('-', '[ -]')}$", target.read_text(), re.MULTILINE | re.IGNORECASE
         )
     flags = {
         flag

@@ -93,6 +93,8 @@ class Browsing:
             return outline(self._mask()(self._driver.tree()))  # Masked first, as the outline shortens and escapes.
         if form == "text":
             return self._driver.text()
+        if form == "html":
+            return self._driver.html()
 
         from trodden.capture.markdown import markdown_of  # Here, because it is slow to import.
 

@@ -69,6 +69,10 @@ def markdown(session: SessionAddress) -> PageView:
     return _ask(session, protocol.Read("markdown"), PageView)
 
 
+def html(session: SessionAddress) -> PageView:
+    return _ask(session, protocol.Read("html"), PageView)
+
+
 def click(session: SessionAddress, target: str) -> PageView:
     return _ask(session, protocol.Click(target), PageView)
 
@@ -82,12 +86,12 @@ def submit(session: SessionAddress, target: str = "") -> PageView:
     return _ask(session, protocol.Submit(target), PageView)
 
 
-def sync(session: SessionAddress) -> Checkpoint:
-    return _ask(session, protocol.Sync(), Checkpoint)
+def sync(session: SessionAddress, *, may_publish: bool = True) -> Checkpoint:
+    return _ask(session, protocol.Sync(may_publish), Checkpoint)
 
 
-def close(session: SessionAddress) -> Checkpoint:
-    return _ask(session, protocol.Close(), Checkpoint)
+def close(session: SessionAddress, *, may_publish: bool = True) -> Checkpoint:
+    return _ask(session, protocol.Close(may_publish), Checkpoint)
 
 
 def sessions(address: SessionAddress) -> list[SessionInfo]:

@@ -58,15 +58,15 @@ class Submit(Struct, tag=True):
 
 
 class Read(Struct, tag=True):
-    form: Literal["outline", "text", "markdown"]
+    form: Literal["outline", "text", "markdown", "html"]
 
 
 class Sync(Struct, tag=True):
-    pass
+    may_publish: bool = True
 
 
 class Close(Struct, tag=True):
-    pass
+    may_publish: bool = True
 
 
 class Describe(Struct, tag=True):

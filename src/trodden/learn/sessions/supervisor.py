@@ -89,7 +89,7 @@ class Supervisor:
             if order := self._inbox.next(_TURN_SECONDS):
                 if isinstance(order.command, Close):
                     self._close = order
-                    return "shutdown" if self._login else "close"
+                    return "close" if order.command.may_publish and not self._login else "shutdown"
                 order.outcome.set_result(self._outcome(order.command))
                 self._used_at = time.monotonic()
             elif self._browsing and self._browsing.has_died():
@@ -109,7 +109,7 @@ class Supervisor:
             if isinstance(command, Sync):
                 if self._browsing:
                     self._browsing.save()
-                return self._learning.checkpoint("sync")
+                return self._learning.checkpoint("sync" if command.may_publish else "navigation")
             if not (self._browsing and isinstance(command, PageCommand)):
                 return BadInput(f"The session '{self._address.name}' has no browser. Open one with `trodden go URL`.")
             view = self._browsing.perform(command)

@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from trodden.content.pages import Page
+from trodden.content.pages import Page, read_page
 from trodden.content.terms import terms_of
+from trodden.engine.answers import read_reply
 from trodden.engine.exact import as_text
+from trodden.engine.http import Response
 from trodden.model.jsonpath import Json
+from trodden.replay.masking import shown_of
 
 _PASSAGE_CHARACTERS = 500
 
@@ -46,6 +49,13 @@ class Document:
 
             return text_of(self.html) or self.markdown
         return self.markdown
+
+
+def rendered(url: str, html: str) -> Document:
+    """What a browser shows, as a document."""
+    headers = (("content-type", "text/html; charset=utf-8"),)
+    reply = read_reply([Response(url=url, status=200, headers=headers, body=html.encode(errors="replace"))])
+    return Document(url=url, status=200, data=shown_of(reply), html=html, page=read_page(html, url))
 
 
 def markdown_of_data(data: Json, heading: str = "##") -> str:

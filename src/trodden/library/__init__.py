@@ -1,0 +1,1 @@
+"""The door for Python programs. `import trodden` has its public names."""
