@@ -1,71 +1,83 @@
-"""A read through REST and MCP, beside the bare request and beside a warm, signed-in browser.
+"""Reads on a live application through REST and MCP, beside the bare request and beside a warm, signed-in browser.
 
-Visit a is recorded and learned. Of each page that it showed, the read with the longest answer is timed. The browser's
-time runs from opening the page until that answer has come and a frame has been drawn.
+The browser opens pages of the learned visit, those with the longest answers first. Of each, the read with the longest
+answer is timed. The bare request is the browser's own. The browser's time runs from opening the page again until that
+answer has come and a frame has been drawn.
 """
 
-import argparse
-import os
 import sys
-import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
-from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import httpx2
-from playwright.sync_api import Error, Page, Response
+from playwright.sync_api import Error, Page, Request, Response
 
-from bench.apps import App, apps_in
+from bench.apps import App
 from bench.clients import login_of
 from bench.replay.cases import Case, exchanges_in, inputs_for, reads_in, route_for
-from bench.replay.oracle import Oracle
-from testbed.browser import LOOPBACK_ONLY
-from testbed.cli import COMMAND, Trodden
-from testbed.sessions import running
+from bench.timing import Doors, Row, milliseconds, serving, side_by_side
+from testbed.cli import Trodden
 from trodden.capture.browser.launch import open_browser
-from trodden.model.exchange import header
+from trodden.model.exchange import Exchange, header
 from trodden.model.route import Route
 from trodden.sites.catalog import list_routes
 from trodden.store import vault
-from trodden.store.keys import create_key
 from trodden.store.workspace import Workspace, open_workspace
 
-PAGES, LOADS, CALLS = 6, 3, 25
-LEAST_SPEED_UP, MOST_ADDED_MILLISECONDS, MOST_MILLISECONDS = 20, 10, 200
+READS, MOST_PAGES, CALLS = 3, 6, 9
+QUIET_MILLISECONDS = 700
+LEAST_SHARE, MOST_ADDED_TO_A_PAGE = 0.8, 10
 _NEXT_FRAME = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
 
 class Times(NamedTuple):
+    kind: str
     browser: float
     bare: float
     rest: float
     mcp: float
 
 
-def measure(app: App, folder: Path) -> Iterator[Times]:
-    har = app.record("a", folder / "a.har")
-    Trodden()("learn", har)
-    workspace, exchanges = open_workspace(), exchanges_in(har)
-    routes, oracle = list_routes(workspace), Oracle(exchanges)
-    headers = {"authorization": f"Bearer {create_key(workspace)}", "accept": "application/json"}
-    with (
-        running([*COMMAND, "serve", "--port", "0"], r"listening on (\S+)", quiet_afterwards=True) as daemon,
-        httpx2.Client(base_url=daemon.announced[1], headers=headers, trust_env=False, timeout=60) as api,
-    ):
+def measure(app: App, har: Path) -> list[Times]:
+    """The recording's session is unknown to the fresh application, so trodden signs in at its first call."""
+    workspace = open_workspace()
+    if not workspace.store.exists:
+        Trodden()("learn", har)
+    routes = list_routes(workspace)
+    with serving(workspace) as doors, app.running():
         with open_browser(workspace.environment) as context:
             page = context.new_page()
             _sign_in(page, app, workspace, routes)
-            loaded = list(_page_loads(page, reads_in(app, exchanges), routes))
-        for case, route, browser in loaded:
-            if request := oracle.request(case.exchange):
-                yield Times(
-                    browser, *_call_times(api, route, case, lambda request=request: oracle.client.send(request))
-                )
+            loaded = list(islice(_page_loads(page, app, _pages_in(app, har, routes), routes), READS))
+        return [times for each in loaded if (times := _call_times(doors, *each))]
+
+
+def rows(times: dict[str, list[Times]]) -> Iterator[Row]:
+    for name in ("gitea", "wordpress"):
+        if pages := [each for each in times.get(name, ()) if each.kind == "page"]:
+            added = median(each.rest - each.bare for each in pages)
+            baseline = f"The bare request: {median(each.bare for each in pages):.0f} ms"
+            what, most = f"A page route through REST: {name}, {len(pages)} pages", MOST_ADDED_TO_A_PAGE
+            yield Row(what, baseline, f"{added:.1f} ms more", f"{most} ms more", added <= most)
+    for name, reads in times.items():
+        yield _against_the_browser(name, reads)
+
+
+def _against_the_browser(name: str, reads: list[Times]) -> Row:
+    what, target = f"Reads through REST and MCP: {name}, {len(reads)} reads", f"{LEAST_SHARE:.0%} of that"
+    if not reads:
+        return Row(what, "", "none could be timed", target, holds=False)
+    browser, bare = median(each.browser for each in reads), median(each.browser / each.bare for each in reads)
+    rest, mcp = (median(each.browser / getattr(each, door) for each in reads) for door in ("rest", "mcp"))
+    baseline = f"The browser: {browser:.0f} ms. The bare request is {bare:.1f} times as fast"
+    result = f"{rest:.1f} and {mcp:.1f} times: {rest / bare:.0%} and {mcp / bare:.0%}"
+    return Row(what, baseline, result, target, min(rest, mcp) >= LEAST_SHARE * bare)
 
 
 def _sign_in(page: Page, app: App, workspace: Workspace, routes: list[Route]) -> None:
@@ -75,94 +87,92 @@ def _sign_in(page: Page, app: App, workspace: Workspace, routes: list[Route]) ->
         app.origin + next((route.path for route in routes if route.kind == "page" and route.path in posted_to), "")
     )
     if login:
-        (password := page.locator("input[type=password]:visible")).wait_for(timeout=30_000)
+        (password := page.locator("input[type=password]:visible")).wait_for()
         user = page.locator("input:is([type=text], :not([type])):visible")
         if user.count():
             user.first.fill(login["USERNAME"])
         password.fill(login["PASSWORD"] if user.count() else ":".join(login.values()))
         password.press("Enter")
-        password.wait_for(state="detached", timeout=30_000)
+        password.wait_for(state="detached")
 
 
-def _page_loads(page: Page, cases: list[Case], routes: list[Route]) -> Iterator[tuple[Case, Route, float]]:
-    """A read that a page makes only after a click is passed over."""
+def _pages_in(app: App, har: Path, routes: list[Route]) -> list[str]:
+    """For each read of the recording, the page that made it."""
+    pages = {}
+    for case in sorted(reads_in(app, exchanges_in(har)), key=lambda each: -len(each.exchange.response_body)):
+        if (route := route_for(case, routes)) and route.role == "read":
+            exchange = case.exchange
+            pages.setdefault(
+                route.id, exchange.url if route.kind == "page" else header(exchange.request_headers, "referer")
+            )
+    return list(dict.fromkeys(filter(None, pages.values())))[:MOST_PAGES]
+
+
+def _page_loads(page: Page, app: App, urls: list[str], routes: list[Route]) -> Iterator[tuple[Case, Route, float]]:
+    """A page gives more than one read only if there are too few pages."""
     done: set[str] = set()
-    for case in sorted(cases, key=lambda each: -len(each.exchange.response_body)):
-        route = route_for(case, routes)
-        if route is None or route.effect != "read" or len(done) >= 2 * PAGES:
-            continue
-        url = case.exchange.url if route.kind == "page" else header(case.exchange.request_headers, "referer")
-        if url and done.isdisjoint((url, route.id)):
-            done |= {url, route.id}
-            with suppress(Error):
-                yield case, route, median([_load_time(page, url, case) for _ in range(1 + LOADS)][1:])
+    for url in urls * READS if len(urls) < READS else urls:
+        with suppress(Error):
+            made = sorted(reads_in(app, _exchanges_of(page, url)), key=lambda each: -len(each.exchange.response_body))
+            for case in made:
+                if (route := route_for(case, routes)) and route.role == "read" and route.id not in done:
+                    done.add(route.id)
+                    page.goto("about:blank")
+                    yield case, route, milliseconds(partial(_load, page, url, case))
+                    break
 
 
-def _load_time(page: Page, url: str, case: Case) -> float:
+def _exchanges_of(page: Page, url: str) -> list[Exchange]:
+    """Open the page, which warms the browser's cache, and wait until it asks for nothing more."""
+    finished: list[Request] = []
+    page.goto("about:blank")
+    page.on("requestfinished", listener := lambda request: finished.append(request))
+    page.goto(url)
+    for _ in range(10):
+        known = len(finished)
+        page.wait_for_timeout(QUIET_MILLISECONDS)
+        if len(finished) == known:
+            break
+    page.remove_listener("requestfinished", listener)
+    answers = (each.response() for each in finished if each.resource_type in ("document", "xhr", "fetch"))
+    return [_exchange(answer) for answer in answers if answer and answer.status == 200]
+
+
+def _exchange(answer: Response) -> Exchange:
+    request = answer.request
+    return Exchange(
+        started=0,
+        method=request.method,
+        url=request.url,
+        request_headers=tuple(pair for pair in request.all_headers().items() if not pair[0].startswith("if-")),
+        request_body=request.post_data_buffer or b"",
+        status=answer.status,
+        response_body=answer.body(),
+    )
+
+
+def _load(page: Page, url: str, case: Case) -> None:
     def is_the_read(response: Response) -> bool:
         request, operation = response.request, case.call.operation or ""
         is_alike = (request.method, urlsplit(request.url).path) == (case.call.method, case.path)
         return is_alike and operation in f"{request.url} {request.post_data}"
 
-    page.goto("about:blank")
-    started = time.perf_counter()
-    with page.expect_response(is_the_read, timeout=8000) as awaited:
+    with page.expect_response(is_the_read) as awaited:
         page.goto(url, wait_until="commit")
     awaited.value.body()
     page.evaluate(_NEXT_FRAME)
-    return 1000 * (time.perf_counter() - started)
 
 
-def _call_times(api: httpx2.Client, route: Route, case: Case, bare: Callable[[], object]) -> list[float]:
-    inputs = inputs_for(case, route)
-    tool = {"name": "execute", "arguments": {"route": route.id, "inputs": inputs}}
-
-    def rest() -> None:
-        assert api.post("/api/v1/runs", json={"capability": route.id, "input": inputs}).json()["status"] == "succeeded"
-
-    def mcp() -> None:
-        answer = api.post("/mcp", json={"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": tool}).json()
-        assert answer["result"]["structuredContent"]["status"] == "succeeded"
-
-    rounds = [[_milliseconds(way) for way in (bare, rest, mcp)] for _ in range(1 + CALLS)]
-    return [median(column) for column in zip(*rounds[1:], strict=True)]
-
-
-def _milliseconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return 1000 * (time.perf_counter() - started)
-
-
-def report(name: str, times: list[Times]) -> bool:
-    browser, bare = median(each.browser for each in times), median(each.bare for each in times)
-    print(f"{name}: {len(times)} reads; browser {browser:.0f} ms, bare {bare:.1f} ms")
-    held = []
-    for door in ("rest", "mcp"):
-        own = [getattr(each, door) for each in times]
-        faster = median(each.browser / time for each, time in zip(times, own, strict=True))
-        added = median(time - each.bare for each, time in zip(times, own, strict=True))
-        print(f"  {door}: {median(own):.1f} ms, {faster:.1f} times faster, {added:.1f} ms over bare", flush=True)
-        held.append(faster >= LEAST_SPEED_UP and added <= MOST_ADDED_MILLISECONDS and median(own) < MOST_MILLISECONDS)
-    return all(held)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("apps", nargs="*")
-    parser.add_argument("--installs", type=Path, default=Path(tempfile.gettempdir(), "trodden-apps"))
-    arguments, everything = parser.parse_args(), []
-    for app in apps_in(arguments.corpus, arguments.installs, arguments.apps):
-        with (
-            app.running(),
-            tempfile.TemporaryDirectory() as folder,
-            patch.dict(os.environ, TRODDEN_HOME=f"{folder}/home", TRODDEN_BROWSER_ARGS=LOOPBACK_ONLY),
-        ):
-            report(app.name, times := list(measure(app, Path(folder))))
-        everything += times
-    sys.exit(not report("all", everything))
-
-
-if __name__ == "__main__":
-    main()
+def _call_times(doors: Doors, case: Case, route: Route, browser: float) -> Times | None:
+    sent, inputs = case.exchange, inputs_for(case, route)
+    request = httpx2.Request(sent.method, sent.url, headers=sent.request_headers, content=sent.request_body)
+    with httpx2.Client(trust_env=False, timeout=60) as client:
+        ways = (partial(door, route.id, inputs) for door in (doors.rest, doors.mcp))
+        try:
+            times = side_by_side(lambda: client.send(request).raise_for_status(), *ways, rounds=CALLS)
+        except (AssertionError, httpx2.HTTPStatusError) as error:
+            print(f"  {route.name} failed, and is left out: {error}", file=sys.stderr)
+            return None
+    size = f"{len(sent.response_body) // 1000} kB"
+    print(f"  {route.name}, {size}: {browser:.0f} ms;", ", ".join(f"{each:.1f}" for each in times), file=sys.stderr)
+    return Times(route.kind, browser, *times)

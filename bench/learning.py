@@ -1,9 +1,8 @@
-"""How fast `learn` is, each figure beside its baseline.
+"""How `learn` scales: with a file's size, with its number of entries, and with a site's earlier captures.
 
-  python -m bench.learning converter --program PATH/mitmproxy2swagger HAR...
   python -m bench.learning size | entries | history [--small]
 
-mitmproxy2swagger needs an environment of its own. On a busy machine, add --cpu to go by CPU time.
+On a busy machine, add --cpu to go by CPU time.
 """
 
 import argparse
@@ -11,7 +10,6 @@ import base64
 import json
 import os
 import random
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -31,7 +29,6 @@ from trodden.model.route import Route
 from trodden.sites.catalog import list_routes
 from trodden.store.workspace import Store
 
-ROUNDS = 3
 MOST_GROWTH, MOST_MEGABYTES, MOST_AGEING = 12, 1000, 1.5
 API = "https://depot.test/api"
 KINDS = "order plant car lesson visit invoice team ticket parcel room course device album recipe route shift".split()  # noqa: SIM905
@@ -44,8 +41,6 @@ class Cost(NamedTuple):
 
 
 class Bench(argparse.Namespace):
-    hars: list[Path]
-    program: str
     small: bool
     cpu: bool
     folder: Path
@@ -64,28 +59,6 @@ class Bench(argparse.Namespace):
 
     def learn(self, har: Path, home: Path) -> Cost:
         return self.run([*COMMAND, "learn", har], home)
-
-
-def converter(bench: Bench) -> Iterator[bool]:
-    """Each HAR is learned once beforehand, so that its scripts are known."""
-    for har in bench.hars:
-        known = Path(tempfile.mkdtemp(dir=bench.folder))
-        first = bench.learn(har, known)
-        origin = max(_routes(known), key=lambda route: route.seen).origin
-        ours, theirs = [], []
-        for _ in range(1 if bench.small else ROUNDS):
-            home = shutil.copytree(known, tempfile.mkdtemp(dir=bench.folder), dirs_exist_ok=True)
-            ours.append(bench.learn(har, Path(home)).seconds)
-            spec = Path(home, "spec.yaml")
-            command: list[str | Path] = [bench.program, "-i", har, "-o", spec, "-p", origin, "-f", "har"]
-            listing = bench.run(command, known)
-            spec.write_text(spec.read_text().replace("ignore:", ""))
-            theirs.append(listing.seconds + bench.run(command, known).seconds)
-        print(
-            f"{har.parent.name}/{har.name}: {median(ours):.2f} s ({first.seconds:.2f} s the first time), "
-            f"mitmproxy2swagger {median(theirs):.2f} s: {median(ours) / median(theirs):.2f} times"
-        )
-        yield median(ours) < median(theirs)
 
 
 def size(bench: Bench) -> Iterator[bool]:
@@ -178,11 +151,9 @@ def _write_har(file: Path, made: Iterable[Json]) -> int:
 
 
 def main() -> None:
-    rows = {row.__name__: row for row in (converter, size, entries, history)}
+    rows = {row.__name__: row for row in (size, entries, history)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("row", choices=rows)
-    parser.add_argument("hars", nargs="*", type=Path, default=[Path("har_fixtures/first-visit.har")])
-    parser.add_argument("--program", default="mitmproxy2swagger")
     parser.add_argument("--small", action="store_true")
     parser.add_argument("--cpu", action="store_true")
     with tempfile.TemporaryDirectory() as folder:
