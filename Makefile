@@ -14,12 +14,13 @@ demo: .venv/.installed
 install: .venv/.installed
 
 quick: .venv/.installed-dev
-	$(BIN)/pytest -n 2 -q -m quick
+	$(BIN)/pytest -n 2 --dist worksteal -q -m quick
 
+# Three workers for two cores, since many tests wait for a browser, a server or the disk.
 test: .venv/.installed-dev
 	@.ci/system-packages
 	@$(MAKE) -s clients sdk/node_modules
-	$(BIN)/pytest -n 2 -q
+	$(BIN)/pytest -n 3 --dist worksteal -q
 
 # Other people's clients, with which tests/adapters calls trodden.
 clients: tests/adapters/node_modules tests/adapters/browser_use/.venv

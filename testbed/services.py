@@ -92,6 +92,15 @@ class PostgreSQL(Server):
         subprocess.run([self.program("createdb"), *self._address, name], check=True)
         return f"postgresql://trodden@127.0.0.1:{self.port}/{name}"
 
+    def new_schema(self):
+        """The URL of an empty schema, which costs far less than a database."""
+        import psycopg
+
+        name, url = f"test_{next(self._numbers)}", f"postgresql://trodden@127.0.0.1:{self.port}/postgres"
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(f"CREATE SCHEMA {name}")
+        return f"{url}?options=-csearch_path%3D{name}"
+
     @staticmethod
     def program(name):
         """Debian keeps the server's programs off the search path."""

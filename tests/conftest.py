@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sys
@@ -5,7 +6,7 @@ import sys
 import pytest
 
 from testbed import services
-from testbed.browser import LOOPBACK_ONLY
+from testbed.browser import FOR_TESTS
 from testbed.cli import Trodden
 from trodden.store.workspace import open_store
 
@@ -19,6 +20,7 @@ pytest_plugins = [
 # Many images turn bytecode files off. Each process that a test starts would then compile all that it imports.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+gc.set_threshold(50_000)  # As in the command line: what is imported stays, and searching it for garbage is slow.
 
 QUICK_FOLDERS = {"capture", "describe", "engine", "graph", "indexer", "pages", "replay", "scripts"}
 SLOW_FIXTURES = {"postgresql", "either_database", "redis", "daemon"}
@@ -30,13 +32,17 @@ def pytest_collection_modifyitems(items):
             item.add_marker("quick")
 
 
+def pytest_collection_finish():
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def home(request, tmp_path, monkeypatch):
     """A home of the test's own, and none of the developer's variables. Only for `learned_shop` does it exist yet."""
     for name in [name for name in os.environ if name.startswith("TRODDEN_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("TRODDEN_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("TRODDEN_BROWSER_ARGS", LOOPBACK_ONLY)
+    monkeypatch.setenv("TRODDEN_BROWSER_ARGS", FOR_TESTS)
     monkeypatch.setenv("TRODDEN_MODEL", "off")
     monkeypatch.setenv("TRODDEN_BG_API_CAPTURE", "0")
     if "learned_home" in request.fixturenames:
@@ -78,4 +84,4 @@ def redis():
 def either_database(request, home, monkeypatch):
     """Runs the test on both. Name it before `store` or `workspace`."""
     if request.param == "postgresql":
-        monkeypatch.setenv("TRODDEN_DATABASE_URL", request.getfixturevalue("postgresql").new_database())
+        monkeypatch.setenv("TRODDEN_DATABASE_URL", request.getfixturevalue("postgresql").new_schema())

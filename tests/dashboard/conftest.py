@@ -2,14 +2,14 @@ from dataclasses import replace
 
 import pytest
 
-from testbed.browser import LOOPBACK_ONLY
+from testbed.browser import FOR_TESTS
 from trodden.capture.browser.launch import open_browser
 from trodden.config.settings import Environment
 
 
 @pytest.fixture(scope="module")
 def chromium():
-    with open_browser(replace(Environment.read(), browser_args=LOOPBACK_ONLY)) as context:
+    with open_browser(replace(Environment.read(), browser_args=FOR_TESTS)) as context:
         yield context.browser
 
 

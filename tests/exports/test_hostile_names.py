@@ -14,13 +14,14 @@ from tests.support.clients import imported
 from tests.support.hostile_site import HOSTILE_TEXTS, site_saying
 from trodden.exports import written
 from trodden.exports.curl import as_curl
+from trodden.exports.python.runtime_source import runtime
 from trodden.graph.recipes import with_recipes
 from trodden.model.route import Param
 
 
 def structure(source):
     """The kinds of the syntax tree's nodes, in order. Text that stays text leaves them as they are."""
-    module = ast.parse(source)
+    module = ast.parse(source.replace(runtime().code, ""))
     client = next(node for node in module.body if getattr(node, "name", "") == "Client")
     return [type(node) for part in (client, module.body[-1]) for node in ast.walk(part)]
 

@@ -20,7 +20,6 @@ calls = st.builds(
     st.sampled_from(ANSWERS),
 )
 captures = st.lists(st.lists(calls, min_size=1, max_size=6).map(evidence_of), min_size=1, max_size=5)
-seeded = settings(derandomize=True, deadline=None, max_examples=120)
 
 
 def after_each(evidences):
@@ -36,29 +35,20 @@ def live(routes):
     return [replace(route, name="") for route in routes if route.live]
 
 
-@seeded
-@given(captures)
-def test_no_id_or_name_is_lost_and_each_folded_route_has_a_live_successor(evidences):
+@settings(derandomize=True, deadline=None, max_examples=120)
+@given(captures, st.randoms(use_true_random=False))
+def test_no_route_is_lost_and_neither_order_nor_repeats_matter(evidences, chance):
+    *earlier, once, twice = after_each([*evidences, evidences[0]])
+    assert once == twice
+
     known = set()
-    for routes in after_each(evidences):
+    for routes in (*earlier, once):
         assert known <= (known := {(route.id, route.name) for route in routes})
         assert len({route.id for route in routes}) == len({route.name for route in routes}) == len(routes)
         assert {route.folded_into for route in routes} - {None} <= {route.id for route in routes if route.live}
 
-
-@seeded
-@given(captures)
-def test_learning_a_capture_again_changes_nothing(evidences):
-    *_, once, twice = after_each([*evidences, evidences[0]])
-    assert once == twice
-
-
-@seeded
-@given(captures, st.randoms(use_true_random=False))
-def test_the_live_routes_do_not_depend_on_the_order(evidences, chance):
-    *_, one = after_each(evidences)
-    *_, other = after_each(chance.sample(evidences, len(evidences)))
-    assert live(one) == live(other)
+    *_, shuffled = after_each(chance.sample(evidences, len(evidences)))
+    assert live(once) == live(shuffled)
 
 
 def test_two_names_fold_and_stay():

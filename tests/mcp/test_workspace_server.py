@@ -6,7 +6,7 @@ from fastapi.responses import JSONResponse
 from jsonschema import Draft202012Validator
 from mcp import MCPError
 
-from testbed.browser import LOOPBACK_ONLY
+from testbed.browser import FOR_TESTS
 from testbed.daemon import running_daemon
 from tests.support.agents import call, over_http, over_stdio, tools_of
 from tests.support.sharing import route, site_map
@@ -190,7 +190,7 @@ async def test_an_agent_teaches_a_site_in_the_browser(shop):
 
 
 async def test_an_agent_opens_a_window_to_sign_in_and_cannot_look_into_it(store, learned_shop, monkeypatch):
-    environment = replace(store.environment, browser_args=f"{LOOPBACK_ONLY} --headless")
+    environment = replace(store.environment, browser_args=f"{FOR_TESTS} --headless")
     monkeypatch.setattr(store.workspace(), "environment", environment)
     with running_daemon(store) as daemon:
         async with over_http(daemon) as client:

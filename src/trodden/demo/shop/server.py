@@ -1,5 +1,6 @@
 """Running the shop on loopback, in a thread of this process."""
 
+import asyncio
 import secrets
 import socket
 import threading
@@ -63,16 +64,34 @@ def running_shop(*, port: int = 0, https: bool = False, seed: str | None = None)
             ws="none",
             log_config=None,
             access_log=False,
-            timeout_graceful_shutdown=1,
         )
-        server = uvicorn.Server(config)
+        server = _Server(config)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:
             yield shop  # The socket listens already, so an early request waits for the thread.
         finally:
-            server.should_exit = True
+            server.stopped.set()
             thread.join()
+
+
+class _Server(uvicorn.Server):
+    """Stops at once, where uvicorn's own takes a fifth of a second. The shop has nothing to save."""
+
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.stopped = threading.Event()
+
+    async def main_loop(self) -> None:
+        while not (await self.on_tick(0) or self.stopped.is_set()):
+            await asyncio.sleep(0.01)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for server in self.servers:
+            server.close()
+        for connection in list(self.server_state.connections):
+            connection.transport.close()
+        await asyncio.sleep(0)
 
 
 def _application(shop: Shop) -> FastAPI:

@@ -3,6 +3,7 @@
 import ast
 import builtins
 from collections import defaultdict
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -15,10 +16,11 @@ _HTTP_LIBRARY = "import httpx2"
 class Runtime(NamedTuple):
     imports: str
     code: str
-    names: set[str]
+    names: frozenset[str]
     """Taken at the module's top level."""
 
 
+@cache
 def runtime() -> Runtime:
     imports, stretches = ast.parse(_FOR_THE_METHODS).body, dict[str, str]()
     names = set(dir(builtins))
@@ -44,7 +46,7 @@ def runtime() -> Runtime:
 
     include(_RUNTIME)
     names |= {alias.name for each in imports if isinstance(each, ast.ImportFrom) for alias in each.names}
-    return Runtime(_merged(imports), "\n\n\n".join(stretches.values()), names)
+    return Runtime(_merged(imports), "\n\n\n".join(stretches.values()), frozenset(names))
 
 
 def _merged(imports: list[ast.stmt]) -> str:
