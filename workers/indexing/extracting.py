@@ -22,15 +22,15 @@ PARALLEL_FROM_BYTES = 500_000
 
 def extract_capture(workspace: Workspace, capture: Capture, progress: Progress = quietly) -> Extraction:
     exchanges = StoredExchanges(workspace, capture.id, capture.parts)
-    known = scripts.load_findings(workspace, capture.id, READER_VERSION)
-    unread = scripts.held_by(workspace, capture.id) - known.keys()
+    unread = scripts.without_findings(workspace, capture.id, READER_VERSION)
     fresh = dict(_read_ahead(exchanges, unread, progress)) if unread else {}
-    known |= fresh
+    known = dict(fresh)
 
     def read_once(source: bytes) -> ScriptFindings:
         digest = scripts.digest_of(source)
         if digest not in known:
-            known[digest] = fresh[digest] = read_script(source)
+            stored = scripts.load_findings(workspace, digest, READER_VERSION)
+            known[digest] = stored or fresh.setdefault(digest, read_script(source))
         return known[digest]
 
     progress(f"Following values through {capture.exchanges:,} entries")

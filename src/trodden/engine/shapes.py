@@ -34,7 +34,7 @@ class Fit:
             shape = [shape]
         expected = shape if isinstance(shape, str) else "array" if isinstance(shape, list) else "object"
         found = "null" if value is None else _TYPES.get(type(value), "object")
-        if found.replace("integer", "number") not in expected.replace("integer", "number").split(" or "):
+        if found != expected and _loosely(found) not in _loosely(expected).split(" or "):
             self.broken[path] = f"was {expected}, and is now {found}"
         elif isinstance(shape, dict):
             self._compare_fields(value, shape, path)
@@ -54,6 +54,10 @@ class Fit:
                 self.compare(value[key], child, (*path, key))
             elif key == name:
                 self.broken[(*path, key)] = "is gone"
+
+
+def _loosely(type_name: str) -> str:
+    return type_name.replace("integer", "number")
 
 
 def is_hollow(value: Json, shape: Json) -> bool:

@@ -1,6 +1,7 @@
 """What goes into the vault, and the pointers that stand for it everywhere else."""
 
 import hashlib
+from functools import lru_cache
 from typing import Literal, NamedTuple
 from urllib.parse import quote
 
@@ -96,6 +97,7 @@ def ref_to(pointer: str, account: str) -> str:
     return pointer if account in ("", FIRST_ACCOUNT) else f"{pointer}@{account}"
 
 
+@lru_cache(maxsize=1024)
 def pointer_to(site: str, scope: str, kind: SecretKind, name: str) -> str:
     """`vault://shop.example/token/authorization-3f9a`. The scope is an origin, or a cookie's domain and path."""
     return f"{POINTER_SCHEME}{site}/{kind}/{quote(name, safe='')}-{hashlib.sha256(scope.encode()).hexdigest()[:8]}"

@@ -16,13 +16,14 @@ MASK = "********"
 _SHORTEST_SECRET = 4
 _SHORTEST_TOKEN = 8
 _UNMISTAKABLE_LENGTH = 16
+_UNRESERVED = re.compile(r"[\w.~-]*", re.ASCII)
 _SESSION_NAME = re.compile(r"sess|sid\b|auth|token|jwt|login|remember|[cx]srf", re.IGNORECASE)
 
 
 class Mask:
     def __init__(self, secrets: Iterable[Secret], others: Iterable[str] = ()) -> None:
         values = {secret.value.strip('"') for secret in secrets if _is_secret(secret)}.union(others)
-        spellings = {text for each in values for text in (each, unquote(each), quote(each, safe=""), quote_plus(each))}
+        spellings = {text for each in values for text in _spellings(each)}
         self._spellings = sorted(spellings, key=len, reverse=True)
 
     def __call__(self, value: Json) -> Json:
@@ -48,6 +49,12 @@ def token_mask(reply: Reply) -> Mask:
     page, data = reply.page, reply.data if isinstance(reply.data, dict) else {}
     named = (*data.get("hidden", page.hidden).items(), *page.meta.items()) if page else ()
     return Mask((), (value for name, value in named if secret_kind(name) and len(value) >= _SHORTEST_TOKEN))
+
+
+def _spellings(value: str) -> tuple[str, ...]:
+    return (
+        (value,) if _UNRESERVED.fullmatch(value) else (value, unquote(value), quote(value, safe=""), quote_plus(value))
+    )
 
 
 def _is_secret(secret: Secret) -> bool:

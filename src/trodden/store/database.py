@@ -8,7 +8,7 @@ import threading
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote
@@ -54,11 +54,19 @@ class Database:
         """Whether this thread is in a transaction."""
         return bool((db := getattr(self._thread, "db", None)) and db.locks)
 
+    def reading(self) -> AbstractContextManager[Connection]:
+        """Lend a connection, which is the thread's own if it has one already."""
+        db: Connection | None = getattr(self._thread, "db", None)
+        return nullcontext(db) if db else self._borrowed()
+
+    def holding(self, lock: str) -> Connection | None:
+        """The thread's connection, if its transaction holds that lock."""
+        db: Connection | None = getattr(self._thread, "db", None)
+        return db if db and lock in db.locks else None
+
     @contextmanager
-    def reading(self) -> Iterator[Connection]:
-        if db := getattr(self._thread, "db", None):
-            yield db
-            return
+    def _borrowed(self) -> Iterator[Connection]:
+        db = None
         if not (self.is_sqlite or self._lent.acquire(timeout=LOCK_WAIT_SECONDS)):
             raise StoreUnavailable(_TOO_BUSY)
         try:

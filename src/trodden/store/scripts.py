@@ -38,12 +38,8 @@ def load_body(workspace: Workspace, digest: str) -> bytes:
     return body
 
 
-def held_by(workspace: Workspace, capture_id: str) -> set[str]:
-    return {row["digest"] for row in workspace.select(USES, capture_id=capture_id)}
-
-
 def release(workspace: Workspace, capture_id: str) -> None:
-    """Remove the scripts that no other capture holds."""
+    """Remove the scripts that no other capture holds, and the findings of those and of all inline ones."""
     unused = "workspace = ? AND digest NOT IN (SELECT digest FROM script_use WHERE workspace = ?)"
     with workspace.transaction() as db:
         workspace.delete(USES, capture_id=capture_id)
@@ -51,16 +47,23 @@ def release(workspace: Workspace, capture_id: str) -> None:
             db.run(f"DELETE FROM {table.name} WHERE {unused}", workspace.name, workspace.name)
 
 
-def load_findings(workspace: Workspace, capture_id: str, reader_version: int) -> dict[str, ScriptFindings]:
-    """By digest, for those of the capture's scripts that this reader has read before."""
-    findings = {}
-    for digest in held_by(workspace, capture_id):
-        with suppress(Damaged):  # Then the script is read again.
-            if found := workspace.load(FINDINGS, ScriptFindings, digest=digest, reader_version=reader_version):
-                findings[digest] = found
-    return findings
+def load_findings(workspace: Workspace, digest: str, reader_version: int) -> ScriptFindings | None:
+    """What this version of the reader has found in the script, if it has read it before."""
+    with suppress(Damaged):  # Then the script is read again.
+        return workspace.load(FINDINGS, ScriptFindings, digest=digest, reader_version=reader_version)
+    return None
 
 
 def save_findings(workspace: Workspace, findings: Mapping[str, ScriptFindings], reader_version: int) -> None:
     version = {"reader_version": reader_version}
     workspace.put(*(workspace.seal(FINDINGS, found, digest=digest, **version) for digest, found in findings.items()))
+
+
+def without_findings(workspace: Workspace, capture_id: str, reader_version: int) -> set[str]:
+    """The digests of the capture's scripts that this version of the reader has yet to read."""
+    sql = """
+        SELECT digest FROM script_use WHERE workspace = ? AND capture_id = ?
+        EXCEPT SELECT digest FROM script_findings WHERE workspace = ? AND reader_version = ?
+    """
+    with workspace.reading() as db:
+        return set(db.values(sql, workspace.name, capture_id, workspace.name, reader_version))

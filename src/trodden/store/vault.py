@@ -105,8 +105,8 @@ def of_site(workspace: Workspace, site: str | None, account: str | None = None) 
     """
     if site is None:
         return [secret for each in sites_with_secrets(workspace) for secret in of_all_accounts(workspace, each)]
-    default = accounts_of(workspace, site).default
-    return [secret for secret in _stored(workspace, site) if secret.account == (account or default)]
+    account = account or accounts_of(workspace, site).default
+    return [secret for secret in _stored(workspace, site) if secret.account == account]
 
 
 def of_all_accounts(workspace: Workspace, site: str) -> list[Secret]:

@@ -3,7 +3,7 @@
 import hmac
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cached_property
 from typing import Any, overload
 
@@ -120,7 +120,9 @@ class Workspace:
 
         One that is not `durable` does not wait for the disk, so a power cut may undo it. The outermost decides.
         """
-        return self.store.transaction(f"workspace {self.name}", durable=durable)
+        lock = f"workspace {self.name}"
+        db = self.store.database.holding(lock)
+        return nullcontext(db) if db else self.store.transaction(lock, durable=durable)
 
     def select(self, table: Table, columns: str = "*", /, **equal: Any) -> list[Columns]:
         """The workspace's rows in which those columns have those values."""

@@ -48,7 +48,7 @@ def remember(workspace: Workspace, call: Call, result: Result, hint: Hint | None
     site = call.site or result.site
     if not site or result.rung in ("session", "result_cache") or not result.ok:
         return
-    with workspace.transaction():
+    with workspace.transaction(durable=False):
         RESULTS.put(workspace, site, _result_key(workspace, call, site), encode_json(result))
         if hint and result.rung != "route_cache":
             _PLANS.put(workspace, site, _question(call), hint)

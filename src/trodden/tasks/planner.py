@@ -160,7 +160,7 @@ class Planner:
         looked_in: set[str] = set()
         while self._requests < MAX_REQUESTS:
             question = self._parse(words)
-            plans = self._plans(question, given)
+            plans = self._remembered_plans(question, given) or self._plans(question, given)
             known = len(mentions_in(question, self._index))  # A plan is worth judging again once a name is known.
             ready = [each for each in plans if not each.missing]
             ready = [
@@ -251,6 +251,15 @@ class Planner:
             return len(name) > 1 and any(not thing.is_label for thing in self._index.named(name))
 
         return parse(words, is_name, datetime.now().astimezone())
+
+    def _remembered_plans(self, question: Question, given: Mapping[str, Json]) -> list[Plan]:
+        """Before anything is sent, the complete plans of the route that worked last time. They spare planning all."""
+        if self._hint is None or self._fetched or not self._is_usable(self._hint.route):
+            return []
+        mentions = mentions_in(question, self._index)
+        sources = (each for each in self._index.sources if each.route.id == self._hint.route and each.route.only_reads)
+        plans = (plan for source in sources for plan in self._plans_of(source, question, mentions, given))
+        return sorted((each for each in plans if each.cost <= ONLY_TO_OFFER and not each.missing), key=_cost)
 
     def _plans(self, question: Question, given: Mapping[str, Json], dearest: float = ONLY_TO_OFFER) -> list[Plan]:
         """The cheapest first, and before those the one that worked last time."""
