@@ -29,8 +29,8 @@ from trodden.demo.shop.server import running_shop
 from trodden.sites.catalog import list_routes
 from trodden.store.keys import create_key
 from trodden.store.workspace import Workspace, open_workspace
+from trodden.workers.maintenance import catch_up
 from trodden.workers.queue.listing import count_jobs
-from trodden.workers.upkeep import catch_up
 
 PROXY_MAY_LOSE_SECONDS = 2
 """It stores what it has twice a second, and answers the browser without waiting for that."""

@@ -8,10 +8,10 @@ from typing import Self
 
 from trodden.config import logs
 from trodden.store.workspace import Store
+from trodden.workers.maintenance import SWEEP_SECONDS, sweep
 from trodden.workers.queue.kinds import QUEUES, Queue
 from trodden.workers.queue.running import run_next
 from trodden.workers.queue.waking import NEWS
-from trodden.workers.upkeep import SWEEP_SECONDS, sweep
 
 _LOOK_SECONDS = 1
 """Other processes queue jobs too, and cannot wake this one."""
@@ -35,7 +35,7 @@ class EmbeddedWorkers:
         return self
 
     def __exit__(self, *_: object) -> None:
-        """A job that does not end in time is left to run again at the next start."""
+        """Stop the threads. A job that does not end in time is left to run again at the next start."""
         self._stopping.set()
         for queue in self._queues:
             NEWS[queue].set()

@@ -12,7 +12,7 @@ def queue_due_checks(store: Store) -> None:
 
 
 def queue_check(workspace: Workspace, watch_id: str) -> None:
-    """Only a watch's last job is kept, or its checks would crowd out every other."""
+    """Queue a watch's check. Only its last job is kept, or its checks would crowd out every other."""
     with workspace.transaction():
         for state in ("done", "parked"):
             workspace.delete(JOBS, kind="watch", subject=watch_id, state=state)

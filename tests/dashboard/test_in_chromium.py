@@ -118,7 +118,7 @@ def test_markup_stays_text_on_every_page(page, daemon, shop, trodden, workspace,
     trodden("learn", har_file(tmp_path / f"{MARKUP}.har", entries), "--title", MARKUP)
     trodden("edit", "list_things", "--description", MARKUP)
     route = find_route(workspace, "list_things").route
-    route_stats.change(workspace, route.site, route.id, lambda _: route_stats.Standing(calls=1, drift=(MARKUP,)))
+    route_stats.change(workspace, route.site, route.id, lambda _: route_stats.RouteStats(calls=1, drift=(MARKUP,)))
     shop.overrides["/api/things"] = JSONResponse(rows)
 
     seen, pending, with_markup = set(), [f"{daemon.url}/"], 0

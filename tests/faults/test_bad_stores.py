@@ -9,7 +9,7 @@ from testbed.visits import browsing, entry, har_file
 from trodden.store.schema import all_tables
 from trodden.store.wallet import Wallet
 from trodden.store.workspace import open_store
-from trodden.workers.upkeep import sweep
+from trodden.workers.maintenance import sweep
 
 SCRIPT = entry("https://shop.test/app.js", "fetch('/api/orders')", media_type="text/javascript")
 

@@ -89,8 +89,8 @@ def test_a_changed_field_is_drift_and_lowers_reliability(site, workspace):
     outcome = site.call(route)
     assert outcome.ok
     assert outcome.drift == ("id was integer, and is now string", "tags is gone")
-    standing = route_stats.of_route(workspace, site.name, route.id)
-    assert (standing.drift, standing.reliability) == (outcome.drift, 0.9)
+    stats = route_stats.of_route(workspace, site.name, route.id)
+    assert (stats.drift, stats.reliability) == (outcome.drift, 0.9)
 
 
 @pytest.mark.parametrize(

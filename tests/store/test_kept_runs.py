@@ -1,7 +1,7 @@
 import pytest
 
 from trodden.store import runs
-from trodden.workers.upkeep import catch_up, sweep
+from trodden.workers.maintenance import catch_up, sweep
 
 
 def save(workspace, run_id, revision=1):

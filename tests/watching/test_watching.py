@@ -10,8 +10,8 @@ from tests.support.scripted_site import Reply, param
 from trodden.store import watches
 from trodden.store.network_rules import NetworkRules, save_rules
 from trodden.store.rotation import rotate_key
+from trodden.workers.maintenance import sweep
 from trodden.workers.queue.running import run_next
-from trodden.workers.upkeep import sweep
 
 
 @pytest.fixture

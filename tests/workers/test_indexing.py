@@ -19,7 +19,7 @@ from trodden.store.captures import CaptureWriter
 from trodden.store.evidence import load_evidence
 from trodden.store.preferences import change_settings
 from trodden.store.workspace import open_store, open_workspace
-from trodden.workers import upkeep
+from trodden.workers import maintenance
 from trodden.workers.indexing import extracting, merging
 from trodden.workers.indexing.queueing import Indexed, queue_index
 from trodden.workers.queue.listing import count_jobs, list_jobs
@@ -105,15 +105,15 @@ def test_a_script_is_read_once_for_each_reader_version(workspace, monkeypatch):
 def test_retention_drops_traffic_and_never_a_route(either_database, store, workspace, trodden):
     learn(workspace, [recording([SCRIPT, *browsing("shop.test", "orders")])])
     routes = list_routes(workspace)
-    upkeep.sweep(store)
+    maintenance.sweep(store)
     assert "capture_part" in rows_by_table(store)
     waiting = CaptureWriter(workspace, "upload")
     record(waiting, browsing("other.test", "plants"))
     job = queue_index(workspace, waiting.id, "learn")
     change_settings(workspace, {"capture_retention_days": 0})
-    upkeep.sweep(store)
+    maintenance.sweep(store)
     assert result_of(workspace, job, Indexed).sites
-    upkeep.sweep(store)
+    maintenance.sweep(store)
     assert not {"capture_part", "script", "script_findings"} & rows_by_table(store).keys()
     trodden("reindex")
     assert list_routes(workspace, "shop.test") == routes
@@ -123,11 +123,11 @@ def test_an_abandoned_session_is_indexed_and_an_abandoned_upload_is_not(workspac
     session, upload = CaptureWriter(workspace, "session"), CaptureWriter(workspace, "upload")
     record(session, browsing("shop.test", "orders"))
     record(upload, browsing("shop.test", "plants"))
-    upkeep.catch_up(workspace)
+    maintenance.catch_up(workspace)
     assert paths(workspace) == []
     with workspace.transaction() as db:
         db.run("UPDATE capture SET written_at = 0")
-    upkeep.catch_up(workspace)
+    maintenance.catch_up(workspace)
     assert paths(workspace) == ORDERS
     assert history.additions(workspace)[0].trigger == "killed"
     assert captures.find_capture(workspace, upload.id) is None
@@ -160,7 +160,7 @@ def test_killing_learn_at_any_step_leaves_the_store_as_before_or_as_after(store,
         process.join()
         monkeypatch.setenv("TRODDEN_HOME", str(copy))
         workspace = open_workspace()
-        upkeep.catch_up(workspace)
+        maintenance.catch_up(workspace)
         kept_captures = len(rows_by_table(workspace.store)["capture"])
         states.append((paths(workspace), len(vault.entries(workspace)), kept_captures, count_jobs(workspace)))
         workspace.store.close()

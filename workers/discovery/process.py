@@ -32,7 +32,7 @@ def check(crawl: Crawl) -> None:
 
 
 def run_crawl(workspace: Workspace, crawl: Crawl, trigger: Trigger) -> Crawled:
-    """The child is told all on standard input, since the environment may hold the wallet's key."""
+    """Crawl in a child process. It is told all on standard input, since the environment may hold the wallet's key."""
     check(crawl)
     require_browser(workspace.environment)
     workspace.store.open()

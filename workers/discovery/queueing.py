@@ -39,7 +39,7 @@ def queue_discovery(
     public_only: bool = False,
     again: bool = False,
 ) -> Queued:
-    """Returns at once. Without `again`, a site is explored once a day at most."""
+    """Queue a discovery, and return at once. Without `again`, a site is explored once a day at most."""
     environment, site = workspace.environment, site_of(url)
     crawl = Crawl(url=_without_credentials(url), intent=intent, seconds=seconds, pages=pages, public_only=public_only)
     check(crawl)
@@ -69,7 +69,7 @@ def _without_credentials(url: str) -> str:
 
 
 def _start_runner(workspace: Workspace, job: str) -> None:
-    """A process that outlives the command. Where a daemon's worker claims the job first, it finds nothing to do."""
+    """Run the job in a process that outlives the command. If a daemon's worker claims it first, that one just ends."""
     end_leases_of_the_dead(workspace.store)
     if due_jobs(workspace.store, id=job):
         command, quiet = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL

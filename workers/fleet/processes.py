@@ -8,10 +8,10 @@ from trodden.config import logs
 from trodden.store.jobs import due_jobs
 from trodden.store.workspace import Store
 from trodden.workers.fleet.broker import WORK_TASK, celery_app
+from trodden.workers.maintenance import SWEEP_SECONDS, sweep
 from trodden.workers.queue.kinds import QUEUES, Queue
 from trodden.workers.queue.running import run_next
 from trodden.workers.queue.waking import wake
-from trodden.workers.upkeep import SWEEP_SECONDS, sweep
 
 SWEEP_TASK = "trodden.sweep"
 _MOST_WAKE_UPS = 32

@@ -41,7 +41,7 @@ def extract_capture(workspace: Workspace, capture: Capture, progress: Progress =
 
 
 def extract_again(workspace: Workspace, site: str, *, skip_damaged: bool = False) -> dict[str, Evidence]:
-    """By capture, the site's evidence by today's rules. Not of those whose traffic is gone, or is still growing."""
+    """Extract the site's evidence anew, by capture id. Captures that are open or have expired are left out."""
     found, unreadable = {}, (NotFound, Damaged) if skip_damaged else (NotFound,)
     for capture_id in evidence.captures_with_evidence(workspace, site):
         with suppress(*unreadable):

@@ -30,7 +30,7 @@ def upgrade_site(workspace: Workspace, stored: StoredSite) -> None:
 
 
 def _learned_again(workspace: Workspace, stored: StoredSite) -> tuple[SiteMap, Sequence[Row]]:
-    """From the captures that are kept, and the evidence of the rest. Routes that neither gives go by their schemas."""
+    """Learn the site from its kept captures and the others' evidence. Routes that neither gives go by their schemas."""
     site, edits = stored.map.site, sites.load_edits(workspace, stored.map.site)
     routes = tuple(with_edit(judge_again(route), edits) for route in stored.map.routes)
     judged = with_recipes(replace(stored.map, routes=routes))

@@ -5,7 +5,7 @@ import click
 from trodden.auth.accounts import list_accounts, remove_account, use_account
 from trodden.cli.output import json_option, note, print_json, print_table, say
 from trodden.model.urls import site_of
-from trodden.sites.wording import local_time
+from trodden.sites.formatting import local_time
 from trodden.store.workspace import open_workspace
 
 

@@ -10,7 +10,7 @@ from trodden.cli.checkpoints import route_lines
 from trodden.cli.progress import progress
 from trodden.learn import discovery
 from trodden.learn.sessions.client import page_url
-from trodden.sites.wording import counted
+from trodden.sites.formatting import counted
 from trodden.store.workspace import open_workspace
 from trodden.workers.discovery.queueing import Queued, queue_discovery
 

@@ -7,8 +7,8 @@ from trodden.cli.route_table import print_routes
 from trodden.model.route import Effect
 from trodden.model.site import RouteEdit
 from trodden.sites import editing
+from trodden.sites.formatting import counted
 from trodden.sites.selectors import SelectorEdit
-from trodden.sites.wording import counted
 from trodden.store.workspace import open_workspace
 
 

@@ -117,11 +117,11 @@ def feedback(route: str, rating: str, as_json: bool) -> None:
     """Say whether ROUTE gave the right answer. Tasks stop picking a route whose reliability is under 0.2."""
     workspace = open_workspace()
     found = catalog.find_route(workspace, route).route
-    standing = give_feedback(workspace, found, good=rating == "good")
+    stats = give_feedback(workspace, found, good=rating == "good")
     if as_json:
-        output.print_json({"id": found.id, "reliability": standing.reliability, "usable": standing.usable})
+        output.print_json({"id": found.id, "reliability": stats.reliability, "usable": stats.usable})
     else:
-        output.say(f"The reliability of {found.name} is now {standing.reliability:.2f}.")
+        output.say(f"The reliability of {found.name} is now {stats.reliability:.2f}.")
 
 
 @click.command()

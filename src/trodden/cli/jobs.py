@@ -9,7 +9,7 @@ import msgspec
 from trodden.cli.output import json_option, note, print_json, print_table, say
 from trodden.cli.progress import progress
 from trodden.learn.reindex import await_reindex, queue_reindex
-from trodden.sites.wording import local_time
+from trodden.sites.formatting import local_time
 from trodden.store.jobs import State
 from trodden.store.workspace import open_workspace
 from trodden.workers.queue.listing import JobView, explain_job, list_jobs

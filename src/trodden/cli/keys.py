@@ -5,7 +5,7 @@ from msgspec.structs import asdict
 
 from trodden.cli.output import json_option, note, print_json, print_table, say
 from trodden.model.errors import BadInput, NotFound
-from trodden.sites.wording import local_time
+from trodden.sites.formatting import local_time
 from trodden.store import runs
 from trodden.store.keys import RIGHTS, Right, create_key, enrol_wallet, find_key, list_keys, revoke_key
 from trodden.store.workspace import DEFAULT_WORKSPACE, open_store, open_workspace

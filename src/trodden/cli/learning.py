@@ -10,7 +10,7 @@ from trodden.cli.progress import progress
 from trodden.cli.route_table import print_routes
 from trodden.learn import recordings as learning
 from trodden.learn.recordings import Learned, LearnedSite, Recording
-from trodden.sites.wording import counted
+from trodden.sites.formatting import counted
 from trodden.store.workspace import open_workspace
 
 _MOST_ROUTES_SHOWN = 40

@@ -8,11 +8,11 @@ from trodden.cli.output import json_option, note, print_json, print_table, say
 from trodden.cli.route_sheet import print_route
 from trodden.cli.route_table import print_routes
 from trodden.sites import catalog, diagrams
+from trodden.sites.detail_rows import edge_rows
 from trodden.sites.details import edge_details, route_details
-from trodden.sites.sheets import edge_rows
-from trodden.sites.wording import counted, local_time
+from trodden.sites.formatting import counted, local_time
 from trodden.store.workspace import Workspace, open_workspace
-from trodden.workers.upkeep import catch_up
+from trodden.workers.maintenance import catch_up
 
 _NO_SITES = "No site is known yet. Start with: trodden learn visit.har"
 

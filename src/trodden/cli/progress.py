@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import click
 
 from trodden.cli.output import note
-from trodden.sites.wording import printable
+from trodden.sites.formatting import printable
 
 QUIET_SECONDS = 1.0
 LINE_EVERY_SECONDS = 5.0

@@ -12,9 +12,9 @@ from trodden.model.publishing import Category, ReportState
 from trodden.model.urls import site_of
 from trodden.sharing.registry.remote import registry_of
 from trodden.sharing.reporting import draft_report
-from trodden.sites.wording import local_time
+from trodden.sites.formatting import local_time
 from trodden.store import route_stats
-from trodden.store.route_stats import Standing
+from trodden.store.route_stats import RouteStats
 from trodden.store.workspace import open_workspace
 
 
@@ -69,8 +69,8 @@ def credits(site: str, as_json: bool) -> None:
     """Show who first published each of SITE's routes, and how often its pulled copy has worked for you."""
     workspace, host = open_workspace(), site_of(site)
     found = registry_of(workspace).credits(host)
-    standings = route_stats.of_site(workspace, host) if workspace.store.exists else {}
-    reused = [(each, standings.get(each.route, Standing()).reuses) for each in found]
+    stats = route_stats.of_site(workspace, host) if workspace.store.exists else {}
+    reused = [(each, stats.get(each.route, RouteStats()).reuses) for each in found]
     rows = [
         (each.signature, each.publisher[:SHORT_KEY], each.version, local_time(each.published_at), reuses)
         for each, reuses in reused

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from trodden.cli.output import say
 from trodden.sites.catalog import Located
+from trodden.sites.detail_rows import Row, answer_rows, edge_rows, facts, parameter_rows, recipe_rows, selector_rows
 from trodden.sites.details import edges_of
-from trodden.sites.sheets import Row, answer_rows, edge_rows, facts, parameter_rows, recipe_rows, selector_rows
 
 _MOST_ROWS = 40
 

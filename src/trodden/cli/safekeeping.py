@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from trodden.cli.output import json_option, note, print_json, say
-from trodden.sites.wording import counted
+from trodden.sites.formatting import counted
 from trodden.store import backup as backups
 from trodden.store.rotation import rotate_key
 from trodden.store.wallet import key_source

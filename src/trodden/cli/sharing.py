@@ -38,7 +38,7 @@ def review(site: str, digest: str | None, refuse: bool, changes: bool, as_json: 
             output.say(seen.manifest.readable())
         _say_difference(seen.difference)
         note_changes(seen.notices)
-    _say_standing(seen)
+    _say_status(seen)
 
 
 def _say_difference(difference: reviewing.Difference) -> None:
@@ -61,7 +61,7 @@ def _signature(route: SharedRoute) -> str:
     return f"{route.method} {route.origin}{route.path} {route.operation or ''}".rstrip()
 
 
-def _say_standing(seen: reviewing.Review) -> None:
+def _say_status(seen: reviewing.Review) -> None:
     short = seen.digest.removeprefix("sha256:")[: reviewing.SHORT_DIGEST]
     output.say(f"Manifest {short} of {seen.site} is {seen.state}. It would go to {seen.registry}.")
     output.say(f"Your publisher key: {seen.publisher}")

@@ -12,7 +12,7 @@ from trodden.config.settings import Environment
 from trodden.learn.sessions.client import page_url
 from trodden.model.errors import BadInput
 from trodden.model.urls import site_of
-from trodden.sites.wording import counted
+from trodden.sites.formatting import counted
 from trodden.store.workspace import open_workspace
 
 _PATH = click.Path(path_type=Path)

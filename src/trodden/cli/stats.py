@@ -5,8 +5,8 @@ from msgspec.structs import asdict
 
 from trodden.cli import output
 from trodden.model.urls import site_of
-from trodden.sites.stats import Flywheel, Tally, flywheel_of, stats_of
-from trodden.sites.wording import counted
+from trodden.sites.formatting import counted
+from trodden.sites.stats import CallTotals, Flywheel, flywheel_of, stats_of
 from trodden.store.workspace import open_workspace
 
 
@@ -28,10 +28,10 @@ def stats(site: str | None, flywheel: bool, as_json: bool) -> None:
     else:
         rows = {**found.sites, "all": found.total} if len(found.sites) > 1 else found.sites
         columns = ("Site", "Calls", "Succeeded", "Reliability", "Mean", "Time saved", "Traffic saved")
-        output.print_table(columns, ((name, *_cells(tally)) for name, tally in rows.items()))
+        output.print_table(columns, ((name, *_cells(totals)) for name, totals in rows.items()))
         output.note(f"The savings are those of {counted(found.total.compared, 'call')} whose page load was recorded.")
 
 
-def _cells(tally: Tally) -> tuple[object, ...]:
-    saved = f"{tally.saved_milliseconds / 1000:,.1f} s", f"{tally.saved_bytes / 1e6:,.2f} MB"
-    return tally.calls, tally.succeeded, tally.reliability, f"{tally.milliseconds / tally.calls:.0f} ms", *saved
+def _cells(totals: CallTotals) -> tuple[object, ...]:
+    saved = f"{totals.saved_milliseconds / 1000:,.1f} s", f"{totals.saved_bytes / 1e6:,.2f} MB"
+    return totals.calls, totals.succeeded, totals.reliability, f"{totals.milliseconds / totals.calls:.0f} ms", *saved

@@ -4,7 +4,7 @@ import click
 
 from trodden.cli.output import json_option, note, print_json, print_table, say
 from trodden.model.urls import site_of
-from trodden.sites.wording import local_time
+from trodden.sites.formatting import local_time
 from trodden.store import vault as secrets
 from trodden.store.workspace import open_workspace
 

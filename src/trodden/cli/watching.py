@@ -20,7 +20,7 @@ from trodden.service.watches import keeping
 from trodden.service.watches.checking import check_subject, check_watch
 from trodden.service.watches.keeping import WatchView
 from trodden.service.watches.model import Report, Subject
-from trodden.sites.wording import local_time
+from trodden.sites.formatting import local_time
 from trodden.store.workspace import Workspace, open_workspace
 
 

@@ -20,16 +20,16 @@ from trodden.model.exchange import Exchange
 from trodden.model.jsonpath import Json
 from trodden.model.route import Route
 from trodden.sites.catalog import RouteSummary, find_site, in_order, summarize
-from trodden.sites.wording import counted
+from trodden.sites.formatting import counted
 from trodden.store.captures import CaptureWriter, Labels, discard_capture
 from trodden.store.errors import StoreUnavailable
 from trodden.store.jobs import remove_jobs
 from trodden.store.retention import apply_retention
 from trodden.store.workspace import Workspace
 from trodden.workers.indexing.queueing import Indexed, SiteChange, queue_index
+from trodden.workers.maintenance import catch_up
 from trodden.workers.queue.jobs import Progress, quietly
 from trodden.workers.queue.running import result_of
-from trodden.workers.upkeep import catch_up
 
 
 @dataclass(frozen=True)

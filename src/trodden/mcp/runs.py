@@ -19,7 +19,7 @@ from trodden.service.principals import Principal
 from trodden.service.runs.lifecycle import cancel_run, get_run, respond, start_run
 from trodden.service.runs.orders import Response, Responses
 from trodden.service.runs.views import Requirement, Run, RunError
-from trodden.sites.wording import printable
+from trodden.sites.formatting import printable
 
 _QUICK_READ_SECONDS = 0.1
 """A read that ends within it is saved only once. Until then it has no id to be cancelled by."""

@@ -99,11 +99,11 @@ class VaultCredentials(Credentials):
     @contextmanager
     def signing_in(self) -> Iterator[bool]:
         seconds = self.deadline - time.monotonic()
-        while (turn := sign_ins.take_turn(self._workspace, self._site, self._account, seconds)) is None:
+        while (lock := sign_ins.acquire(self._workspace, self._site, self._account, seconds)) is None:
             if (seconds := self.deadline - time.monotonic()) <= 0:
                 raise CallError("timeout", "The call ran out of time while another was signing in.")
             time.sleep(_POLL_SECONDS)
-        self._refused_at, is_needed = turn.refused_at, turn.renewed_at <= self._loaded_at
+        self._refused_at, is_needed = lock.refused_at, lock.renewed_at <= self._loaded_at
         try:
             if not is_needed:
                 self._load()
@@ -111,11 +111,11 @@ class VaultCredentials(Credentials):
             yield is_needed
             if self._held != before and not self.password_refused:
                 self.save("sign-in", as_of=time.time())
-                turn.renewed_at = self._loaded_at = time.time()
+                lock.renewed_at = self._loaded_at = time.time()
         finally:
             self._settle_tokens_in_flight()
-            turn.refused_at = self._refused_at
-            sign_ins.end_turn(self._workspace, turn)
+            lock.refused_at = self._refused_at
+            sign_ins.release(self._workspace, lock)
 
     def save(self, purpose: str, *, as_of: float | None = None) -> None:
         """Keep what has changed. The vault keeps the later of two values, so a slow call cannot undo a sign-in."""

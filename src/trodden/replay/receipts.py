@@ -12,7 +12,7 @@ from trodden.model.route import Route
 from trodden.replay.credentials import VaultCredentials
 from trodden.replay.result import Result
 from trodden.store import cache, receipts, route_stats, vault
-from trodden.store.route_stats import Standing
+from trodden.store.route_stats import RouteStats
 from trodden.store.workspace import Workspace
 
 WEIGHT_OF_A_CALL = 0.25
@@ -66,10 +66,10 @@ def record(
         return receipts.append(workspace, call)
 
 
-def give_feedback(workspace: Workspace, route: Route, *, good: bool) -> Standing:
+def give_feedback(workspace: Workspace, route: Route, *, good: bool) -> RouteStats:
     """Rate a route. A wrong answer also leaves the cache, so that it is not given again."""
 
-    def rated(old: Standing) -> Standing:
+    def rated(old: RouteStats) -> RouteStats:
         return replace(old, reliability=_averaged(old.reliability, float(good), WEIGHT_OF_FEEDBACK))
 
     with workspace.transaction():
@@ -78,7 +78,7 @@ def give_feedback(workspace: Workspace, route: Route, *, good: bool) -> Standing
         return route_stats.change(workspace, route.site, route.id, rated)
 
 
-def _after(old: Standing, route: Route, result: Result, *, had_inputs: bool) -> Standing:
+def _after(old: RouteStats, route: Route, result: Result, *, had_inputs: bool) -> RouteStats:
     now, problem = time.time(), result.error
     new = replace(old, calls=old.calls + 1, last_called_at=now, last_code=problem.code if problem else "")
     if problem is None:

@@ -10,7 +10,7 @@ from trodden.model.route import Effect, Route
 from trodden.replay.inputs import input_schema
 from trodden.sites.catalog import Located, capability_id, in_order
 from trodden.store import route_stats
-from trodden.store.route_stats import Standing
+from trodden.store.route_stats import RouteStats
 from trodden.store.sites import StoredSite, load_sites
 from trodden.store.workspace import Workspace
 
@@ -66,9 +66,9 @@ def title_of(route: Route) -> str:
     return route.name.replace("_", " ").capitalize()
 
 
-def _capability(located: Located, known: Mapping[str, Standing]) -> Capability:
+def _capability(located: Located, known: Mapping[str, RouteStats]) -> Capability:
     route, schema = located.route, input_schema(located.site.map, located.route)
-    standing = known.get(route.id, Standing())
+    stats = known.get(route.id, RouteStats())
     return Capability(
         id=capability_id(located),
         route_id=route.id,
@@ -81,17 +81,17 @@ def _capability(located: Located, known: Mapping[str, Standing]) -> Capability:
         inputs=schema["required"],
         parameters=[name for name in schema["properties"] if name not in schema["required"]],
         input_schema=schema,
-        lifecycle=_lifecycle(located, standing),
+        lifecycle=_lifecycle(located, stats),
         version=located.site.revision,
         hints=Hints(
-            health=_health(route, standing),
-            state="warm" if standing.confirmed else "cold",
-            success_rate=standing.successes / standing.calls if standing.calls else None,
+            health=_health(route, stats),
+            state="warm" if stats.confirmed else "cold",
+            success_rate=stats.successes / stats.calls if stats.calls else None,
         ),
     )
 
 
-def _lifecycle(located: Located, standing: Standing) -> Lifecycle:
+def _lifecycle(located: Located, stats: RouteStats) -> Lifecycle:
     route = located.route
     if route.disabled:
         return "quarantined"
@@ -99,16 +99,16 @@ def _lifecycle(located: Located, standing: Standing) -> Lifecycle:
         return "retired"
     if located.site.source == "pulled":
         return "published"
-    return "validated" if standing.confirmed else "candidate" if route.seen else "observed"
+    return "validated" if stats.confirmed else "candidate" if route.seen else "observed"
 
 
-def _health(route: Route, standing: Standing) -> Health:
-    if route.disabled or standing.reliability < route_stats.LEAST_RELIABILITY:
+def _health(route: Route, stats: RouteStats) -> Health:
+    if route.disabled or stats.reliability < route_stats.LEAST_RELIABILITY:
         return "excluded"
-    if not standing.usable:
-        return "cooling_down" if standing.last_code == "rate_limited" else "failing"
-    if standing.last_code == "login_required":
+    if not stats.usable:
+        return "cooling_down" if stats.last_code == "rate_limited" else "failing"
+    if stats.last_code == "login_required":
         return "needs_sign_in"
-    if not standing.calls:
+    if not stats.calls:
         return "untested"
-    return "degraded" if standing.failures_in_a_row or standing.drift else "healthy"
+    return "degraded" if stats.failures_in_a_row or stats.drift else "healthy"

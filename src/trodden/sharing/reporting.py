@@ -56,9 +56,9 @@ def _manifest_with(workspace: Workspace, registry: str, site: str, route_id: str
     return digests[-1 if own_first else 0]
 
 
-def _category_of(standing: route_stats.Standing) -> Category:
-    if standing.last_code:
-        return _CATEGORY_OF_CODE.get(standing.last_code, "broken")
-    if standing.drift:
+def _category_of(stats: route_stats.RouteStats) -> Category:
+    if stats.last_code:
+        return _CATEGORY_OF_CODE.get(stats.last_code, "broken")
+    if stats.drift:
         return "stale_schema"
     raise BadInput("The route's last call shows no fault. Say what is wrong with --category.")

@@ -68,7 +68,7 @@ def list_sites(workspace: Workspace) -> list[SiteSummary]:
 
 
 def list_routes(workspace: Workspace, site: str | None = None, *, with_folded: bool = False) -> list[Route]:
-    """A pulled route is listed unless the same one was learned here."""
+    """List the routes of one site, or of all. A pulled route is listed unless the same one was learned here."""
     routes: dict[str, Route] = {}
     for stored in _sites_named(workspace, site) if site else load_sites(workspace):
         routes |= {route.id: route for route in stored.map.routes if route.id not in routes}
@@ -85,7 +85,7 @@ def find_site(workspace: Workspace, host_or_url: str) -> StoredSite:
 
 
 def find_route(workspace: Workspace, reference: str) -> Located:
-    """By id, by `site/name`, as a capability, or by a name that only one site has. Folded routes are found too."""
+    """Find a route, also a folded one: by id, by `site/name`, as a capability, or by a name that only one site has."""
     site, _, name = reference.strip().rpartition("/")
     candidates = _sites_named(workspace, site) if site else load_sites(workspace)
     if name.startswith(("learned.", "public.")):

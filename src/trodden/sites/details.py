@@ -79,5 +79,5 @@ def edges_of(located: Located) -> list[Edge]:
 
 
 def edge_details(edges: Iterable[Edge]) -> list[dict[str, Json]]:
-    """Each has its `bindings`, also where there are none."""
+    """The edges as they are shown. Each has its `bindings`, also where there are none."""
     return [msgspec.to_builtins(edge) | {"bindings": edge.bindings} for edge in edges]

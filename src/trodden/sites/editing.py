@@ -12,8 +12,8 @@ from trodden.model.route import Route, route_id
 from trodden.model.site import Edits, RouteEdit, SiteMap
 from trodden.model.urls import site_of
 from trodden.sites.catalog import RouteSummary, find_route, in_order, summarize, unknown_site
+from trodden.sites.formatting import counted
 from trodden.sites.selectors import SelectorEdit, corrected
-from trodden.sites.wording import counted
 from trodden.store.forgetting import forget_site
 from trodden.store.sites import load_edits
 from trodden.store.workspace import Workspace
@@ -99,7 +99,7 @@ def is_pinned(workspace: Workspace, route: Route) -> bool:
 
 
 def forget(workspace: Workspace, host_or_url: str) -> Forgotten:
-    """It unseals nothing, so it is also the way out when a site's sealed values are damaged."""
+    """Remove a site and all that is kept of it. It unseals nothing, so it also works when sealed values are damaged."""
     site = site_of(host_or_url)
     removed = forget_site(workspace, site) if workspace.store.exists else {}
     if not any(removed.values()):

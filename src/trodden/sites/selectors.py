@@ -17,7 +17,7 @@ _WITH_ATTRIBUTE = re.compile(r"(.*?)\s*@([\w:-]+)", re.DOTALL)
 
 
 class SelectorEdit(Struct, frozen=True, kw_only=True):
-    """A column of a list within an object's page is named `LIST.COLUMN`."""
+    """Corrections to a page's selectors. A column of a list within an object's page is named `LIST.COLUMN`."""
 
     rows: str | None = None
     """Makes the page a list of these."""
@@ -69,7 +69,7 @@ def _with_column(layout: PageLayout, name: str, selector: str) -> PageLayout:
 
 
 def _renamed(layouts: list[PageLayout], name: str, new_name: str) -> list[PageLayout]:
-    """A column with no name is left out, of the answer and of the columns around it."""
+    """Rename columns. One with no name is left out, of the answer and of the columns around it."""
     list_name, _, old_name = name.rpartition(".")
 
     def rename(columns: Columns) -> Columns:

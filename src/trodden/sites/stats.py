@@ -11,7 +11,7 @@ from trodden.store.sites import load_sites
 from trodden.store.workspace import Workspace
 
 
-class Tally(Struct, kw_only=True):
+class CallTotals(Struct, kw_only=True):
     calls: int = 0
     succeeded: int = 0
     reliability: float | None = None
@@ -35,21 +35,21 @@ class Tally(Struct, kw_only=True):
 
 
 class Stats(Struct, frozen=True):
-    total: Tally
-    sites: dict[str, Tally]
+    total: CallTotals
+    sites: dict[str, CallTotals]
 
 
 def stats_of(workspace: Workspace, site: str | None = None) -> Stats:
-    total, sites = Tally(), defaultdict[str, Tally](Tally)
+    total, sites = CallTotals(), defaultdict[str, CallTotals](CallTotals)
     if not workspace.store.exists:
         return Stats(total, {})
     for receipt in receipts.in_order(workspace):
         if site in (None, receipt.site):
             total.add(receipt)
             sites[receipt.site].add(receipt)
-    for name, tally in (*sites.items(), (site, total)):
+    for name, totals in (*sites.items(), (site, total)):
         called = [each.reliability for each in route_stats.of_site(workspace, name).values() if each.calls]
-        tally.reliability = round(fmean(called), 2) if called else None
+        totals.reliability = round(fmean(called), 2) if called else None
     return Stats(total, dict(sorted(sites.items())))
 
 

@@ -24,7 +24,7 @@ _ALL = 1_000_000
 
 
 def sort_out(workspace: Workspace, site: str, secrets: Sequence[Secret]) -> tuple[Accounts, list[Secret]]:
-    """Returns the site's accounts, and the secrets under them. A refresh token that may be spent is left out.
+    """Sort a site's secrets into accounts, and return both. A refresh token that may be spent is left out.
 
     A session stays with the password only if it came from the same recording, or from signing in with it.
     """

@@ -16,7 +16,7 @@ FAILURES_IN_A_ROW = 3
 FAILING_SECONDS = 600
 
 
-class Standing(Struct, frozen=True, kw_only=True):
+class RouteStats(Struct, frozen=True, kw_only=True):
     reliability: float = 1.0
     """A moving average of outcomes, drift and feedback, from 0 to 1."""
     calls: int = 0
@@ -44,17 +44,17 @@ class Standing(Struct, frozen=True, kw_only=True):
         return self.reliability >= LEAST_RELIABILITY and not failing and now >= self.retry_at
 
 
-def of_route(workspace: Workspace, site: str, route_id: str) -> Standing:
-    return workspace.load(ROUTE_STATS, Standing, site=site, route=route_id) or Standing()
+def of_route(workspace: Workspace, site: str, route_id: str) -> RouteStats:
+    return workspace.load(ROUTE_STATS, RouteStats, site=site, route=route_id) or RouteStats()
 
 
-def of_site(workspace: Workspace, site: str | None) -> dict[str, Standing]:
+def of_site(workspace: Workspace, site: str | None) -> dict[str, RouteStats]:
     """By route id, the statistics of the site's routes that were called or rated. With None, of every site."""
     rows = workspace.select(ROUTE_STATS, **given(site=site))
-    return {row["route"]: workspace.unseal(ROUTE_STATS, row, Standing) for row in rows}
+    return {row["route"]: workspace.unseal(ROUTE_STATS, row, RouteStats) for row in rows}
 
 
-def change(workspace: Workspace, site: str, route_id: str, changed: Callable[[Standing], Standing]) -> Standing:
+def change(workspace: Workspace, site: str, route_id: str, changed: Callable[[RouteStats], RouteStats]) -> RouteStats:
     with workspace.transaction():
         stats = changed(of_route(workspace, site, route_id))
         workspace.save(ROUTE_STATS, stats, site=site, route=route_id)

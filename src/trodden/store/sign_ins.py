@@ -1,4 +1,4 @@
-"""Whose turn it is to sign in to a site, so that calls in any thread, process or machine share one sign-in."""
+"""A lock on signing in to a site, so that calls in any thread, process or machine share one sign-in."""
 
 import time
 
@@ -12,7 +12,7 @@ from trodden.store.workspace import Workspace
 SIGN_INS = Table("sign_in", ("workspace", "site", "account"))
 
 
-class Turn(Struct, kw_only=True):
+class SignInLock(Struct, kw_only=True):
     workspace: str
     site: str
     account: str
@@ -23,18 +23,18 @@ class Turn(Struct, kw_only=True):
     """When the site last turned down the saved password."""
 
 
-def take_turn(workspace: Workspace, site: str, account: str, seconds: float) -> Turn | None:
-    """Take the turn to sign in as the account, for that long at most. None while it is another's."""
+def acquire(workspace: Workspace, site: str, account: str, seconds: float) -> SignInLock | None:
+    """Take the account's lock, for that long at most. None while another call holds it."""
     with workspace.transaction() as db:
         stored = workspace.select(SIGN_INS, site=site, account=account)
-        turn = Turn(**stored[0]) if stored else Turn(workspace=workspace.name, site=site, account=account)
-        if turn.held_until > time.time() and not has_died(turn.holder):
+        lock = SignInLock(**stored[0]) if stored else SignInLock(workspace=workspace.name, site=site, account=account)
+        if lock.held_until > time.time() and not has_died(lock.holder):
             return None
-        turn.holder, turn.held_until = this_process(), time.time() + seconds
-        db.put(SIGN_INS, asdict(turn))
-    return turn
+        lock.holder, lock.held_until = this_process(), time.time() + seconds
+        db.put(SIGN_INS, asdict(lock))
+    return lock
 
 
-def end_turn(workspace: Workspace, turn: Turn) -> None:
-    turn.holder, turn.held_until = "", 0
-    workspace.put(Row(SIGN_INS, asdict(turn)))
+def release(workspace: Workspace, lock: SignInLock) -> None:
+    lock.holder, lock.held_until = "", 0
+    workspace.put(Row(SIGN_INS, asdict(lock)))

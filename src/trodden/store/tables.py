@@ -201,7 +201,7 @@ class CorroborationRow(SQLModel, table=True):
 
 
 class ExposureRow(SQLModel, table=True):
-    """One for each daemon that listens beyond loopback."""
+    """A daemon that listens beyond loopback."""
 
     __tablename__ = "registry_exposure"
 
@@ -256,7 +256,7 @@ class FindingsRow(SealedRow, table=True):
 
 
 class ScriptUseRow(WorkspaceRow, table=True):
-    """A script is kept for as long as a capture holds it."""
+    """Which capture holds which script. A script is kept for as long as one does."""
 
     __tablename__ = "script_use"
 
@@ -271,7 +271,7 @@ class SharingRow(SealedRow, table=True):
 
 
 class DeliveryRow(SealedRow, table=True):
-    """It outlives the site, so that what was forgotten here can still be withdrawn there."""
+    """Where a site was published. It outlives the site, so that a forgotten one can still be withdrawn."""
 
     __tablename__ = "delivery"
     __table_args__ = OUTLIVES_SITE

@@ -165,7 +165,7 @@ class Workspace:
         self.put(self.seal(table, value, **columns))
 
     def digest(self, text: str) -> str:
-        """Stands for private text in a column that is not sealed. It changes when the key is rotated."""
+        """A keyed hash, to stand for private text in a column that is not sealed. Rotating the key changes it."""
         return hmac.new(self._digest_key, text.encode(errors="replace"), "sha256").hexdigest()
 
     def sign(self, message: bytes) -> bytes:

@@ -10,7 +10,7 @@ from trodden.learn.sessions.learning import Learning, OnRoutes
 from trodden.learn.sessions.protocol import Checkpoint
 from trodden.model.triggers import Trigger
 from trodden.store.workspace import Store
-from trodden.workers.upkeep import catch_up
+from trodden.workers.maintenance import catch_up
 
 _TURN_SECONDS = 0.5
 

@@ -18,7 +18,7 @@ from trodden.model.route import Route
 from trodden.server.api.errors import refusal
 from trodden.server.dashboard.sessions import NotSignedIn
 from trodden.server.dashboard.tables import differences, table_of
-from trodden.sites.wording import counted, local_time, printable
+from trodden.sites.formatting import counted, local_time, printable
 
 _HEADERS = {
     "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",

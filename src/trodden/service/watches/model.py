@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from trodden.model.jsonpath import Json
 from trodden.service.watches.changes import Changes
-from trodden.sites.wording import counted
+from trodden.sites.formatting import counted
 from trodden.store.network_rules import NetworkRules
 
 _Text = Annotated[str, Meta(max_length=8000)]

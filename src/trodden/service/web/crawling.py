@@ -26,7 +26,7 @@ from trodden.service.failures import CallFailed
 from trodden.service.web import known
 from trodden.service.web.documents import Document
 from trodden.service.web.reading import Reader
-from trodden.sites.wording import counted
+from trodden.sites.formatting import counted
 from trodden.store import vault
 
 MAX_PAGES = 200

@@ -11,9 +11,9 @@ from trodden.server.dashboard.forms import Form, changed
 from trodden.server.dashboard.rendering import page_router, route_url, see
 from trodden.server.dashboard.sessions import Visitor
 from trodden.sites.catalog import find_route
+from trodden.sites.detail_rows import spell_column
 from trodden.sites.editing import edit_route
 from trodden.sites.selectors import SelectorEdit
-from trodden.sites.sheets import spell_column
 from trodden.store.sites import load_edits
 from trodden.store.workspace import Workspace
 

@@ -16,7 +16,7 @@ from trodden.server.dashboard.rendering import page_router, render, route_url, s
 from trodden.server.dashboard.sessions import Visitor
 from trodden.service.principals import Principal
 from trodden.service.runs.orders import Order
-from trodden.sites import sheets
+from trodden.sites import detail_rows
 from trodden.sites.catalog import Located, capability_id, find_route
 from trodden.sites.details import edges_of
 from trodden.sites.editing import edit_route, is_pinned
@@ -80,18 +80,18 @@ def _context(principal: Principal, located: Located) -> dict[str, object]:
     routes = {each.id: each for each in site.map.routes}
     recipe = site.map.recipes[route.id]
     inputs = [
-        _Input(each.name, sheets.type_name(schema_at(route, each.slot)), each.source == "caller")
+        _Input(each.name, detail_rows.type_name(schema_at(route, each.slot)), each.source == "caller")
         for each in offered_inputs(route, recipe)
     ]
     return {
         "site": site,
         "route": route,
-        "facts": list(sheets.facts(located)),
+        "facts": list(detail_rows.facts(located)),
         "stats": route_stats.of_route(principal.workspace, route.site, route.id),
-        "parameters": sheets.parameter_rows(route),
-        "answers": [(status, each, sheets.answer_rows(each)) for status, each in sorted(route.answers.items())],
+        "parameters": detail_rows.parameter_rows(route),
+        "answers": [(status, each, detail_rows.answer_rows(each)) for status, each in sorted(route.answers.items())],
         "drawing": draw_neighbours(site.map, route),
-        "edges": list(sheets.edge_rows(site.map, edges_of(located))),
+        "edges": list(detail_rows.edge_rows(site.map, edges_of(located))),
         "successor": routes.get(route.folded_into or ""),
         "folded": [each for each in routes.values() if each.folded_into == route.id],
         "inputs": sorted(inputs, key=lambda each: not each.required)

@@ -8,7 +8,7 @@ from trodden.server.dashboard.rendering import attachment, page_router, render
 from trodden.server.dashboard.sessions import Visitor
 from trodden.sharing.screening.sources import screened_site
 from trodden.sites import catalog
-from trodden.sites.sheets import edge_rows
+from trodden.sites.detail_rows import edge_rows
 from trodden.store import history, route_stats
 
 router = page_router()

@@ -9,7 +9,7 @@ from trodden.model.route import Answer, Param, Route
 from trodden.model.schema import Schema
 from trodden.model.site import SiteMap
 from trodden.sites.catalog import Located
-from trodden.sites.wording import counted
+from trodden.sites.formatting import counted
 
 type Row = tuple[str, ...]
 
@@ -24,7 +24,7 @@ def answer_rows(answer: Answer) -> list[Row]:
 
 
 def edge_rows(site_map: SiteMap, edges: Iterable[Edge], arrow: str = "") -> Iterator[Row]:
-    """A credential goes to most of a site's routes, so its edges share one row."""
+    """A row for each edge. A credential goes to most of a site's routes, so its edges share one."""
     names = {route.id: route.name for route in site_map.routes}
     takers: dict[Row, list[str]] = {}
     for edge in edges:

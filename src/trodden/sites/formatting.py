@@ -7,7 +7,7 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u20
 
 
 def printable(text: str) -> str:
-    """Captured text cannot move the cursor, set the window's title or reverse the line."""
+    """Make captured text safe for a terminal: it cannot move the cursor, set the window's title or reverse the line."""
     return _CONTROL_CHARACTERS.sub("\ufffd", text)
 
 
@@ -16,7 +16,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 
 def local_time(seconds: float | None) -> str:
-    """A recording or a cookie can name any time at all."""
+    """Format a time in the local zone. A recording or a cookie can name any time at all."""
     try:
         return "" if seconds is None else f"{datetime.fromtimestamp(seconds, UTC).astimezone():%Y-%m-%d %H:%M}"
     except (OverflowError, ValueError, OSError):
