@@ -11,7 +11,9 @@ from trodden.model.route import Credential, Route
 def is_credential(flow: Flow, routes: Mapping[str, Route]) -> bool:
     """A form's token, read from the page that shows the form, feeds that form and authenticates nobody."""
     carried = (credential for credential in routes[flow.taker].credentials if credential.slot == flow.slot)
-    return any(credential.kind != "csrf" or routes[flow.giver].kind != "page" for credential in carried)
+    return flow.source.place != "cell" and any(
+        credential.kind != "csrf" or routes[flow.giver].kind != "page" for credential in carried
+    )
 
 
 def auth_edges(

@@ -13,6 +13,8 @@ from trodden.model.route import Route
 from trodden.model.site import SiteMap
 from trodden.model.templates import PLACEHOLDER, anonymous
 
+_OF_A_SCREEN = ("form", "request", "row", "cell")
+
 
 class Dependencies:
     """A folded route has the edges of its successor."""
@@ -48,7 +50,7 @@ class Dependencies:
         secret = {credential.slot for credential in route.credentials}
         found = defaultdict(list)
         for edge, producer in self.into(route):
-            for binding in (each for each in edge.bindings if each.source.place not in ("form", "request")):
+            for binding in (each for each in edge.bindings if each.source.place not in _OF_A_SCREEN):
                 source = binding.source
                 in_a_list = edge.type == "list_detail" or source.place == "link" or WILDCARDS.intersection(source.path)
                 is_listed = bool(in_a_list) and edge.type != "auth" and binding.slot not in secret
@@ -80,8 +82,14 @@ def counterpart(route: Route, slot: JsonPath, other: Route) -> JsonPath | None:
     # Any kind of thing has an `id`, so that name alone shows nothing.
     by_name = (each for each in slots if last_key(each) == name and (name != "id" or route.operation or not values))
     ids = (each for each in slots if names_an_id(last_key(each)) or each[0] == "path")
+    values = values if may_be_an_id(slot) else set()
     by_value = (each for each in ids if not values.isdisjoint(map(as_text, recorded_values(other, each))))
     return next(by_name, None) or next(by_value, None)
+
+
+def may_be_an_id(slot: JsonPath) -> bool:
+    """A date's day, or a page's number, equals some id by chance."""
+    return last_key(slot) not in ("year", "month", "day", "page")
 
 
 def scalar_slots(route: Route) -> Iterator[JsonPath]:

@@ -23,7 +23,7 @@ def current_values(
     body = Schema(properties={param.name: param.schema for param in write.params if param.place == "body"})
     best: dict[JsonPath, Producer] = {}
     for read in reads if body.properties and write.method != "DELETE" else ():
-        if read.kind != "api" or read.origin != write.origin or not read.success:
+        if read.kind != "api" or read.method == "OPTIONS" or read.origin != write.origin or not read.success:
             continue
         subjects = subjects_of(read)
         producer = producer_for(read, subjects, write, "body", ())

@@ -17,7 +17,7 @@ def plan_for(recipes: Mapping[str, Recipe], route_id: str) -> list[str]:
 
 def _needed_by(recipe: Recipe) -> Iterator[str]:
     yield from reversed(recipe.logins)
-    yield from [recipe.form.route] if recipe.form else []
+    yield from (form.route for form in recipe.forms[:1])
     for each in recipe.inputs:
         producers = each.lists if each.source in ("caller", "recorded") else each.producers
         yield from (producer.route for producer in producers[:1] if each.source != "optional")

@@ -10,7 +10,7 @@ from trodden.content.names import names_an_id, secret_kind
 from trodden.content.operations import persisted_id
 from trodden.engine.protocols import is_hash_of
 from trodden.engine.recipe import Input, Issued, Pagination, Producer, Recipe, SecretRef
-from trodden.graph.dependencies import Dependencies, producer_for, recorded_values
+from trodden.graph.dependencies import Dependencies, may_be_an_id, producer_for, recorded_values
 from trodden.graph.input_names import named_inputs
 from trodden.graph.objects import IF_MATCH, current_values, version_tag
 from trodden.graph.sources import Sources
@@ -46,7 +46,7 @@ class _Compiler:
         self._subjects: dict[str, list[JsonPath]] = {}
 
     def recipe(self, route: Route) -> Recipe:
-        pagination, form = self._pagination(route), self._form(route)
+        pagination, forms, row = self._pagination(route), self._forms(route), self._row(route)
         page_origin = origin_of(route.page_urls[-1]) if route.page_urls else route.origin
         logins = self._logins(route)
         return Recipe(
@@ -62,8 +62,10 @@ class _Compiler:
             message=_message(route),
             document=_held_back(route),
             page_origin="" if page_origin == route.origin else page_origin,
-            inputs=tuple(named_inputs(route, [*self._inputs(route, pagination, form), *self._secrets(route)])),
-            form=form,
+            inputs=tuple(
+                named_inputs(route, [*self._inputs(route, pagination, forms, row), *self._secrets(route, forms, row)])
+            ),
+            forms=forms,
             logins=logins,
             login_check=self._login_check(route, logins) if route.role == "write" and logins else "",
             issues=tuple(dict.fromkeys(self._issues(route))),
@@ -72,31 +74,40 @@ class _Compiler:
             wrapper=route.wrapper,
         )
 
-    def _inputs(self, route: Route, pagination: Pagination | None, form: Producer | None) -> Iterator[Input]:
-        listed = self._dependencies.bindings(route, listed=True)
+    def _inputs(
+        self, route: Route, pagination: Pagination | None, forms: tuple[Producer, ...], row: dict[JsonPath, Producer]
+    ) -> Iterator[Input]:
+        listed, with_forms = self._dependencies.bindings(route, listed=True), {each.route for each in forms}
         fetched = {
             slot: producers
             for slot, found in self._dependencies.bindings(route, listed=False).items()
-            if (producers := [self._producer(*each, route) for each in found if self._may_fetch(*each, route)])
+            if (
+                producers := [
+                    self._producer(*each, route) for each in found if self._may_fetch(*each, route, with_forms)
+                ]
+            )
         }
         if route.role == "write" and (versioned := version_tag(route, self._reads, self._subjects_of)):
             fetched.setdefault(IF_MATCH, [versioned])
-        edits = route.role == "write" and form is None
-        current = current_values(route, self._reads, self._subjects_of) if edits else {}
-        names_the_page = {ours for _, ours in form.passes} if form and route.role == "write" else set()
+        edits = route.role == "write" and not forms
+        current = row | (current_values(route, self._reads, self._subjects_of) if edits else {})
+        names_the_page = {each.key for each in row.values()}
+        if forms and route.role == "write":
+            page = self._dependencies.routes[forms[-1].route]
+            names_the_page |= {ours for theirs, ours in forms[-1].passes if _is_always_sent(page, theirs)}
         yield from (Input("", each.slot.path, "selector", each.value) for each in route.selectors)
         if ("body",) in current:
             yield Input("", ("body",), "current", producers=(current["body",],))
-        for each in Sources(route, pagination, set(listed), set(fetched), current, form is not None).inputs():
+        for each in Sources(route, pagination, set(listed), set(fetched), current, bool(forms)).inputs():
             producers = [current[each.slot]] if each.source == "current" else fetched.get(each.slot, [])
             if each.slot in names_the_page:
                 each = replace(each, source="caller", value=None)
             lists = (self._producer(*found, route) for found in listed.get(each.slot, ()))
             yield replace(each, producers=tuple(producers[:_PRODUCERS_KEPT]), lists=tuple(lists))
         # The page that shows a form may need to be told which object is meant, though the form itself does not say.
-        yield from (Input("", ours, "caller") for _, ours in (form.passes if form else ()) if ours[0] == "page")
+        yield from (Input("", ours, "caller") for form in forms[-1:] for _, ours in form.passes if ours[0] == "page")
 
-    def _secrets(self, route: Route) -> Iterator[Input]:
+    def _secrets(self, route: Route, forms: tuple[Producer, ...], row: dict[JsonPath, Producer]) -> Iterator[Input]:
         fetched = self._dependencies.bindings(route, listed=False)
         for credential in route.credentials:
             slot, producers = credential.slot.path, []
@@ -109,7 +120,8 @@ class _Compiler:
                 subjects = self._subjects_of(producer)
                 recorded = tuple((each, value) for each in subjects for value in recorded_values(producer, each)[-1:])
                 producers.append(replace(self._producer(producer, binding, route), recorded=recorded))
-            usable = () if slot[0] == "cookie" else tuple(producers[:_PRODUCERS_KEPT])
+            producers.sort(key=lambda each: all(each.route != form.route for form in forms))
+            usable = (row[slot],) if slot in row else () if slot[0] == "cookie" else tuple(producers[:_PRODUCERS_KEPT])
             yield Input("", slot, "secret", secret=_secret(route, credential), producers=usable)
 
     def _producer(self, producer: Route, binding: Binding, consumer: Route) -> Producer:
@@ -117,13 +129,14 @@ class _Compiler:
         named = producer_for(producer, self._subjects_of(producer), consumer, source.place, source.path)
         return replace(named, fills_list=fills_list)
 
-    def _may_fetch(self, producer: Route, binding: Binding, route: Route) -> bool:
+    def _may_fetch(self, producer: Route, binding: Binding, route: Route, with_forms: set[str]) -> bool:
         """Whether the value may be taken from there unasked. For a write, it must be a token or the object's own."""
         if route.role != "write":
             return producer.only_reads
         subjects, source = self._subjects_of(producer), binding.source
         passes = dict(self._producer(producer, binding, route).passes)
-        is_for_this_object = len(passes) == len(subjects) and binding.slot.path not in passes.values()
+        is_named = len(passes) == len(subjects) or producer.id in with_forms
+        is_for_this_object = is_named and binding.slot.path not in passes.values()
         name = last_key(binding.slot.path)
         is_token = source.place == "header" or secret_kind(name) is not None or source.path[:1] == ("hidden",)
         is_version = (
@@ -149,11 +162,15 @@ class _Compiler:
             ]
         return self._subjects[route.id]
 
-    def _form(self, route: Route) -> Producer | None:
-        """Of the pages that show the route's form, the one whose object the route's own inputs name."""
+    def _forms(self, route: Route) -> tuple[Producer, ...]:
+        """Of the pages that show the route's form, the one that the route's own inputs name best.
+
+        Where a route both creates and edits, the page of an object's own form comes before it.
+        """
         offers = []
         for edge, page in self._dependencies.into(route) if route.role != "read" else ():
-            if page.only_reads and any(binding.source.place == "form" for binding in edge.bindings):
+            shown = [each.source for each in edge.bindings if each.source.place == "form"]
+            if page.only_reads and shown:
                 seen = {
                     each.source.path: each.slot.path
                     for each in reversed(edge.bindings)
@@ -161,12 +178,34 @@ class _Compiler:
                 }
                 ids = (slot for slot in seen if names_an_id(last_key(slot)))
                 subjects = list(dict.fromkeys((*self._subjects_of(page), *ids)))
-                seen = {slot: ours for slot, ours in seen.items() if slot in subjects}
+                seen = {
+                    slot: ours
+                    for slot, ours in seen.items()
+                    if slot in subjects and (may_be_an_id(slot) or ours[0] == "path")
+                }
                 guessed = dict(producer_for(page, subjects, route, "form", ()).passes)
                 in_path = {slot: ours for slot, ours in guessed.items() if ours[0] == "path"}
                 passes = {slot: ("page", last_key(slot)) for slot in subjects} | guessed | seen | in_path
-                offers.append(Producer(page.id, "form", (), tuple(passes.items())))
-        return min(offers, key=lambda each: sum(ours[0] == "page" for _, ours in each.passes), default=None)
+                offers.append(Producer(page.id, "form", shown[0].path, tuple(passes.items())))
+        offers.sort(key=lambda each: (sum(ours[0] == "page" for _, ours in each.passes), len(each.passes)))
+        named = [{ours for _, ours in each.passes} for each in offers]
+        is_own = [each > named[0] and all(slot[0] != "page" for slot in each - named[0]) for each in named]
+        return (*[each for each, own in zip(offers, is_own, strict=True) if own][:1], *offers[:1])
+
+    def _row(self, route: Route) -> dict[JsonPath, Producer]:
+        """By slot, the cells of the list's row from which a person makes the write."""
+        offers: list[dict[JsonPath, Producer]] = [{}]
+        for edge, page in self._dependencies.into(route) if route.role == "write" else ():
+            keys = [each.slot.path for each in edge.bindings if each.source.place == "row"]
+            subjects = self._subjects_of(page) if len(keys) == 1 and page.only_reads else None
+            if subjects is not None and len((named := producer_for(page, subjects, route, "cell", ())).passes) == len(
+                subjects
+            ):
+                cells = (each for each in reversed(edge.bindings) if each.source.place == "cell")
+                given = {keys[0], *(ours for _, ours in named.passes)}
+                found = {each.slot.path: replace(named, path=each.source.path, key=keys[0]) for each in cells}
+                offers.append({slot: found[slot] for slot in found if slot not in given})
+        return max(offers, key=len)
 
     def _pagination(self, route: Route) -> Pagination | None:
         paging = self._dependencies.paging(route)
@@ -203,6 +242,10 @@ class _Compiler:
             for binding in edge.bindings:
                 if binding.slot in carried and binding.source.place in ("body", "header"):
                     yield Issued(_secret(consumer, carried[binding.slot]), binding.source.place, binding.source.path)
+
+
+def _is_always_sent(route: Route, slot: JsonPath) -> bool:
+    return any(each.required for each in route.params if (each.place, each.name) == slot[:2])
 
 
 def _secret(route: Route, credential: Credential) -> SecretRef:

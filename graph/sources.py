@@ -13,11 +13,13 @@ from trodden.content.names import names_an_id
 from trodden.engine.body_errors import BLANKS
 from trodden.engine.exact import as_text
 from trodden.engine.recipe import Input, InputSource, Pagination, Producer, is_within
+from trodden.graph.companions import companions_of
 from trodden.graph.dependencies import recorded_values
 from trodden.graph.objects import IF_MATCH
 from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key
-from trodden.model.route import Param, Route
+from trodden.model.route import FormField, Param, Route
 from trodden.model.schema import UNKNOWN, Schema
+from trodden.model.templates import parameter_names
 from trodden.model.words import split_words, word_set
 
 type Decision = tuple[InputSource, Json]
@@ -49,7 +51,8 @@ class Sources:
         for param in sorted(self.route.params, key=lambda each: _PLACES.index(each.place)):
             slot, required = (param.place, param.name), param.required or param.place == "path"
             first, *inner = self._inputs(param, slot, param.schema, required=required, within=())
-            yield from (replace(first, json_encoded=param.json_encoded), *inner)
+            companions = companions_of(self.route, param) if first.source == "optional" else ()
+            yield from (replace(first, json_encoded=param.json_encoded, companions=companions), *inner)
 
     def _inputs(self, param: Param, slot: JsonPath, schema: Schema, *, required: bool, within: JsonPath) -> list[Input]:
         is_record = bool(schema.properties)
@@ -71,8 +74,10 @@ class Sources:
 
     def _decide(self, param: Param, slot: JsonPath, schema: Schema, *, required: bool) -> Decision:
         route = self.route
+        if slot in self.current and self.current[slot].place == "cell":
+            return "current", None
         if self.has_form and param.field and param.field.type != "submit" and route.role == "write":
-            return ("caller" if param.field.must_be_picked and len(slot) == 2 else "form"), None
+            return _for_a_control(param, param.field, slot)
         automatic = next((each for each in route.automatic if each.slot.path == slot), None)
         if automatic and (required or not route.seen):
             return automatic.source, automatic.value
@@ -155,9 +160,11 @@ class Sources:
         return ("constant", blanks[0]) if blanks and _creates(route) else ("caller", None)
 
     def _original_of(self, slot: JsonPath) -> JsonPath | None:
-        """The slot of the same name, earlier in the request, whose value every recorded call repeated in this one."""
+        """The earlier slot, of the same name or the path's last id, whose value every recorded call repeated here."""
         ours = [as_text(each) for each in recorded_values(self.route, slot)]
-        earlier = ((place, slot[1]) for place in _PLACES[: _PLACES.index(slot[0])] if len(slot) == 2 and ours)
+        earlier = [(place, slot[1]) for place in _PLACES[: _PLACES.index(slot[0])] if len(slot) == 2 and ours]
+        if earlier and slot[1] == "id":
+            earlier += [("path", name) for name in parameter_names(self.route.path)][-1:]
         return next((each for each in earlier if list(map(as_text, recorded_values(self.route, each))) == ours), None)
 
     def _names_an_object(self, slot: JsonPath) -> bool:
@@ -174,6 +181,14 @@ class Sources:
 
     def _sizes_pages(self, slot: JsonPath) -> bool:
         return self.pagination is not None and slot == self.pagination.size
+
+
+def _for_a_control(param: Param, control: FormField, slot: JsonPath) -> Decision:
+    if control.repeats:
+        return "copied", [param.place, control.repeats]
+    if control.type == "flag":
+        return ("constant", param.default) if param.default else ("caller" if param.required else "optional", None)
+    return ("caller" if control.must_be_picked and len(slot) == 2 else "form"), None
 
 
 def _creates(route: Route) -> bool:

@@ -11,7 +11,7 @@ from trodden.indexer.scripts import join_findings
 from trodden.model.evidence import Evidence, Message, Sample, Shape, Snapshot
 from trodden.model.excerpt import Excerpt
 from trodden.model.privacy import Vocabulary
-from trodden.model.route import Answer, Inputs
+from trodden.model.route import Answer, FormField, Inputs
 
 MAX_SAMPLES = 6
 MAX_EXCERPTS = 60
@@ -66,7 +66,7 @@ def join_shapes(one: Shape, other: Shape) -> Shape:
         constants=_shared(one.constants, other.constants),
         json_encoded=one.json_encoded | other.json_encoded,
         credentials=one.credentials | other.credentials,
-        form_fields=join_by_key(one.form_fields, other.form_fields, max),
+        form_fields=join_by_key(one.form_fields, other.form_fields, join_fields),
         pager_params=one.pager_params | other.pager_params,
         answers=join_by_key(one.answers, other.answers, join_answers),
         skeleton=max(one.skeleton, other.skeleton, key=lambda each: (len(each), sorted(each))),
@@ -74,6 +74,11 @@ def join_shapes(one: Shape, other: Shape) -> Shape:
         page_words=lowest(one.page_words | other.page_words, MAX_PAGE_WORDS),
         browser_cost=max(filter(None, (one.browser_cost, other.browser_cost)), default=None),
     )
+
+
+def join_fields(one: FormField, other: FormField) -> FormField:
+    """A hidden field that was once sent as it stood need not be given. Any other must be, once a person had to."""
+    return (min if one.type == other.type == "hidden" else max)(one, other)
 
 
 def join_messages(one: Message, other: Message) -> Message:

@@ -8,10 +8,9 @@ from contextlib import closing
 from pathlib import Path
 
 from bench.apps import App
-from bench.writes.scoring import State, Suite, Write
+from bench.writes.scoring import Suite, Write
 from trodden.model.jsonpath import Json
 
-IMAP_PORT = 3316
 SEND, CONTACT, FOLDER = "POST /#send.mail", "POST /#save.addressbook", "POST /#save-folder.settings"
 LETTER = {"_to": "ivo.brandreth@example.net", "_message": "On Friday, then."}
 AS_WRITTEN = {"to": "ivo.brandreth@example.net", "text": "On Friday, then."}
@@ -49,11 +48,12 @@ WRITES = [
 
 def suite(app: App) -> Suite:
     database = app.installs / app.name / "state" / "roundcube.db"
-    return Suite(lambda: State((*_mail(app.password), *_contacts(database))), WRITES)
+    imap_port = int(app.origin.rpartition(":")[2]) + 1
+    return Suite(lambda: dict((*_mail(imap_port, app.password), *_contacts(database))), WRITES)
 
 
-def _mail(password: str) -> Iterator[tuple[str, dict[str, Json]]]:
-    with imaplib.IMAP4("127.0.0.1", IMAP_PORT) as imap:
+def _mail(port: int, password: str) -> Iterator[tuple[str, dict[str, Json]]]:
+    with imaplib.IMAP4("127.0.0.1", port) as imap:
         imap.login("wenna", password)
         for folder in [line.split()[-1].decode() for line in imap.list()[1] if isinstance(line, bytes)]:
             yield f"folder {folder}", {}
@@ -67,11 +67,14 @@ def _mail(password: str) -> Iterator[tuple[str, dict[str, Json]]]:
 
 
 def _contacts(database: Path) -> Iterator[tuple[str, dict[str, Json]]]:
-    """Each card's values by property, and under `PROPERTY kind` its parameters, such as `TYPE=work`."""
+    """Each card's values by property, and under `PROPERTY kind` its parameters, such as `TYPE=work`.
+
+    An address's `TYPE=INTERNET` is left out. It is vCard's default, and the form has no field for it.
+    """
     with closing(sqlite3.connect(database)) as connection:
         for number, card in connection.execute("SELECT contact_id, vcard FROM contacts WHERE del = 0").fetchall():
             fields: dict[str, Json] = {}
             for head, _, value in (line.partition(":") for line in card.splitlines()):
-                name, *parameters = head.upper().split(";")
+                name, *parameters = head.upper().replace(";TYPE=INTERNET", "").split(";")
                 fields |= {name: value, f"{name} kind": sorted(parameters)} if value.strip(";") else {}
             yield f"contact {number}", fields

@@ -4,6 +4,7 @@ Left out are those that its scripts send unasked: the editor's preferences and l
 """
 
 from collections.abc import Iterator
+from unittest.mock import ANY
 
 import httpx2
 
@@ -46,8 +47,11 @@ def _writes() -> list[Write]:
         ),
         Write("edit a post", POST, {"post_id": 6, "content": "New."}, {"posts 6": {"content": "New."}}),
         Write("edit a post that is not there", POST, {"post_id": 9999, "content": "New."}),
-        Write(
-            "publish a draft", POST, {"post_id": 36} | published, {"posts 36": published | {"slug": "windmill-sold"}}
+        Write(  # WordPress gives a draft its slug and its date when it is published.
+            "publish a draft",
+            POST,
+            {"post_id": 36} | published,
+            {"posts 36": published | {"slug": "windmill-sold", "date": ANY}},
         ),
         Write("trash a post", "GET /wp-admin/post.php#trash", {"post": 5}, {"posts 5": None}),
         Write(

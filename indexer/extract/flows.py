@@ -10,7 +10,7 @@ from trodden.content.pages import Page
 from trodden.content.segments import parts_of
 from trodden.content.spelling import id_kind, is_api_prefix, string_format
 from trodden.indexer.extract.handouts import DISTINCTIVE_LENGTH, Handout, Handouts
-from trodden.indexer.extract.links import link_value
+from trodden.indexer.extract.links import link_value, query_value
 from trodden.indexer.extract.observed import Observed, Run, is_mask
 from trodden.model.edges import CURSOR_WITH_SUFFIX
 from trodden.model.evidence import OWNER, WHOLE, Clue, ClueKind
@@ -32,7 +32,14 @@ def sent_values(observed: Observed) -> Iterator[str]:
     segments = observed.call.segments
     yield from observed.runs().values()
     yield from (link_value(segments[: position + 1]) for position in range(len(segments)))
-    yield from (text for _, text in _slot_values(observed))
+    for slot, text in _slot_values(observed):
+        yield from (text, *_as_linked(observed, slot, text))
+
+
+def _as_linked(observed: Observed, slot: Slot, text: str) -> list[str]:
+    """How the value is filed if a page's link had it."""
+    paths = (None, observed.call.segments) if slot.place in ("query", "body") and not slot.inner else ()
+    return [query_value(slot.name, text, each) for each in paths]
 
 
 def _slot_values(observed: Observed) -> Iterator[tuple[Slot, str]]:
@@ -132,7 +139,8 @@ def taken(observed: Observed, handouts: Handouts, is_site_word: Callable[[str], 
         words = [slot.name, *slot.inner]
         words += [] if subject_words(words) or names_a_cursor(words[-1]) else [observed.subject()]
         givers = _likely(handouts.before(observed, text), text, words, is_site_word)
-        yield from ((handout, slot) for handout in nearest_first(givers, observed))
+        linked = (each for value in _as_linked(observed, slot, text) for each in handouts.before(observed, value))
+        yield from ((handout, slot) for handout in (*nearest_first(givers, observed), *linked))
 
 
 def nearest_first(givers: list[Handout], taker: Observed) -> list[Handout]:

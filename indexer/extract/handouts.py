@@ -41,8 +41,10 @@ class Handout(NamedTuple):
     def subject(self) -> list[str]:
         """What kind of thing the value belongs to: `dag` for `dags[].id`, and `user` for `[].id` of `/users`."""
         keys = [step for step in self.source.path if step not in WILDCARDS]
-        says_it_itself = len(keys) >= 3 or (self.giver.kind == "page" and subject_words(keys[-1:]))
-        return subject_words(keys[-3:]) + ([] if says_it_itself else subject_words([self.giver.subject()]))
+        about = [self.giver.subject(), *self.giver.row_keys]
+        is_deep = len(keys) >= 3 and subject_words(keys[-3:])
+        says_it_itself = is_deep or (self.giver.kind == "page" and subject_words(keys[-1:]))
+        return subject_words(keys[-3:]) + ([] if says_it_itself else subject_words(about))
 
 
 class Handouts:

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import parse_qsl, urlsplit
 
 from trodden.content.calls import split_path
+from trodden.content.names import secret_kind
 from trodden.content.pages import Link, Page
+from trodden.content.spelling import id_kind
 from trodden.indexer.extract.handouts import Handout, Handouts
 from trodden.indexer.extract.observed import Observed
 from trodden.model.edges import Source
@@ -15,11 +17,17 @@ from trodden.model.words import split_words
 type Segments = tuple[str, ...]
 
 MAX_MARKS = 200_000
+_FEWEST_FOLDERS = 3
 
 
 def link_value(segments: Segments) -> str:
     """How a path is filed among the handouts."""
     return "\0/" + "/".join(segments)
+
+
+def query_value(name: str, value: str, segments: Segments | None = None) -> str:
+    """How a field of a link's query is filed among the handouts: for that path, or for any."""
+    return f"{'' if segments is None else link_value(segments)}\0?{name}={value}"
 
 
 class LinkMarks:
@@ -44,6 +52,7 @@ class LinkMarks:
                 self._mark(origin, segments, "link")
             for segments in _main_links(texts):
                 handouts.add(link_value(segments), Handout(giver, Source("link", (name,)), identifies=True))
+        _hand_out_fields(giver, [link for link in page.links if link.url.startswith(f"{origin}/")], handouts)
 
     def clues(self, origin: str, segments: Segments) -> Iterator[Clue]:
         for position in range(len(segments)) if self._marks else ():
@@ -53,6 +62,26 @@ class LinkMarks:
     def _mark(self, origin: str, segments: Segments, kind: ClueKind) -> None:
         if len(self._marks) < MAX_MARKS:
             self._marks[origin, segments].add(kind)
+
+
+def _hand_out_fields(giver: Observed, links: list[Link], handouts: Handouts) -> None:
+    """Hand out the ids by which rows link to their objects, and the names in a list of folders, in a menu too."""
+    ids: dict[tuple[Segments, str], set[str]] = defaultdict(set)
+    names: dict[str, set[str]] = defaultdict(set)
+    for link in (link for link in links if "?" in link.url and not link.paging):
+        url = urlsplit(link.url)
+        for name, value in parse_qsl(url.query):
+            if link.listing and id_kind(value) and not secret_kind(name):
+                ids[split_path(url.path), name].add(value)
+            elif link.text.casefold() == value.casefold() and not value.islower() and not value.isdecimal():
+                names[name].add(value)
+    most = max(map(len, ids.values()), default=0)
+    own = {spot: values for spot, values in ids.items() if len(values) == most > 1}  # Authors and labels are fewer.
+    giver.row_keys = tuple(sorted({name for _, name in own}))
+    folders = {(None, name): values for name, values in names.items() if len(values) >= _FEWEST_FOLDERS}
+    for (segments, name), values in (*own.items(), *folders.items()):
+        for value in values:
+            handouts.add(query_value(name, value, segments), Handout(giver, Source("link", (f"?{name}",)), True))
 
 
 def pager_params(page: Page, url: str) -> frozenset[str]:

@@ -36,15 +36,20 @@ class Observed:
     """The page that the tab had loaded."""
     screen_url: str
     """What the address bar showed, which a single-page app changes without loading anything."""
+    referer: str = ""
     masked: tuple[str, ...] = ()
     variant: tuple[Selector, ...] = ()
     answer: Answer = field(default_factory=Answer)
     skeleton: frozenset[int] = frozenset()
     holds_data: bool = True
+    is_completed: bool = False
+    """A page that the site redirected to itself with more in its query, such as the id of a new draft."""
     clues: set[Clue] = field(default_factory=set)
     traits: set[Trait] = field(default_factory=set)
     note: Note | None = None
     credentials: set[Credential] = field(default_factory=set)
+    row_keys: tuple[str, ...] = ()
+    """The query fields by which the rows of its page link to their objects."""
     pager_params: frozenset[str] = frozenset()
     telling_fields: dict[JsonPath, str] = field(default_factory=dict, repr=False)
     """The fields of its answer that may hold the visitor's name, or a token."""

@@ -11,7 +11,8 @@ from trodden.content.calls import Call, split_path
 from trodden.content.names import names_a_cursor, names_an_id
 from trodden.content.spelling import id_kind
 from trodden.engine.body_errors import STATUS_NAME, says_it_failed
-from trodden.engine.judging import without_numbers
+from trodden.engine.judging import NOTICE, without_numbers
+from trodden.engine.notices import Notice, notices_of_data
 from trodden.engine.page import Page
 from trodden.model.exchange import Exchange, header
 from trodden.model.jsonpath import Json, JsonPath
@@ -34,7 +35,7 @@ def with_success(answer: Answer, call: Call, exchange: Exchange, data: Json) -> 
         return answer
     if "html" in exchange.media_type and exchange.response_body.lstrip().startswith(b"<"):
         page = Page(exchange.url, exchange.response_body.decode(errors="replace"))
-        return replace(answer, marks=((("heading",), without_numbers(page.heading)),))
+        return replace(answer, marks=((("heading",), without_numbers(page.heading)), *_kinds(page.notices)))
     if not isinstance(data, dict | list):
         word = exchange.response_body[:50].decode(errors="replace") if data is NOT_JSON else data
         if type(word) is int:
@@ -46,7 +47,14 @@ def with_success(answer: Answer, call: Call, exchange: Exchange, data: Json) -> 
     marks = [(path, value) for path, value in scalars if _is_mark(path, value, sent, given)]
     if len(scalars) == 1 and scalars[0][1] == 1 and not marks and _is_no_count(data, scalars[0][0], given):
         marks = scalars
-    return replace(answer, marks=tuple(sorted(marks, key=lambda mark: (len(mark[0]), mark[0]))[:_MOST_MARKS]))
+    marks = sorted(marks, key=lambda mark: (len(mark[0]), mark[0]))[:_MOST_MARKS]
+    return replace(answer, marks=(*marks, *_kinds(notices_of_data(data))))
+
+
+def _kinds(notices: list[Notice]) -> list[tuple[JsonPath, Json]]:
+    """The mark for the kind of notice that a script gave, if there was one kind."""
+    kinds = {each.kind for each in notices}
+    return [(NOTICE, kinds.pop())] if len(kinds) == 1 and not notices[0].is_error else []
 
 
 def _envelope(value: Json, path: JsonPath) -> Iterator[tuple[JsonPath, Json]]:

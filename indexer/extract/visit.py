@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import parse_qs, unquote, urljoin, urlsplit
 
 from msgspec.structs import replace
 
@@ -85,9 +85,10 @@ class Visit:
             segments = split_path(urlsplit(exchange.url).path)
             self._dismissed.add(call_hash(exchange.method, origin_of(exchange.url), segments))
             return
-        screen = exchange.url if role == "page" else header(exchange.request_headers, "referer") or exchange.page_url
+        referer = header(exchange.request_headers, "referer") or exchange.page_url
+        screen = exchange.url if role == "page" else referer
         self.awaited[number] = [
-            Observed(call, role, exchange.status, (exchange.started, number), exchange.page_url, screen)
+            Observed(call, role, exchange.status, (exchange.started, number), exchange.page_url, screen, referer)
             for call in calls_in(exchange, self._charset)
         ]
         if role == "page" and exchange.response_body:
@@ -95,6 +96,7 @@ class Visit:
         for observed in self.awaited[number]:
             self._handouts.want(flows.sent_values(observed))
             self._nonces.note_request(observed)
+            self._forms.expect(observed)
             self._segments.update(observed.call.segments[1:])
             self._witness.expect(observed.call)
 
@@ -118,7 +120,7 @@ class Visit:
                 observed.kind = "api"  # A link that changes something is no page to read.
         if page is not None:
             self._handouts.add_builds(calls[0], exchange.response_body)
-            self._note_page(calls[0], page, exchange.url)
+            self._note_page(calls[0], page, exchange)
         elif calls[0].kind == "page":
             calls[0].holds_data = False
         elif data is not NOT_JSON:
@@ -172,10 +174,11 @@ class Visit:
 
     def _keep_routes(self, calls: list[Observed], give_tokens: set[Observed], left_out: Counter[str]) -> list[Observed]:
         """A page is a route if its data is in its markup, or if a token or a build's id has to be read from it."""
-        routes = []
+        routes, with_data = [], {each.key for each in calls if each.status < 300 and each.holds_data}
         for observed in calls:
             call = observed.call
-            if observed.kind != "page" or (observed.status < 300 and (observed.holds_data or observed in give_tokens)):
+            is_useful = observed.status < 300 and (observed.holds_data or observed in give_tokens)
+            if observed.kind != "page" or is_useful or (observed.is_completed and observed.key in with_data):
                 routes.append(observed)
             else:
                 self._dismissed.add(call_hash(call.method, call.origin, call.segments))
@@ -217,7 +220,8 @@ class Visit:
         for path, values in schemas.columns([data], schema):
             self._words.add_data(values)
             if observed.succeeded:
-                self._handouts.add_column(observed, path, values)
+                if observed.call.method != "OPTIONS":  # That describes the route, and lists no objects.
+                    self._handouts.add_column(observed, path, values)
                 if values and isinstance(values[0], str) and is_telling(path):
                     observed.telling_fields[path] = values[0]
                 observed.clues.update(flows.echoes(observed, path, values))
@@ -232,13 +236,16 @@ class Visit:
         for name, value in exchange.response_headers:
             if name == "link" and "next" in value:
                 observed.traits.add("link_header")
+            elif name == "location" and observed.kind == "page":
+                observed.is_completed = _adds_to_the_query(exchange.url, value)
             elif name == "location" and exchange.status == 201:
                 made = split_path(urlsplit(urljoin(exchange.url, value)).path)
                 self._handouts.add(link_value(made), Handout(observed, Source("link"), False))
             elif len(value) >= 8 and (name.startswith("x-") or "token" in name or name in ("authorization", "etag")):
                 self._handouts.add(value.rpartition(" ")[2], Handout(observed, Source("header", (name,)), False))
 
-    def _note_page(self, observed: Observed, page: Page, url: str) -> None:
+    def _note_page(self, observed: Observed, page: Page, exchange: Exchange) -> None:
+        url = exchange.url
         observed.holds_data, observed.skeleton = page.has_data, page.skeleton
         self._words.add_site(map(word_hash, page.site_words))
         for script in page.inline_scripts:
@@ -253,7 +260,15 @@ class Visit:
         self._links.read(observed, page, self._handouts)
         observed.pager_params = pager_params(page, url)
         observed.clues.update(flows.title_echoes(observed, page))
-        self._forms.read(observed, page)
+        self._forms.read(observed, page, exchange.response_body)
+
+
+def _adds_to_the_query(url: str, location: str) -> bool:
+    try:
+        asked, target = urlsplit(url), urlsplit(urljoin(url, location))
+    except ValueError:
+        return False
+    return asked.path == target.path and not parse_qs(target.query).keys() <= parse_qs(asked.query, True).keys()
 
 
 def _is_an_action(note: Note) -> bool:

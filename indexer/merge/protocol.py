@@ -13,7 +13,7 @@ from trodden.engine.binding import pattern_of
 from trodden.engine.exact import as_text
 from trodden.model.declared import Declared
 from trodden.model.evidence import Flow, Sample
-from trodden.model.jsonpath import EACH_ITEM, Json, last_key, leaves
+from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key, leaves
 from trodden.model.route import Automatic, Route, Slot
 from trodden.model.templates import anonymous
 from trodden.model.words import split_words
@@ -32,27 +32,32 @@ def with_automatic_values(
 ) -> Iterator[Route]:
     """The routes, each with its `automatic` values. `samples` are by route id."""
     literals = {(each.method, anonymous(each.path), each.operation): each.literals for each in declared}
-    handed_out = {(flow.taker, flow.slot) for flow in flows if flow.source.place != "request"}
-    senders: dict[Slot, dict[str, list[Route]]] = defaultdict(lambda: defaultdict(list))
+    handed_out = {(flow.taker, flow.slot) for flow in flows if flow.source.place not in ("request", "row")}
+    senders: dict[JsonPath, dict[str, list[Route]]] = defaultdict(lambda: defaultdict(list))
     sent = {route.id: _sent(samples.get(route.id, ())) for route in routes}
     for route in routes:
         for slot, values in sent[route.id].items():
             for text in {as_text(value) for value, _ in values}:
-                senders[slot][text].append(route)
+                senders[_field(slot)][text].append(route)
     for route in routes:
         spelled = literals.get((route.method, anonymous(route.path), route.operation), {})
         found = {Slot(*spot): Automatic(Slot(*spot), "constant", value) for spot, value in spelled.items()}
         for slot, values in sent[route.id].items():
             if slot in found and any(as_text(value) != as_text(found[slot].value) for value, _ in values):
                 del found[slot]
-            is_alone = all(len(senders[slot][as_text(value)]) == 1 for value, _ in values)
+            is_alone = all(len(senders[_field(slot)][as_text(value)]) == 1 for value, _ in values)
             if (route.id, slot) in handed_out or slot in found:
                 continue
             if pattern := _pattern(slot, values, is_alone=is_alone, is_read=route.role == "read"):
                 found[slot] = Automatic(slot, "generated", pattern)
-            elif _goes_with_every_call(slot, senders[slot]):
+            elif _goes_with_every_call(slot, senders[_field(slot)]):
                 found[slot] = Automatic(slot, "constant", values[0][0])
         yield replace(route, automatic=tuple(found[slot] for slot in sorted(found)))
+
+
+def _field(slot: Slot) -> JsonPath:
+    """A client puts its own fields in the query of a GET, and in the body of a POST."""
+    return slot.path if slot.place == "header" else slot.path[1:]
 
 
 def _sent(samples: Iterable[Sample]) -> dict[Slot, list[tuple[Json, float]]]:
@@ -72,6 +77,8 @@ def _pattern(slot: Slot, values: list[tuple[Json, float]], *, is_alone: bool, is
     is_named = _CALL_ID.search(" ".join(split_words(name))) is not None
     if not is_read and len(clocks := {_clock(value, at) for value, at in values}) == 1 and None not in clocks:
         return clocks.pop()
+    if len(labels := {_timed_label(value, at) for value, at in values}) == 1 and None not in labels:
+        return labels.pop()
     texts = [value for value, _ in values if isinstance(value, str) and value]
     if len(texts) < len(values):
         return None
@@ -82,6 +89,12 @@ def _pattern(slot: Slot, values: list[tuple[Json, float]], *, is_alone: bool, is
     is_the_pages = slot.place == "header" and not _NOT_PER_CALL.search(name)
     # An id in a body that nothing handed out may have been pasted, so only its name can tell.
     return pattern_of(texts[-1]) if is_per_call and (is_the_pages or is_named) else None
+
+
+def _timed_label(value: Json, at: float) -> str | None:
+    """The pattern of a word with the time after it, by which a script tells its calls apart."""
+    found = re.fullmatch(r"([A-Za-z_-]{1,20})(\d+)", value) if isinstance(value, str) else None
+    return f"{found[1]}+{clock}" if found and (clock := _clock(found[2], at)) else None
 
 
 def _clock(value: Json, at: float) -> str | None:

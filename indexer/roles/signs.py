@@ -117,7 +117,9 @@ class Witness:
         if requests.has_form_token(query):
             yield "token" if isinstance(data, dict | list) or _TEXT_FILE.search("/".join(segments)) else "acknowledged"
         if page is not None:
-            if any(map(_is_blank, page.forms)) and not requests.names_an_object(segments, query):
+            if any(
+                _is_blank(form) and not requests.names_an_object(segments, _beside(query, form)) for form in page.forms
+            ):
                 yield "blank_form"
             look = self._pages[segments] = (page.title, page.skeleton)
             is_an_action = requests.acts_on_an_object(segments)
@@ -243,6 +245,11 @@ def _form(data: Json) -> frozenset[str]:
     if isinstance(data, dict):
         return frozenset({"object", *(name for name in data if not id_kind(name))})
     return frozenset({"text" if data is NOT_JSON else type_of(data).replace("integer", "number")})
+
+
+def _beside(query: Mapping[str, Json], form: Form) -> dict[str, Json]:
+    """The query without what the form only carries on to its own submission."""
+    return {name: value for name, value in query.items() if form.hidden.get(name) != value}
 
 
 def _is_blank(form: Form) -> bool:

@@ -4,12 +4,12 @@ import email.parser
 import email.policy
 import re
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
-import msgspec
-
 from trodden.content.names import secret_kind
+from trodden.engine.exact import parse_exactly
 from trodden.engine.http import STATED_CHARSET, charset_of
 from trodden.engine.xmldata import XmlElement, parse_xml, xml_fields
 from trodden.model.exchange import MAX_NESTING, Exchange, header
@@ -109,21 +109,16 @@ def _parts(body: bytes, content_type: str, decoder: FieldDecoder) -> Iterator[tu
     for part in parser.parsebytes(f"Content-Type: {content_type}\r\n\r\n".encode() + body).walk():
         name = part.get_param("name", header="content-disposition")
         content = part.get_payload(decode=True)
-        if isinstance(name, str) and isinstance(content, bytes):
+        if isinstance(name, str) and isinstance(content, bytes) and part.get_filename() != "":  # No file was chosen.
             yield name, UPLOADED_FILE if part.get_filename() is not None else decoder.text(content)
 
 
-def parse_json(text: bytes | str) -> Json:
-    try:
-        return msgspec.json.decode(text)
-    except (ValueError, RecursionError):
-        return NOT_JSON
-
-
 def storable_json(text: bytes | str) -> Json:
-    """The value, cut to a depth and to integers that can be stored."""
-    value = parse_json(text)
-    return value if value is NOT_JSON else _bounded(value, MAX_NESTING)
+    """The value, cut to a depth and to numbers that can be stored. `NOT_JSON` if it is no JSON."""
+    try:
+        return _bounded(parse_exactly(text if isinstance(text, str) else text.decode()), MAX_NESTING)
+    except ValueError:
+        return NOT_JSON
 
 
 def _bounded(value: Json, depth: int) -> Json:
@@ -131,4 +126,6 @@ def _bounded(value: Json, depth: int) -> Json:
         return {key: _bounded(child, depth - 1) for key, child in value.items()} if depth else {}
     if isinstance(value, list):
         return [_bounded(child, depth - 1) for child in value] if depth else []
+    if isinstance(value, Decimal):
+        return float(value)
     return str(value) if isinstance(value, int) and value not in _STORABLE_INTEGERS else value

@@ -199,8 +199,9 @@ def _busts_caches(name: str, value: str) -> bool:
 
 
 def _headers(exchange: Exchange) -> dict[str, Json]:
-    """Those that the page's own code set."""
-    headers = {name: value for name, value in exchange.request_headers if not _BROWSER_HEADER.fullmatch(name)}
+    """Those that the page's own code set, but for any that only repeats the page's address."""
+    own = ((name, value) for name, value in exchange.request_headers if not _BROWSER_HEADER.fullmatch(name))
+    headers = {name: value for name, value in own if not value or value != header(exchange.request_headers, "referer")}
     if "*/*" in headers.get("accept", "") and not headers["accept"].startswith("application/"):
         del headers["accept"]
     if exchange.method in ("GET", "HEAD"):  # The browser's cache and its media player set these.

@@ -7,9 +7,8 @@ from trodden.model.secrets import SecretKind
 from trodden.model.words import split_words, word_set
 
 ID_WORDS = word_set("""
-    code filename guid handle hash id identifier iid key login name number oid path pk ref sha sku slug uid username
-    uuid
-""")
+    code filename guid handle hash id identifier key login name number path pk ref sha sku slug username uuid
+""") | {f"{initial}id" for initial in "cfginoptuv"}
 _PLUMBING_WORDS = word_set("""
     any attribute by data edge entry item list metadata node or record result row value
 """)

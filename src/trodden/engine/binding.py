@@ -8,16 +8,12 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from urllib.parse import parse_qsl, urlsplit
 
-from trodden.engine.errors import CallError, InputRequired, InvalidInput
-from trodden.engine.exact import as_text
-from trodden.engine.forms import Form
+from trodden.engine.errors import InvalidInput
 from trodden.engine.http import Request
 from trodden.engine.page import Page
 from trodden.engine.recipe import Given, Input, Producer, Recipe, is_within
 from trodden.model.jsonpath import Json, JsonPath, values_at, with_value
-from trodden.model.templates import match
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
@@ -33,6 +29,7 @@ class Draft:
     url: str | None = None
     """A paging link, which takes the place of the path and the query."""
     form_page: Page | None = None
+    """The page from which a person would make the write: that of its form, or of its row."""
     sent: Request | None = None
 
     def open_inputs(self, *sources: str) -> Iterator[Input]:
@@ -44,8 +41,27 @@ class Draft:
 
     @property
     def missing(self) -> list[JsonPath]:
-        asked = (each.slot for each in self.open_inputs("caller"))
+        asked = [each.slot for each in self.open_inputs("caller")]
+        asked += (slot for slot, value in self.companions().items() if value is None and slot not in asked)
         return [slot for slot in asked if not any(is_within(other, slot) for other in self.given)]
+
+    def companions(self) -> Given:
+        """What must go along with the given inputs. Several may each add to one list, such as that of the filters."""
+        found: Given = {}
+        for each in (each for each in self.recipe.inputs if each.companions and each.slot in self.given):
+            for slot, value in each.companions:
+                known = found.get(slot)
+                if isinstance(known, list) and isinstance(value, list):
+                    value = [*known, *(item for item in value if item not in known)]
+                found[slot] = value
+        return {slot: value for slot, value in found.items() if slot not in self.given}
+
+    def form_source(self) -> Producer | None:
+        """The page with the form for what the caller named: an object's own, or else a blank one."""
+        if not (forms := self.recipe.forms):
+            return None
+        own = self.given.keys() - {ours for _, ours in forms[-1].passes}
+        return next((each for each in forms if any(ours in own for _, ours in each.passes)), forms[-1])
 
     def values(self) -> dict[str, Json]:
         """All values, by place and name. What the caller gave goes on top of the rest."""
@@ -75,6 +91,7 @@ def bind(recipe: Recipe, given: Given) -> Draft:
             )
     for each in draft.open_inputs("constant", "selector", "recorded", "generated"):
         draft.filled[each.slot] = generated_like(each.value) if each.source == "generated" else each.value
+    draft.filled |= {slot: value for slot, value in draft.companions().items() if value is not None}
     return draft
 
 
@@ -83,7 +100,10 @@ def _is_named(slot: JsonPath, name: str) -> bool:
 
 
 def generated_like(kind: str) -> Json:
-    """Make the time as `seconds`, `milliseconds` or `date-time`, a `uuid`, or text like a pattern such as `id-a9a9`."""
+    """Make the time as `seconds`, `milliseconds`, `word+seconds` or `date-time`, a `uuid`, or text like `a9-a9`."""
+    word, plus, clock = kind.rpartition("+")
+    if plus and clock in ("seconds", "milliseconds"):
+        return f"{word}{generated_like(clock)}"
     match kind:
         case "seconds" | "milliseconds":
             return int(time.time() * (1 if kind == "seconds" else 1000))
@@ -101,69 +121,3 @@ def pattern_of(text: str) -> str:
         return "uuid"
     alphabet = "9" if text.isdecimal() else "f" if re.fullmatch(r"[0-9a-f-]+", text) else "a"
     return re.sub(r"[^\W_]", alphabet, text)
-
-
-def fill_from_form(draft: Draft, page: Page) -> None:
-    """Start from the form's controls as they stand, and change only what the caller gave."""
-    form = _own_form(draft, page)
-    names = {control.name for control in form.controls}
-    changes = {slot[1]: draft.given.pop(slot) for slot in list(draft.given) if slot[0] == "body" and slot[1] in names}
-    buttons = {control.name for control in form.controls if control.type == "submit"}
-    pressed = {slot[1]: value for slot, value in draft.filled.items() if slot[0] == "body" and slot[1] in buttons}
-    entries = form.entries(pressed | changes)
-    lacking = {each.name for each in form.controls if each.required and not any(entries[each.name])}
-    secret = {each.slot for each in draft.recipe.inputs if each.secret and each.secret.kind in ("username", "password")}
-    if slots := [("body", name) for name in sorted(lacking) if ("body", name) not in secret]:
-        raise InputRequired(slots, "The form requires more. ")
-    query: Given = {
-        ("query", name): value for name, value in parse_qsl(urlsplit(form.action).query, keep_blank_values=True)
-    }
-    body: Given = {("body", name): each[0] if len(each) == 1 else each for name, each in entries.items()}
-    others = {slot: value for slot, value in draft.filled.items() if slot not in body and slot not in query}
-    selectors = {each.slot: each.value for each in draft.open_inputs("selector")}
-    own = {slot: value for slot, value in body.items() if slot not in secret or slot[1] in changes}
-    draft.filled, draft.form_page = {**own, **query, **others, **selectors, ("header", "referer"): page.url}, page
-
-
-def _own_form(draft: Draft, page: Page) -> Form:
-    """The form that posts to the route, for the object that the caller named."""
-    recipe, values = draft.recipe, draft.values()
-    known = {each.slot[1] for each in recipe.inputs if each.slot[0] == "body" and len(each.slot) > 1}
-    fixed = {
-        each.slot for each in recipe.inputs if each.source in ("caller", "constant", "selector") and not each.within
-    }
-
-    def is_for_it(form: Form) -> bool:
-        action = urlsplit(form.action)
-        in_path = match(recipe.path, action.path)
-        said: dict[JsonPath, str] = {("body", name): value for name, value in form.hidden.items() if value}
-        said |= {("query", name): value for name, value in parse_qsl(action.query)}
-        said |= {("path", name): value for name, value in (in_path or {}).items()}
-        agrees = all(as_text(each) == said[slot] for slot in fixed & said.keys() for each in values_at(values, slot))
-        return agrees and (in_path is not None or not form.has_action)
-
-    def overlap(form: Form) -> int:
-        names = {control.name for control in form.controls}
-        return 2 * len(names & known) - len(names - known)
-
-    fitting = [form for form in page.forms if is_for_it(form) and (overlap(form) > 0 or not known)]
-    if not fitting:
-        raise CallError(
-            "not_found", "The page has no such form for that object, so nothing was sent. Check the inputs."
-        )
-    best = [form for form in fitting if overlap(form) == max(map(overlap, fitting))]
-    # Each row of a list may have a form of its own, which a hidden field tells from the others.
-    for name in best[0].hidden if len(best) > 1 else ():
-        own = recipe.input_at(("body", name))
-        offered = list(dict.fromkeys(form.hidden.get(name, "") for form in best))
-        if len(offered) > 1 and not (own and own.secret):
-            if ("body", name) not in draft.given:
-                raise InputRequired(
-                    [("body", name)], "The page has that form for several objects. ", [(v, v) for v in offered]
-                )
-            best = [form for form in best if form.hidden.get(name) == as_text(draft.given["body", name])]
-    if not best:
-        raise CallError(
-            "not_found", "The page has no such form for that object, so nothing was sent. Check the inputs."
-        )
-    return best[0]

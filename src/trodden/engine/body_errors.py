@@ -39,7 +39,8 @@ def body_error(recipe: Recipe, data: Json) -> BodyError | None:
         return BodyError("rpc_error", words_of(data["error"]))
     elif says_it_failed(data, recipe.success.shape):
         return BodyError("rejected", words_of(data))
-    return _changed_status(recipe, data) or _new_excuse(recipe, data)
+    new_error = _new_error(data, recipe.success.shape) if recipe.role == "write" else None
+    return _changed_status(recipe, data) or _new_excuse(recipe, data) or new_error
 
 
 def soap_fault(data: Json) -> BodyError | None:
@@ -129,6 +130,21 @@ def _new_excuse(recipe: Recipe, data: dict[str, Json]) -> BodyError | None:
         if (is_named and (is_bare or recipe.role == "write")) or (is_bare and _is_prose(said) and not _is_rows(value)):
             return BodyError("rejected", words_of(new), is_refusal=False)
     return None
+
+
+def _new_error(data: Json, shape: Json) -> BodyError | None:
+    """An error at any depth where no success had one. It is a refusal if it stands in the place of their fields."""
+    if isinstance(shape, list):
+        inner = [(each, shape[0]) for each in (data if isinstance(data, list) else [data])]
+    elif isinstance(shape, dict) and isinstance(data, dict) and EACH_VALUE not in shape:
+        fields = {name.removesuffix("?"): child for name, child in shape.items()}
+        for key in (key for key in data if key not in fields and _ERROR_NAME.search(key) and words_of(data[key])):
+            is_instead = any(name not in data for name in shape if not name.endswith("?"))
+            return BodyError("rejected", words_of(data[key]), is_refusal=is_instead)
+        inner = [(data[key], fields[key]) for key in data if key in fields]
+    else:
+        return None
+    return next(filter(None, (_new_error(*each) for each in inner)), None)
 
 
 def _lacks_payload(recipe: Recipe, data: dict[str, Json]) -> bool:

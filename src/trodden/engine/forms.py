@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from trodden.engine.encoding import NO_FILE
@@ -44,6 +44,15 @@ class Form:
     controls: tuple[Control, ...]
     has_action: bool = True
     """False if it names none, and so goes to its own page unless a script says otherwise."""
+    is_dialog: bool = False
+    """It is hidden and names no action, so only a script sends it."""
+    loose: tuple[Control, ...] = field(default=(), compare=False, repr=False)
+    """The page's controls that belong to no form."""
+
+    def including(self, names: Container[str]) -> "Form":
+        """The form with those of the page's loose controls, which a script copies into it."""
+        extra = (each for each in self.loose if each.name in names and not self.named(each.name))
+        return replace(self, controls=(*self.controls, *extra))
 
     def named(self, name: str) -> list[Control]:
         return [control for control in self.controls if control.name == name]
@@ -75,7 +84,7 @@ def forms_in(tree: "LexborHTMLParser", absolute: Callable[[str], str | None], pa
         if not any("disabled" in each.attrs for each in (node, *around) if each is node or each.tag == "fieldset"):
             nearest = next((each.mem_id for each in around if each.tag == "form"), None)
             owned[by_id.get(node.attrs.sget("form")) if "form" in node.attrs else nearest].append(node)
-    forms = []
+    forms, loose = [], tuple(filter(None, (_control(each, labels) for each in owned[None])))
     for node in nodes:
         members = owned[node.mem_id]
         for button in (None, *(each for each in members if each.attrs.sget("formaction"))):
@@ -85,9 +94,9 @@ def forms_in(tree: "LexborHTMLParser", absolute: Callable[[str], str | None], pa
             reference = _setting(node, button, "action") or node.attrs.sget("hx-post")
             posts = _setting(node, button, "method").lower() == "post" or "hx-post" in node.attrs
             multipart = _setting(node, button, "enctype").lower() == "multipart/form-data"
-            # A script says where a dialog's form goes.
-            if (action := absolute(reference or page_url)) and (reference or not is_hidden(node)):
-                forms.append(Form("POST" if posts else "GET", action, multipart, controls, bool(reference)))
+            if action := absolute(reference or page_url):
+                method, is_dialog = "POST" if posts else "GET", not reference and is_hidden(node)
+                forms.append(Form(method, action, multipart, controls, bool(reference), is_dialog, loose))
     return list(dict.fromkeys(forms))
 
 
@@ -158,6 +167,9 @@ def _entered(controls: list[Control], value: Json) -> list[Json]:
     items = value if isinstance(value, list) else [value]
     if not options or kinds == {"submit"}:
         return [_with_crlf(item) if isinstance(item, str) and "textarea" in kinds else item for item in items]
+    takes_several = not kinds.isdisjoint(("checkbox", "select-multiple"))
+    if takes_several and isinstance(value, str) and value not in (text for option in options for text in option):
+        items = [item.strip() for item in value.split(",") if item.strip()]
     return beneath + [_option(controls[0].name, options, as_text(item)) for item in items]
 
 

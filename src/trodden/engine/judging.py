@@ -10,6 +10,7 @@ from trodden.engine.answers import Reply, is_xml
 from trodden.engine.body_errors import body_error, soap_fault, words_of
 from trodden.engine.errors import Code, Problem
 from trodden.engine.http import REDIRECTS, Response, header
+from trodden.engine.notices import notices_of_data
 from trodden.engine.page import Page
 from trodden.engine.recipe import Recipe
 from trodden.engine.scraping import Scraped
@@ -27,8 +28,11 @@ NO_SUCH_THING = Problem("not_found", "The site answered that it has no such thin
 UNLIKE = Problem(
     "schema_mismatch", "The answer is not like those that were learned. If the site has changed, record it again."
 )
+NOTICE = ("$notice",)
+"""The path of the mark that holds the kind of notice with which a write was confirmed."""
 LONGEST_WAIT_SECONDS = 24 * 3600
 
+_FORM_AGAIN = Problem("rejected", "The site did not accept the form, and showed it again.")
 _LONGEST_QUOTE = 300
 _BY_STATUS: dict[int, tuple[Code, str]] = {
     401: ("login_required", "The site wants a login."),
@@ -48,6 +52,7 @@ _CHALLENGE_MARKUP = re.compile(
     re.IGNORECASE,
 )
 _LOGIN_PATH = re.compile(r"(?<![a-z])(?:log.?in|log.?on|sign.?in|sso|authorize)(?![a-z])[^/]*(?:/[^/]*)?/?$", re.I)
+_LOGOUT = re.compile(r"(?:log|sign).?(?:out|off)", re.IGNORECASE)
 _SIGNED_OUT = re.compile(
     r"unauthenticated|unauthori[sz]ed|not.?(?:authenticated|logged.?in|signed.?in)|(?:login|authentication).?required"
     r"|(?:token|session|jwt).{0,24}expired|invalid.?(?:token|auth|session)|must be (?:logged|signed) in|\b401\b",
@@ -77,6 +82,8 @@ def judge(recipe: Recipe, reply: Reply, login_urls: Collection[str] = (), form_p
         reply.problem = _unlike_page(recipe, reply, reply.page)
     else:
         reply.problem = _page_after_write(recipe, reply, reply.page, form_page)
+    if recipe.role != "sign_in" and response.status < 300 and (reply.page is None or recipe.role == "write"):
+        _heed_notices(recipe, reply, form_page)
     if reply.problem or (reply.page and not reply.verified):
         _name_the_obstacle(recipe, reply, login_urls)
 
@@ -122,12 +129,33 @@ def _name_the_obstacle(recipe: Recipe, reply: Reply, login_urls: Collection[str]
     status, page = reply.response.status, reply.page
     is_login = is_login_page(reply, login_urls)
     # A site offers its login only to those who are signed out.
-    offers_login = page and recipe.secrets() and any(_bare(link.url) in login_urls for link in page.links)
+    offers_login = (
+        page
+        and recipe.secrets()
+        and any(_bare(link.url) in login_urls and not _LOGOUT.search(link.url) for link in page.links)
+    )
     is_meant = reply.problem is None and recipe.role == "read" and _bare(recipe.origin + recipe.path) in login_urls
     if is_challenge(reply.response) and not is_login and (reply.problem or not recipe.success.statuses):
         reply.problem = CHALLENGE
     elif (is_login or offers_login) and status < 500 and status != 429 and not is_meant:
         reply.problem = LOGIN_PAGE
+
+
+def _heed_notices(recipe: Recipe, reply: Reply, form_page: Page | None) -> None:
+    """Where the answer's script tells the person how it went, that decides."""
+    notices = reply.page.notices if reply.page else notices_of_data(reply.data)
+    notices = [each for each in notices if form_page is None or each not in form_page.notices]
+    usual = dict(recipe.success.marks).get(NOTICE) if recipe.role == "write" else None
+    errors = [each for each in notices if each.is_error and each.kind != usual]
+    is_usual = any(each.kind == usual for each in notices)
+    if errors and (recipe.role == "write" or any(each.kind == "error" for each in errors)):
+        said = " ".join(each.text for each in errors)
+        code: Code = "login_required" if _SIGNED_OUT.search(said) else "rejected"
+        reply.problem, reply.refused = quoting(Problem(code, "The site answered with an error."), said), not is_usual
+    elif is_usual and not reply.refused and not _new_errors(reply.page, form_page):
+        reply.problem, reply.verified = None, True
+    elif usual and not is_usual and not reply.problem:
+        reply.problem = quoting(UNLIKE, " ".join(each.text for each in notices))
 
 
 def _has_strayed(recipe: Recipe, reply: Reply) -> bool:
@@ -208,17 +236,20 @@ def _column_names(data: Json) -> set[str]:
 def _after_redirect(
     recipe: Recipe, reply: Reply, location: str, login_urls: Collection[str], form_page: Page | None
 ) -> Problem | None:
-    """Judge a write by where it led. A redirect never shows that it was refused."""
+    """Judge a write by where it led. A redirect alone never shows that it was refused."""
     success = recipe.success
-    reply.verified = any(_leads_alike(each, location) for each in success.redirects)
+    reply.verified = any(_leads_alike(each, location, form_page.url if form_page else "") for each in success.redirects)
     if (not reply.verified or recipe.role == "sign_in") and is_login_page(reply, login_urls):
         return LOGIN_PAGE
     if recipe.role == "sign_in":
         return None
     errors = _new_errors(reply.page, form_page) if form_page or not reply.verified else ""
+    if errors and success.redirects and not reply.verified and reply.page and _shows_form(reply, reply.page):
+        reply.refused = True
+        return quoting(_FORM_AGAIN, errors)
     # Of a site that was stored or shared without its redirects, only their status is known.
     is_usual = not success.redirects and (
-        REDIRECTS.intersection(success.statuses) or (recipe.form and not success.statuses)
+        REDIRECTS.intersection(success.statuses) or (recipe.forms and not success.statuses)
     )
     if not errors and (reply.verified or (is_usual and reply.response.status < 300)):
         return None
@@ -228,12 +259,11 @@ def _after_redirect(
 
 def _page_after_write(recipe: Recipe, reply: Reply, page: Page, form_page: Page | None) -> Problem | None:
     success, errors = recipe.success, _new_errors(page, form_page)
-    posted_to = urlsplit(reply.responses[0].url).path
-    shows_form = any(form.method == "POST" and urlsplit(form.action).path == posted_to for form in page.forms)
+    shows_form = _shows_form(reply, page)
     was_a_page = "html" in success.media_type and min(success.statuses, default=300) < 300
     if shows_form and (errors or (success.statuses and not was_a_page)):
         reply.refused = True
-        return quoting(Problem("rejected", "The site did not accept the form, and showed it again."), errors)
+        return quoting(_FORM_AGAIN, errors)
     usual = {dict(success.marks).get(("heading",)), form_page and without_numbers(form_page.heading)}
     is_alike = not success.marks or without_numbers(page.heading) in usual or (shows_form and form_page is not None)
     if errors or (not (was_a_page and is_alike) and recipe.role == "write"):
@@ -242,17 +272,21 @@ def _page_after_write(recipe: Recipe, reply: Reply, page: Page, form_page: Page 
     return None
 
 
+def _shows_form(reply: Reply, page: Page) -> bool:
+    posted_to = urlsplit(reply.responses[0].url).path
+    return any(form.method == "POST" and urlsplit(form.action).path == posted_to for form in page.forms)
+
+
 def _new_errors(page: Page | None, before: Page | None) -> str:
     return " ".join(text for text in page.errors if before is None or text not in before.errors) if page else ""
 
 
-def _leads_alike(usual: str, location: str) -> bool:
-    """Whether a URL has a recorded redirect's path, no field that it lacked, and the same words in its fields."""
+def _leads_alike(usual: str, location: str, came_from: str = "") -> bool:
+    """Whether a URL has a recorded redirect's path and words, and no other field but those of the page before it."""
     template, _, query = usual.partition("?")
     url, fields = urlsplit(location), dict(parse_qsl(query, keep_blank_values=True))
-    return match(template, url.path) is not None and all(
-        name in fields and fields[name] in ("", value) for name, value in parse_qsl(url.query)
-    )
+    new = set(parse_qsl(url.query)) - set(parse_qsl(urlsplit(came_from).query))
+    return match(template, url.path) is not None and all(fields.get(name) in ("", value) for name, value in new)
 
 
 def without_numbers(text: str) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urldefrag, urljoin
 
 from trodden.engine.forms import Form, forms_in, is_hidden, words_in
+from trodden.engine.notices import Notice, notices_in
 from trodden.model.jsonpath import Json
 
 if TYPE_CHECKING:
@@ -72,7 +73,15 @@ class Page:
 
     @cached_property
     def forms(self) -> list[Form]:
+        return [form for form in self.forms_and_dialogs if not form.is_dialog]
+
+    @cached_property
+    def forms_and_dialogs(self) -> list[Form]:
         return forms_in(self.tree, self.absolute, self.url)
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        return notices_in(node.text() for node in self.tree.css("script:not([src]):not([type*=json])"))
 
     @cached_property
     def hidden(self) -> dict[str, str]:
@@ -86,7 +95,7 @@ class Page:
     @cached_property
     def errors(self) -> list[str]:
         """The messages that it shows as errors."""
-        found = []
+        found = [each.text for each in self.notices if each.is_error]
         for node in self.tree.css(_ERRORS):
             names = f"{node.attrs.sget('class')} {node.attrs.sget('id')}"
             is_error = _ERROR_WORD.search(names) or (

@@ -1,9 +1,9 @@
 """Following a list from page to page, until the site's own total, end mark or last link says that it is whole."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Literal, TypeAlias
+from typing import Literal, Protocol, TypeAlias
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from trodden.engine.answers import Reply
@@ -15,7 +15,6 @@ from trodden.engine.http import header, same_origin
 from trodden.engine.judging import NO_SUCH_THING
 from trodden.engine.page import Page
 from trodden.engine.recipe import Pagination, Recipe
-from trodden.engine.session import Session
 from trodden.engine.truncation import may_be_cut, next_link
 from trodden.model.jsonpath import Json, JsonPath, last_key, leaves, values_at
 
@@ -29,10 +28,18 @@ _NEXT_LABEL = re.compile(r"next\b|[\u203a\u00bb\u2192>]$", re.IGNORECASE)
 _OFF_THE_ORIGIN = Problem("redirected", "The next page is on another origin, where the route's secrets may not go.")
 
 
+class Reader(Protocol):
+    """What paging needs of a session."""
+
+    recipes: Mapping[str, Recipe]
+
+    def read(self, draft: Draft) -> Reply: ...
+
+
 class Pager:
     """Iterate over it once, for each page's reply and new rows. Then `stopped` says why it ended."""
 
-    def __init__(self, session: Session, draft: Draft, first: Reply, max_pages: int) -> None:
+    def __init__(self, session: Reader, draft: Draft, first: Reply, max_pages: int) -> None:
         self.fetched = 1
         self.stopped: Stop = "end"
         self.problem: Problem | None = None
@@ -192,7 +199,7 @@ def rows_path(recipe: Recipe, data: Json) -> JsonPath | None:
     return max(_lists_in(data, ()), default=(0, None))[1]
 
 
-def check_not_made_up(session: Session, draft: Draft, reply: Reply) -> None:
+def check_not_made_up(session: Reader, draft: Draft, reply: Reply) -> None:
     """Fail a placeholder that the site made up for an unknown id: it says next to nothing, and no list has the id."""
     named = [each for each in draft.recipe.inputs if each.lists and each.slot in draft.given]
     if reply.problem or reply.page or not named or (draft.recipe.pagination and isinstance(reply.data, list)):

@@ -12,6 +12,9 @@ from trodden.model.jsonpath import Json, JsonPath
 Given: TypeAlias = dict[JsonPath, Json]
 """What a caller gave, by slot."""
 
+BY_SCRIPT = ("script",)
+"""The path of a form that a script sends, to an address and with fields of its own choosing."""
+
 InputSource: TypeAlias = Literal[
     "caller", "optional", "filter", "recorded", "constant", "selector", "copied", "secret", "fetched", "current",
     "form", "generated",
@@ -37,14 +40,17 @@ class Producer:
 
     route: str
     place: str = "body"
-    """`body`, `header`, `cookie`, `link` or `form`."""
+    """`body`, `header`, `cookie`, `link`, `form` or `cell`."""
     path: JsonPath = ()
+    """Of a form, `BY_SCRIPT` or nothing. Of a cell, `Cell.path`."""
     passes: tuple[tuple[JsonPath, JsonPath], ...] = ()
     """Each of the producer's slots that says which object is meant, with the consumer's slot that fills it."""
     recorded: tuple[tuple[JsonPath, Json], ...] = ()
     """Inputs to fall back on, where the page of any object will do, as for a session's CSRF token."""
     fills_list: bool = False
     """The consumer takes a list of such values."""
+    key: JsonPath = ()
+    """Of a cell, the consumer's slot that says which row is meant."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +81,8 @@ class Input:
     lists: tuple[Producer, ...] = ()
     """The lists of the objects that it can name."""
     json_encoded: bool = False
+    companions: tuple[tuple[JsonPath, Json], ...] = ()
+    """The slots without which it has no effect, with their values. One whose value is None is asked for."""
 
 
 @dataclass(frozen=True)
@@ -146,8 +154,8 @@ class Recipe:
     """That of the page which makes the call, if it is another."""
     inputs: tuple[Input, ...] = ()
     """An outer one comes before those inside it."""
-    form: Producer | None = None
-    """The page that shows the form which this route submits."""
+    forms: tuple[Producer, ...] = ()
+    """The pages that show the form which this route submits. One for an object comes before a blank one."""
     logins: tuple[str, ...] = ()
     """The routes that renew its login, in the order to try them."""
     login_check: str = ""

@@ -12,21 +12,24 @@ from functools import cached_property
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from trodden.engine.answers import Reply, read_reply, unwrap
-from trodden.engine.binding import Draft, bind, fill_from_form
+from trodden.engine.binding import Draft, bind
 from trodden.engine.cookies import Cookie, cookies_for, cookies_set
 from trodden.engine.credentials import Credentials
 from trodden.engine.encoding import encode
 from trodden.engine.errors import AnswerLost, CallError, InputRequired, NotSent, Problem
+from trodden.engine.filling import fill_from_form, fill_from_row
 from trodden.engine.http import MAX_REDIRECTS, Request, Response, header, redirected
 from trodden.engine.judging import judge
+from trodden.engine.paging import Pager
 from trodden.engine.protocols import asks_for_document, with_document
-from trodden.engine.recipe import Given, Input, Producer, Recipe, SecretRef
+from trodden.engine.recipe import BY_SCRIPT, Given, Input, Producer, Recipe, SecretRef
 from trodden.model.jsonpath import Json, last_key, leaves, values_at, with_value
 
 LONGEST_PAUSE_SECONDS = 10
 
 _PRODUCERS_TRIED = 3
 _SIGN_IN_ROUNDS = 3
+_PAGES_SEARCHED_FOR_A_ROW = 50
 _TURNED_AWAY = frozenset({"login_required", "forbidden"})
 _TURNED_DOWN = _TURNED_AWAY | {"rejected", "graphql_error", "rpc_error", "schema_mismatch"}
 _MAYBE_STALE = _TURNED_AWAY | {"rejected", "not_found"}
@@ -79,16 +82,11 @@ class Session:
                 self.read(bind(self.recipes[recipe.login_check], {}))
             if not all(self._secret(each) for each in draft.open_inputs("secret") if _is_token(each)):
                 self.renew(recipe)
-            if recipe.form and recipe.form.route in self.recipes:
-                reply = self._produced(draft, recipe.form)
-                if reply.page and (
-                    reply.problem is None or _code(reply) == "schema_mismatch" or recipe.role != "write"
-                ):
-                    draft.recipe = replace(recipe, charset=reply.response.charset)
-                    self._fill_from_form(draft, reply)
-                elif recipe.role == "write":
-                    raise _unread("form", reply)
-            self._fetch_inputs(draft, secrets_too=True)
+            replies: dict[str, Reply] = {}
+            self._fill_from_row(draft, replies)
+            if (form := draft.form_source()) and form.route in self.recipes:
+                self._fill_from_form(draft, form, replies)
+            self._fetch_inputs(draft, secrets_too=True, replies=replies)
 
     def write(self, draft: Draft, before_sending: Callable[[], None] = lambda: None) -> Reply:
         """Send a prepared write, once."""
@@ -234,19 +232,22 @@ class Session:
             return unquote(live[-1].value)
         return self.credentials.secret(wanted.secret)
 
-    def _fetch_inputs(self, draft: Draft, *, secrets_too: bool) -> None:
+    def _fetch_inputs(self, draft: Draft, *, secrets_too: bool, replies: dict[str, Reply] | None = None) -> None:
         """Ask the producers for the draft's fetched and current values, and for its secrets: all, or those it lacks."""
-        replies: dict[str, Reply] = {}
+        replies = replies or {}
         for each in draft.open_inputs("current", "fetched", "secret"):
-            is_from_form = draft.form_page is not None and each.slot in draft.filled
+            if draft.form_page is not None and each.slot in draft.filled:
+                continue
             if each.source == "current":
                 self._fetch_current(draft, each, replies)
-            elif each.producers and not is_from_form and (secrets_too or not each.secret or not self._secret(each)):
+            elif each.producers and (secrets_too or not each.secret or not self._secret(each)):
                 value = self._fetch_one(draft, each, replies)
                 if value is not None and each.source == "fetched":
                     draft.filled[each.slot] = value
                 elif each.source == "fetched":
                     raise InputRequired([each.slot], "The site did not hand out a value. ")
+                elif value is not None and each.secret:  # A page may have a token of that name for each action.
+                    self._keep(each.secret, str(value))
 
     def _fetch_current(self, draft: Draft, wanted: Input, replies: dict[str, Reply]) -> None:
         producer = wanted.producers[0]
@@ -267,28 +268,52 @@ class Session:
                 reply = replies[producer.route] = replies.get(producer.route) or self._produced(draft, producer)
             except InputRequired:
                 continue
-            if _code(reply) is None or (wanted.secret and _code(reply) == "schema_mismatch"):
+            # An app's shell has no data by which to know it, and still hands out a token or its build's id.
+            if _code(reply) is None or ((wanted.secret or reply.page) and _code(reply) == "schema_mismatch"):
                 value = next(reply.values(producer.place, producer.path), None)
                 if value is not None or producer.place == "cookie":
                     return value
         return None
 
     def _produced(self, draft: Draft, producer: Producer) -> Reply:
+        return self.read(self._producing(draft, producer))
+
+    def _producing(self, draft: Draft, producer: Producer) -> Draft:
         given: Given = draft.passed_to(producer)
         theirs = bind(self.recipes[producer.route], given)
         if theirs.missing:
             theirs = bind(theirs.recipe, dict(producer.recorded))
         if theirs.missing:
             raise InputRequired([ours for _, ours in producer.passes])
-        return self.read(theirs)
+        return theirs
 
-    def _fill_from_form(self, draft: Draft, reply: Reply) -> None:
-        assert reply.page
+    def _fill_from_form(self, draft: Draft, form: Producer, replies: dict[str, Reply]) -> None:
+        reply = replies[form.route] = replies.get(form.route) or self._produced(draft, form)
+        is_write = draft.recipe.role == "write"
+        if is_write and (not reply.page or _code(reply) not in (None, "schema_mismatch")):
+            raise _unread("form", reply)
         try:
-            fill_from_form(draft, reply.page)
+            if reply.page:
+                by_script = form.path == BY_SCRIPT
+                draft.recipe = draft.recipe if by_script else replace(draft.recipe, charset=reply.response.charset)
+                fill_from_form(draft, reply.page, by_script=by_script)
         except CallError:
-            if draft.recipe.role == "write":  # A login page shows no form to someone who is half signed in.
+            if is_write:  # A login page shows no form to someone who is half signed in.
                 raise
+
+    def _fill_from_row(self, draft: Draft, replies: dict[str, Reply]) -> None:
+        """Take the values that the object's row holds, on whichever page of its list that is now."""
+        inputs = [each for each in draft.open_inputs("current", "secret") if _is_in_a_row(each)]
+        if not inputs or (producer := inputs[0].producers[0]).route not in self.recipes:
+            return
+        theirs = self._producing(draft, producer)
+        if (first := self.read(theirs)).problem:
+            raise _unread("list", first)
+        for reply, _ in Pager(self, theirs, first, _PAGES_SEARCHED_FOR_A_ROW):
+            if reply.page and fill_from_row(draft, reply.page, inputs):
+                replies[producer.route] = reply
+                return
+        raise CallError("not_found", "The list has no row for that object, so nothing was sent. Check the inputs.")
 
     def _refresh(self, draft: Draft, code: str | None) -> bool:
         """Fetch again what may have gone stale, such as a CSRF token or a build's id. Returns whether any changed."""
@@ -341,6 +366,10 @@ def _code(reply: Reply) -> str | None:
 
 def _is_token(wanted: Input) -> bool:
     return wanted.secret is not None and wanted.secret.kind == "token" and not wanted.producers
+
+
+def _is_in_a_row(wanted: Input) -> bool:
+    return any(each.place == "cell" for each in wanted.producers)
 
 
 def _plain(name: str) -> str:

@@ -68,7 +68,7 @@ def _bindings(site: SiteMap, recipe: Recipe) -> Iterator[dict[str, Json]]:
             for issued in site.recipes[id_].issues
             if issued.secret == secret
         )
-        producer = recipe.form if each.source == "form" else next(iter(each.producers), None) or next(issuers, None)
+        producer = next(iter(recipe.forms if each.source == "form" else each.producers), None) or next(issuers, None)
         if producer and each.source != "optional":
             yield to | origin(producer) | _filled(prefix=secret and secret.prefix)
         elif secret and not secret.is_cookie:

@@ -20,11 +20,13 @@ class Source(Struct, frozen=True, order=True, omit_defaults=True):
     - `body`: the path leads into the JSON or, for HTML, into the data read from the page.
     - `header`, `cookie`: the path is the one name.
     - `link`: the links of a page, or its redirect, that fit the other route's template.
-    - `form`: the page's form that submits to the other route.
+      With a path such as `?folder`, the links that have that field in their query.
+    - `form`: the page's form that submits to the other route. The path says whether a script sends it.
+    - `row`, `cell`: where a list's row has its object's id, and another value of that row. The paths are a `Cell`'s.
     - `request`: not the answer, but an input of the page that shows that form. The path is its place and name.
     """
 
-    place: Literal["body", "header", "cookie", "link", "form", "request"]
+    place: Literal["body", "header", "cookie", "link", "form", "row", "cell", "request"]
     path: JsonPath = ()
 
     def __str__(self) -> str:

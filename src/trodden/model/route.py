@@ -52,11 +52,14 @@ class FormField(Struct, frozen=True, order=True, omit_defaults=True):
     """How a form shows a parameter. Its options are private."""
 
     type: str
+    """A control's type, or `flag` for a fixed value that a form or its script sends along."""
     label: str = ""
     options: tuple[tuple[str, str], ...] = ()
     """Values with their labels."""
     must_be_picked: bool = False
     """The form has no value of its own there, and the person who was recorded gave one."""
+    repeats: str = ""
+    """The field that it confirms, as a password's second does."""
 
 
 class Automatic(Struct, frozen=True, omit_defaults=True):

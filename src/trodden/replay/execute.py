@@ -137,7 +137,7 @@ class _Execution:
         if self._route.role == "read":
             return self._read()
         session.request(draft, secret=lambda _: "-")  # So that a value which cannot be sent is refused first.
-        if options.approve or self._route.role == "sign_in" or self._recipe.form or any(draft.open_inputs("current")):
+        if options.approve or self._route.role == "sign_in" or self._recipe.forms or any(draft.open_inputs("current")):
             session.prepare(draft)
         if self._route.role == "write" and not options.approve:
             self._preview = preview_of(session, draft)
@@ -298,6 +298,7 @@ class _Execution:
             each.slot for each in draft.open_inputs("recorded", "current") if each.name and each.slot[0] != "header"
         )
         assumed = {slot: draft.filled[slot] for slot in kept if slot in draft.filled}
+        assumed |= draft.companions() if not draft.missing else {}
         left_out = dict.fromkeys(
             each.slot for each in draft.open_inputs("filter") if draft.filled or draft.given or self._reply
         )

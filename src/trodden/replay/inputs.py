@@ -98,10 +98,26 @@ def checked(route: Route, wanted: Input, value: Json) -> Json:
     except (UnicodeEncodeError, RecursionError):
         raise BadInput(f"{wanted.name} is not valid UTF-8 text, or is nested too deeply.") from None
     param = param_at(route, wanted.slot)
-    if (route.encoding == "multipart" and is_upload(value)) or (param and param.field and param.field.options):
+    if param and param.field and param.field.options:  # A write's form is fetched, and has the options of today.
+        return value if route.role == "write" else _option(wanted.name, param.field.options, value)
+    if route.encoding == "multipart" and is_upload(value):
         return value
     typed = wanted.slot[0] == "body" and route.encoding not in ("form", "multipart")
     return _fitted(wanted.name, value, schema_at(route, wanted.slot), typed=typed)
+
+
+def _option(name: str, options: tuple[tuple[str, str], ...], value: Json) -> Json:
+    """The value for which a label stands. Any other value may be a newer option's, unless the site numbers them."""
+    if isinstance(value, list):
+        return [_option(name, options, each) for each in value]
+    named = {option for option, label in options if label.casefold() == as_text(value).strip().casefold()}
+    if value in (None, "") or as_text(value) in dict(options):
+        return value
+    if len(named) == 1:
+        return named.pop()
+    if not as_text(value).isdecimal() and sum(option.isdecimal() for option, _ in options) > len(options) / 2:
+        raise WrongType(f"{name} takes one of: {', '.join(label for _, label in options[:_OPTIONS_LISTED])}.")
+    return value
 
 
 def offered_inputs(route: Route, recipe: Recipe) -> list[Input]:
@@ -110,7 +126,7 @@ def offered_inputs(route: Route, recipe: Recipe) -> list[Input]:
 
     def is_offered(each: Input) -> bool:
         param = param_at(route, each.slot)
-        is_hidden = param is not None and param.field is not None and param.field.type in ("hidden", "submit")
+        is_hidden = param is not None and param.field is not None and param.field.type in ("hidden", "submit", "flag")
         is_automatic = each.source in ("secret", "generated") or (each.source == "fetched" and route.role == "write")
         return each.slot in needed or (
             param is not None and param.place != "header" and not (is_hidden or is_automatic)

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
+from trodden.content.spelling import id_kind
 from trodden.engine.binding import Draft, bind
 from trodden.engine.errors import InputRequired
 from trodden.engine.exact import as_text
+from trodden.engine.page import Page
 from trodden.engine.paging import Pager
 from trodden.engine.recipe import Given, Input, Producer, Recipe
 from trodden.engine.session import Session
@@ -100,8 +102,11 @@ class Lookup:
             checked(self._route, wanted, value)
         except WrongType:
             return all(isinstance(each, str) for each in (value if isinstance(value, list) else [value]))
-        recorded = (as_text(each) for each in recorded_values(self._route, wanted.slot))
-        return isinstance(value, str) and " " in value and not any(" " in each for each in recorded)
+        recorded = [as_text(leaf) for each in recorded_values(self._route, wanted.slot) for _, leaf in leaves(each)]
+        texts = [leaf for _, leaf in leaves(value) if isinstance(leaf, str)]
+        if recorded and all(id_kind(each) in ("number", "uuid") for each in recorded):
+            return bool(texts) and not any(not text or id_kind(text) for text in texts)
+        return any(" " in text for text in texts) and not any(" " in each for each in recorded)
 
     def _slot_described_by(self, name: str) -> JsonPath:
         """`product` for `product_id`, or `title` where the list's rows have one."""
@@ -165,7 +170,9 @@ class Lookup:
         for draft in usable[:_LISTS_TRIED]:
             first = self._session.read(draft)
             pages = Pager(self._session, draft, first, max_pages) if first.problem is None else ()
-            objects = (each for reply, _ in pages for each in listed(self._recipe, draft.recipe.id, reply.data))
+            objects = (
+                each for reply, _ in pages for each in listed(self._recipe, draft.recipe.id, reply.data, reply.page)
+            )
             yield (each for each in objects if slot in each.values and _agrees(each, others))
 
     def _adopt(self, slot: JsonPath, chosen: Listed) -> None:
@@ -179,9 +186,11 @@ class Lookup:
         return self._route.path.find(f"{{{slot[1]}") if slot[0] == "path" else len(self._route.path), slot
 
 
-def listed(recipe: Recipe, list_id: str, data: Json) -> Iterator[Listed]:
+def listed(recipe: Recipe, list_id: str, data: Json, page: Page | None = None) -> Iterator[Listed]:
     """The objects that a list's answer offers to the recipe."""
     producers = {each.slot: own for each in recipe.inputs for own in reversed(each.lists) if own.route == list_id}
+    if fields := {each.path[0][1:]: slot for slot, each in producers.items() if _is_a_links_field(each)}:
+        return _with_fields(fields, data, page)
     if any(each.place == "link" for each in producers.values()):
         return _linked(recipe, data)
     in_body = {slot: each for slot, each in producers.items() if each.place == "body"}
@@ -211,6 +220,23 @@ def _rows_path(producer: Producer) -> JsonPath:
     if len(ends) > 1 and ends[-1] == len(producer.path) and producer.fills_list:
         ends.pop()
     return producer.path[: ends[-1]] if ends else ()
+
+
+def _is_a_links_field(producer: Producer) -> bool:
+    return producer.place == "link" and "".join(producer.path).startswith("?")
+
+
+def _with_fields(slots: dict[str, JsonPath], data: Json, page: Page | None) -> Iterator[Listed]:
+    """The rows whose links have those query fields, or else the page's other links that do, such as a menu's."""
+
+    def objects(links: Iterable[tuple[str, tuple[str, ...]]]) -> list[Listed]:
+        queries = ((dict(parse_qsl(url.partition("?")[2])), names) for url, names in links)
+        found = (Listed({slots[key]: query[key] for key in slots if key in query}, names) for query, names in queries)
+        return [each for each in found if each.values]
+
+    rows = (row for rows in values_at(data, ("records", "{*}")) for row in rows)
+    in_rows = objects((cell, _names(row)) for row in rows for cell in row.values() if str(cell).startswith("http"))
+    return iter(in_rows or objects((link.url, (link.text,)) for link in (page.links if page else ())))
 
 
 def _linked(recipe: Recipe, data: Json) -> Iterator[Listed]:

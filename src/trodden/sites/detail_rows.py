@@ -94,7 +94,7 @@ _SOURCES = {
     "recorded": "as recorded",
     "constant": "protocol",
     "selector": "protocol",
-    "copied": "the input of the same name",
+    "copied": "the same as another input",
     "secret": "from the vault",
     "fetched": "fetched from",
     "current": "as the object has it now, from",
@@ -107,7 +107,7 @@ def recipe_rows(site: SiteMap, route: Route) -> Iterator[Row]:
     """Where each input comes from unless it is given, how a list goes on, and what a success looks like."""
     recipe = site.recipes[route.id]
     for each in (each for each in recipe.inputs if each.source != "optional" or len(each.slot) == 2):
-        producer = recipe.form if each.source == "form" else next(iter(each.producers), None)
+        producer = next(iter(recipe.forms if each.source == "form" else each.producers), None)
         origin = site.recipes[producer.route].name if producer and _SOURCES[each.source].endswith("from") else ""
         yield f"{each.slot[0]} {spell(each.slot[1:])}", f"{_SOURCES[each.source]} {origin}"
     if recipe.logins:

@@ -61,7 +61,7 @@ def recipe_details(recipe: Recipe) -> dict[str, Json]:
             }
             for each in recipe.inputs
         ],
-        "form": recipe.form and recipe.form.route,
+        "forms": routes(recipe.forms),
         "logins": recipe.logins,
         "pagination": recipe.pagination and replace(recipe.pagination, continues_at=None),
         "selectors": recipe.wrapper and msgspec.to_builtins(recipe.wrapper),

@@ -5,8 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-import msgspec
-
+from trodden.engine.exact import parse_exactly
 from trodden.model.exchange import MAX_NESTING
 from trodden.model.jsonpath import Json
 
@@ -43,8 +42,8 @@ def bracketed(text: str, start: int) -> str | None:
 def json_value(text: str) -> Json:
     """The object or array that the text is, or None."""
     try:
-        return msgspec.json.decode(bracketed(text.strip(), 0) or "null")
-    except (msgspec.DecodeError, UnicodeError):
+        return parse_exactly(bracketed(text.strip(), 0) or "null")
+    except ValueError:
         return None
 
 

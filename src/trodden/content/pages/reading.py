@@ -33,7 +33,7 @@ _PERSONAL_MENUS = word_set("dropdown breadcrumb breadcrumbs user username accoun
 def read_page(html: str, url: str) -> Page:
     """Read all that a page holds, by a wrapper that is learned from it alone. What is past its bounds is unread."""
     document = Document(html, url)
-    forms = tuple(forms_in(document.markup, document.absolute, document.url))
+    forms = tuple(form for form in forms_in(document.markup, document.absolute, document.url) if not form.is_dialog)
     scripts, state = inline_scripts(document.markup), read_state(document.markup)
     snapshot = take_snapshot(document, data_in(state))
     layout = survey(snapshot)

@@ -52,7 +52,9 @@ class Table:
         """The recipe without what only look-ups by name need, and with the secrets that only a client lacks."""
         inputs = (self._for_a_client(recipe, each) for each in recipe.inputs)
         needed = (
-            each for each in inputs if each.source != "optional" or each.json_encoded or each.lists or recipe.form
+            each
+            for each in inputs
+            if each.source != "optional" or each.json_encoded or each.lists or each.companions or recipe.forms
         )
         success = replace(recipe.success, shape=_trimmed(recipe.success.shape, _SHAPE_DEPTH))
         role = recipe.role if recipe.success.media_type != "text/event-stream" else "read"

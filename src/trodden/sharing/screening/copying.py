@@ -179,8 +179,9 @@ class RouteCopier:
         """How a form shows a parameter, without its label. Only a button keeps its values, which say what it does."""
         buttons = field.options if field and field.type == "submit" else ()
         options = tuple((value, "") for value, _ in buttons if self._is_sites_value(value))
+        repeats = field.repeats if field and not self.screen.hits_name(field.repeats) else ""
         return field and FormField(
-            field.type, "", options if len(options) == len(buttons) else (), field.must_be_picked
+            field.type, "", options if len(options) == len(buttons) else (), field.must_be_picked, repeats
         )
 
     def json_path(self, path: JsonPath) -> JsonPath:
@@ -190,6 +191,8 @@ class RouteCopier:
         if source.place == "request":
             slot = self.slot(Slot(cast(Place, source.path[0]), source.path[1]))
             return Source("request", (slot.place, slot.name)) if slot else None
+        if source.place in ("row", "cell"):  # Their selectors may quote a row's own words.
+            return None
         if source.place == "body":
             return Source("body", self.json_path(source.path))
         return None if any(map(self.screen.hits_name, source.path)) else source

@@ -1,0 +1,223 @@
+"""Writes and filters of server-rendered sites go out as the page, or its script, would send them."""
+
+import time
+from urllib.parse import parse_qs, urlencode
+
+import pytest
+from msgspec.structs import replace
+
+from tests.support.learning import ORIGIN, call, page
+from tests.support.scripted_site import Reply
+from trodden.model.errors import BadInput
+
+BOATS = {11: ("Auk", "north"), 12: ("Brant", "south"), 13: ("Coot", "north")}
+
+
+def fields(request):
+    return parse_qs(request.body.decode() or request.target.partition("?")[2], keep_blank_values=True)
+
+
+def missing(result):
+    return [each.name for each in result.missing]
+
+
+def sent_from(path, signature, answer=None, **options):
+    return call(signature, answer, headers={"referer": ORIGIN + path}, **options)
+
+
+def document(title, content):
+    return f"<title>{title}</title><main><h1>{title}</h1>{content}</main>"
+
+
+def fleet(boats, token="a1b2c3", following=""):
+    """A list whose rows have a Scrap link, and the values for a dialog that a script fills in and sends."""
+    rows = "".join(
+        f"""<tr id=boat-{id_}><td><a href="/boat.php?boat={id_}">{name}</a><td>{quay}<td>
+        <a href="/boat.php?do=delete&boat={id_}&csrf={token}{id_}f9">Scrap</a>
+        <button data-verdict=approved>Yes</button><button data-verdict=rejected>No</button>
+        <div hidden><i class=name>{name}</i><i class=call_sign>{name.upper()}-{quay}</i><i class=quay>{quay}</i>
+        <i class=rigs>{"1,2" if id_ > 20 else "2"}</i></div>"""
+        for id_, (name, quay) in boats.items()
+    )
+    dialog = """<form hidden><input name=name><input name=call_sign>
+        <select name=quay><option>north<option>south</select><input type=hidden name=boat_id>
+        <input type=checkbox name=rigs[] value=1><input type=checkbox name=rigs[] value=2>
+        <input type=hidden name=never_sent value=x></form>"""
+    return document("Fleet", f"<table><tr><th>Name<th>Quay<th>Actions</tr>{rows}</table>{following}{dialog}")
+
+
+@pytest.fixture
+def fleet_routes(site):
+    edit = "name=Brent&call_sign=BRANT-south&quay=south&rigs[]=2&boat_id=12&quick=true"
+    routes = site.learn(
+        page("/fleet", fleet(BOATS)),
+        page("/boat.php?boat=12", document("Brant", "<p>A boat at the south quay.</p>")),
+        sent_from("/fleet", "POST /quick-edit", {"ok": True}, body=edit),
+        sent_from("/fleet", "POST /inspect", {"ok": True}, body="boat_id=12&verdict=approved"),
+        sent_from(
+            "/fleet",
+            "GET /boat.php?do=delete&boat=13&csrf=a1b2c313f9",
+            status=302,
+            answers_with={"location": "/fleet?gone=1"},
+        ),
+    )
+    first = fleet(BOATS, "d4e5f6", '<a rel=next href="/fleet?page=2">Next</a>')
+    second = fleet({21: ("Dunlin", "south"), 22: ("Eider", "north")}, "d4e5f6")
+    site.replies = {
+        "/fleet": lambda request: second if "page" in request.query else first,
+        "/quick-edit": {"ok": True},
+        "/boat.php": Reply(status=302, headers={"location": "/fleet?page=2&gone=1"}),
+    }
+    return routes
+
+
+@pytest.mark.parametrize("boat", [21, "Dunlin"])
+def test_a_rows_link_is_sent_with_that_rows_token(site, fleet_routes, boat):
+    assert site.run(fleet_routes["GET /boat.php#delete"], {"boat": boat}, approve=True).status == "succeeded"
+    [sent] = (each for each in site.requests if each.path == "/boat.php")
+    assert sent.query == {"do": "delete", "boat": "21", "csrf": "d4e5f621f9"}
+
+
+def test_a_rows_token_is_not_shown_and_an_object_with_no_row_is_not_written_to(site, fleet_routes):
+    scrap = fleet_routes["GET /boat.php#delete"]
+    assert "d4e5f6" not in str(site.run(scrap, {"boat": 21}))
+    assert site.run(scrap, {"boat": 99}, approve=True).error.code == "not_found"
+    assert {each.path for each in site.requests} == {"/fleet"}
+
+
+def test_a_dialog_is_filled_from_its_objects_row(site, fleet_routes):
+    edit = fleet_routes["POST /quick-edit"]
+    assert missing(site.run(edit, {"name": "Dipper"}, approve=True)) == ["boat_id"]
+    assert site.run(edit, {"boat_id": 21, "quay": "north"}, approve=True).ok
+    as_it_stands = {"boat_id": ["21"], "name": ["Dunlin"], "call_sign": ["DUNLIN-south"], "rigs[]": ["1", "2"]}
+    assert fields(site.sent("POST")[0]) == as_it_stands | {"quay": ["north"], "quick": ["true"]}
+
+
+def test_which_of_a_rows_buttons_was_pressed_is_asked_for(site, fleet_routes):
+    assert missing(site.run(fleet_routes["POST /inspect"], {"boat_id": 11}, approve=True)) == ["verdict"]
+
+
+def crew_form(number="", name="", phone=""):
+    own = f"<input type=hidden name=crew_id value={number}>" * bool(number)
+    controls = f'{own}<input name=name value="{name}"><input name=phone value="{phone}">'
+    return document("Crew", f"<form method=post action=/crew/save>{controls}</form>")
+
+
+def notice(text, kind):
+    return f'<script>parent.app.loaded("x1"); parent.app.show("{text}", "{kind}", 0);</script>'
+
+
+@pytest.fixture
+def save_crew(site):
+    saved = {"answer": notice("All is saved.", "confirmation"), "media_type": "text/html"}
+    routes = site.learn(
+        page("/crew/new", crew_form()),
+        sent_from("/crew/new", "POST /crew/save", body="name=Ann&phone=5551", **saved),
+        page("/crew/edit?crew_id=7", crew_form(7, "Ann", 5551)),
+        sent_from("/crew/edit?crew_id=7", "POST /crew/save", body="crew_id=7&name=Ann&phone=5552", **saved),
+    )
+    site.replies = {"/crew/new": crew_form(), "/crew/edit": crew_form(8, "Bo", 5558), "/crew/save": saved["answer"]}
+    return routes["POST /crew/save"]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "expected"),
+    [
+        ({"name": "Cy"}, {"name": ["Cy"], "phone": [""]}),
+        ({"crew_id": 8, "name": "Bob"}, {"crew_id": ["8"], "name": ["Bob"], "phone": ["5558"]}),
+    ],
+)
+def test_a_route_that_creates_and_edits_starts_from_the_right_form(site, save_crew, inputs, expected):
+    assert site.run(save_crew, inputs, approve=True).status == "succeeded"
+    assert fields(site.sent("POST")[0]) == expected
+
+
+@pytest.mark.parametrize(("kind", "status"), [("error", "failed"), ("fehler", "outcome_unknown")])
+def test_a_scripts_notice_of_another_kind_is_no_success(site, save_crew, kind, status):
+    site.replies["/crew/save"] = notice("Name schon vergeben", kind)
+    result = site.run(save_crew, {"name": "Ann"}, approve=True)
+    assert result.status == status
+    assert "Name schon vergeben" in result.error.message
+
+
+def test_a_script_within_json_is_judged_by_its_notice_and_a_timed_label_is_made_afresh(site):
+    def said(text, kind):
+        return {"run": f'this.show("{text}","{kind}");'}
+
+    recorded = call("POST /move", said("It was moved.", "confirmation"), body="to=Bin&lock=busy1790000000123")
+    move = site.learn(replace(recorded, started=1_790_000_000))["POST /move"]
+    site.replies["/move"] = said("No such folder.", "error")
+    result = site.run(move, {"to": "Nowhere"}, approve=True)
+    assert (result.status, "No such folder." in result.error.message) == ("failed", True)
+    assert abs(int(fields(site.requests[0])["lock"][0].removeprefix("busy")) / 1000 - time.time()) < 600
+
+
+def test_a_password_is_confirmed_and_an_empty_file_input_is_not_asked_for(site):
+    controls = "<input name=login><input type=password name=pass1><input type=password name=pass2>"
+    form = document("New user", f"<form method=post>{controls}</form>")
+    parts = 'name="title"\r\n\r\nHull', 'name="photo"; filename=""\r\nContent-Type: application/octet-stream\r\n\r\n'
+    multipart = "".join(f"--b\r\nContent-Disposition: form-data; {part}\r\n" for part in parts) + "--b--\r\n"
+    upload = call("POST /notes", {"id": 4}, body=multipart)
+    routes = site.learn(
+        page("/users/new", form),
+        sent_from("/users/new", "POST /users/new", {"id": 3}, body="login=ann&pass1=Sea-4lark&pass2=Sea-4lark"),
+        replace(upload, request_headers=(("content-type", "multipart/form-data; boundary=b"),)),
+    )
+    site.replies["/users/new"] = lambda request: {"id": 4} if request.body else form
+    assert site.run(routes["POST /users/new"], {"login": "bo", "pass1": "Tern-7"}, approve=True).ok
+    assert fields(site.sent("POST")[0]) == {"login": ["bo"], "pass1": ["Tern-7"], "pass2": ["Tern-7"]}
+    assert missing(site.run(routes["POST /notes"])) == ["title"]
+
+
+def test_a_form_that_was_never_sent_goes_out_as_a_browser_would_send_it(site):
+    html = document(
+        "Berth",
+        """<form method=post action=/like><input type=hidden name=id value=11></form>
+        <form method=post action="/admin?page=berths&do=store"><input type=hidden name=id value=777>
+        <input name=title value=A4><textarea name=text>Deep</textarea>
+        <select name=tags multiple><option value=1 selected>Wet<option value=2>Dry<option value=3 selected>Lit</select>
+        <button formaction=/preview>Preview</button></form>""",
+    )
+    routes = site.learn(page("/berth", html))
+    site.replies = {"/berth": html, "/admin": Reply(status=303, headers={"location": "/berth"})}
+    for inputs in ({"title": "B1"}, {"tags": "Dry, Lit"}):
+        assert site.run(routes["POST /admin#store"], inputs, approve=True).ok
+    retitled, retagged = site.sent("POST")
+    assert fields(retitled) == {"id": ["777"], "title": ["B1"], "text": ["Deep"], "tags": ["1", "3"]}
+    assert (retitled.query, fields(retagged)["tags"]) == ({"page": "berths", "do": "store"}, ["2", "3"])
+    assert "POST /preview" in routes
+
+
+@pytest.fixture
+def jobs(site):
+    rows = "".join(f"<tr><td><a href=/jobs/{n}>Job {n}</a><td>Open" for n in (31, 32, 33))
+    html = document(
+        "Jobs",
+        f"""<form><input type=hidden name=set_filter value=1><input name=f[]><input name=op[owner]>
+        <select name=v[owner][]><option value="">Anyone<option value=5>Ann<option value=6>Bob</select>
+        <input name=colour></form><table><tr><th>Job<th>State</tr>{rows}</table>""",
+    )
+    query = urlencode({"set_filter": 1, "f[]": "owner", "op[owner]": "=", "v[owner][]": 5, "colour": "red"})
+    site.replies["/jobs"] = html
+    filtered = page(f"/jobs?{query}", html, headers={"referer": f"{ORIGIN}/jobs"})
+    return site.learn(page("/jobs", html), filtered)["GET /jobs"]
+
+
+def test_a_filter_takes_a_label_and_brings_the_fields_that_it_needs(site, jobs):
+    result = site.run(jobs, {"v[owner][]": "Bob"})
+    assert site.requests[0].query == {"set_filter": "1", "f[]": "owner", "op[owner]": "=", "v[owner][]": "6"}
+    assert result.assumed["op[owner]"] == "="
+
+
+def test_half_a_filter_is_not_sent(site, jobs):
+    assert missing(site.run(jobs, {"op[owner]": "!"})) == ["v[owner][]"]
+    with pytest.raises(BadInput, match="one of: Anyone, Ann, Bob"):
+        site.run(jobs, {"v[owner][]": "Cy"})
+    assert site.requests == []
+
+
+def test_a_menus_folders_are_choices_for_the_routes_that_take_one(site):
+    menu = "".join(f'<li><a href="/mail?box={name}">{name}</a>' for name in ("Inbox", "Drafts", "Tides"))
+    site.replies["/mail"] = html = f"<nav><ul>{menu}</ul></nav>" + document("Mail", "<p>Three new letters.</p>")
+    empty = site.learn(page("/mail", html), call("POST /empty", {"ok": True}, body="box=Drafts"))["POST /empty"]
+    assert [each.value for each in site.run(empty).missing[0].choices] == ["Inbox", "Drafts", "Tides"]
