@@ -1,7 +1,10 @@
 import base64
 import json
 import queue
+import re
+import shlex
 import time
+from pathlib import Path
 
 import pytest
 
@@ -87,6 +90,33 @@ def test_a_failed_or_partial_fetch_removes_nothing(trodden, site, notes, fault, 
     assert (report["removed"], bool(report["error"])) == ([], True)
     site.replies["/notes"] = working
     assert trodden("watch", "list_notes").output == ""
+
+
+def test_a_row_that_slips_between_two_pages_is_not_removed(trodden, site, notes):
+    def page(request):
+        if request.query["page"] == "2" and notes[0]["id"] == 1:
+            del notes[0]
+            notes.append({"id": 6, "text": "new", "done": False})
+        return steady(request)
+
+    trodden("watch", "list_notes")
+    steady, site.replies["/notes"] = site.replies["/notes"], page
+    assert [row["id"] for row in trodden.json("watch", "list_notes")["removed"]] == [1]
+
+
+def test_of_a_long_text_only_the_lines_that_changed_are_shown(trodden, notes):
+    notes[0]["text"] = "Ann: ready?\n1 reply\nBo: yes"
+    trodden("watch", "list_notes")
+    notes[0]["text"] = "Ann: ready?\n2 replies\nBo: yes\nBo: yes"
+    lines = trodden("watch", "list_notes").stdout.splitlines()
+    assert lines[2:] == ["    text: - 1 reply", "    text: + 2 replies", "    text: + Bo: yes"]
+
+
+def test_the_docs_examples_run(trodden, learned_shop):
+    page = (Path(__file__).parents[2] / "docs/rows.md").read_text().replace("shop.example", learned_shop.site)
+    page = page.replace(f"--url {learned_shop.site}", f"--url {learned_shop.url}")
+    printed = [trodden(*shlex.split(line)).output for line in re.findall(r"^trodden (.*)", page, re.MULTILINE)]
+    assert all(printed) and "drift" in printed[-1]
 
 
 def test_a_long_number_is_remembered_with_every_digit(trodden, site):

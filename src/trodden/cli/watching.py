@@ -155,7 +155,9 @@ def _lines(report: Report) -> Iterator[str]:
     yield from (f"+ {to_json(row)}" for row in report.added)
     for row in report.changed:
         yield f"~ {to_json(row.key)}"
-        yield from (f"    {name}: {to_json(each.before)} -> {to_json(each.after)}" for name, each in row.fields.items())
+        for name, each in row.fields.items():
+            for line in each.changed_lines() or [f"{to_json(each.before)} -> {to_json(each.after)}"]:
+                yield f"    {name}: {line}"
     yield from (f"- {to_json(row)}" for row in report.removed)
 
 

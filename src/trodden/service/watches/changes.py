@@ -25,6 +25,13 @@ class Difference(Struct, frozen=True):
     before: Json
     after: Json
 
+    def changed_lines(self) -> list[str]:
+        """Of a text of several lines, those that went and came, after `-` and `+`."""
+        if not (isinstance(self.before, str) and isinstance(self.after, str) and "\n" in self.before + self.after):
+            return []
+        old, new = Counter(self.before.splitlines()), Counter(self.after.splitlines())
+        return [f"{sign} {line}" for sign, lines in (("-", old - new), ("+", new - old)) for line in lines.elements()]
+
 
 class ChangedRow(Struct, frozen=True):
     key: dict[str, Json]

@@ -7,10 +7,13 @@ from trodden.engine.formats import flatten
 from trodden.model.errors import BadInput
 from trodden.model.jsonpath import Json
 from trodden.replay.call import Call, CallOptions, row_query
+from trodden.replay.result import Result
 from trodden.replay.verify import Verdict, verify
 from trodden.service.calls import stream
+from trodden.service.watches.changes import compare
 from trodden.service.watches.model import Failure, Snapshot, Subject, Watch
 from trodden.sites.catalog import find_route, find_site
+from trodden.store import watches
 from trodden.store.workspace import Workspace
 
 _NOT_LEARNED = "No learned route answers the task, so nothing shows that the list is whole. Learn the site first."
@@ -31,12 +34,22 @@ def fetch_rows(workspace: Workspace, watch: Watch, options: CallOptions) -> tupl
         options=replace(options, rows=row_query(subject.where), select=subject.select),
     )
     result = stream(workspace, call).gathered()
+    if _may_have_skipped(workspace, watch, result):
+        result = stream(workspace, call).gathered()
     if result.error:
         return Failure(result.error.code, result.error.message), ()
     if not result.route:
         return Failure("incomplete", _NOT_LEARNED), ()
     _check_fields(subject, result.data)
     return Snapshot(result.data, result.route), result.warnings
+
+
+def _may_have_skipped(workspace: Workspace, watch: Watch, result: Result) -> bool:
+    """A row that moves up while the pages are turned is on none of them, and would be reported as removed."""
+    if result.error or not result.pages or result.pages.fetched < 2:
+        return False
+    before, subject = watches.load_snapshot(workspace, watch.id, Snapshot), watch.subject
+    return bool(before and compare(before.rows, result.data, key=subject.key, ignored=subject.ignore).removed)
 
 
 def _faults(verdict: Verdict) -> Iterator[Json]:

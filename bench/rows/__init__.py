@@ -1,0 +1,1 @@
+"""Rows and watches: on live applications, and the memory that a long list takes."""
