@@ -38,7 +38,8 @@ class Oracle:
     def data(self, recipe: Recipe, request: httpx2.Request, asked: Iterable[Json]) -> Json:
         """A page is read with the route's own wrapper, whose accuracy is for `bench.pages` to judge."""
         answer = self.client.send(request)
-        reply = read_reply([Response(str(answer.url), 200, tuple(answer.headers.items()), answer.content)])
+        headers = tuple(answer.headers.items())
+        reply = read_reply([Response(url=str(answer.url), status=200, headers=headers, body=answer.content)])
         if recipe.wrapper:
             reply.read_with(recipe.wrapper, map(str, asked))
         return shown_of(reply)
