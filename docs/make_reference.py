@@ -7,8 +7,8 @@ import click
 
 from trodden.cli import SECTIONS, cli
 from trodden.config.settings import Environment
+from trodden.mcp.learn_tools import learn_from_files
 from trodden.mcp.servers import workspace_tools
-from trodden.mcp.teaching import learn_from_files
 from trodden.server.app import create_app
 from trodden.server.options import Options
 from trodden.store.workspace import Store

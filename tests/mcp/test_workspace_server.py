@@ -12,7 +12,7 @@ from tests.support.agents import call, over_http, over_stdio, tools_of
 from tests.support.sharing import route, site_map
 from tests.support.shop import recording_of
 from tests.support.shop_truth import SECRETS
-from trodden.mcp.tooling import MAX_CHARACTERS
+from trodden.mcp.tools import MAX_CHARACTERS
 from trodden.store.keys import create_key
 from trodden.store.preferences import change_settings, load_settings
 from trodden.store.sites import save_site

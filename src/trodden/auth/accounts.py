@@ -67,7 +67,7 @@ def list_accounts(workspace: Workspace, site: str | None = None) -> list[Account
 
 
 def use_account(workspace: Workspace, site: str, name: str) -> str:
-    """Make it the one that calls go by unless they name another. Returns its id."""
+    """Make an account the site's default, and return its id."""
     with workspace.transaction():
         account = account_for(workspace, site, checked_label(name, may_be_empty=False))
         save_accounts(workspace, site, replace(vault.accounts_of(workspace, site), default=account))
@@ -76,7 +76,7 @@ def use_account(workspace: Workspace, site: str, name: str) -> str:
 
 
 def remove_account(workspace: Workspace, site: str, name: str) -> str:
-    """Remove it with its secrets and browser state, and return its id. If it was the default, calls are signed out."""
+    """Remove an account with its secrets, and return its id. If it was the default, calls are signed out."""
     with workspace.transaction():
         account = account_for(workspace, site, checked_label(name, may_be_empty=False))
         drop_states(workspace, site, account)

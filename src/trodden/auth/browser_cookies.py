@@ -73,7 +73,7 @@ def imported_by_setting(workspace: Workspace, site: str) -> bool:
 
 
 def from_file(path: Path) -> list[dict[str, Json]]:
-    """A cookies.txt, or the JSON list that browser extensions save."""
+    """Read a cookies.txt, or the JSON list that browser extensions save."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise TooLarge(f"{path} is over {MAX_FILE_BYTES >> 20} MB, which is too much for a file of cookies.")

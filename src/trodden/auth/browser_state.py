@@ -14,7 +14,7 @@ _TOKEN = re.compile(r"[\w.~+/=%|:-]{8,}")
 
 
 def load_state(workspace: Workspace, site: str, account: str) -> SavedState | None:
-    """The account's latest. One that holds nobody's session serves only while the site has a single account."""
+    """Load the account's latest browser state. One with nobody's session serves only a site with one account."""
     is_alone = vault.accounts_of(workspace, site).by_id.keys() <= {account}
     wanted = (account, None) if is_alone else (account,)
     return next((saved for saved, owner in _with_owners(workspace, site) if owner in wanted), None)

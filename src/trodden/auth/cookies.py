@@ -20,7 +20,7 @@ _VALUE = re.compile(r"[^\x00-\x1f\x7f;]*")
 
 
 class Cookie(Struct, frozen=True, kw_only=True, rename="camel"):
-    """As Playwright and browser extensions export one. A domain with a leading dot covers its subdomains."""
+    """A cookie as Playwright and browser extensions export it. A domain with a leading dot covers its subdomains."""
 
     name: Annotated[str, Meta(max_length=4096)] = ""
     value: Annotated[str, Meta(max_length=16_384)]
@@ -33,7 +33,7 @@ class Cookie(Struct, frozen=True, kw_only=True, rename="camel"):
 
     @property
     def can_be_sent(self) -> bool:
-        """Browsers also keep cookies with no name, or with characters that a `Cookie` header cannot carry."""
+        """Whether a `Cookie` header can carry it. Browsers also keep some with no name, or with control characters."""
         return bool(_NAME.fullmatch(self.name) and _VALUE.fullmatch(self.value))
 
 

@@ -35,7 +35,7 @@ def default_store() -> Path:
 
 
 def stored_cookies(copy: Path) -> list[dict[str, Json]]:
-    """Those outside containers and partitions, from a copy of the store that has its write-ahead log beside it."""
+    """Read the cookies outside containers and partitions, from a copy of the store and its write-ahead log."""
     with closing(sqlite3.connect(copy)) as db:
         db.row_factory = sqlite3.Row
         per_second = 1000 if db.execute("PRAGMA user_version").fetchone()[0] >= _SCHEMA_WITH_MILLISECONDS else 1
@@ -49,7 +49,7 @@ def stored_cookies(copy: Path) -> list[dict[str, Json]]:
 
 
 def session_cookies(profile: Path) -> list[dict[str, Json]]:
-    """Those that end with the browser, which it keeps only in the file from which it would restore its tabs."""
+    """Read the cookies that end with the browser, from the file with which it would restore its tabs."""
     import lz4.block  # Here, because only this needs it.
 
     with suppress(OSError, ValueError, lz4.block.LZ4BlockError):
@@ -67,7 +67,7 @@ def _cookie(fields: dict[str, Json]) -> dict[str, Json]:
 
 
 def _default_stores(folder: Path) -> Iterator[Path]:
-    """An installation's own default comes before the profile that is marked as the default."""
+    """List the default profiles' stores: an installation's own before the one that is marked as the default."""
     profiles = configparser.ConfigParser(interpolation=None)
     with suppress(configparser.Error, UnicodeDecodeError):
         profiles.read(folder / "profiles.ini", encoding="utf-8-sig")

@@ -32,10 +32,7 @@ class Login(Struct, frozen=True, kw_only=True):
 def save_login(
     workspace: Workspace, origin: str, *, password: str, username: str = "", email: str = "", label: str = ""
 ) -> tuple[Login, bool]:
-    """Save it for the account with that user name or email, or for a new one, and make that account the default.
-
-    A password alone is the default account's. Returns the login, and whether it took the place of another.
-    """
+    """Save a login for the account with that user name or email, or a new one, and make that the default."""
     if not password:
         raise BadInput("A login needs a password.")
     origin, now, replaced = _origin(origin), time.time(), False

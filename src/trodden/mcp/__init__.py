@@ -1,1 +1,1 @@
-"""The MCP door: one server for the whole workspace, and one for each site. Neither keeps anything between requests."""
+"""MCP: one server for the whole workspace, and one for each site. Neither keeps anything between requests."""

@@ -12,7 +12,7 @@ from mcp.server import ServerRequestContext
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from msgspec.structs import replace
 
-from trodden.mcp.tooling import Pending, Resumption, Start
+from trodden.mcp.tools import Pending, Resumption, Start
 from trodden.model.errors import BadInput
 from trodden.model.jsonpath import Json
 from trodden.service.principals import Principal
@@ -32,7 +32,7 @@ _YES_OR_NO = {
 
 
 def offers_elicitation(capabilities: types.ClientCapabilities | None) -> bool:
-    """Whether the client can show its user a form. One that names no mode means that."""
+    """Whether the client can show its user a form. An elicitation capability with no mode means that."""
     modes = capabilities.elicitation if capabilities else None
     return modes is not None and (modes.form is not None or modes.url is None)
 
@@ -95,7 +95,7 @@ class ToolRun:
         return await self._step(partial(self._respond, run, answers)) if answers else run
 
     async def _step(self, begin: Callable[[], Run]) -> Run:
-        """Do what sets the run going, which is not interrupted so that its id is known, and then wait for it."""
+        """Start or resume the run, and wait for it. The start cannot be cancelled, so that the run's id is known."""
         run = await to_thread.run_sync(begin)
         self.run_id = run.run_id
         if run.status != "working":

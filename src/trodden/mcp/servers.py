@@ -9,13 +9,13 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 
 from trodden.config import logs
-from trodden.mcp import calling, finding, workflows
+from trodden.mcp import call_tools, search_tools, workflows
+from trodden.mcp.learn_tools import BROWSER_TOOLS
 from trodden.mcp.runs import ToolRun
 from trodden.mcp.settings import settings
 from trodden.mcp.site_tools import listed_tools, site_tool
 from trodden.mcp.status import status
-from trodden.mcp.teaching import BROWSER_TOOLS
-from trodden.mcp.tooling import Tool, as_text, fitted
+from trodden.mcp.tools import Tool, as_text, fitted
 from trodden.model.errors import BadInput, NotFound, TroddenError
 from trodden.model.jsonpath import Json
 from trodden.service.principals import Principal
@@ -35,9 +35,16 @@ _HOW_TO_USE = (
 
 
 def workspace_tools(learn: Tool) -> dict[str, Tool]:
-    """`learn` differs by transport, since only a local caller may name files."""
-    everyday = (calling.get, finding.resolve, calling.execute, calling.resume, finding.search, finding.sites)
-    occasional = (calling.feedback, learn, status, settings)
+    """List the workspace server's tools. `learn` differs by transport, since only a local caller may name files."""
+    everyday = (
+        call_tools.get,
+        search_tools.resolve,
+        call_tools.execute,
+        call_tools.resume,
+        search_tools.search,
+        search_tools.sites,
+    )
+    occasional = (call_tools.feedback, learn, status, settings)
     return {each.definition.name: each for each in (*everyday, *occasional, *BROWSER_TOOLS)}
 
 
@@ -45,7 +52,7 @@ def workspace_server(caller: FromRequest[Principal], learn: Tool) -> Server[Any]
     tools = workspace_tools(learn)
 
     def list_tools(context: Context, _: object) -> types.ListToolsResult:
-        offered = (each for each in tools.values() if caller(context).reach.may_browse or each not in BROWSER_TOOLS)
+        offered = (each for each in tools.values() if caller(context).policy.may_browse or each not in BROWSER_TOOLS)
         return types.ListToolsResult(tools=[each.definition for each in offered])
 
     def tool_named(_: Context, name: str) -> Tool:
@@ -133,7 +140,7 @@ async def _called(
             outcome = await ToolRun(context, principal, params, reply).outcome()
             if isinstance(outcome, types.InputRequiredResult):
                 return outcome
-            reply = calling.report(outcome)
+            reply = call_tools.report(outcome)
         answer = fitted(reply)
     except Exception as error:
         answer = fitted({"error": _fault(error)})

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from trodden.config.settings import checked_changes
-from trodden.mcp.tooling import hints, tool
+from trodden.mcp.tools import hints, tool
 from trodden.model.errors import NotAllowed
 from trodden.model.jsonpath import Json
 from trodden.service.principals import Principal

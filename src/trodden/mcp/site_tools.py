@@ -8,9 +8,9 @@ import msgspec
 from mcp import types
 
 from trodden.content.intents import read_intent
-from trodden.mcp.calling import RESULT_CHARACTERS, Approve, Select
-from trodden.mcp.finding import Intent
-from trodden.mcp.tooling import Reply, Start, Tool, hints, tool
+from trodden.mcp.call_tools import RESULT_CHARACTERS, Approve, Select
+from trodden.mcp.search_tools import Intent
+from trodden.mcp.tools import Reply, Start, Tool, hints, tool
 from trodden.model.errors import BadInput
 from trodden.model.jsonpath import Json
 from trodden.ranking.index import RouteIndex
@@ -132,7 +132,7 @@ def _description(located: Located) -> str:
 
 
 def _aliases(names: Iterable[str], taken: Iterable[str]) -> dict[str, str]:
-    """`filter_name` for `filter[name]`. A name that will do is kept."""
+    """Give each input a name that models' APIs accept, such as `filter_name` for `filter[name]`."""
     aliases = {name: name for name in names if _is_plain(name) and name not in taken}
     used = {*aliases, *taken}
     for name in (name for name in names if name not in aliases):

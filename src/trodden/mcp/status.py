@@ -3,7 +3,7 @@
 from trodden.auth.accounts import list_accounts
 from trodden.learn.sessions import client
 from trodden.learn.sessions.address import SessionAddress
-from trodden.mcp.tooling import hints, tool
+from trodden.mcp.tools import hints, tool
 from trodden.model.jsonpath import Json
 from trodden.service.health import check_health
 from trodden.service.principals import Principal
@@ -15,7 +15,7 @@ def status(principal: Principal) -> dict[str, Json]:
     """Show whether trodden is healthy, the month's usage, the open browser sessions, and the accounts that it has
     for each site. It shows no secret."""
     workspace = principal.workspace
-    health = check_health(workspace.store, wants_browser=principal.reach.may_browse)
+    health = check_health(workspace.store, wants_browser=principal.policy.may_browse)
     sessions = client.sessions(SessionAddress(workspace.environment, workspace.name))
     return {
         "workspace": workspace.name,

@@ -6,8 +6,8 @@ import anyio
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
+from trodden.mcp.learn_tools import learn_from_files
 from trodden.mcp.servers import site_server, workspace_server
-from trodden.mcp.teaching import learn_from_files
 from trodden.service.principals import Principal
 from trodden.service.runs.attempts import wind_down
 from trodden.store.workspace import Workspace
@@ -17,7 +17,7 @@ _GRACE_SECONDS = 15
 
 
 def serve_stdio(workspace: Workspace, site: str | None = None) -> None:
-    """Until standard input ends. A write that is on its way is given time to finish."""
+    """Serve until standard input ends. A write that is on its way is given time to finish."""
     user = Principal(workspace)
     server = site_server(lambda _: user, lambda _: site) if site else workspace_server(lambda _: user, learn_from_files)
     with EmbeddedWorkers(workspace.store):

@@ -7,8 +7,8 @@ from urllib.parse import unquote
 from mcp import types
 
 from trodden.graph.plans import plan_for
-from trodden.mcp.finding import outline, route_named
-from trodden.mcp.tooling import as_text, fitted
+from trodden.mcp.search_tools import outline, route_named
+from trodden.mcp.tools import as_text, fitted
 from trodden.model.errors import BadInput, NotFound
 from trodden.model.jsonpath import Json
 from trodden.replay.inputs import input_schema, reach
@@ -91,7 +91,7 @@ PROMPT = types.Prompt(
 
 
 def list_resources(workspace: Workspace) -> list[types.Resource]:
-    """One for each site. Those of routes are too many to list, and have templates."""
+    """List a resource for each site. Those of routes are too many to list, and have templates."""
     return [
         types.Resource(name=site, uri=f"workflow_publish://{site}", description=_publication.__doc__, mime_type=_JSON)
         for site in site_names(workspace, "learned")

@@ -71,7 +71,7 @@ def create_app(store: Store, options: Options) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = REQUESTS_AT_ONCE
-        save_rules(store, options.reach.rules)
+        save_rules(store, options.policy.rules)
         with EmbeddedWorkers(store):  # Their first sweep indexes what killed sessions left.
             yield
 
@@ -87,7 +87,7 @@ def create_app(store: Store, options: Options) -> FastAPI:
         exception_handlers={HTTPException: _refuse, RequestValidationError: _refuse},
     )
     app.state.store, app.state.options = store, options
-    app.state.dashboard_sessions = Sessions(store, options.reach)
+    app.state.dashboard_sessions = Sessions(store, options.policy)
     app.add_middleware(Guards, store=store, options=options, rate_limit=RateLimit(options.rate_limit))
     app.add_middleware(VendorDialects)
     for router in routers(store, options):

@@ -1,4 +1,4 @@
-"""Listening, and stopping cleanly."""
+"""The HTTP server: listening, and stopping cleanly."""
 
 import asyncio
 import signal
@@ -16,7 +16,7 @@ GRACE_SECONDS = 15
 
 
 class Daemon(uvicorn.Server):
-    """It listens from the moment it is made, so an early request only waits."""
+    """The uvicorn server. It listens from the moment it is made, so an early request only waits."""
 
     def __init__(self, store: Store, options: Options) -> None:
         store.open()

@@ -17,9 +17,9 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from msgspec import Struct
 from starlette.types import Message, Receive, Scope, Send
 
+from trodden.mcp.learn_tools import learn_from_har
 from trodden.mcp.runs import offers_elicitation
 from trodden.mcp.servers import Context, site_server, workspace_server
-from trodden.mcp.teaching import learn_from_har
 from trodden.service.principals import Principal
 
 SESSION_IDLE_SECONDS = 24 * 3600

@@ -5,12 +5,12 @@ from functools import cached_property
 from ipaddress import ip_address
 
 from trodden.model.urls import host_of, site_of
-from trodden.service.principals import Reach
+from trodden.service.principals import AccessPolicy
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """What is left as None is allowed on loopback, and refused beyond it."""
+    """The options of `trodden serve`. What is left as None is allowed on loopback, and refused beyond it."""
 
     host: str = "127.0.0.1"
     port: int = 0
@@ -27,15 +27,15 @@ class Options:
         return bool(self.names) or not is_loopback(self.host)
 
     @cached_property
-    def reach(self) -> Reach:
-        return Reach(
+    def policy(self) -> AccessPolicy:
+        return AccessPolicy(
             browser=not self.beyond_loopback if self.browser is None else self.browser,
             public_only=self.beyond_loopback if self.allow_private is None else not self.allow_private,
             only_sites=frozenset(map(site_of, self.only)),
         )
 
     def answers_to(self, name: str) -> bool:
-        """A stranger's page can point its own name at this machine, but cannot pose as an address."""
+        """Whether a Host header is the daemon's. An IP address always is, since DNS rebinding needs a name."""
         is_known = name in {host_of(each) for each in (self.host, *self.names)}
         return is_known or is_loopback(name) or (self.beyond_loopback and _is_address(name))
 

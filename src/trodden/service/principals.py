@@ -13,7 +13,7 @@ from trodden.store.workspace import Workspace
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reach:
+class AccessPolicy:
     """How far the operator lets callers make this process go. The defaults suit a user's own machine."""
 
     browser: bool = True
@@ -43,15 +43,15 @@ class Principal:
     workspace: Workspace
     id: str = "local"
     rights: tuple[Right, ...] = RIGHTS
-    reach: Reach = Reach()
+    policy: AccessPolicy = AccessPolicy()
 
     def require_browser(self) -> None:
-        if not self.reach.may_browse:
+        if not self.policy.may_browse:
             raise NotAllowed("This daemon opens no browser. Upload a HAR file instead, or ask its operator.")
 
     def change_settings(self, changes: Mapping[str, Json]) -> Settings:
         """Change them. Workers call a setting's URL whatever the reach, so a restricted daemon wants a right for it."""
         urls = [name for name, value in checked_changes(changes).items() if name.endswith("_url") and value]
-        if urls and self.reach.is_restricted and "urls" not in self.rights:
+        if urls and self.policy.is_restricted and "urls" not in self.rights:
             raise NotAllowed(f"On this daemon, setting {urls[0]} takes a key that was created with `--may urls`.")
         return change_settings(self.workspace, changes)

@@ -36,7 +36,7 @@ class SharedCredential(_Shared, frozen=True, kw_only=True):
     prefix: str = ""
 
     def in_our_vault(self, site: str, origin: str) -> Credential:
-        """The pointer is always made here, so a manifest can name no secret of another origin."""
+        """Point the credential at this vault. The pointer is made here, so no manifest can name another secret."""
         pointer = pointer_to(site, origin, self.kind, last_key((self.slot.name, *self.slot.inner)))
         return Credential(self.slot, self.kind, pointer, self.prefix)
 
@@ -66,7 +66,7 @@ class SharedRoute(_Shared, frozen=True, kw_only=True):
 
 
 class Manifest(_Shared, frozen=True, kw_only=True):
-    """It holds no time or count, so visiting a site again changes it only if something new was learned."""
+    """A site's shared structure. It holds no time or count of calls, so only something new changes it."""
 
     format: Literal["trodden.manifest/1"]
     site: str

@@ -50,7 +50,7 @@ class Remote:
 
     @classmethod
     def configured(cls, environment: Environment, settings: Settings) -> Self | None:
-        """None where the registry is the local one."""
+        """The remote registry that the settings name. None where the registry is the local one."""
         if not settings.registry_url or environment.local_only:
             return None
         return cls(environment, settings.registry_url.removesuffix("/api/v1"), settings.registry_key)
@@ -61,7 +61,7 @@ class Remote:
         return origin_of(self.url) + urlsplit(self.url).path
 
     def get[Value](self, path: str, kind: type[Value], **query: str | int | bool | None) -> Value:
-        """Reading needs no key, so none is sent."""
+        """Send a GET, without the key: reading needs none."""
         return self._ask("GET", path, kind, query={name: value for name, value in query.items() if value})
 
     def post[Value](self, path: str, kind: type[Value], body: object) -> Value:

@@ -70,7 +70,7 @@ def _is_layout(layout: Json, depth: int) -> bool:
 
 
 def _is_selector(selector: Selector, route: Route) -> bool:
-    """The operation must say what is selected, since the route's role is judged by it."""
+    """Whether a selector is valid and named by the route's operation, by which the role is judged."""
     slot, is_soap = selector.slot, route.encoding == "xml" and selector.slot == Slot("header", "soapaction")
     is_stated = is_soap or f".{selector.value}." in f".{route.operation}."
     return is_stated and is_prose(selector.value) and slot.place in ("query", "header", "body") and not slot.inner
@@ -101,7 +101,7 @@ def _is_page_layout(layout: PageLayout) -> bool:
     columns = [*layout.fields, *(column for each in lists for column in each.columns)]
     selectors = [layout.root, *layout.ignored, *layout.marks, *(each.rows for each in lists)]
     selectors += [each.headings for each in lists if each.headings] + [f"p {each.selector}" for each in columns]
-    names = [each.name for each in (*lists, *columns)]
+    names = [each.name for each in lists] + [each.name for each in columns]
     return all(map(is_prose, [*selectors, *names])) and all(map(is_css_selector, selectors))
 
 

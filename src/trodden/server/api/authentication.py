@@ -31,7 +31,7 @@ _NONCES = Cache[bool]("nonce", bool, 2 * PROOF_SECONDS + 1)
 
 
 async def authenticate(store: Store, request: Request) -> tuple[Key | None, Receive]:
-    """None for a request that shows nothing. The body is to be read from what is returned."""
+    """Find the caller, or None where the request has no credentials. Read the body from the `receive` returned."""
     scheme, _, shown = request.headers.get("authorization", "").partition(" ")
     match scheme.lower():
         case "":
@@ -58,7 +58,7 @@ async def _viewer(request: Request) -> str | None:
     return request.state.principal.workspace.name if request.state.principal else None
 
 
-Calling = Annotated[Principal, Depends(_principal)]
+Caller = Annotated[Principal, Depends(_principal)]
 Viewer = Annotated[str | None, Depends(_viewer)]
 """On a path that is open to all: the caller's workspace, if they showed a key."""
 
@@ -92,7 +92,7 @@ def _spend(workspace: Workspace, nonce: str) -> None:
 
 
 async def _signed_body(request: Request, body_hash: str) -> Receive:
-    """It is read whole, so that nothing acts on a part of a body that turns out to be another."""
+    """Read a signed request's whole body, so that nothing acts on a part before the signature is checked."""
     body = bytearray()
     async for chunk in request.stream():
         body += chunk

@@ -1,4 +1,4 @@
-"""The one shape of every refusal. No message repeats what the caller sent, since that may be a misplaced secret."""
+"""Error responses, all of one shape. No message repeats what the caller sent, which may be a misplaced secret."""
 
 from http import HTTPStatus
 

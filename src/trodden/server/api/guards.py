@@ -1,4 +1,4 @@
-"""What every request passes first: the checks of Host, Origin, size and key. A path wants a key unless it is listed."""
+"""Middleware that checks each request's Host, Origin, size and key. Every path needs a key unless it is listed."""
 
 import re
 import time
@@ -45,7 +45,7 @@ def is_open_to_all(method: str, path: str) -> bool:
 
 @dataclass(frozen=True)
 class Guards:
-    """Leaves the caller in `request.state.principal`, which is None on an open path without a key."""
+    """Checks a request, and puts its caller in `request.state.principal`: None on an open path without a key."""
 
     app: ASGIApp
     store: Store
@@ -89,7 +89,7 @@ class Guards:
             raise Unauthorized(NO_KEY)
         if key:
             self.rate_limit.count(key.id)
-        principal = key and Principal(self.store.workspace(key.workspace), key.id, key.rights, self.options.reach)
+        principal = key and Principal(self.store.workspace(key.workspace), key.id, key.rights, self.options.policy)
         request.state.principal = principal
         return await self.app(scope, receive, send)
 

@@ -7,14 +7,14 @@ from trodden.server.api.errors import TooManyRequests
 
 
 class RateLimit:
-    """A bucket for each key, which holds a minute's requests and refills evenly. Use it from the event loop only."""
+    """A token bucket for each key, which holds a minute's requests. Use it from the event loop only."""
 
     def __init__(self, per_minute: int) -> None:
         self._per_minute = per_minute
         self._buckets: dict[str, tuple[float, float]] = {}
 
     def count(self, key_id: str) -> None:
-        """Raises TooManyRequests, and then counts nothing, if the key's bucket is empty."""
+        """Count one request. Raises TooManyRequests if the key's bucket is empty."""
         now, per_second = time.monotonic(), self._per_minute / 60
         left, counted_at = self._buckets.get(key_id, (self._per_minute, now))
         left = min(self._per_minute, left + (now - counted_at) * per_second)

@@ -26,7 +26,7 @@ _FIELD_PATH = re.compile(r" - at `(\$[\w.\[\]]*)`$")
 
 
 class Reply[Value](NamedTuple):
-    """For a route whose status varies. It lists the others in `responses`."""
+    """A value with its status, for a route whose status varies."""
 
     value: Value
     status: int
@@ -49,7 +49,7 @@ class Router(APIRouter):
 
 
 def schema_of(kind: Any, *, as_answer: bool) -> tuple[Json, dict[str, Json]]:
-    """As an operation's `content`, with the schemas that it refers to."""
+    """Describe a type as an operation's `content`, with the schemas that it refers to."""
     kinds = get_args(kind) if isinstance(kind, UnionType) else [kind]  # msgspec wants a union's structs tagged.
     schemas, components = msgspec.json.schema_components(kinds, ref_template="#/components/schemas/{name}")
     schema = schemas[0] if len(schemas) == 1 else {"anyOf": list(schemas)}
@@ -84,7 +84,7 @@ def _parsed(parameter: inspect.Parameter) -> inspect.Parameter:
 
 
 def _misfit(complaint: str, kind: Any) -> BadInput:
-    """msgspec's complaint is passed on only where it quotes nothing of the body."""
+    """Explain why a body is invalid, in msgspec's words only where they quote nothing of the body."""
     place = found[1] if (found := _FIELD_PATH.search(complaint)) else "$"
     if complaint.startswith("Object contains unknown field"):
         known = f" It takes {', '.join(kind.__struct_encode_fields__)}." if place == "$" else ""
@@ -102,7 +102,7 @@ def _response(answer: object, status: int) -> Response:
 
 
 def _in_camel_case(value: object) -> object:
-    """A struct's fields are renamed. A dict is data, and stays as it is."""
+    """Rename a struct's fields to camel case. A dict is data, and stays as it is."""
     if isinstance(value, list | tuple):
         return [*map(_in_camel_case, value)]
     if not isinstance(value, Struct):

@@ -31,7 +31,7 @@ def as_file(chunks: Iterator[bytes]) -> io.BufferedReader:
 
 
 def form_parts(boundary: bytes, chunks: Iterator[bytes]) -> Iterator[Part]:
-    """Each by name. Read one before asking for the next."""
+    """Yield each part of a multipart form, with its name. Read one before asking for the next."""
     events = _form_events(boundary, chunks)
     for name in events:
         if isinstance(name, str):  # Anything else is what the last part's reader left.

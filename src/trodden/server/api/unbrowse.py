@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from msgspec.structs import asdict
 
 from trodden.model.errors import BadInput
+from trodden.model.jsonpath import Json
 from trodden.server.api.authentication import PROOF_FORMAT, PROOF_SECONDS, SIGNED_LINES
 from trodden.server.api.routing import Router
 from trodden.service.runs.orders import Order, Text
@@ -36,7 +37,7 @@ class RunBody(Order, frozen=True, kw_only=True, forbid_unknown_fields=True):
         if len(keys) > 1:
             raise BadInput("The idempotency keys in the header and the body differ. Give one, or the same in both.")
         fields = {name: value for name, value in asdict(self).items() if name in Order.__struct_fields__}
-        chosen = {
+        chosen: dict[str, Json] = {
             "capability": self.capability or self.capability_id,
             "idempotency_key": min(keys, default=None),
         }

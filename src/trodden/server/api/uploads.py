@@ -26,7 +26,7 @@ _HEAD_BYTES = 256
 
 @dataclass
 class Upload:
-    """In a form the words may follow the files, so `goal` is known only when the recordings have been read."""
+    """A request's recordings. In a form `goal` may follow the files, so it is known only once they have been read."""
 
     goal: str
     title: str
@@ -34,7 +34,7 @@ class Upload:
 
 
 def read_upload(request: Request, *, goal: str, title: str) -> Upload:
-    """Call it from a worker thread."""
+    """Open the recordings in a request's body. Call it from a worker thread."""
     upload, chunks = Upload(goal, title), body_chunks(request)
     media_type, options = parse_options_header(request.headers.get("content-type"))
     if media_type == b"multipart/form-data":
@@ -84,7 +84,7 @@ def _trace(name: str, trace: Json) -> Recording:
 
 
 def _from_form(upload: Upload, parts: Iterator[Part]) -> Iterator[Recording]:
-    """Reads up to the first file at once, since the title is stored with each."""
+    """Open a multipart upload. The fields before the first file are read at once, for the title."""
     files = enumerate(_files(upload, parts), 1)
     recordings = (Recording.from_stream(f"file {number}", file) for number, file in files)
     if (first := next(recordings, None)) is None:

@@ -1,1 +1,1 @@
-"""The dashboard: pages rendered on the server, from the same functions as the other doors."""
+"""The dashboard: pages rendered on the server, from the same functions as the CLI, REST and MCP."""

@@ -35,9 +35,9 @@ def route_url(route: Route) -> str:
 
 
 def render(request: Request, template: str, status: int = 200, **context: object) -> Response:
-    visitor = getattr(request.state, "visitor", None)
+    principal = getattr(request.state, "principal", None)
     page = _templates.get_template(f"{template}.html").render(
-        {"workspace": visitor and visitor.workspace.name} | context
+        {"workspace": principal and principal.workspace.name} | context
     )
     return HTMLResponse(page, status, _HEADERS)
 

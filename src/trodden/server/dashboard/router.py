@@ -22,7 +22,7 @@ from trodden.server.dashboard.pages import (
     watches,
 )
 from trodden.server.dashboard.rendering import page_router, render
-from trodden.server.dashboard.sessions import Session, Visitor, sessions_of
+from trodden.server.dashboard.sessions import Session, SignedIn, sessions_of
 
 PAGES = tuple(
     page.router for page in (sites, site, route, columns, sharing, tasks, answers, watches, activity, consent, settings)
@@ -53,7 +53,7 @@ def sign_in(request: Request, form: Form) -> Response:
 
 
 @_entrance.post("/ui/sign-out")
-def sign_out(request: Request, _: Visitor) -> Response:
+def sign_out(request: Request, _: SignedIn) -> Response:
     sessions_of(request).end(request.state.session)
     return render(request, "sign_in", message="", workspace=None)
 
@@ -66,7 +66,7 @@ def static_file(name: str) -> Response:
 
 
 def _hand_over(request: Request, session: Session) -> Response:
-    """The one answer that holds a session's token."""
+    """Give the browser a new session's cookie and token. No other response holds the token."""
     response = render(request, "loader", token=session.token)
     session.set_cookie(request, response)
     return response

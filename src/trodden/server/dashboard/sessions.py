@@ -14,7 +14,7 @@ from fastapi import Depends, Request, Response
 
 from trodden.learn.recordings import Submission
 from trodden.model.errors import TroddenError
-from trodden.service.principals import Principal, Reach
+from trodden.service.principals import AccessPolicy, Principal
 from trodden.service.runs.orders import Order
 from trodden.store.keys import find_key
 from trodden.store.workspace import Store
@@ -63,8 +63,8 @@ class Session:
 
 
 class Sessions:
-    def __init__(self, store: Store, reach: Reach) -> None:
-        self._store, self._reach = store, reach
+    def __init__(self, store: Store, policy: AccessPolicy) -> None:
+        self._store, self._policy = store, policy
         self._passes: dict[str, float] = {}
         self._sessions: dict[str, Session] = {}
 
@@ -87,7 +87,7 @@ class Sessions:
         self._sessions.pop(session.cookie, None)
 
     def authenticate(self, request: Request) -> Principal:
-        """The caller, who is also left in `request.state.visitor`, beside `request.state.session`."""
+        """The caller, who is also left in `request.state.principal`, beside `request.state.session`."""
         session = self._sessions.get(request.cookies.get(_cookie_name(request), ""))
         key = find_key(self._store, session.key) if session and session.key else None
         if session is None or session.is_over or (session.key and key is None):
@@ -95,11 +95,11 @@ class Sessions:
         if not secrets.compare_digest(request.headers.get(TOKEN_HEADER, "").encode(), session.token.encode()):
             raise NotSignedIn("")
         principal = (
-            Principal(self._store.workspace(key.workspace), key.id, key.rights, self._reach)
+            Principal(self._store.workspace(key.workspace), key.id, key.rights, self._policy)
             if key
-            else Principal(self._store.workspace(), reach=self._reach)
+            else Principal(self._store.workspace(), policy=self._policy)
         )
-        request.state.session, request.state.visitor = session, principal
+        request.state.session, request.state.principal = session, principal
         return principal
 
     def _begin(self, session: Session) -> Session:
@@ -118,8 +118,8 @@ def _cookie_name(request: Request) -> str:
     return f"trodden_{request.url.port or ''}"
 
 
-def _visitor(request: Request) -> Principal:
+def _signed_in(request: Request) -> Principal:
     return sessions_of(request).authenticate(request)
 
 
-Visitor = Annotated[Principal, Depends(_visitor)]
+SignedIn = Annotated[Principal, Depends(_signed_in)]

@@ -13,13 +13,13 @@ _MCP_PATH = re.compile(r"(/api)?/mcp|/api/v1/sites/[\w.:-]+/mcp", re.ASCII)
 
 
 def public_origin(request: Request) -> str:
-    """OAuth allows plain HTTP only on loopback. Beyond it, a reverse proxy is taken to speak TLS."""
+    """The daemon's origin as the client sees it. Beyond loopback that is HTTPS, which OAuth requires."""
     scheme = request.url.scheme if is_loopback(request.url.hostname or "") else "https"
     return f"{scheme}://{request.url.netloc.lower()}"
 
 
 def resource_path(path: str) -> str:
-    """Each MCP endpoint is a resource, and all of REST is one."""
+    """The OAuth resource that a path belongs to: an MCP endpoint's own, or the empty one for REST."""
     return path if _MCP_PATH.fullmatch(path) else ""
 
 

@@ -24,7 +24,7 @@ from trodden.store.workspace import Store
 
 @dataclass(frozen=True)
 class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken, AccessToken]):
-    """A token's `subject` is its grant's id. The store finds no token that has expired."""
+    """Loads and issues codes and tokens for the SDK's handlers. A token's `subject` is its grant's id."""
 
     store: Store
     origin: str
@@ -92,5 +92,5 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
 
 
 def _scopes(token: tokens.Token) -> list[str]:
-    """Whatever the client asked for. Scopes mean nothing here, since a token reaches its whole workspace."""
+    """The scopes that the client asked for. They grant nothing: a token reaches its whole workspace."""
     return AuthorizationParams.model_validate_json(token.request).scopes or []

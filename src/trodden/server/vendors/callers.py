@@ -12,7 +12,7 @@ from trodden.learn.sessions.client import page_url
 from trodden.model.errors import BadInput
 from trodden.replay.call import CallOptions
 from trodden.replay.transport import DirectTransport
-from trodden.server.api.authentication import Calling
+from trodden.server.api.authentication import Caller
 from trodden.server.vendors.options import Unsupported
 from trodden.service.failures import CallFailed
 from trodden.service.runs.lifecycle import check_quota
@@ -29,13 +29,13 @@ SECONDS = 30
 _PATTERN = re.compile(r"\^?(?:\.\*|\\\W|[^\\^$*+?()\[\]{}|])*\$?")
 
 
-def _reader(caller: Calling) -> Iterator[Reader]:
+def _reader(caller: Caller) -> Iterator[Reader]:
     """A request that is answered counts as one call of the quota."""
     check_quota(caller.workspace)
-    scopes = [caller.reach.only_sites] if caller.reach.only_sites else []
+    scopes = [caller.policy.only_sites] if caller.policy.only_sites else []
     transport = BoundedTransport(DirectTransport(), scopes, None, threading.Event())
     reader = Reader(
-        caller.workspace, CallOptions(timeout=SECONDS, public_only=caller.reach.public_only, transport=transport)
+        caller.workspace, CallOptions(timeout=SECONDS, public_only=caller.policy.public_only, transport=transport)
     )
     yield reader if "logins" in caller.rights else reader.anonymous()
     count_call(caller.workspace, rendered=False)

@@ -11,7 +11,7 @@ from trodden.engine.errors import Problem
 from trodden.learn.sessions.client import page_url
 from trodden.model.errors import Conflict, NotFound
 from trodden.model.jsonpath import Json
-from trodden.server.api.authentication import Calling
+from trodden.server.api.authentication import Caller
 from trodden.server.api.routing import Router
 from trodden.server.vendors.callers import Reading, documents_of, matcher, read_all
 from trodden.server.vendors.firecrawl_formats import ScrapeOptions
@@ -131,14 +131,14 @@ def firecrawl_search(reader: Reading, body: SearchRequest) -> dict[str, Json]:
 
 
 @router.post("/crawl")
-def firecrawl_crawl(request: Request, caller: Calling, reader: Reading, body: CrawlRequest) -> dict[str, Json]:
+def firecrawl_crawl(request: Request, caller: Caller, reader: Reading, body: CrawlRequest) -> dict[str, Json]:
     crawl = Crawl(reader, page_url(body.url), body.bounds())
     data = [body.scrape_options.render(document, document.url) for document in crawl]
     return _keep_job(request, caller, data, crawl.failures, crawl.warning, sorted(crawl.disallowed))
 
 
 @router.post("/batch/scrape")
-def firecrawl_batch(request: Request, caller: Calling, reader: Reading, body: BatchRequest) -> dict[str, Json]:
+def firecrawl_batch(request: Request, caller: Caller, reader: Reading, body: BatchRequest) -> dict[str, Json]:
     outcomes = read_all(reader, body.urls)
     data = [body.render(each, url) for url, each in outcomes.items() if isinstance(each, Document)]
     failures = {url: each.problem for url, each in outcomes.items() if not isinstance(each, Document)}
@@ -147,19 +147,19 @@ def firecrawl_batch(request: Request, caller: Calling, reader: Reading, body: Ba
 
 @router.get("/crawl/{job_id}")
 @router.get("/batch/scrape/{job_id}")
-def firecrawl_job(caller: Calling, job_id: str) -> dict[str, Json]:
+def firecrawl_job(caller: Caller, job_id: str) -> dict[str, Json]:
     return dict(_job(caller, job_id)["status"])
 
 
 @router.get("/crawl/{job_id}/errors")
 @router.get("/batch/scrape/{job_id}/errors")
-def firecrawl_job_errors(caller: Calling, job_id: str) -> dict[str, Json]:
+def firecrawl_job_errors(caller: Caller, job_id: str) -> dict[str, Json]:
     return dict(_job(caller, job_id)["errors"])
 
 
 @router.delete("/crawl/{job_id}")
 @router.delete("/batch/scrape/{job_id}")
-def firecrawl_cancel(caller: Calling, job_id: str) -> dict[str, Json]:
+def firecrawl_cancel(caller: Caller, job_id: str) -> dict[str, Json]:
     _job(caller, job_id)
     raise Conflict("The job has ended, so there is nothing to cancel.")
 

@@ -111,10 +111,10 @@ class Attempt:
         return record.run.finish("failed", RunError(error.code, str(error)))
 
     def _options(self) -> CallOptions:
-        order, reach = self.record.order, self.principal.reach
+        order, policy = self.record.order, self.principal.policy
         # What the caller sends itself is no matter for the daemon's network rules.
         is_direct = order.egress == "server"
-        scopes = [reach.only_sites] if is_direct and reach.only_sites else []
+        scopes = [policy.only_sites] if is_direct and policy.only_sites else []
         if order.allowed_destinations is not None:
             scopes.append(frozenset(map(site_of, order.allowed_destinations)))
         most = order.budget.max_operations
@@ -124,13 +124,13 @@ class Attempt:
             account=order.account or next(iter(order.account_refs), ""),
             max_age=0 if order.fresh else order.max_age,
             may_race=is_unbounded,
-            may_browse=is_unbounded and reach.may_browse and order.browser,
+            may_browse=is_unbounded and policy.may_browse and order.browser,
             all_pages=order.all_pages,
             trim=order.trim and not order.paths,
             rows=order.rows,
             select=order.paths if order.rows else (),
             timeout=SECONDS[order.egress],
-            public_only=is_direct and reach.public_only,
+            public_only=is_direct and policy.public_only,
             transport=BoundedTransport(DirectTransport() if is_direct else self.client, scopes, left, self._stopped),
             before_write=self._before_write,
         )

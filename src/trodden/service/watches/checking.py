@@ -41,7 +41,7 @@ def check_subject(workspace: Workspace, subject: Subject, options: CallOptions |
 
 def check_watch(principal: Principal, reference: str) -> Report:
     """Check a watch now, by its name or id."""
-    return _check(principal.workspace, find(principal.workspace, reference), principal.reach.rules)
+    return _check(principal.workspace, find(principal.workspace, reference), principal.policy.rules)
 
 
 def check_due_watch(job: Job) -> None:

@@ -58,7 +58,7 @@ def save_watch(principal: Principal, name: str, subject: Subject, every: str, we
     """
     if not _NAME.fullmatch(name):
         raise BadInput("A watch's name is one word of up to 63 letters, digits, dots and dashes.")
-    workspace, rules, seconds = principal.workspace, principal.reach.rules, read_duration(every)
+    workspace, rules, seconds = principal.workspace, principal.policy.rules, read_duration(every)
     site, subject = pinned(workspace, subject)
     subject = replace(subject, account=subject.account or named_default(workspace, site))
     if webhook:

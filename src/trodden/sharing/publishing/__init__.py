@@ -1,1 +1,1 @@
-"""What may leave the machine: the screening, the manifest, the two gates and the job that is the one way out."""
+"""Publishing a site: its review, the two gates, and sending its manifest."""

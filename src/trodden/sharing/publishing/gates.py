@@ -1,4 +1,4 @@
-"""The two gates. They are pure: whoever asks passes the settings as they are at that moment."""
+"""The two publishing policies, or gates. They are pure functions of the settings that they are given."""
 
 from collections.abc import Iterable, Sequence
 from typing import Literal
@@ -24,7 +24,7 @@ class Verdict(Struct, frozen=True):
 def checkpoint_gate(
     settings: Settings, occasion: Occasion, site: str, origins: Iterable[str], *, confirmed: bool = False
 ) -> Verdict | None:
-    """Gate 1. None lets the site through. Only a `publish` can be confirmed."""
+    """Apply gate 1: the checkpoint switch and the domain lists. None lets the site through."""
     publish = f"trodden publish --skill {site}"
     if occasion == "publish":
         if confirmed:
@@ -45,7 +45,7 @@ def checkpoint_gate(
 
 
 def contribution_gate(settings: Settings, site: str, review: ReviewState) -> Verdict:
-    """Gate 2."""
+    """Apply gate 2: the sharing switch and the review."""
     if not settings.share_pointers:
         return Verdict("private", "share_pointers is off.", "trodden config set share_pointers true")
     if review == "approved":
@@ -58,7 +58,7 @@ def contribution_gate(settings: Settings, site: str, review: ReviewState) -> Ver
 
 
 def _first_listed(hosts: Sequence[str], rules: Iterable[str]) -> str | None:
-    """A rule covers its domain's subdomains, on any port."""
+    """Find the first host that a rule covers. A rule covers its domain's subdomains, on any port."""
     domains = tuple(_comparable(host_of(rule)) for rule in rules)
     return next((host for host in hosts if _comparable(host).endswith(domains)), None)
 

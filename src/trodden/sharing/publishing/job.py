@@ -7,5 +7,5 @@ from trodden.workers.queue.jobs import Job
 
 
 def publish_checkpoint(job: Job) -> Decision:
-    """The gates are read now, and again at each retry: what was allowed when it was queued counts for nothing."""
+    """Publish a site if the gates allow it now. They are read again at each retry."""
     return publish(job.workspace, job.subject, job.payload(Trigger))

@@ -1,4 +1,4 @@
-"""The one way out. A manifest reaches a registry through `publish`, past both gates, or not at all."""
+"""Publishing and withdrawing. A manifest reaches a registry only through `publish`, past both gates."""
 
 import time
 
@@ -96,7 +96,7 @@ def _send(proposal: Proposal) -> int:
 
 
 def _withdraw(workspace: Workspace, site: str, remote: Remote) -> TroddenError | None:
-    """One registry that is down does not keep the site in the others."""
+    """Send a withdrawal to each registry. One that is down does not keep the site in the others."""
     current = Remote.configured(workspace.environment, load_settings(workspace))
     with_latest_key = current if current and current.name == remote.name else remote
     try:

@@ -26,7 +26,7 @@ class RouteChange(Struct, frozen=True):
 
 
 class Difference(Struct, frozen=True, kw_only=True):
-    """From the version that was last published in the same registry. Without one, everything is added."""
+    """How a manifest differs from the last one in the same registry. Without one, everything is added."""
 
     since_version: int | None
     added: list[SharedRoute]

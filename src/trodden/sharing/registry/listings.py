@@ -69,28 +69,28 @@ class Fault(Struct, frozen=True, kw_only=True, rename="camel"):
 
 
 class Registry(Protocol):
-    """What is in shadow is left out unless it is asked for."""
+    """A registry, local or remote. What is in shadow is left out unless it is asked for."""
 
     @property
     def name(self) -> str: ...
 
     def listings(self, site: str | None = None, *, shadow: bool = False) -> list[Listing]:
-        """By site, and for each site the best corroborated first."""
+        """List its sites, and for each site the best corroborated version first."""
 
     def offer(self, site: str, *, publisher: str | None = None, shadow: bool = False) -> Offer:
-        """Raises NotFound. Nothing in it is checked yet."""
+        """Fetch a site's signed manifest, unchecked. Raises NotFound."""
 
     def search(self, intent: str, site: str | None = None, *, shadow: bool = False, limit: int = 10) -> list[Match]:
-        """Best first. A route's id in place of an intent finds that route."""
+        """Find routes for an intent, best first. A route's id in place of an intent finds that route."""
 
     def credits(self, site: str) -> list[Credit]:
-        """One for each of the site's routes that is out of shadow."""
+        """List who first published each of the site's routes that is out of shadow."""
 
     def faults(self, site: str) -> list[Fault]:
-        """Newest first."""
+        """List the reported faults of a site's routes, newest first."""
 
     def send_report(self, signed: SignedReport) -> None:
-        """Raises NotFound unless the registry holds the manifest and the route."""
+        """Report a fault. Raises NotFound unless the registry holds the manifest and the route."""
 
 
 def without_shadow(site_map: SiteMap, listing: Listing) -> SiteMap:

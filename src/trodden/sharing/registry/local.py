@@ -49,7 +49,7 @@ class LocalRegistry:
         return Offer(entry.listing, registry_store.open_version(self.store, entry.version))
 
     def by_digest(self, digest: str) -> Signed:
-        """Any version that is still kept. Whoever knows its digest has asked for it, in shadow or not."""
+        """Find any version that is still kept, in shadow or not."""
         if versions := registry_store.visible_versions(self.store, self.viewer, digest=digest):
             return registry_store.open_version(self.store, versions[0])
         raise NotFound("The registry has no manifest with that digest. It may have been withdrawn.")
@@ -58,7 +58,7 @@ class LocalRegistry:
         return search(self.entries(site, shadow=shadow), intent, shadow=shadow, limit=limit)
 
     def credits(self, site: str) -> list[Credit]:
-        """A route in shadow earns none, or anyone could claim a site's routes by guessing them."""
+        """List each route's first publisher. A route in shadow earns nothing, or anyone could claim one by guessing."""
         claims = [claim for entry in self.entries(site) for claim in self._claims(entry)]
         firsts = {claim.route: claim for claim in sorted(claims, key=lambda claim: -claim.published_at)}
         return sorted(firsts.values(), key=lambda credit: credit.signature)

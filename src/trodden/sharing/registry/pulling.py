@@ -79,7 +79,7 @@ def trust(workspace: Workspace, host_or_url: str, *, trusted: bool = True) -> Tr
 
 
 def _keep(workspace: Workspace, site_map: SiteMap, statement: Statement) -> tuple[bool, bool]:
-    """Returns whether the site was trusted before, and whether it is now."""
+    """Store a pulled site. Returns whether it was trusted before, and whether it is now."""
     site = site_map.site
     with workspace.transaction():
         before, last = load_site(workspace, site, "pulled"), load_sharing(workspace, site).pulled

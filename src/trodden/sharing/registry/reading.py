@@ -1,4 +1,4 @@
-"""Reading a stranger's manifest. It is refused whole unless it is signed, and sound in every part."""
+"""Reading an untrusted manifest. It is refused whole unless it is signed, and valid in every part."""
 
 from collections.abc import Iterator
 
@@ -30,7 +30,7 @@ class BadManifest(BadInput):
 
 
 def is_signed_by(signer: str, message: bytes, signature: str) -> bool:
-    """A key counts in one spelling only, or its holder could pass for several."""
+    """Check a signature. A key counts in one spelling only, or its holder could pass for several."""
     try:
         key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(signer))
         key.verify(bytes.fromhex(signature), message)

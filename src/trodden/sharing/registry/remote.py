@@ -57,7 +57,7 @@ class RemoteRegistry:
 
 
 def registry_of(workspace: Workspace, *, timeout: float | None = None) -> Registry:
-    """The one at `registry_url`. Without that setting, or with TRODDEN_LOCAL_ONLY, this store's."""
+    """The registry at `registry_url`. Without that setting, or with TRODDEN_LOCAL_ONLY, this store's."""
     remote = Remote.configured(workspace.environment, load_settings(workspace))
     if remote is None:
         return LocalRegistry(workspace.store, workspace.name)

@@ -12,7 +12,7 @@ SITES_SEARCHED = 5
 
 
 def search(entries: Sequence[Entry], intent: str, *, shadow: bool, limit: int) -> list[Match]:
-    """A route that several publishers have is taken from the first entry."""
+    """Rank the entries' routes for an intent. One that several publishers have is taken from the first entry."""
     shown = [(entry, entry.shown(shadow=shadow)) for entry in reversed(entries)]
     known = {route.id: (route, entry) for entry, site_map in shown for route in site_map.routes}
     if intent in known:

@@ -1,1 +1,1 @@
-"""A site without its user in it. Every manifest and every export starts from `shareable.shareable`."""
+"""Removing the user's data from a site. Every manifest and every export starts from `shareable.shareable`."""

@@ -81,7 +81,7 @@ class _Lifter(graphql.Visitor):
     enter_fragment_definition = enter_operation_definition
 
     def enter_variable_definition(self, node: ast.VariableDefinitionNode, *_: Any) -> ast.VariableDefinitionNode:
-        """A default must be a constant, so one that is the user's is left out."""
+        """Drop a default that is the user's value, since a default cannot become a variable."""
         self._argument, default = node.variable.name.value, node.default_value
         if isinstance(default, ast.StringValueNode | ast.IntValueNode | ast.FloatValueNode):
             keeps = self._is_constant(default, self._argument)
@@ -102,7 +102,7 @@ class _Lifter(graphql.Visitor):
 
 
 def _type_of(literal: _Literal, argument: str) -> str:
-    """A guess: the document does not say what type the server gives the argument."""
+    """Guess a literal's GraphQL type, which the document does not state."""
     if split_words(argument)[-1:] in (["id"], ["ids"]):
         return "ID"
     return {ast.IntValueNode: "Int", ast.FloatValueNode: "Float"}.get(type(literal), "String")

@@ -84,7 +84,7 @@ def _operation_names(route: Route, screen: Screen) -> Iterator[str]:
 
 
 def name_parts(name: str) -> list[str]:
-    """`filter[kinds][]` has the parts `filter` and `kinds`."""
+    """Split an input's name: `filter[kinds][]` has the parts `filter` and `kinds`."""
     return [_SUBSCRIPT.sub("", name), *filter(None, _SUBSCRIPT.findall(name))]
 
 

@@ -165,7 +165,7 @@ def _document(copier: RouteCopier) -> SharedDocument:
 
 
 def _may_share_operation(operation: str, screen: Screen) -> bool:
-    """One that has no name goes by the hash of its code."""
+    """Whether an operation's name is the site's own, or is the hash of its code."""
     return screen.may_share(operation) or (
         _CODE_HASH.fullmatch(operation) is not None and not screen.holds_secret(operation)
     )

@@ -17,7 +17,7 @@ class _Private(Exception):
 
 
 def shared_wrapper(copier: RouteCopier) -> Wrapper | None:
-    """A column whose heading or label is withheld is still read, under the name that the page then gives it."""
+    """Copy the route's wrapper. A column whose heading is withheld is still read, under the name on the page."""
     if (wrapper := copier.route.wrapper) is None:
         return None
     for layout in wrapper.layouts:  # First, since a class is often made of its column's heading.
@@ -88,7 +88,7 @@ def _columns(copier: RouteCopier, columns: Iterable[PageColumn]) -> tuple[PageCo
 
 
 def _may_share_selector(copier: RouteCopier, selector: str) -> bool:
-    """Code chose a class or an id, unless it holds a value of the user's. A URL or an input needs more proof."""
+    """Whether a selector is free of the user's words. A URL or an input's name must be shown to be the site's."""
     screen = copier.screen
     for attribute, *spellings in _QUOTED.findall(selector):
         value = "".join(spellings).strip("/=:")

@@ -9,7 +9,7 @@ from trodden.auth.accounts import checked_label
 from trodden.auth.cookies import Cookie, KeptCookies
 from trodden.model.errors import BadInput
 from trodden.model.urls import site_of
-from trodden.server.api.authentication import Calling
+from trodden.server.api.authentication import Caller
 from trodden.server.api.routing import Router
 from trodden.store import vault
 from trodden.store.keys import Right
@@ -61,7 +61,7 @@ class Saved(Struct, frozen=True):
 
 
 class Removal(Struct, frozen=True, forbid_unknown_fields=True):
-    """By either."""
+    """The login to remove by its ref, or all those of an origin."""
 
     ref: _Origin | None = None
     origin: _Origin | None = None
@@ -84,33 +84,33 @@ class Vault(Struct, frozen=True):
 
 
 @router.get("/me")
-def get_me(principal: Calling) -> Me:
+def get_me(principal: Caller) -> Me:
     """Show the caller's workspace and rights."""
     return Me(principal.workspace.name, principal.id, principal.rights, principal.workspace.public_key)
 
 
 @router.get("/usage")
-def get_usage(principal: Calling) -> Usage:
+def get_usage(principal: Caller) -> Usage:
     """Show this month's verified calls, and what is left of the quota."""
     return usage_of(principal.workspace)
 
 
 @router.get("/vault")
-def list_vault(principal: Calling, site: str = "") -> Vault:
+def list_vault(principal: Caller, site: str = "") -> Vault:
     """List the vault's pointers, without their values, and what was last done with them."""
     only = site_of(site) if site else None
     return Vault(vault.entries(principal.workspace, only), vault.audit(principal.workspace, only))
 
 
 @router.get("/logins")
-def list_logins(principal: Calling) -> Logins:
+def list_logins(principal: Caller) -> Logins:
     """List the saved logins, without their passwords."""
     return Logins([_shown(login) for login in logins.list_logins(principal.workspace)])
 
 
 @router.post("/logins")
 @router.post("/accounts/connections", name="connect_account")
-def save_login(principal: Calling, body: NewLogin) -> Saved:
+def save_login(principal: Caller, body: NewLogin) -> Saved:
     """Save a login, with which calls sign in by themselves.
 
     It replaces the login of the account with that username or email, and makes that account the default.
@@ -123,7 +123,7 @@ def save_login(principal: Calling, body: NewLogin) -> Saved:
 
 
 @router.post("/accounts/register", status_code=201)
-def register_account(principal: Calling, body: Account) -> Saved:
+def register_account(principal: Caller, body: Account) -> Saved:
     """Save a login with a generated password, which nobody is shown.
 
     Fill the site's sign-up form with its `ref`, in a session.
@@ -133,7 +133,7 @@ def register_account(principal: Calling, body: Account) -> Saved:
 
 
 @router.post("/logins/remove")
-def remove_login(principal: Calling, body: Removal) -> Removed:
+def remove_login(principal: Caller, body: Removal) -> Removed:
     """Remove a saved login, or all of an origin's."""
     if not (named := body.ref or body.origin):
         raise BadInput("Give the login's `ref`, or its `origin`.")
@@ -141,7 +141,7 @@ def remove_login(principal: Calling, body: Removal) -> Removed:
 
 
 @router.post("/cookies")
-def keep_cookies(principal: Calling, body: Cookies) -> KeptCookies:
+def keep_cookies(principal: Caller, body: Cookies) -> KeptCookies:
     """Seal cookies from a browser in the vault."""
     return cookies.keep_cookies(principal.workspace, body.cookies, account=checked_label(body.account))
 

@@ -12,7 +12,7 @@ from trodden.model.errors import NotFound
 from trodden.model.route import Route
 from trodden.model.site import SiteMap
 from trodden.model.urls import site_of
-from trodden.server.api.authentication import Calling
+from trodden.server.api.authentication import Caller
 from trodden.server.api.routing import Router
 from trodden.service.capabilities import Capability, describe, describe_all, list_capabilities
 from trodden.service.tools import locate, search_routes
@@ -49,7 +49,7 @@ class Markdown(PlainTextResponse):
 
 
 @router.post("/capabilities/search")
-def search_capabilities(principal: Calling, body: Search) -> Capabilities:
+def search_capabilities(principal: Caller, body: Search) -> Capabilities:
     """Find the capabilities that fit some words.
 
     The workspace's own come before the registry's. Nothing is sent to any site.
@@ -59,37 +59,37 @@ def search_capabilities(principal: Calling, body: Search) -> Capabilities:
 
 
 @router.get("/capabilities/{capability_id}")
-def get_capability(principal: Calling, capability_id: str) -> Capability:
+def get_capability(principal: Caller, capability_id: str) -> Capability:
     """Describe a capability, learned or public, by its own id or its route's."""
     return describe(principal.workspace, locate(principal.workspace, capability_id))
 
 
 @router.get("/skills")
-def list_skills(principal: Calling) -> Skills:
+def list_skills(principal: Caller) -> Skills:
     """List the workspace's sites, learned and pulled."""
     return Skills(list_sites(principal.workspace))
 
 
 @router.get("/learned")
-def list_learned(principal: Calling, site: str = "") -> Capabilities:
+def list_learned(principal: Caller, site: str = "") -> Capabilities:
     """List the capabilities that the workspace learned, of one site or of all."""
     return Capabilities(list_capabilities(principal.workspace, site_of(site) if site else None))
 
 
 @router.get("/learned/{capability_id}")
-def get_learned(principal: Calling, capability_id: str) -> Capability:
+def get_learned(principal: Caller, capability_id: str) -> Capability:
     """Describe a capability of the workspace's own."""
     return describe(principal.workspace, find_route(principal.workspace, capability_id))
 
 
 @router.get("/learned/{capability_id}/harness.yaml", response_class=Yaml, openapi_extra=_A_YAML_OBJECT)
-def get_harness(principal: Calling, capability_id: str) -> Response:
+def get_harness(principal: Caller, capability_id: str) -> Response:
     """Export the calls that a capability takes, with a placeholder for every value."""
     return Yaml(as_harness(*screened_route(principal.workspace, find_route(principal.workspace, capability_id))))
 
 
 @router.get("/learned/{capability_id}/skill.md", response_class=Markdown)
-def get_skill(principal: Calling, capability_id: str) -> Response:
+def get_skill(principal: Caller, capability_id: str) -> Response:
     """Export a capability as an Agent Skill."""
     return Markdown(as_skill(*screened_route(principal.workspace, find_route(principal.workspace, capability_id))))
 

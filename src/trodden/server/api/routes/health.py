@@ -21,7 +21,7 @@ def get_health(request: Request, viewer: Viewer) -> Health:
 
     503 if the store cannot be used. The details name paths and servers, so they take a key of `default`.
     """
-    health = check_health(request.app.state.store, wants_browser=request.app.state.options.reach.may_browse)
+    health = check_health(request.app.state.store, wants_browser=request.app.state.options.policy.may_browse)
     if broken := [check.name for check in health.checks if check.state == "broken" and check.name in _VITAL]:
         raise StoreUnavailable(f"The {broken[0]} check fails. Run `trodden health` on the daemon's machine.")
     if viewer == DEFAULT_WORKSPACE:

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Query
 from msgspec import Struct
 
-from trodden.server.api.authentication import Calling
+from trodden.server.api.authentication import Caller
 from trodden.server.api.routing import Router
 from trodden.store.jobs import State
 from trodden.workers.queue import listing, running
@@ -21,7 +21,7 @@ class Jobs(Struct, frozen=True):
 
 @router.get("")
 def list_jobs(
-    principal: Calling,
+    principal: Caller,
     state: Annotated[State | None, Query()] = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
 ) -> Jobs:
@@ -30,13 +30,13 @@ def list_jobs(
 
 
 @router.get("/{job_id}")
-def get_job(principal: Calling, job_id: str) -> JobView:
+def get_job(principal: Caller, job_id: str) -> JobView:
     """Show a job, with its result or the reason why it failed."""
     return listing.explain_job(principal.workspace, job_id)
 
 
 @router.post("/{job_id}/retry")
-def retry_job(principal: Calling, job_id: str) -> JobView:
+def retry_job(principal: Caller, job_id: str) -> JobView:
     """Give a parked job all its attempts again."""
     if listing.explain_job(principal.workspace, job_id).queue == "browser":
         principal.require_browser()

@@ -12,7 +12,7 @@ from trodden.exports.skill import as_skill
 from trodden.learn import recordings as learning
 from trodden.learn.recordings import Learned, LearnedSite
 from trodden.model.errors import NotFound
-from trodden.server.api.authentication import Calling
+from trodden.server.api.authentication import Caller
 from trodden.server.api.routes.capabilities import screened_route
 from trodden.server.api.routing import Reply, Router
 from trodden.server.api.uploads import MAX_WORDS_LENGTH, read_upload
@@ -39,7 +39,7 @@ _Words = Annotated[str, Query(max_length=MAX_WORDS_LENGTH)]
 
 
 class Lesson(Struct, frozen=True, kw_only=True):
-    """`id` is the capability that the goal names, or else the last write, or else the read that was seen most."""
+    """What was learned. `id` is the goal's capability, or else the last write, or else the read seen most."""
 
     id: str | None
     capability: Capability | None
@@ -64,7 +64,7 @@ class Queued(Struct, frozen=True):
     openapi_extra={"requestBody": {"required": True, "content": _BODIES}},
 )
 def learn(
-    principal: Calling, request: Request, goal: _Words = "", title: _Words = "", wait: bool = True
+    principal: Caller, request: Request, goal: _Words = "", title: _Words = "", wait: bool = True
 ) -> Reply[Lesson | Queued]:
     """Learn a site's API from recordings.
 

@@ -22,7 +22,7 @@ _Host = Annotated[str | None, Query(max_length=300)]
 
 
 def registry_router(store: Store, callers_workspace: Callable[..., Any], *, beyond_loopback: bool) -> APIRouter:
-    """`callers_workspace` is a FastAPI dependency that gives the `Workspace` of the request's key, or refuses."""
+    """Make the registry's routes. `callers_workspace` is a FastAPI dependency that authenticates a publisher."""
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

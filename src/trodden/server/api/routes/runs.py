@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import Header, Query
 from msgspec import Struct
 
-from trodden.server.api.authentication import Calling
+from trodden.server.api.authentication import Caller
 from trodden.server.api.routing import Reply, Router
 from trodden.server.api.unbrowse import RunBody
 from trodden.service.principals import Principal
@@ -31,7 +31,7 @@ class Closed(Struct, frozen=True):
 
 
 @router.post("/runs", responses=_GOES_ON)
-def start_run(principal: Calling, body: RunBody, idempotency_key: IdempotencyKey = None) -> Reply[Run | Step]:
+def start_run(principal: Caller, body: RunBody, idempotency_key: IdempotencyKey = None) -> Reply[Run | Step]:
     """Start a run, of a task in words or of a capability.
 
     Answers when the run ends or pauses, or after 25 s. A run that failed is no HTTP error. With `egress` set to
@@ -41,7 +41,7 @@ def start_run(principal: Calling, body: RunBody, idempotency_key: IdempotencyKey
 
 
 @router.get("/runs/{run_id}")
-def get_run(principal: Calling, run_id: str, wait: Annotated[float, Query(ge=0, le=60)] = 0) -> Run:
+def get_run(principal: Caller, run_id: str, wait: Annotated[float, Query(ge=0, le=60)] = 0) -> Run:
     """Read a run.
 
     While it works, the answer is held back for up to `wait` seconds.
@@ -50,7 +50,7 @@ def get_run(principal: Calling, run_id: str, wait: Annotated[float, Query(ge=0, 
 
 
 @router.post("/runs/{run_id}/responses", responses=_GOES_ON)
-def respond(principal: Calling, run_id: str, body: Responses) -> Reply[Run | Step]:
+def respond(principal: Caller, run_id: str, body: Responses) -> Reply[Run | Step]:
     """Answer a paused run's requirements.
 
     The run goes on, and the answer is as for starting it. A stale revision gets a 409.
@@ -59,7 +59,7 @@ def respond(principal: Calling, run_id: str, body: Responses) -> Reply[Run | Ste
 
 
 @router.post("/runs/{run_id}/cancel")
-def cancel_run(principal: Calling, run_id: str) -> Run:
+def cancel_run(principal: Caller, run_id: str) -> Run:
     """Cancel a run.
 
     `knownEffects` tells what was sent, what is uncertain and what was not started.
@@ -68,19 +68,19 @@ def cancel_run(principal: Calling, run_id: str) -> Run:
 
 
 @router.get("/runs/{run_id}/events")
-def list_events(principal: Calling, run_id: str) -> Events:
+def list_events(principal: Caller, run_id: str) -> Events:
     """List what has happened in a run."""
     return Events(lifecycle.get_run(principal, run_id).events)
 
 
 @router.get("/egress/{egress_id}", responses=_GOES_ON)
-def get_egress(principal: Calling, egress_id: str) -> Reply[Run | Step]:
+def get_egress(principal: Caller, egress_id: str) -> Reply[Run | Step]:
     """Wait for a request to send, or for the run to end or pause."""
     return _with_status(egress.next_step(principal, egress_id))
 
 
 @router.post("/egress/{egress_id}", responses=_GOES_ON)
-def report_egress(principal: Calling, egress_id: str, body: Report) -> Reply[Run | Step]:
+def report_egress(principal: Caller, egress_id: str, body: Report) -> Reply[Run | Step]:
     """Post the response to one of a run's requests.
 
     Answers with the next step, or with the run. A request that is no longer awaited gets a 409.
@@ -89,7 +89,7 @@ def report_egress(principal: Calling, egress_id: str, body: Report) -> Reply[Run
 
 
 @router.delete("/egress/{egress_id}")
-def close_egress(principal: Calling, egress_id: str) -> Closed:
+def close_egress(principal: Caller, egress_id: str) -> Closed:
     """Stop sending a run's requests.
 
     It cancels the run. If a write was handed out, its outcome is unknown.

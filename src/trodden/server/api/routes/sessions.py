@@ -1,4 +1,4 @@
-"""Headless browser sessions, as `trodden go` and its fellows drive them."""
+"""Headless browser sessions: the REST form of `trodden go`, `snap`, `click` and the rest."""
 
 from typing import Annotated
 
@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from trodden.learn.sessions import client
 from trodden.learn.sessions.address import SessionAddress
 from trodden.learn.sessions.protocol import Checkpoint, PageView, SessionInfo
-from trodden.server.api.authentication import Calling
+from trodden.server.api.authentication import Caller
 from trodden.server.api.routing import Router
 
 router = Router(prefix="/api/v1/sessions", tags=["sessions"])
@@ -25,13 +25,13 @@ class Target(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class FormTarget(Struct, frozen=True, forbid_unknown_fields=True):
-    """Without a target, the form that was last filled."""
+    """The form to submit. Without a target, the one that was last filled."""
 
     target: str = ""
 
 
 class Entry(Target, frozen=True):
-    """The value may be a `vault://` pointer."""
+    """A field and the value to fill it with, which may be a `vault://` pointer."""
 
     value: str
 
@@ -40,7 +40,7 @@ class Sessions(Struct, frozen=True):
     sessions: list[SessionInfo]
 
 
-async def _address(principal: Calling, name: str) -> SessionAddress:
+async def _address(principal: Caller, name: str) -> SessionAddress:
     principal.require_browser()
     return SessionAddress(principal.workspace.environment, principal.workspace.name, name)
 
@@ -49,18 +49,18 @@ _Session = Annotated[SessionAddress, Depends(_address)]
 
 
 @router.get("")
-def list_sessions(principal: Calling) -> Sessions:
+def list_sessions(principal: Caller) -> Sessions:
     """List the workspace's open browser sessions."""
     return Sessions(client.sessions(SessionAddress(principal.workspace.environment, principal.workspace.name)))
 
 
 @router.post("/{name}/go")
-def go(principal: Calling, session: _Session, body: Destination) -> PageView:
+def go(principal: Caller, session: _Session, body: Destination) -> PageView:
     """Open a page, and record its site.
 
     The first call starts the session.
     """
-    return client.go(session, body.url, public_only=principal.reach.public_only)
+    return client.go(session, body.url, public_only=principal.policy.public_only)
 
 
 @router.get("/{name}/snap")

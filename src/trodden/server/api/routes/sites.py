@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from trodden.model.errors import BadInput
 from trodden.model.jsonpath import Json
-from trodden.server.api.authentication import Calling, Viewer
+from trodden.server.api.authentication import Caller, Viewer
 from trodden.server.api.document import tools_document
 from trodden.server.api.errors import RunTimeout
 from trodden.server.api.routes.runs import IdempotencyKey
@@ -82,7 +82,7 @@ def get_site_openapi(request: Request, viewer: Viewer, host: str) -> dict[str, J
 
 @router.post("/{host}/call/{tool}", responses={202: {"description": "The run waits for its caller"}})
 def call_tool(
-    principal: Calling,
+    principal: Caller,
     host: str,
     tool: str,
     body: dict[str, Json],

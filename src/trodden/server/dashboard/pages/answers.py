@@ -13,7 +13,7 @@ from trodden.model.route import Route
 from trodden.replay.listing import list_path
 from trodden.server.dashboard.forms import Form, prefixed
 from trodden.server.dashboard.rendering import attachment, page_router, see
-from trodden.server.dashboard.sessions import Asked, Session, Visitor
+from trodden.server.dashboard.sessions import Asked, Session, SignedIn
 from trodden.server.dashboard.tables import Table, table_of
 from trodden.service.principals import Principal
 from trodden.service.runs.attempts import SECONDS
@@ -64,14 +64,14 @@ def answer_of(request: Request, principal: Principal, run_id: str) -> Answer | N
 
 
 @router.post("/ui/runs/{run_id}/query")
-def query_rows(request: Request, principal: Visitor, form: Form, run_id: str) -> Response:
+def query_rows(request: Request, principal: SignedIn, form: Form, run_id: str) -> Response:
     order, page = _asked(request, run_id)
     where = tuple(filter(str.strip, prefixed(form, "where.").values()))
     return send(request, principal, replace(order, where=where, sort=form.get("sort") or (), format="json"), page)
 
 
 @router.post("/ui/runs/{run_id}/download")
-def download_rows(request: Request, principal: Visitor, form: Form, run_id: str) -> Response:
+def download_rows(request: Request, principal: SignedIn, form: Form, run_id: str) -> Response:
     """Fetch the whole list. A part of it is refused, since a file cannot say that it is one."""
     order = replace(_asked(request, run_id).order, format="json", max_characters=MOST_CHARACTERS)
     run = start_run(principal, order, wait=SECONDS["server"])
@@ -85,7 +85,7 @@ def download_rows(request: Request, principal: Visitor, form: Form, run_id: str)
 
 
 @router.post("/ui/runs/{run_id}/watch")
-def watch_rows(request: Request, principal: Visitor, form: Form, run_id: str) -> Response:
+def watch_rows(request: Request, principal: SignedIn, form: Form, run_id: str) -> Response:
     order = _asked(request, run_id).order
     subject = Subject(
         route=order.capability or "",

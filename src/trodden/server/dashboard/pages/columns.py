@@ -9,7 +9,7 @@ from trodden.model.route import Route
 from trodden.model.site import RouteEdit
 from trodden.server.dashboard.forms import Form, changed
 from trodden.server.dashboard.rendering import page_router, route_url, see
-from trodden.server.dashboard.sessions import Visitor
+from trodden.server.dashboard.sessions import SignedIn
 from trodden.sites.catalog import find_route
 from trodden.sites.detail_rows import spell_column
 from trodden.sites.editing import edit_route
@@ -52,7 +52,7 @@ def columns_form(workspace: Workspace, route: Route) -> ColumnsForm | None:
 
 
 @router.post("/ui/sites/{host}/routes/{route_id}/columns")
-def correct_columns(principal: Visitor, form: Form, host: str, route_id: str) -> Response:
+def correct_columns(principal: SignedIn, form: Form, host: str, route_id: str) -> Response:
     route = find_route(principal.workspace, f"{host}/{route_id}").route
     selectors = SelectorEdit(reset=True) if form.get("action") == "reset" else _selector_edit(form)
     if selectors != SelectorEdit():

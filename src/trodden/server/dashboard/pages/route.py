@@ -13,7 +13,7 @@ from trodden.server.dashboard.forms import Form, changed, prefixed
 from trodden.server.dashboard.pages.answers import answer_of, send
 from trodden.server.dashboard.pages.columns import columns_form
 from trodden.server.dashboard.rendering import page_router, render, route_url, see
-from trodden.server.dashboard.sessions import Visitor
+from trodden.server.dashboard.sessions import SignedIn
 from trodden.service.principals import Principal
 from trodden.service.runs.orders import Order
 from trodden.sites import detail_rows
@@ -35,13 +35,13 @@ class _Input(NamedTuple):
 
 
 @router.get(_PATH)
-def show_route(request: Request, principal: Visitor, host: str, route_id: str, run: str = "") -> Response:
+def show_route(request: Request, principal: SignedIn, host: str, route_id: str, run: str = "") -> Response:
     located = find_route(principal.workspace, f"{host}/{route_id}")
     return render(request, "route", 200, **_context(principal, located), answer=answer_of(request, principal, run))
 
 
 @router.post(f"{_PATH}/try")
-def try_route(request: Request, principal: Visitor, form: Form, host: str, route_id: str) -> Response:
+def try_route(request: Request, principal: SignedIn, form: Form, host: str, route_id: str) -> Response:
     located = find_route(principal.workspace, f"{host}/{route_id}")
     if located.route.role != "read" or located.route.kind == "socket":
         raise NotAllowed("The dashboard only tries reads. `trodden execute` runs the others.")
@@ -50,7 +50,7 @@ def try_route(request: Request, principal: Visitor, form: Form, host: str, route
 
 
 @router.post(f"{_PATH}/edit")
-def correct_route(principal: Visitor, form: Form, host: str, route_id: str) -> Response:
+def correct_route(principal: SignedIn, form: Form, host: str, route_id: str) -> Response:
     """Make what the person changed a correction. The rest goes on being learned."""
     workspace, changes, action = principal.workspace, changed(form), form.get("action", "")
     route = find_route(workspace, f"{host}/{route_id}").route

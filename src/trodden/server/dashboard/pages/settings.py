@@ -9,7 +9,7 @@ from trodden.model.errors import BadInput
 from trodden.model.jsonpath import Json
 from trodden.server.dashboard.forms import Form, changed, shown
 from trodden.server.dashboard.rendering import page_router, render, see
-from trodden.server.dashboard.sessions import Visitor
+from trodden.server.dashboard.sessions import SignedIn
 from trodden.store.preferences import load_settings
 
 _DOMAINS = "takes domains with commas between them, such as bank.example, clinic.example."
@@ -27,12 +27,12 @@ router = page_router()
 
 
 @router.get("/ui/settings")
-def show_settings(request: Request, principal: Visitor, saved: bool = False) -> Response:
+def show_settings(request: Request, principal: SignedIn, saved: bool = False) -> Response:
     return render(request, "settings", values=load_settings(principal.workspace).shown(), saved=saved)
 
 
 @router.post("/ui/settings")
-def save_settings(principal: Visitor, form: Form) -> Response:
+def save_settings(principal: SignedIn, form: Form) -> Response:
     """Change what the person changed, and nothing else."""
     with principal.workspace.transaction():
         current = load_settings(principal.workspace)

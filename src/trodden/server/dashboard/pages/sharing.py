@@ -5,7 +5,7 @@ from fastapi import Request, Response
 from trodden.model.errors import BadInput, Conflict, NotAllowed
 from trodden.server.dashboard.forms import Form
 from trodden.server.dashboard.rendering import page_router, render, see, site_url
-from trodden.server.dashboard.sessions import Visitor
+from trodden.server.dashboard.sessions import SignedIn
 from trodden.sharing.publishing import publisher
 from trodden.sharing.publishing import review as reviewing
 from trodden.sites import catalog
@@ -14,14 +14,14 @@ router = page_router()
 
 
 @router.get("/ui/sites/{host}/review")
-def show_review(request: Request, principal: Visitor, host: str) -> Response:
+def show_review(request: Request, principal: SignedIn, host: str) -> Response:
     site = catalog.find_site(principal.workspace, host)
     review = reviewing.review(principal.workspace, host) if site.source == "learned" else None
     return render(request, "review", site=site, review=review)
 
 
 @router.post("/ui/sites/{host}/review")
-def decide(principal: Visitor, form: Form, host: str) -> Response:
+def decide(principal: SignedIn, form: Form, host: str) -> Response:
     workspace = principal.workspace
     match form.get("action"):
         case "approve" | "publish" as action:

@@ -10,7 +10,7 @@ from trodden.learn import recordings as learning
 from trodden.model.errors import NotFound, TroddenError
 from trodden.server.api.streams import as_file, body_chunks
 from trodden.server.dashboard.rendering import page_router, render
-from trodden.server.dashboard.sessions import Visitor
+from trodden.server.dashboard.sessions import SignedIn
 from trodden.service.principals import Principal
 from trodden.sites import catalog
 from trodden.store import history
@@ -28,7 +28,7 @@ def list_sites(request: Request, principal: Principal) -> Response:
 
 
 @router.post("/ui/learn")
-def upload(request: Request, principal: Visitor, name: str = "") -> Response:
+def upload(request: Request, principal: SignedIn, name: str = "") -> Response:
     """Take one file, which is the whole body, so that it is read as it arrives."""
     recording = learning.Recording.from_stream(name or "upload", as_file(body_chunks(request)))
     outcome: learning.Submission | str
@@ -44,7 +44,7 @@ def upload(request: Request, principal: Visitor, name: str = "") -> Response:
 @router.get("/ui/learning")
 def watch_learning(
     request: Request,
-    principal: Visitor,
+    principal: SignedIn,
     upload: Annotated[tuple[int, ...], Query()] = (),
     lost: Annotated[tuple[str, ...], Query()] = (),
 ) -> Response:

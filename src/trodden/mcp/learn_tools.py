@@ -14,7 +14,7 @@ from trodden.learn import recordings as learning
 from trodden.learn.recordings import Recording
 from trodden.learn.sessions import client
 from trodden.learn.sessions.address import SessionAddress
-from trodden.mcp.tooling import hints, tool
+from trodden.mcp.tools import hints, tool
 from trodden.model.errors import BadInput
 from trodden.model.jsonpath import Json
 from trodden.service.principals import Principal
@@ -52,7 +52,7 @@ def browser_go(
 ) -> dict[str, Json]:
     """Open a page in a headless browser that records the site's calls. Use it when `get` finds no way, do the task
     once with `browser_read` and `browser_act`, and end with `browser_close`."""
-    return asdict(client.go(_address(principal, session), url, public_only=principal.reach.public_only))
+    return asdict(client.go(_address(principal, session), url, public_only=principal.policy.public_only))
 
 
 @tool(hints(read_only=True, open_world=True))
@@ -100,7 +100,7 @@ def sign_in(
     """Open a window on trodden's machine, in which the user signs in to a site. You cannot see or use that window.
     Never ask for their password. The window closes by itself, and `status` then lists the session no more."""
     session = _address(principal, _SIGN_IN_SESSION)
-    client.open_sign_in(session, url, account=checked_label(account), public_only=principal.reach.public_only)
+    client.open_sign_in(session, url, account=checked_label(account), public_only=principal.policy.public_only)
     return {"session": _SIGN_IN_SESSION, "next": "Ask the user to sign in there, and then try the call again."}
 
 

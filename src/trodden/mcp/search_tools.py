@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import asdict
 
-from trodden.mcp.tooling import fitted, hints, tool
+from trodden.mcp.tools import fitted, hints, tool
 from trodden.model.errors import NotFound
 from trodden.model.jsonpath import Json
 from trodden.model.route import Route
@@ -78,7 +78,7 @@ def route_named(workspace: Workspace, reference: str) -> Located:
 
 
 def _page(name: str, items: list[Json], offset: int) -> dict[str, Json]:
-    """It ends where it would have been cut, so that the next one skips nothing."""
+    """Take a page of routes that ends before it would be cut, so that the next one skips nothing."""
     page = items[offset : offset + PAGE_SIZE]
     end = offset + max(1, len(fitted({name: page, "total": len(items), "next_offset": len(items)})[name]))
     return {name: items[offset:end], "total": len(items)} | ({"next_offset": end} if end < len(items) else {})

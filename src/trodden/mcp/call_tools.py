@@ -6,8 +6,8 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from trodden.engine.formats import Format
-from trodden.mcp.finding import Intent, RouteName, Url, route_named
-from trodden.mcp.tooling import MAX_CHARACTERS, Reply, Resumption, Start, hints, tool
+from trodden.mcp.search_tools import Intent, RouteName, Url, route_named
+from trodden.mcp.tools import MAX_CHARACTERS, Reply, Resumption, Start, hints, tool
 from trodden.model.jsonpath import Json
 from trodden.replay.receipts import give_feedback
 from trodden.service.principals import Principal
