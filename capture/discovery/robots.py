@@ -1,11 +1,14 @@
 """A site's robots.txt, as RFC 9309 has a crawler read it."""
 
+from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
-from playwright.sync_api import Error, Page
 from protego import Protego
 
 from trodden.capture.browser.installed import BrowserFailed
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Page
 
 _AGENT = "trodden"
 _LONGEST = 512 * 1024
@@ -16,13 +19,16 @@ class Robots:
         self._rules = Protego.parse(text[:_LONGEST].removeprefix("\ufeff"))
         self.delay: float = self._rules.crawl_delay(_AGENT) or 0
         """Seconds between two pages."""
+        self.sitemaps = list(self._rules.sitemaps)
 
     def allows(self, url: str) -> bool:
         return bool(self._rules.can_fetch(url, _AGENT))
 
 
-def fetch_robots(page: Page, url: str) -> Robots:
+def fetch_robots(page: "Page", url: str) -> Robots:
     """A site that has none allows everything. One that fails to say allows nothing."""
+    from playwright.sync_api import Error  # Here, because a crawl without a browser reads the rules too.
+
     address = urljoin(url, "/robots.txt")
     try:
         with page.expect_response(lambda each: not 300 <= each.status < 400) as arrival:

@@ -148,7 +148,7 @@ def test_a_crawl_follows_only_navigation_and_says_what_it_left_out(store, site):
     menu = '<a href="/hilfe">Hilfe</a> <a href="/intern">Intern</a> <a href="/x?t=9fK2mQ7xLp4Rv8Tz1Wc5">Abmelden</a>'
     site.replies = {
         "/": f'<nav>{menu}</nav><main><h1>Notizen</h1><ul>{rows}</ul><p>Alles <a href="/leeren">leeren</a></p></main>',
-        "/robots.txt": b"User-agent: *\nDisallow: /intern",
+        "/robots.txt": b"User-agent: *\nDisallow: /*tern$",
         "/sitemap.xml": f"<urlset><url><loc>{site.url}/archiv</loc></url></urlset>".encode(),
     } | {path: f"<h1>{path}</h1><p>Ein Text.</p>" for path in ("/hilfe", "/archiv", "/notizen/1", "/notizen/2")}
     with running_daemon(store, only=(site.name,)) as daemon:

@@ -1,7 +1,7 @@
 """Sending requests from this process, over connections that are kept between calls."""
 
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from typing import Protocol
 
@@ -45,6 +45,17 @@ class DirectTransport:
             if request.repeatable and lost.problem.code == "connection_lost":
                 return _exchange(request, fresh=True)
             raise
+
+
+@dataclass(frozen=True)
+class WithoutLogins:
+    """Another transport, which is handed none of the vault's values."""
+
+    transport: Transport
+    may_use_vault: bool = False
+
+    def send(self, request: Request, deadline: float) -> Response:
+        return self.transport.send(request, deadline)
 
 
 def with_user_agent(request: Request) -> Request:

@@ -6,17 +6,15 @@ import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
-from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
-import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from trodden.capture.discovery.fit import BestFit, says
 from trodden.content.intents import read_intent
 from trodden.content.terms import stem
 from trodden.engine.errors import CallError, Problem
-from trodden.engine.http import Request, Response
+from trodden.engine.http import Response
 from trodden.engine.page import Page
 from trodden.engine.paging import rows_path
 from trodden.engine.recipe import Recipe
@@ -36,10 +34,10 @@ from trodden.replay.execute import execute
 from trodden.replay.fetch import fetch
 from trodden.replay.inputs import name_at
 from trodden.replay.result import Result
+from trodden.replay.searxng import search_the_web
 from trodden.replay.session import as_exchange
-from trodden.replay.transport import DirectTransport, Transport
+from trodden.replay.transport import WithoutLogins
 from trodden.sites.catalog import Located
-from trodden.store.preferences import load_settings
 from trodden.store.sites import load_sites
 from trodden.store.workspace import Workspace
 from trodden.tasks.commands import command_for
@@ -166,39 +164,17 @@ def _fits(fetched: Result, page: Page | None, call: Call) -> bool:
     return best.exchange is not None
 
 
-class _Result(Struct):
-    url: str
-
-
-class _Results(Struct):
-    results: list[_Result]
-
-
-@dataclasses.dataclass(frozen=True)
-class _WithoutCredentials:
-    transport: Transport
-    may_use_vault: bool = False
-
-    def send(self, request: Request, deadline: float) -> Response:
-        return self.transport.send(request, deadline)
-
-
 def from_web_search(workspace: Workspace, call: Call, deadline: float) -> Result | None:
     """A stranger chose the results, so they get no credentials, and no private address but the task's own site."""
-    engine = "" if workspace.environment.local_only else load_settings(workspace).searxng_url
-    if not engine:
-        return None
-    query = f"{call.task} site:{host_of(call.site)}" if call.site else call.task
-    request = Request(method="GET", url=f"{engine}/search?{urlencode({'q': query, 'format': 'json'})}")
     try:
-        results = msgspec.json.decode(DirectTransport().send(request, deadline).body, type=_Results).results
-    except (CallError, msgspec.DecodeError):
-        return Result.of(
-            rung="web_search", problem=Problem("unreachable", "The search engine at searxng_url gave no JSON.")
-        )
+        results = search_the_web(workspace, call.task, call.site, deadline)
+    except CallError as error:
+        return Result.of(rung="web_search", problem=error.problem)
+    if results is None:
+        return None
     terms = dataclasses.replace(
         call.options,
-        transport=_WithoutCredentials(call.options.transport),
+        transport=WithoutLogins(call.options.transport),
         public_only=call.options.public_only or not call.site,
     )
     for url in [each.url for each in results if _is_on(each.url, call.site)][:RESULTS_OPENED]:

@@ -11,8 +11,8 @@ from functools import cached_property
 from html import unescape
 from itertools import islice
 from urllib.parse import parse_qsl, urljoin, urlsplit
-from urllib.robotparser import RobotFileParser
 
+from trodden.capture.discovery.robots import Robots
 from trodden.capture.messages import is_web_url
 from trodden.content.pages import Link, Page
 from trodden.content.spelling import looks_random
@@ -33,7 +33,6 @@ MAX_PAGES = 200
 MAX_SECONDS = 120
 MAX_LINKS = 5000
 
-_AGENT = "trodden"
 _SITEMAPS_READ = 5
 _LOCATION = re.compile(r"<loc>\s*(?:<!\[CDATA\[)?([^<\s\]]+)")
 _ENDS_THE_CRAWL = ("rate_limited", "challenge")
@@ -121,7 +120,7 @@ class Crawl:
         if depth == 1 and self._bounds.sitemap:
             links |= {url: "" for url in self._sitemap() if url not in links and self._is_harmless(url)}
         new = [url for url in links if url not in self.found and url != document.url]
-        self.disallowed.update(url for url in new if not self._robots.can_fetch(_AGENT, url))
+        self.disallowed.update(url for url in new if not self._robots.allows(url))
         room = min(self._bounds.breadth, MAX_LINKS - len(self.found))
         for url in [url for url in new if url not in self.disallowed][:room]:
             self.found[url] = links[url]
@@ -161,13 +160,11 @@ class Crawl:
         return self._reader.has_logins and bool(vault.of_site(self._reader.workspace, site_of(self._start)))
 
     @cached_property
-    def _robots(self) -> RobotFileParser:
-        robots = RobotFileParser()
-        robots.parse(self._text_at(urljoin(self._start, "/robots.txt")).splitlines())
-        return robots
+    def _robots(self) -> Robots:
+        return Robots(self._text_at(urljoin(self._start, "/robots.txt")))
 
     def _sitemap(self) -> Iterator[str]:
-        files = deque(self._robots.site_maps() or [urljoin(self._start, "/sitemap.xml")])
+        files = deque(self._robots.sitemaps or [urljoin(self._start, "/sitemap.xml")])
         for _ in range(_SITEMAPS_READ):
             text = self._text_at(file) if files and self._is_on_site(file := files.popleft()) else ""
             urls = map(unescape, _LOCATION.findall(text))

@@ -10,7 +10,6 @@ from trodden.content.pages import Page, read_page
 from trodden.content.pages.reading import SHELL_CHARACTERS
 from trodden.engine.errors import Code, Problem
 from trodden.engine.exact import as_text
-from trodden.engine.http import Request, Response
 from trodden.indexer.roles.requests import is_aimed, may_change
 from trodden.model.errors import BadInput
 from trodden.model.exchange import Exchange
@@ -18,7 +17,7 @@ from trodden.model.urls import site_of
 from trodden.replay.call import Call, CallOptions
 from trodden.replay.fetch import fetch
 from trodden.replay.result import Result
-from trodden.replay.transport import Transport
+from trodden.replay.transport import WithoutLogins
 from trodden.service.calls import perform
 from trodden.service.failures import CallFailed, checked
 from trodden.service.web import known
@@ -38,15 +37,6 @@ _NEEDS_SCRIPTS = (
 
 class NeedsBrowser(CallFailed):
     """Only the page's own scripts can fill it."""
-
-
-@dataclass(frozen=True)
-class WithoutLogins:
-    transport: Transport
-    may_use_vault: bool = False
-
-    def send(self, request: Request, deadline: float) -> Response:
-        return self.transport.send(request, deadline)
 
 
 @dataclass(frozen=True)
