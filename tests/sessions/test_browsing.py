@@ -9,11 +9,11 @@ from fastapi.responses import HTMLResponse
 
 from testbed.cli import COMMAND
 from testbed.sessions import end, eventually, family_of, living_processes, running, seen_routes
+from tests.support.sharing import latest_decision
 from trodden.demo.shop.data import PASSWORD, USERNAME
 from trodden.learn.sessions import client
 from trodden.learn.sessions.address import SessionAddress
 from trodden.model.errors import Conflict
-from trodden.store.sharing import latest_decision
 
 PRODUCTS = "GET /api/products"
 FORM = """<title>Order</title><form action="/thanks" onsubmit="return confirm('Sure?')">

@@ -13,11 +13,11 @@ from fastapi.responses import StreamingResponse
 from har_fixtures.visits import drive
 from testbed.cli import COMMAND
 from testbed.sessions import PATIENCE_SECONDS, end, eventually, running, running_proxy, seen_routes
+from tests.support.sharing import latest_decision
 from trodden.demo.shop.data import PASSWORD
 from trodden.demo.shop.server import running_shop
 from trodden.store.captures import StoredExchanges, open_captures
 from trodden.store.keys import create_key
-from trodden.store.sharing import latest_decision
 from trodden.store.sites import load_sites
 
 PRODUCTS = "GET /api/products"

@@ -3,14 +3,13 @@ import json
 import pytest
 
 from testbed.services import free_port
-from tests.support.sharing import SITE, route, site_map
+from tests.support.sharing import SITE, latest_decision, route, site_map
 from trodden.model.exchange import Exchange
 from trodden.model.publishing import Decision
 from trodden.sharing.publishing.publisher import publish
 from trodden.sharing.registry.local import LocalRegistry
 from trodden.store.captures import CaptureWriter
 from trodden.store.preferences import change_settings
-from trodden.store.sharing import latest_decision
 from trodden.store.sites import save_site
 from trodden.store.workspace import open_workspace
 from trodden.workers.indexing.queueing import Indexed, queue_index

@@ -15,6 +15,7 @@ from trodden.model.site import SiteMap
 from trodden.model.templates import parameter_names
 from trodden.model.words import word_hash
 from trodden.sharing.publishing.publisher import publish
+from trodden.store.sharing import load_sharing
 from trodden.store.sites import save_site
 
 SITE = "ferries.example"
@@ -96,3 +97,7 @@ class Wiretap:
                 self.heard += chunk
                 target.sendall(chunk)
             target.shutdown(socket.SHUT_WR)
+
+
+def latest_decision(workspace, site):
+    return next(iter(load_sharing(workspace, site).decisions), None)

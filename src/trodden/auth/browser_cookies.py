@@ -15,7 +15,7 @@ from trodden.auth import firefox
 from trodden.auth.cookies import Cookie, keep_cookies
 from trodden.model.errors import BadInput, NotFound, TooLarge, TroddenError
 from trodden.model.jsonpath import Json
-from trodden.model.urls import host_of
+from trodden.model.urls import domain_of, host_of
 from trodden.store import vault
 from trodden.store.preferences import load_settings
 from trodden.store.workspace import Workspace
@@ -126,7 +126,7 @@ def _of_chromium(browser: str, site: str, store: Path | None) -> list[dict[str, 
 
     # With no desktop there is no keyring. Only for a bus that it cannot speak to does the library go on without one.
     os.environ.setdefault("DBUS_SESSION_BUS_ADDRESS", "disabled:bus=none")
-    domain = ".".join(host_of(site).split(".")[-2:])
+    domain = domain_of(site)
     try:
         options = {"cookie_file": store and str(store), "domain_name": domain} | (_DIA if browser == "dia" else {})
         reader = getattr(browser_cookie3, BROWSERS[browser])(**options)

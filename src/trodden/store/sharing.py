@@ -74,10 +74,6 @@ def record_decision(workspace: Workspace, decision: Decision) -> Decision:
     return decision
 
 
-def latest_decision(workspace: Workspace, site: str) -> Decision | None:
-    return next(iter(load_sharing(workspace, site).decisions), None)
-
-
 def deliveries(workspace: Workspace, site: str) -> list[Delivery]:
     return workspace.load_all(DELIVERIES, Delivery, site=site)
 
