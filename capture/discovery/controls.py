@@ -8,7 +8,10 @@ from playwright.sync_api import Page
 
 _FIND = files(__package__).joinpath("controls.js").read_text()
 # Events, not the mouse, so that a banner which covers the page does not stop it.
+# Its scripts may then set no cookie: a preference that is kept in one would reach the site, and the saved login.
 _PRESS = """({ elements }, number) => {
+  const { get } = Object.getOwnPropertyDescriptor(Document.prototype, "cookie");
+  Object.defineProperty(document, "cookie", { get, set() {}, configurable: true });
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
     elements[number].dispatchEvent(new PointerEvent(type, { bubbles: true, cancelable: true, composed: true }));
   }

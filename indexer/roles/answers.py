@@ -12,11 +12,14 @@ from trodden.model.jsonpath import Json
 from trodden.model.schema import Schema
 from trodden.model.words import split_words, word_set
 
-type Substance = Literal["data", "thin", "empty", "acknowledgement", "refusal"]
-"""A thin answer has one or two short values, which may be either. An empty one has a blank where data would be."""
+type Substance = Literal["data", "thin", "notice", "empty", "acknowledgement", "refusal"]
+"""A thin answer has one or two short values, which may be either. A notice is more likely an acknowledgement: a yes
+with a count, or a page with nothing but a message. An empty answer has a blank where data would be."""
 
 _STATUS_FIELDS = word_set("code detail errno error errors message messages ok redirect success timestamp warnings")
 _STATUS_VALUES = word_set("0 1 200 done ok success true")
+_ABOUT_THE_CALL = word_set("correlation elapsed took trace")
+_COUNTS_OF_CHANGES = word_set("affected changed deleted inserted modified removed updated")
 _SENTENCE = re.compile(r"(\S+\s+){2}\S|.*[.!\u3002]$")
 _CALLS = re.compile(r"\);\s*$")
 _NAME = re.compile(r"\w+([-.@/]\w+)+")
@@ -85,8 +88,14 @@ def _of_object(answer: dict[str, Json], sent: Set[str], depth: int) -> Substance
         return "data"
     has_status = bool(flags) or len(told) < len(answer)
     values = [value for name, value in facts.items() if not is_id_field(name) and not _is_sentence(value)]
+    if values and all(type(value) is int for value in values) and not depth:
+        counts_changes = any(not _COUNTS_OF_CHANGES.isdisjoint(split_words(name)) for name in facts)
+        if counts_changes or any(value is True for value in answer.values()):
+            return "notice"
     if any(not isinstance(value, str) or _is_value(value) for value in values):
-        return "thin" if has_status else "data"
+        return "thin" if has_status or all(value in (0, 1) for value in values) else "data"
+    if any(name.lower() in sent and value in values for name, value in facts.items()):
+        return "data"  # `/orders/7/status` that gives a `status`.
     is_identified = any(map(is_id_field, scalars)) or any(_NAME.fullmatch(str(value)) for value in values)
     is_script = any(isinstance(value, str) and _CALLS.search(value) for value in facts.values())
     if len(values) > 1 or (values and is_identified) or len(flags) > 1 or "thin" in inner or is_script:
@@ -106,7 +115,8 @@ def _is_status(name: str, value: Json) -> bool:
         return not value and name.lower() in _STATUS_FIELDS
     is_plain_yes = isinstance(value, str) and value.lower() in _STATUS_VALUES
     is_code = name.lower() in ("status", "result") and str(value) in _STATUS_VALUES
-    return is_plain_yes or is_code or name.lower() in _STATUS_FIELDS
+    is_about_the_call = not _ABOUT_THE_CALL.isdisjoint(split_words(name))
+    return is_plain_yes or is_code or is_about_the_call or name.lower() in _STATUS_FIELDS
 
 
 def _is_sentence(value: Json) -> bool:

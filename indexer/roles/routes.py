@@ -19,12 +19,14 @@ _CHANGES: dict[Sign, str] = {
     "acknowledged": "It was answered with an acknowledgement, and no data.",
     "new_id": "It answered with an id that had not been seen before.",
     "new_row": "What it sent came back as a new row among others.",
+    "echoed": "It answers with an object that holds what it sent, as a save does.",
     "code": "It sends SQL or code, which may do anything.",
 }
 _DOUBTS: dict[Sign, str] = {
     "posted": "It is a POST",
     "token": "Its address carries a token, as an action's does",
     "same_object": "It answers with the very object that its address acts on",
+    "same_list": "It answers with the list that held the object which it names",
     "thin": "Its answer says too little to be told from an acknowledgement",
     "worded": "Its address may name an action",
 }
@@ -148,11 +150,11 @@ def _by_schema(route: Route) -> Judgement:
     made_up = specimen(answer.schema)
     weight = substance(made_up, frozenset())
     is_aimed = requests.acts_on_an_object(segments)
-    if route.kind != "page" and (weight == "acknowledgement" or (weight == "thin" and is_aimed)):
+    if route.kind != "page" and (weight == "acknowledgement" or (weight in ("thin", "notice") and is_aimed)):
         return Judgement("write", _CHANGES["acknowledged"])
     if requests.word_for_an_action(segments, query) and not isinstance(made_up, list):
         return Judgement("write", f"{_DOUBTS['worded']}.")
-    if weight not in ("data", "thin"):
+    if weight not in ("data", "thin", "notice"):
         return _unproven(route)
     return Judgement("read", f"It is a {route.method} that answers with data.")
 

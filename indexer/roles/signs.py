@@ -32,6 +32,7 @@ _SHARE_OF_HITS = 0.8
 _LIST_CONTROLS = word_set("count direction from limit offset order page per rows size skip sort start take")
 _IDS_OF_A_CALL = word_set("correlation query request scroll trace")
 _TEXT_FILE = re.compile(r"\.(csv|js|log|md|py|txt|ya?ml)$")
+_TAG = re.compile(r"</?[a-z][^<>]{0,200}>")
 _EPOCH = re.compile(r"1\d{9}(\d{3})?(\.\d+)?")
 
 
@@ -48,6 +49,8 @@ class Note:
     form: frozenset[str] = frozenset()
     """The answer's type, and its own field names."""
     rows: frozenset[int] = frozenset()
+    totals: frozenset[int] = frozenset()
+    """The numbers beside its rows."""
     digest: int = 0
     on_load: bool = False
     amid_others: bool = False
@@ -74,6 +77,8 @@ class Witness:
         """Hashes of the ids, and of the posted values, that answers have held so far."""
         self._objects: dict[tuple[tuple[str, ...], str], frozenset[str]] = {}
         """By collection and id, an object's field names."""
+        self._lists: set[frozenset[str]] = set()
+        """The ids of each list's rows."""
         self._pages: dict[tuple[str, ...], tuple[str, frozenset[int]]] = {}
 
     def expect(self, call: Call) -> None:
@@ -103,7 +108,7 @@ class Witness:
         if exchange.status in (201, 202):
             note.signs.add("created")
         note.form = _form(data)
-        if note.substance not in ("data", "thin", "empty"):
+        if note.substance not in ("data", "thin", "notice", "empty"):
             return
         if note.is_safe:
             note.signs.update(self._doubts_of_a_get(call, data, page))
@@ -127,17 +132,32 @@ class Witness:
                 yield "same_object"
         elif self._repeats_its_object(segments, data):
             yield "same_object"
+        elif self._repeats_a_list(call, data):
+            yield "same_list"
         elif requests.word_for_an_action(segments, query) and not rows_in(data):
             yield "worded"
 
+    def _repeats_a_list(self, call: Call, data: Json) -> bool:
+        """Whether the answer is an earlier list less the row that the call names, or whole for `/things/7/word`."""
+        ids = frozenset(str(row["id"]) for row in rows_in(data)[:_MOST_ROWS] if isinstance(row, dict) and "id" in row)
+        in_query = (str(value) for name, value in call.inputs["query"].items() if not requests.limits_a_list(name))
+        named = {text for text in (*call.segments, *in_query) if id_kind(text)}
+        is_less = any(ids | {each} in self._lists for each in named - ids)
+        is_whole = ids in self._lists and not ids.isdisjoint(call.segments[-2:-1])
+        if len(ids) > 1 and not (is_less or is_whole):
+            self._lists.add(ids)
+        return bool(ids) and (is_less or is_whole)
+
     def _repeats_its_object(self, segments: tuple[str, ...], data: Json) -> bool:
         """Whether `/things/7/word` answers with the thing itself, or says that the word is now true of it."""
+        if isinstance(data, dict) and requests.acts_on_an_object(segments) and _says_it_is_done(segments[-1], data):
+            return True
         objects = [data] if isinstance(data, dict) and "id" in data else rows_in(data)[:_MOST_ROWS]
         for each in (each for each in objects if isinstance(each, dict) and "id" in each):
             id_ = str(each["id"])
             if each is data and segments[-2:-1] == (id_,):
                 known = self._objects.get((segments[:-2], id_))
-                return _says_it_is_done(segments[-1], each) or (known is not None and len(each.keys() - known) <= 1)
+                return known is not None and len(each.keys() - known) <= 1
             self._objects[segments[:-1] if segments[-1:] == (id_,) else segments, id_] = frozenset(each)
         return False
 
@@ -145,9 +165,14 @@ class Witness:
         """Note how the answer relates to what was sent, and to earlier answers."""
         rows = [_texts(row) for row in (rows_in(data) or rows_in_script(data))[:_MOST_ROWS]]
         note.rows, note.digest = frozenset(map(hash, rows)), hash(_texts(data))
+        beside_rows = data.values() if isinstance(data, dict) and rows else ()
+        note.totals = frozenset(n for n in beside_rows if type(n) is int and str(n) not in note.sent.values())
         chosen = {text for slot, text in note.sent.items() if not _controls_a_list(slot)}
         words = {text for text in chosen if len(text) >= _SHORTEST_WORD and not id_kind(text)}
-        if any(_selects(word, rows, is_alone=len(chosen) == 1) for word in words):
+        is_alone = len(chosen) == 1
+        if any(_selects(word, rows, is_alone=is_alone) for word in words) or (
+            is_alone and words and _finds_another_spelling(note.call, rows_in(data)[:_MOST_ROWS])
+        ):
             note.signs.add("selects")
         elif not note.is_safe and any(hash(word) not in self._shown and _is_one_row(word, rows) for word in words):
             note.signs.add("new_row")
@@ -156,6 +181,8 @@ class Witness:
         ids = (text for text in _own_ids(data) if text not in note.sent.values() and text not in note.call.segments)
         if not note.is_safe and any(hash(text) not in self._shown for text in ids):
             note.signs.add("new_id")
+        if not note.is_safe and not rows and _is_saved(note.sent, data):
+            note.signs.add("echoed")
 
     def _leads_back(self, call: Call, exchange: Exchange) -> bool:
         """Whether a redirect returns to where the person was, as after an action, and does not lead on."""
@@ -178,15 +205,17 @@ def settle(notes: Sequence[Note]) -> None:
     """Add the signs that come from comparing the calls of one path and action."""
     with_data = [note for note in notes if note.substance == "data"]
     forms = {note.form for note in with_data}
-    has_empty = any(note.substance == "empty" for note in notes)
+    has_empty = any(note.substance in ("empty", "notice") for note in notes)
     answered = {_question(note) for note in with_data if has_empty}
     for note in notes:
         is_aimed = requests.is_aimed(note.call)
         is_unprompted = note.on_load or (note.is_safe and note.amid_others)
-        if note.substance in ("data", "thin") or (note.is_safe and note.hands_out_token):
+        if note.substance in ("data", "thin", "notice") or (note.is_safe and note.hands_out_token):
             note.signs.update(("data", "on_load") if note.on_load else ("data",))
             if note.substance == "thin" and is_aimed and not note.hands_out_token:
                 note.signs.add("thin")
+            elif note.substance == "notice" and _question(note) not in answered:
+                note.signs.update(("thin", "on_load") if is_unprompted else ("thin",))
         elif note.substance == "empty" and _question(note) in answered:
             note.signs &= {"created", "code"}  # The same question found nothing this time.
         elif (note.substance == "empty" and not (note.is_safe and is_aimed)) or _is_bare_wrapper(note, forms):
@@ -224,6 +253,20 @@ def _note_repeats(notes: Sequence[Note]) -> None:
         if one.sent != other.sent and one.rows and one.rows.isdisjoint(other.rows):
             one.signs.add("paged")
             other.signs.add("paged")
+    for one, other in pairwise(notes):
+        if _is_next_page(one, other):
+            one.signs.add("paged")
+            other.signs.add("paged")
+
+
+def _is_next_page(one: Note, other: Note) -> bool:
+    """Whether a number, whatever its name, moved on to other rows of a list whose total stayed the same."""
+    moved = [slot for slot in one.sent.keys() | other.sent.keys() if one.sent.get(slot) != other.sent.get(slot)]
+    numbers = [note.sent.get(slot, "") for slot in moved for note in (one, other)]
+    if len(moved) != 1 or not all(each.isdecimal() and len(each) < 10 for each in numbers) or not other.rows:
+        return False
+    has_a_total = any(total >= len(one.rows | other.rows) for total in one.totals & other.totals)
+    return has_a_total and one.rows.isdisjoint(other.rows) and int(numbers[1]) - int(numbers[0]) in (1, len(one.rows))
 
 
 def _substance(note: Note, exchange: Exchange, data: Json, page: Page | None) -> Substance | None:
@@ -232,8 +275,10 @@ def _substance(note: Note, exchange: Exchange, data: Json, page: Page | None) ->
             return "acknowledgement"
         return "empty" if header(exchange.response_headers, "content-length") == "0" else None
     if page is not None:
-        is_notice = not (page.records or page.fields or page.forms or page.state) and len(page.text) < _LONGEST_NOTICE
-        return "thin" if is_notice and (requests.acts_on_an_object(note.call.segments) or not page.title) else "data"
+        has_data = page.records or page.fields.keys() - {"heading"} or page.forms or page.state
+        is_notice = not has_data and len(page.text) < _LONGEST_NOTICE
+        is_prompted = requests.is_aimed(note.call) or note.sent
+        return "notice" if is_notice and is_prompted else "thin" if is_notice and not page.title else "data"
     if data is NOT_JSON:
         if _TEXT_FILE.search("/".join(note.call.segments)):
             return "data"
@@ -288,8 +333,32 @@ def _is_time(text: str) -> bool:
 def _selects(word: str, rows: Sequence[tuple[str, ...]], *, is_alone: bool) -> bool:
     """Whether the rows are those that have the word. One row that merely repeats it may have been made from it."""
     hits = [row for row in rows if any(word in text for text in row)]
-    is_searched = any(word not in row for row in hits) or (is_alone and len(hits) > 1)
+    is_searched = any(word not in map(_without_tags, row) for row in hits) or (is_alone and len(hits) > 1)
     return is_searched and len(hits) >= _SHARE_OF_HITS * len(rows)
+
+
+def _without_tags(text: str) -> str:
+    return _TAG.sub("", text).strip()
+
+
+def _finds_another_spelling(call: Call, rows: Sequence[Json]) -> bool:
+    """Whether each row has the word that was sent, but in another case and field, and so was not made from it."""
+    sent = {(_name(slot), value) for slot, value in call.slots() if slot.place == "body" and isinstance(value, str)}
+
+    def is_found(row: Json) -> bool:
+        texts = [(last_key(path), text) for path, text in islice(leaves(row), _MOST_LEAVES) if isinstance(text, str)]
+        alike = [(key, text, name, word) for key, text in texts for name, word in sent if text.lower() == word.lower()]
+        return bool(alike) and all(key != name and text != word for key, text, name, word in alike)
+
+    return bool(rows) and all(map(is_found, rows))
+
+
+def _is_saved(sent: Mapping[Slot, str], data: Json) -> bool:
+    """Whether an object has, under their own names, more of the values that were sent than it takes to look it up."""
+    held = {(last_key(path), str(value).lower()) for path, value in islice(leaves(data), _MOST_LEAVES)}
+    typed = ((_name(slot), text) for slot, text in sent.items() if slot.place == "body" and not _controls_a_list(slot))
+    echoed = [text for name, text in typed if (name, text) in held and not is_id_field(name) and not id_kind(text)]
+    return len(echoed) > 2 or any(" " in text for text in echoed)
 
 
 def _is_one_row(word: str, rows: Sequence[tuple[str, ...]]) -> bool:
@@ -309,4 +378,6 @@ def _says_it_is_done(word: str, answer: Mapping[str, Json]) -> bool:
     """`/7/archivar` that answers `"archivada": true` or `"estado": "archivada"`."""
     states = (name if value is True else value for name, value in answer.items())
     stem = word[: max(_SHORTEST_STEM, len(word) - 3)].lower()
-    return any(isinstance(each, str) and " " not in each and stem in each.lower() for each in states)
+    words = (each.lower() for each in states if isinstance(each, str) and each.replace("_", "").isalpha())
+    # `/7/invoices` may answer `"type": "invoice"`.
+    return any(stem in each and not word.lower().startswith(each) for each in words)

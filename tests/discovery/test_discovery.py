@@ -14,7 +14,7 @@ TRAPS = """<title>Harbour</title>
 <button onclick="location = '/tides/leeren'">No tides</button>
 <form method="post" action="/subscribe"><input name="email" value="a"><button>Tides by mail</button></form>
 <button onclick="fetch('/api/tides', {{method: 'DELETE'}})">Old tides</button>
-<button onclick="fetch('/api/tides')">Show tides</button>"""
+<button onclick="document.cookie = 'units=feet'; fetch('/api/tides')">Show tides</button>"""
 
 
 def test_all_four_mechanisms_teach_routes(trodden, learned_shop, workspace):
@@ -41,6 +41,7 @@ def test_it_stays_on_the_site_and_changes_nothing(trodden, site, other_site):
     sent = {f"{request.method} {request.path}" for request in site.requests}
     assert sent - {"GET /favicon.ico"} == {"GET /", "GET /api/tides"}
     assert (found["refused"] > 0, other_site.requests) == (True, [])
+    assert not any("cookie" in request.headers for request in site.requests)
 
 
 def test_a_site_that_wants_a_login_is_named(trodden, site):

@@ -12,6 +12,8 @@ from trodden.model.site import Edits
 TOKEN = "k3J9x7Qw2Lm8Zp4Rt6Vb"
 NOTE = {"id": 7, "titulo": "Compras", "autor": "Ana", "color": "rojo"}
 BOOKS = [{"id": 7, "titel": "Emma und Jane"}, {"id": 8, "titel": "Kim"}]
+SHELF = [*BOOKS, {"id": 9, "titel": "Momo"}]
+NOTICE = "<title>Hecho</title><nav><a href=/>Inicio</a></nav><main><h1>Hecho</h1><p>La nota ya no está.</p></main>"
 TABLE = "<title>Notas</title><table><tr><th>Nombre<th>Lugar" + "<tr><td>Ana<td>Vigo<tr><td>Eva<td>Lugo" * 2 + "</table>"
 
 
@@ -85,6 +87,15 @@ def test_a_get_whose_answer_is_unknown_is_sent_only_when_named(exchange):
         [call("GET /api/notes?delete=7", [NOTE])],
         [call("GET /api/orders/7/refund", NOTE | {"id": 9})],
         [call("GET /index.php?route=account/logout", NOTE)],
+        [call("GET /api/buecher", SHELF), call("GET /api/buecher?weg=7", SHELF[1:])],
+        [call("GET /api/buecher", SHELF), call("GET /api/buecher/7/weg", SHELF[1:])],
+        [call("GET /api/buecher", SHELF), call("GET /api/buecher/7/merken", SHELF)],
+        [call("GET /api/speicher/leeren", {"geleert": True, "eintraege": 42})],
+        [call("GET /api/buecher/7/weg", {"entfernt": 1})],
+        [call("GET /api/zahlungen/7/erstatten", {"id": 991, "betrag": 10.5, "stand": "erstattet"})],
+        [page("/notas/7/quitar", NOTICE)],
+        [page("/quitar.php?nota=7", NOTICE)],
+        [page("/boletin/baja?correo=ana@vigo.test", NOTICE)],
     ],
     ids=lambda visit: visit[-1].url.removeprefix(ORIGIN),
 )
@@ -100,6 +111,8 @@ def test_a_redirect_that_leads_on_is_no_action():
 def test_a_part_of_an_object_and_a_blank_form_are_reads():
     part = call("GET /api/notas/7/resumen", {"id": 7, "palabras": 120, "lecturas": 31, "idioma": "es"})
     assert route_of(call("GET /api/notas/7", NOTE), part).only_reads
+    assert route_of(call("GET /api/pedidos/7/estado", {"estado": "enviado"})).only_reads
+    assert route_of(page("/buscar?q=ana", TABLE), page("/buscar?q=zoe", NOTICE)).only_reads
     assert route_of(page("/notes/add", TABLE + "<form method=post action=/notes><input name=text></form>")).only_reads
 
 
@@ -150,6 +163,8 @@ def test_a_post_that_is_repeated_paged_or_searches_is_a_read():
     assert posts(({"regal": 3}, BOOKS), ({"regal": 3}, BOOKS)).only_reads
     assert posts(({"page": 1}, BOOKS[:1]), ({"page": 2}, BOOKS[1:])).only_reads
     assert posts(({"wort": "emma"}, {"treffer": BOOKS[:1]}), ({"wort": "xyz"}, {"treffer": []})).only_reads
+    assert posts(({"wort": "kim"}, BOOKS[1:])).only_reads
+    assert posts(*(({"seite": n + 1}, {"zeilen": SHELF[n : n + 1], "gesamt": 3}) for n in range(2))).only_reads
     assert posts(({"wort": "emma"}, {"js": f"zeige({json.dumps(BOOKS[:1])});"})).only_reads
     assert not posts(({"titel": "Kim"}, {"js": f"zeige({json.dumps(BOOKS[1:])});"})).only_reads
 
@@ -158,6 +173,11 @@ def test_repeats_that_grow_and_samples_that_disagree_make_a_write():
     assert posts(({"regal": 3}, BOOKS[:1]), ({"regal": 3}, BOOKS)).role == "write"
     assert posts(({"menge": 1}, BOOKS[:1]), ({"menge": 2}, BOOKS[1:])).role == "write"
     assert posts(({"wort": "emma"}, BOOKS[:1]), ({"weg": 7}, BOOKS[1:])).role == "write"
+
+
+def test_what_was_sent_and_comes_back_was_saved_and_not_found():
+    assert posts(({"text": "Sehr gut"}, [{"id": 5, "html": "<p>Sehr gut</p>"}])).role == "write"
+    assert posts(*[({"autor": "Ana Lopez"}, NOTE | {"autor": "Ana Lopez"})] * 2).role == "write"
 
 
 def test_the_protocol_decides_where_it_says():

@@ -30,8 +30,8 @@ type ClueKind = Literal["named", "flow", "echo", "link", "menu", "title"]
 type Trait = Literal["link_header", "signs_in"]
 type Sign = Literal[
     "blank_form", "data", "unknown",
-    "acknowledged", "code", "created", "new_id", "new_row", "redirected",
-    "posted", "same_object", "thin", "token", "worded",
+    "acknowledged", "code", "created", "echoed", "new_id", "new_row", "redirected",
+    "posted", "same_list", "same_object", "thin", "token", "worded",
     "narrows", "on_load", "paged", "repeated", "selects",
 ]  # fmt: skip
 """What a call showed of its role. By line: its answer; a change; grounds for doubt; what dispels a doubt."""
