@@ -35,9 +35,9 @@ def timing_of(number: int, exchange: Exchange, *, is_document: bool, is_call: bo
 def sent_amid_others(timings: Iterable[Timing]) -> Iterator[int]:
     """The numbers of a page's calls that came with no pause after other traffic, or that others overlapped."""
     for one, other in pairwise(sorted(timings)):
-        if other.screen and one.started < other.started < one.ended + _LONGEST_PAUSE:
+        if other.screen and not other.is_document and one.started < other.started < one.ended + _LONGEST_PAUSE:
             yield other.number
-        if one.screen and one.started < other.started < one.ended:
+        if one.screen and not one.is_document and one.started < other.started < one.ended:
             yield one.number
 
 

@@ -103,6 +103,11 @@ def test_a_get_that_acts_is_a_write(visit):
     assert route_of(*visit).role == "write"
 
 
+def test_a_page_is_not_harmless_for_coming_soon_after_another():
+    notes = page("/notas", TABLE)
+    assert route_of(notes, after(notes, 0.1, page("/notas/7/quitar", NOTICE))).role == "write"
+
+
 def test_a_redirect_that_leads_on_is_no_action():
     visit = [redirect("/notas/7/ver", "/entrar?volver=/notas/7/ver"), redirect("/notas?q=a", "/notas/?q=a")]
     assert list(by_signature(learned([*visit, page("/notas/?q=a", TABLE)]))) == ["GET /notas/"]
