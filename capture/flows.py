@@ -7,7 +7,7 @@ from trodden.model.exchange import MAX_BODY_BYTES, Exchange, Headers
 
 
 def exchange_from_flow(flow: http.HTTPFlow, sent: bytes, received: bytes, *, truncated: bool = False) -> Exchange:
-    """The raw bodies are given apart, because a flow that was streamed does not hold them."""
+    """Convert a flow. Its raw bodies are given apart, because a flow that was streamed does not hold them."""
     request, response = flow.request, flow.response
     method, url = request_line(request.method, request.pretty_url.encode(errors="replace").decode())
     request_headers = _headers(request)

@@ -10,7 +10,7 @@ with warnings.catch_warnings():
 
 
 def markdown_of(html: str, url: str) -> str:
-    """Links are made absolute. A page with no main content, such as an application's empty shell, gives nothing."""
+    """The page's main content, with absolute links. An application's empty shell gives nothing."""
     options = _options(output_format="markdown", url=url, links=True, formatting=True)
     return trafilatura.extract(html, options=options) or ""
 

@@ -52,7 +52,7 @@ def is_web_url(text: str) -> bool:
 
 
 def clean_headers(fields: Iterable[tuple[str, str]]) -> Headers:
-    """Content-Encoding goes too, since bodies are kept unpacked. HTTP/2's separate cookies become one header."""
+    """Normalise headers. Content-Encoding goes, as bodies are unpacked, and HTTP/2's cookies are joined."""
     named = [(name.strip().lower(), value.strip()) for name, value in fields]
     kept = [
         field for field in named if field[0][:1] not in ("", ":") and field[0] not in ("cookie", "content-encoding")
@@ -102,7 +102,7 @@ def _has_wrapper(raw: bytes) -> bool:
 
 
 def _whole_deflate_stream(raw: bytes, limit: int) -> bytes:
-    """Empty unless it ends where the body does: with no header to check, plain text can pass for the start of one."""
+    """Inflate a raw stream. Empty unless it ends where the body does, as plain text can look like one."""
     inflater = zlib.decompressobj(-zlib.MAX_WBITS)
     plain = inflater.decompress(raw, limit)
     return plain if (inflater.eof and not inflater.unused_data) or len(plain) == limit else b""

@@ -9,7 +9,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from trodden.capture.messages import UnusableEntry, is_web_url
-from trodden.capture.tabs import placed_by_headers
+from trodden.capture.tabs import with_page_from_headers
 from trodden.content.triage import slimmed
 from trodden.model.exchange import Exchange
 from trodden.model.urls import origin_of, site_of
@@ -21,7 +21,7 @@ _BYTES_BESIDE_BODIES = 4096
 
 
 class Recorder:
-    """The proxy's thread calls `covers`, `offer` and `note_navigation`, which never block and touch no disk.
+    """Buffers exchanges. The proxy's thread calls `covers`, `offer` and `note_navigation`, which never block.
 
     Another thread must call `seal` often.
     """
@@ -84,7 +84,7 @@ class Recorder:
 
     def _made(self, make_exchange: Callable[[], Exchange]) -> Exchange | None:
         try:
-            return placed_by_headers(slimmed(make_exchange()))
+            return with_page_from_headers(slimmed(make_exchange()))
         except UnusableEntry as reason:
             self.left_out[str(reason)] += 1
             return None

@@ -34,8 +34,8 @@ class Tab:
         return not self.loaded or not header(headers, "referer")
 
 
-def placed_by_headers(exchange: Exchange) -> Exchange:
-    """For a request that is not known to belong to any tab."""
+def with_page_from_headers(exchange: Exchange) -> Exchange:
+    """The exchange with the page that its headers name, for one that belongs to no known tab."""
     return Tab().place(exchange)
 
 

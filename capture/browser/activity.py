@@ -8,8 +8,8 @@ _QUIET_SECONDS = 0.3
 _LONGEST_WAIT_SECONDS = 5
 
 
-class Activity:
-    """Playwright's `networkidle` comes once for each navigation, so it misses all that a click loads."""
+class NetworkActivity:
+    """Tracks open requests. Playwright's `networkidle` comes once for each navigation, so it misses a click's."""
 
     def __init__(self, context: BrowserContext) -> None:
         self._started: dict[Request, float] = {}
@@ -18,8 +18,8 @@ class Activity:
         context.on("requestfinished", self._end)
         context.on("requestfailed", self._end)
 
-    def settle(self, page: Page) -> None:
-        """A request that stays open, as a long poll does, is waited for only once."""
+    def wait_until_idle(self, page: Page) -> None:
+        """Wait for the requests to end. One that stays open, as a long poll does, is waited for only once."""
         began = self._changed_at = time.monotonic()
         while not page.is_closed() and (now := time.monotonic()) < began + _LONGEST_WAIT_SECONDS:
             self._started = {key: at for key, at in self._started.items() if now < at + _LONGEST_WAIT_SECONDS}

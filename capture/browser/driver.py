@@ -7,9 +7,9 @@ from typing import Any
 
 from playwright.sync_api import BrowserContext, Dialog, ElementHandle, Error, Locator, Page, TimeoutError
 
-from trodden.capture.browser.activity import Activity
+from trodden.capture.browser.activity import NetworkActivity
 from trodden.capture.browser.installed import BrowserFailed
-from trodden.capture.browser.launch import explained
+from trodden.capture.browser.launch import browser_errors
 from trodden.model.errors import BadInput, NotFound
 
 _REFERENCE = re.compile(r"@?((?:f\d+)?e\d+)")
@@ -22,12 +22,12 @@ _SUBMIT = """e => {
 
 
 class Driver:
-    """Acts on the newest tab, so that a link which opens one is followed."""
+    """Clicks, types and reads in the newest tab, so that a link which opens one is followed."""
 
     def __init__(self, context: BrowserContext, *, accepts_dialogs: bool) -> None:
         self.context = context
         self.dialogs: list[str] = []
-        self._activity = Activity(context)
+        self._activity = NetworkActivity(context)
         if accepts_dialogs:
             context.on("dialog", self._accept)
 
@@ -36,7 +36,7 @@ class Driver:
         return self.context.pages[-1] if self.context.pages else self.context.new_page()
 
     def go(self, url: str) -> int:
-        """Gives the page's HTTP status."""
+        """Open the URL, and return the page's HTTP status."""
         with self.acting("The page did not open"):
             response = self.page.goto(url, wait_until="domcontentloaded")
             if response and response.status == 502 and response.headers.get("server", "").startswith("mitmproxy"):
@@ -53,7 +53,7 @@ class Driver:
             yield Field(self._find(target).element_handle())
 
     def submit(self, target: str) -> None:
-        """Without a target, the form of the field that was filled last. A field outside any form gets Enter."""
+        """Submit the target's form, or that of the field which was filled last. A field outside any form gets Enter."""
         with self.acting("The form was not submitted"):
             focused = self.page.locator(":focus")
             if not target and not focused.count() and self.page.locator("form").count() != 1:
@@ -63,15 +63,15 @@ class Driver:
                 element.press("Enter")
 
     def tree(self) -> list[Any]:
-        with explained("The page was not read"):
+        with browser_errors("The page was not read"):
             return list(self.page.aria_snapshot_json(mode="ai"))
 
     def text(self) -> str:
-        with explained("The page was not read"):
+        with browser_errors("The page was not read"):
             return self.page.locator("body").inner_text()
 
     def html(self) -> str:
-        with explained("The page was not read"):
+        with browser_errors("The page was not read"):
             return self.page.content()
 
     def title(self) -> str:
@@ -80,7 +80,7 @@ class Driver:
         return ""
 
     def typed_passwords(self) -> Iterator[str]:
-        """The accessibility tree shows them in clear."""
+        """The values of the password fields, which the accessibility tree shows in clear."""
         for frame in self.page.frames:
             with suppress(Error):
                 yield from frame.locator("input[type=password]").evaluate_all("all => all.map(e => e.value)")
@@ -88,10 +88,10 @@ class Driver:
     @contextmanager
     def acting(self, failure: str) -> Iterator[None]:
         self.dialogs.clear()
-        with explained(failure):
+        with browser_errors(failure):
             yield
         with suppress(Error):  # The action may have closed its tab.
-            self._activity.settle(self.page)
+            self._activity.wait_until_idle(self.page)
 
     def _find(self, target: str) -> Locator:
         reference = _REFERENCE.fullmatch(target.strip())
@@ -115,7 +115,7 @@ class Driver:
 
 
 class Field:
-    """Holds on to one element, so that the field which was checked is the field which is filled."""
+    """A form field. It holds on to one element, so that the field which was checked is the one that is filled."""
 
     def __init__(self, element: ElementHandle) -> None:
         self._element = element

@@ -25,7 +25,7 @@ _NEXT_STEP_BY_CAUSE = {
 def open_browser(
     environment: Environment, *, window: bool = False, arguments: Sequence[str] = ()
 ) -> Iterator[BrowserContext]:
-    """A context with no pages yet. Use it in this thread only. The browser ends when this process does, however."""
+    """Start the browser, and yield a context with no pages, for this thread only. It ends with this process."""
     executable = require_browser(environment)
     with sync_playwright() as playwright:
         try:
@@ -57,8 +57,8 @@ def open_browser(
 
 
 @contextmanager
-def explained(failure: str) -> Iterator[None]:
-    """Playwright's own messages quote URLs, markup and typed values, so only the cause is passed on."""
+def browser_errors(failure: str) -> Iterator[None]:
+    """Turn Playwright's errors into `BrowserFailed` with only their cause: they quote URLs and typed values."""
     try:
         yield
     except TimeoutError:

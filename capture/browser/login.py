@@ -30,7 +30,7 @@ _SECRET_FIELDS = "input[type=password]:visible, input[autocomplete=one-time-code
 
 
 def sign_in_page(url: str) -> str:
-    """The URL itself, if it names a page."""
+    """The page at which to sign in: the URL itself, if it names a page."""
     if urlsplit(url).path.strip("/"):
         return url
     host = f".{host_of(url)}"
@@ -49,7 +49,7 @@ class LoginWatch:
         self.is_over()
 
     def is_over(self) -> bool:
-        """Once the window is closed, or the site has asked for a login and has stopped asking. Call it often."""
+        """Whether the window is closed, or the site has asked for a login and has stopped asking. Poll it."""
         if not self._context.pages:
             return True
         page = self._context.pages[-1]

@@ -11,7 +11,7 @@ _LONGEST_TEXT = 160
 
 
 def outline(nodes: list[Any]) -> str:
-    """The nodes are those of Playwright's `aria_snapshot_json`."""
+    """Write the nodes of Playwright's `aria_snapshot_json` as indented lines."""
     return "\n".join(_lines(nodes, ""))
 
 
@@ -39,6 +39,6 @@ def _line(node: dict[str, Any]) -> str:
 
 
 def _quoted(text: str) -> str:
-    """A page's text cannot pass for a line of the outline."""
+    """Quote a page's text, so that it cannot pass for a line of the outline."""
     shown = text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"
     return msgspec.json.encode(shown.encode(errors="replace").decode()).decode()

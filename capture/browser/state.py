@@ -35,7 +35,7 @@ def restore_state(context: BrowserContext, workspace: Workspace, site: str, acco
 
 
 def save_state(context: BrowserContext, workspace: Workspace, sites: Iterable[str]) -> None:
-    """Each site keeps only what is its own."""
+    """Seal the browser's cookies and local storage, giving each site only its own."""
     state = context.storage_state()
     for site in sites:
         own: StorageState = {

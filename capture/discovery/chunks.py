@@ -25,7 +25,7 @@ class Chunks:
             self._unread[scripts.digest_of(exchange.response_body)] = exchange.response_body
 
     def read_one(self, capture_id: str) -> bool:
-        """False if all are read. The findings are stored, so the index job does not read the script again."""
+        """Parse one script and store its findings for the index job. Returns False if all are read."""
         if not self._findings:
             self._findings = scripts.load_findings(self._workspace, capture_id, READER_VERSION)
         if not self._unread:
@@ -37,7 +37,7 @@ class Chunks:
         return True
 
     def take_missing(self) -> list[str]:
-        """Each URL is given once, and only from an origin that has served the site a script."""
+        """The URLs of the chunks to fetch, each once, and only on an origin that has served the site a script."""
         origins = tuple(f"{origin_of(url)}/" for url in self._loaded)
         named = lazy_chunks(join_findings(self._findings.values()), self._loaded)
         missing = [url for url in named if url.startswith(origins) and url not in self.asked]

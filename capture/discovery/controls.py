@@ -44,7 +44,7 @@ class Control(msgspec.Struct, frozen=True):
 
 
 class Controls:
-    """As the page is now. Of its forms, only a search box is among them."""
+    """The controls that the page has now. Of its forms, only a search box is among them."""
 
     def __init__(self, page: Page) -> None:
         self.url = page.url

@@ -23,8 +23,8 @@ class Crawl(Struct, frozen=True, kw_only=True):
     obeys_robots: bool = False
 
 
-class Findings(Struct, kw_only=True):
-    """Nothing in it is masked."""
+class CrawlReport(Struct, kw_only=True):
+    """What a crawl did and found. Nothing in it is masked."""
 
     pages: int = 0
     clicks: int = 0

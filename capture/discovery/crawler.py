@@ -12,7 +12,7 @@ from trodden.capture.browser.proxied import proxied_browser
 from trodden.capture.browser.state import restore_state, save_state
 from trodden.capture.discovery.chunks import Chunks
 from trodden.capture.discovery.controls import Control, Controls, scroll_to_the_end
-from trodden.capture.discovery.crawl import START_SECONDS, Crawl, Findings
+from trodden.capture.discovery.crawl import START_SECONDS, Crawl, CrawlReport
 from trodden.capture.discovery.fit import BestFit
 from trodden.capture.discovery.frontier import Frontier
 from trodden.capture.discovery.robots import fetch_robots
@@ -36,7 +36,7 @@ _CHUNKS_AT_ONCE = 6
 
 
 class Crawler:
-    """A page can hang the browser for good, so whoever runs this watches `deadline`, and may leave it running."""
+    """Runs one crawl. A page can hang the browser, so the caller watches `deadline`, and may abandon it."""
 
     def __init__(self, workspace: Workspace, crawl: Crawl) -> None:
         self.deadline = time.monotonic() + START_SECONDS
@@ -52,7 +52,7 @@ class Crawler:
         kind: CaptureKind = "session" if crawl.signed_in else "upload"
         self.recorder = Recorder(workspace, [self._site], "discovery", kind=kind, on_exchange=self._note)
         self._guard = ReadOnlyAddon(self.recorder, known)
-        self._findings = Findings()
+        self._report = CrawlReport()
         self._has_state = False
 
     def run(self) -> None:
@@ -68,9 +68,9 @@ class Crawler:
                 if not (crawl.stops_at_answer and self._has_fit()):
                     self._read_chunks(driver)
 
-    def findings(self) -> Findings:
+    def report(self) -> CrawlReport:
         return replace(
-            self._findings,
+            self._report,
             chunks=len(self._chunks.asked),
             refused=self._guard.refused,
             unopened=self._frontier.unopened,
@@ -87,7 +87,7 @@ class Crawler:
         self._guard.phase, self._guard.allows = "first page", robots.allows
 
     def _open_first_page(self, driver: Driver) -> bool:
-        """False if the site turned the browser away."""
+        """Open the crawl's URL. Returns False if the site turned the browser away."""
         url = self._crawl.url
         try:
             status = self._open(driver, url)
@@ -95,10 +95,10 @@ class Crawler:
             if not self._guard.off_site_url:
                 raise
             elsewhere = (("location", self._guard.off_site_url),)
-            self._findings.landing = Exchange(started=0, method="GET", url=url, status=302, response_headers=elsewhere)
+            self._report.landing = Exchange(started=0, method="GET", url=url, status=302, response_headers=elsewhere)
             return False
         with suppress(BrowserFailed):  # The page is between two documents.
-            self._findings.landing = _rendered(driver, status)
+            self._report.landing = _rendered(driver, status)
         return status not in _REFUSALS
 
     def _crawl_pages(self, driver: Driver, *, until: float) -> None:
@@ -109,8 +109,8 @@ class Crawler:
                     self._guard.phase = "navigating"
                 self.recorder.seal()
                 self._documents.offer(_rendered(driver))
-                if scrolled < self._findings.pages and not self._has_fit():
-                    scrolled = self._findings.pages
+                if scrolled < self._report.pages and not self._has_fit():
+                    scrolled = self._report.pages
                     with driver.acting("The page was not scrolled"):
                         scroll_to_the_end(driver.page)
                     continue
@@ -118,7 +118,7 @@ class Crawler:
                 return
 
     def _take_step(self, driver: Driver) -> bool:
-        """False if there is none left to take."""
+        """Follow the next link, or use the next control. Returns False if there is none."""
         sought, controls = self._wanted - self._answers.asked, None
         with suppress(Error, ValueError):  # A page's scripts can spoil what ours returns.
             controls = Controls(driver.page)
@@ -139,7 +139,7 @@ class Crawler:
         return True
 
     def _open(self, driver: Driver, url: str) -> int:
-        self._findings.pages += 1
+        self._report.pages += 1
         self._frontier.note_page(url)
         status = driver.go(url)
         self._frontier.note_address(driver.page.url)
@@ -150,7 +150,7 @@ class Crawler:
         return status
 
     def _use(self, driver: Driver, controls: Controls, control: Control, sought: set[str]) -> None:
-        self._findings.clicks += 1
+        self._report.clicks += 1
         page = driver.page
         try:
             with driver.acting("The control was not used"):
@@ -163,7 +163,7 @@ class Crawler:
                 popup.close()
 
     def _read_chunks(self, driver: Driver) -> None:
-        """They are fetched, not run."""
+        """Fetch and parse the lazy chunks, without running them."""
         self._guard.phase = "pressing"
         missing: list[str] = []
         while (left := self.deadline - time.monotonic()) > 0 and (capture_id := self.recorder.seal()):

@@ -61,7 +61,7 @@ def _is_content(page: Page) -> bool:
 
 
 def _held(data: Json, sent: list[Json]) -> set[str]:
-    """A search that found nothing may still repeat what it was asked."""
+    """The terms of an answer, less the sent values that a search repeats even when it found nothing."""
     found = [(path, value) for path, value in islice(leaves(data), _MOST_LEAVES) if len(path) > 1 or value not in sent]
     return _terms(text for path, value in found for text in (*path, value))
 

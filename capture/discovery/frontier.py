@@ -65,7 +65,7 @@ class Frontier:
         """The next step from the page at `url`, or else from a link of an earlier page."""
         here = list(self._look_at(url, controls))
         links = (Step(link, navigates=True) for link in self._links.values() if self.pages_left > 0)
-        best = max((*here, *links), key=lambda each: self._merit(each.control, sought), default=None)
+        best = max((*here, *links), key=lambda each: self._priority(each.control, sought), default=None)
         if best is None or not (any_will_do or self._relevance(best.control, sought)):
             return None
         if (control := best.control).kind == "link":
@@ -131,7 +131,7 @@ class Frontier:
         is_file = media_type.startswith(("image/", "audio/", "video/")) or media_type.endswith(("pdf", "zip", "tar"))
         return not is_file and _address(url) not in self._links
 
-    def _merit(self, control: Control, sought: Set[str]) -> tuple[int, int]:
+    def _priority(self, control: Control, sought: Set[str]) -> tuple[int, int]:
         return self._relevance(control, sought), -self._repetition(control)
 
     def _relevance(self, control: Control, sought: Set[str]) -> int:
@@ -152,7 +152,7 @@ def _sounds_unsafe(label: str) -> bool:
 
 
 def _address(url: str) -> str:
-    """A fragment is part of it only where an application routes by fragment."""
+    """The URL by which a page is known. It has the fragment only where an application routes by fragment."""
     page, _, fragment = url.partition("#")
     return url if fragment.startswith(("/", "!")) and fragment[1:] else page.rstrip("/")
 

@@ -27,9 +27,9 @@ class Navigation:
             self._rows[control.row].append(control)
 
     def is_menu_entry(self, control: Control) -> bool:
-        """One that names an object may act on it, unless its menu is a set of tabs."""
+        """Whether it is in a menu. One that names an object may act on it, unless its menu is a set of tabs."""
         is_plain = control.in_menu and not self._is_repeated(control) and not carries_token(control.url, ids=0)
-        return is_plain and (control.is_tab or not self._is_aimed(control))
+        return is_plain and (control.is_tab or not self._names_an_object(control))
 
     def is_title(self, control: Control) -> bool:
         """Whether it names its row, in a list of rows that are about different things."""
@@ -40,7 +40,7 @@ class Navigation:
             others = (each.url for each in self._rows[control.row] if each.url and _ids(each.url) == ids)
             is_part = any(_is_below(control.url, other) for other in others)
             return not is_part and len({found[0] for each in titles if (found := _ids(each.url))}) > 1
-        if self._is_aimed(control) and not control.has_details:
+        if self._names_an_object(control) and not control.has_details:
             return False
         return len({each.row for each in titles}) >= (2 if control.has_details else _ROWS_OF_A_BARE_LIST)
 
@@ -63,7 +63,7 @@ class Navigation:
             for each in alike
         )
 
-    def _is_aimed(self, control: Control) -> bool:
+    def _names_an_object(self, control: Control) -> bool:
         return bool(_ids(control.url)) or (self._on_an_object and _is_below(control.url, self._url))
 
 

@@ -26,7 +26,7 @@ class Robots:
 
 
 def fetch_robots(page: "Page", url: str) -> Robots:
-    """A site that has none allows everything. One that fails to say allows nothing."""
+    """Fetch the site's rules. A site that has none allows everything, and one that fails allows nothing."""
     from playwright.sync_api import Error  # Here, because a crawl without a browser reads the rules too.
 
     address = urljoin(url, "/robots.txt")

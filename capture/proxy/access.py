@@ -12,8 +12,8 @@ from mitmproxy.proxy.server_hooks import ServerConnectionHookData
 from trodden.model.addresses import is_public
 
 
-class KeyWall:
-    """The key is the password of the proxy's Basic authentication. It is checked once for each connection."""
+class KeyAuth:
+    """Demands a key as the password of the proxy's Basic authentication, once for each connection."""
 
     def __init__(self, workspace_of_key: Callable[[str], str | None]) -> None:
         self._workspace_of_key = workspace_of_key
@@ -44,8 +44,8 @@ class KeyWall:
             flow.response = None
 
 
-class AddressWall:
-    """Connects to the very address that it checked, so a name cannot resolve to another in between."""
+class PrivateAddressFilter:
+    """Refuses private addresses. It connects to the one that it checked, so DNS cannot change between."""
 
     def __init__(self) -> None:
         self._named: WeakKeyDictionary[connection.Server, tuple[str, int]] = WeakKeyDictionary()

@@ -78,7 +78,7 @@ class RecordingAddon:
             self._hand_over(flow_id)
 
     def _insist_on_a_body(self, request: http.Request, recorder: Recorder) -> None:
-        """A 304 teaches nothing, so a browser's cached copy is not confirmed until the recorder has one too."""
+        """Drop a request's validators until the recorder has that body, since a 304 teaches nothing."""
         key = hash((recorder, request.url))
         if request.method == "GET" and key not in self._seen_urls:
             self._seen_urls.add(key)
@@ -93,7 +93,7 @@ class RecordingAddon:
 
 
 def is_navigation(request: http.Request) -> bool:
-    """Of the whole tab. A page's link to another site carries its Referer, and yet is none of its calls."""
+    """Whether it loads a whole tab. A link to another site has the page's Referer, but is none of its calls."""
     if destination := request.headers.get("sec-fetch-dest"):
         return bool(destination == "document")
     return "upgrade-insecure-requests" in request.headers

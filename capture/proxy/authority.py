@@ -15,7 +15,7 @@ from mitmproxy.options import CONF_BASENAME, KEY_SIZE
 
 
 @dataclass(frozen=True)
-class Authority:
+class CertificateAuthority:
     folder: Path
 
     @classmethod

@@ -21,7 +21,7 @@ _CODE = (".js", ".mjs", ".css")
 
 
 class ReadOnlyAddon(RecordingAddon):
-    """It sits in the proxy because only there does every redirect, frame, worker and socket pass."""
+    """Refuses requests that may change something. Every redirect, frame, worker and socket passes the proxy."""
 
     def __init__(self, recorder: Recorder, known: KnownRoutes) -> None:
         super().__init__(lambda _: recorder)

@@ -13,8 +13,8 @@ from mitmproxy import ctx, http, options
 from mitmproxy.addons import core, disable_h2c, next_layer, proxyserver, tlsconfig
 from mitmproxy.master import Master
 
-from trodden.capture.proxy.access import AddressWall
-from trodden.capture.proxy.authority import Authority
+from trodden.capture.proxy.access import PrivateAddressFilter
+from trodden.capture.proxy.authority import CertificateAuthority
 from trodden.capture.proxy.upstream import UpstreamProxy
 from trodden.config.network import client_certificates
 from trodden.model.errors import BadInput
@@ -24,7 +24,7 @@ HELD = "held"
 
 
 class _KeepNothing:
-    """mitmproxy would hold back each body until it is whole, and keep every message of a socket."""
+    """Streams bodies and drops socket messages, all of which mitmproxy would hold in memory."""
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         if not flow.response and HELD not in flow.metadata:
@@ -52,9 +52,14 @@ class _Started:
 
 @contextmanager
 def running_proxy(
-    authority: Authority, addons: Sequence[object], *, host: str = "127.0.0.1", port: int = 0, public_only: bool = False
+    authority: CertificateAuthority,
+    addons: Sequence[object],
+    *,
+    host: str = "127.0.0.1",
+    port: int = 0,
+    public_only: bool = False,
 ) -> Iterator[str]:
-    """Gives the proxy's URL."""
+    """Run the proxy, and yield its URL."""
     logging.disable()  # mitmproxy's log lines and tracebacks quote traffic, and some go to the root logger.
     trusted = ssl.get_default_verify_paths()  # The system's authorities, or those in SSL_CERT_FILE.
     certificates = None if public_only else client_certificates()
@@ -67,7 +72,7 @@ def running_proxy(
         ssl_verify_upstream_trusted_confdir=trusted.capath if trusted.cafile else None,
     )
     if public_only:  # A company's proxy would resolve names out of sight of the address check.
-        addons = [*addons, AddressWall()]
+        addons = [*addons, PrivateAddressFilter()]
     elif getproxies().keys() & {"http", "https", "all"}:
         addons = [*addons, UpstreamProxy()]
     started = _Started()

@@ -11,7 +11,7 @@ from trodden.model.errors import BadInput
 
 
 class UpstreamProxy:
-    """mitmproxy's upstream mode has one proxy for all hosts, and so no `no_proxy`. This decides for each."""
+    """Chooses the upstream proxy for each host. mitmproxy's own mode has one for all, and so no `no_proxy`."""
 
     def __init__(self) -> None:
         self._logins: dict[tuple[str, int], str] = {}

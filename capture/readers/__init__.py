@@ -14,7 +14,7 @@ from trodden.capture.messages import UnusableEntry
 from trodden.capture.readers.attachments import Attachments, in_folder, in_zip
 from trodden.capture.readers.har import read_har
 from trodden.capture.readers.har_entry import exchange_from_har_entry
-from trodden.capture.readers.limits import MAX_PIPED_ZIP_BYTES, CutOff, Meter, check_size, megabytes
+from trodden.capture.readers.limits import MAX_PIPED_ZIP_BYTES, LimitedReader, TruncatedFile, check_size, megabytes
 from trodden.model.errors import BadInput, TooLarge
 from trodden.model.exchange import Exchange
 
@@ -36,7 +36,7 @@ def read_capture(stream: BinaryIO, left_out: Counter[str], *, folder: Path | Non
             kept_bytes += len(exchange.request_body) + len(exchange.response_body)
             check_size(kept_bytes)  # A body can be packed once more, or attached to many entries.
             yield exchange
-    except CutOff:
+    except TruncatedFile:
         if not count:
             raise BadInput("The file is cut off before its first complete entry. Export it again.") from None
         left_out["cut off where the file ends too early"] += 1
@@ -47,13 +47,13 @@ def read_capture(stream: BinaryIO, left_out: Counter[str], *, folder: Path | Non
 def _read(stream: BinaryIO, left_out: Counter[str], attachments: Attachments) -> Iterator[Exchange]:
     if seekable := stream.seekable():
         check_size(_remaining(stream))
-    meter = Meter(stream)
+    meter = LimitedReader(stream)
     source: io.BufferedReader = io.BufferedReader(meter)
     head = source.peek(4)
     if head.startswith(b"PK\x03\x04"):
         return _read_zip(stream if seekable else _in_memory(source), left_out)
     if head.startswith(b"\x1f\x8b"):
-        source = io.BufferedReader(Meter(gzip.GzipFile(fileobj=source), packed_size=lambda: meter.count))
+        source = io.BufferedReader(LimitedReader(gzip.GzipFile(fileobj=source), packed_size=lambda: meter.count))
     return _read_plain(source, left_out, attachments)
 
 
@@ -75,7 +75,7 @@ def _read_zip(stream: BinaryIO, left_out: Counter[str]) -> Iterator[Exchange]:
         with zipfile.ZipFile(stream) as archive:
             for member in _recordings(archive):
                 with archive.open(member) as file:
-                    meter = Meter(file, packed_size=lambda: member.compress_size)  # noqa: B023 - used in this turn.
+                    meter = LimitedReader(file, packed_size=lambda: member.compress_size)  # noqa: B023 - used in this turn.
                     yield from _read_plain(io.BufferedReader(meter), left_out, in_zip(archive))
     except (NotImplementedError, ValueError, EOFError, OverflowError, OSError):  # zipfile trusts its offsets.
         raise zipfile.BadZipFile from None
@@ -101,7 +101,7 @@ def _remaining(stream: BinaryIO) -> int:
 
 
 def _in_memory(source: io.BufferedReader) -> BinaryIO:
-    """A zip is read from its end, and a temporary file would put its secrets on the disk."""
+    """Buffer a zip, which is read from its end. A temporary file would put its secrets on the disk."""
     data = source.read(MAX_PIPED_ZIP_BYTES + 1)
     if len(data) > MAX_PIPED_ZIP_BYTES:
         raise TooLarge(f"A piped zip archive may have {megabytes(MAX_PIPED_ZIP_BYTES)} at most. Give it as a file.")

@@ -10,8 +10,8 @@ from mitmproxy.io import compat, tnetstring
 
 from trodden.capture.flows import exchange_from_flow
 from trodden.capture.messages import UnusableEntry
-from trodden.capture.readers.limits import CutOff, check_entry_size
-from trodden.capture.tabs import placed_by_headers
+from trodden.capture.readers.limits import TruncatedFile, check_entry_size
+from trodden.capture.tabs import with_page_from_headers
 from trodden.model.errors import BadInput
 from trodden.model.exchange import Exchange
 
@@ -21,13 +21,13 @@ _LONGEST_PREFIX = 12
 def read_flow_dump(source: io.BufferedReader, left_out: Counter[str]) -> Iterator[Exchange]:
     for record in _records(source):
         try:
-            yield placed_by_headers(_exchange(record))
+            yield with_page_from_headers(_exchange(record))
         except UnusableEntry as reason:
             left_out[str(reason)] += 1
 
 
 def _records(source: io.BufferedReader) -> Iterator[bytes]:
-    """Each is a length, a colon, that many bytes, and one more for their type."""
+    """Split a dump into its records. Each is a length, a colon, that many bytes, and one more for their type."""
     while True:
         prefix = b""
         while (byte := source.read(1)).isdigit() and len(prefix) < _LONGEST_PREFIX:
@@ -35,12 +35,12 @@ def _records(source: io.BufferedReader) -> Iterator[bytes]:
         if not prefix and not byte.strip() and not source.peek(1).strip():
             return
         if not byte:
-            raise CutOff
+            raise TruncatedFile
         if not prefix or byte != b":":
             raise BadInput("The flow dump is damaged between two records. Save it again with `mitmdump -w`.")
         check_entry_size(size := int(prefix))
         if len(data := source.read(size + 1)) <= size:
-            raise CutOff
+            raise TruncatedFile
         yield prefix + byte + data
 
 

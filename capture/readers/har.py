@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from trodden.capture.messages import UnusableEntry, is_web_url
 from trodden.capture.readers.attachments import Attachments
-from trodden.capture.readers.har_entry import timestamp, unplaced_exchange
+from trodden.capture.readers.har_entry import exchange_without_page, timestamp
 from trodden.capture.readers.json_cursor import JsonCursor
 from trodden.capture.readers.loose import number, record, records, text
-from trodden.capture.tabs import Tab, placed_by_headers
+from trodden.capture.tabs import Tab, with_page_from_headers
 from trodden.model.errors import BadInput
 from trodden.model.exchange import Exchange
 
@@ -71,7 +71,7 @@ class _Log:
     def _entries(self) -> Iterator[Exchange]:
         for entry in map(record, self._cursor.items()):
             try:
-                exchange = unplaced_exchange(entry, self._attachments)
+                exchange = exchange_without_page(entry, self._attachments)
             except UnusableEntry as reason:
                 self._left_out[str(reason)] += 1
                 continue
@@ -86,4 +86,4 @@ class _Log:
                     exchange = replace(exchange, page_load_ms=(loaded - exchange.started) * 1000)
                 yield self._tabs[page].place(exchange, text(entry.get("_frameref")))
             else:
-                yield placed_by_headers(exchange)
+                yield with_page_from_headers(exchange)

@@ -88,7 +88,7 @@ def _from_base64(written: str) -> bytes:
 
 
 def _from_hex_chunks(written: str) -> bytes:
-    """Polly.JS keeps the chunks as they came over the wire, in a JSON list."""
+    """Decode a body of Polly.JS, which keeps the chunks as they came over the wire, in a JSON list."""
     try:
         return bytes.fromhex("".join(json.loads(written)))
     except (ValueError, TypeError, RecursionError):

@@ -9,7 +9,7 @@ from trodden.capture.messages import UnusableEntry, clean_headers, request_line,
 from trodden.capture.readers.attachments import Attachments, no_attachments
 from trodden.capture.readers.har_bodies import body_from_params, is_incomplete, recorded_body
 from trodden.capture.readers.loose import Record, number, record, records, text
-from trodden.capture.tabs import placed_by_headers
+from trodden.capture.tabs import with_page_from_headers
 from trodden.model.exchange import MAX_BODY_BYTES, Exchange, Headers, header
 
 # Safari joins cookies with a comma. The one in `Expires=Wed, 21 Oct` is not followed by a name.
@@ -17,11 +17,11 @@ _NEXT_COOKIE = re.compile(r", (?=[^\s;,=]+=)")
 
 
 def exchange_from_har_entry(entry: object) -> Exchange:
-    """Raises UnusableEntry."""
-    return placed_by_headers(unplaced_exchange(record(entry), no_attachments))
+    """Convert an entry, or raise UnusableEntry."""
+    return with_page_from_headers(exchange_without_page(record(entry), no_attachments))
 
 
-def unplaced_exchange(entry: Record, attachments: Attachments) -> Exchange:
+def exchange_without_page(entry: Record, attachments: Attachments) -> Exchange:
     request, response = record(entry.get("request")), record(entry.get("response"))
     if not request:
         raise UnusableEntry("no request")
@@ -72,7 +72,7 @@ def _response(response: Record, attachments: Attachments) -> tuple[Headers, byte
 
 
 def _fields(message: Record) -> Iterator[tuple[str, str]]:
-    """A repeated header may come as one, with its values in a list or on several lines."""
+    """Name and value pairs. A repeated header may come as one, with its values in a list or on several lines."""
     for field in records(message.get("headers")):
         name, value = text(field.get("name")).strip().lower(), field.get("value")
         for joined in value if isinstance(value, list) else [value]:
@@ -109,7 +109,7 @@ def _set_cookie(cookie: Record) -> str:
 
 
 def timestamp(value: object) -> float:
-    """0 if unknown. Chrome dates a session cookie to the second before 1970."""
+    """Seconds since 1970, or 0 if unknown. Chrome dates a session cookie to the second before that."""
     try:
         moment = datetime.fromisoformat(text(value).strip())
         return max(0.0, moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).timestamp())

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import TextIO
 
-from trodden.capture.readers.limits import MAX_ENTRY_BYTES, CutOff, check_entry_size
+from trodden.capture.readers.limits import MAX_ENTRY_BYTES, TruncatedFile, check_entry_size
 from trodden.model.errors import BadInput, TooLarge
 
 _CHUNK = 2**20
@@ -54,7 +54,7 @@ class JsonCursor:
                 if not (error.msg.startswith("Unterminated") or self._may_go_on(error.pos)):
                     raise self._invalid(error.pos) from None
                 if not self._read_more():
-                    raise CutOff from None
+                    raise TruncatedFile from None
             else:
                 if not (isinstance(value, float) and self._may_go_on(end) and self._read_more()):
                     self._at = end
@@ -70,11 +70,11 @@ class JsonCursor:
 
     def _take(self, character: str) -> None:
         if (found := self.peek()) != character:
-            raise self._invalid(self._at) if found else CutOff
+            raise self._invalid(self._at) if found else TruncatedFile
         self._at += 1
 
     def _may_go_on(self, position: int) -> bool:
-        """The window ends in what may be the start of a number, a word or an escape."""
+        """Whether the buffer ends in what may be the start of a number, a word or an escape."""
         return _TOKEN_START.fullmatch(self._window, position) is not None
 
     def _read_more(self) -> bool:

@@ -14,7 +14,7 @@ MAX_PACKING_RATIO = 500
 _UNSUSPICIOUS_BYTES = 16 * 2**20
 
 
-class CutOff(Exception):
+class TruncatedFile(Exception):
     """The file ends in the middle of something. What came before is good."""
 
 
@@ -32,7 +32,7 @@ def check_entry_size(size: int) -> None:
         raise TooLarge(f"One entry holds more than {megabytes(MAX_ENTRY_BYTES)}. Record again without that download.")
 
 
-class Meter(io.RawIOBase):
+class LimitedReader(io.RawIOBase):
     """Counts what is read from a stream. `packed_size` tells from how many bytes that was unpacked."""
 
     def __init__(self, stream: IO[bytes] | io.BufferedIOBase, packed_size: Callable[[], int] | None = None) -> None:

@@ -24,7 +24,7 @@ def text(value: object) -> str:
 
 
 def number(value: object) -> float:
-    """0 for what is unknown, which HAR writes as -1."""
+    """The field as a number, or 0 for what is unknown, which HAR writes as -1."""
     try:
         parsed = float(text(value))
     except ValueError:

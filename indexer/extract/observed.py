@@ -8,7 +8,7 @@ from trodden.content.calls import Call
 from trodden.content.segments import parts_of
 from trodden.content.selectors import operation_of, presumed
 from trodden.content.spelling import id_kind, is_api_prefix
-from trodden.indexer.roles.signs import Note
+from trodden.indexer.roles.signs import CallNote
 from trodden.model.evidence import WHOLE, Clue, Trait, shape_key
 from trodden.model.jsonpath import JsonPath
 from trodden.model.route import Answer, Credential, Kind, Selector
@@ -46,7 +46,7 @@ class Observed:
     """A page that the site redirected to itself with more in its query, such as the id of a new draft."""
     clues: set[Clue] = field(default_factory=set)
     traits: set[Trait] = field(default_factory=set)
-    note: Note | None = None
+    note: CallNote | None = None
     credentials: set[Credential] = field(default_factory=set)
     row_keys: tuple[str, ...] = ()
     """The query fields by which the rows of its page link to their objects."""

@@ -32,7 +32,7 @@ from trodden.indexer.extract.visitors import is_telling
 from trodden.indexer.extract.words import WordCollector
 from trodden.indexer.roles.loads import Timing, sent_amid_others, sent_on_load, timing_of
 from trodden.indexer.roles.requests import changing_word
-from trodden.indexer.roles.signs import Note, Witness, settle
+from trodden.indexer.roles.signs import CallNote, SignCollector, compare_calls
 from trodden.indexer.scripts import join_findings
 from trodden.indexer.specs import declared_by_document
 from trodden.model.declared import Declared
@@ -66,7 +66,7 @@ class Visit:
         self._forms = Forms()
         self._excerpts, self._snapshots = Excerpts(), Snapshots()
         self._nonces = Nonces()
-        self._witness, self._timings = Witness(), list[Timing]()
+        self._signs, self._timings = SignCollector(), list[Timing]()
         self._documented: list[Declared] = []
         self._dismissed: set[int] = set()
         self._segments: set[str] = set()
@@ -98,7 +98,7 @@ class Visit:
             self._nonces.note_request(observed)
             self._forms.expect(observed)
             self._segments.update(observed.call.segments[1:])
-            self._witness.expect(observed.call)
+            self._signs.expect(observed.call)
 
     def note_answer(self, number: int, exchange: Exchange) -> None:
         calls = self.awaited[number]
@@ -115,7 +115,7 @@ class Visit:
 
             observed.answer = with_success(observed.answer, observed.call, exchange, answer)
             self._note_headers(observed, exchange)
-            observed.note = self._witness.note(observed.call, exchange, status, answer, page)
+            observed.note = self._signs.note(observed.call, exchange, status, answer, page)
             if observed.kind == "page" and _is_an_action(observed.note):
                 observed.kind = "api"  # A link that changes something is no page to read.
         if page is not None:
@@ -199,14 +199,14 @@ class Visit:
 
     def _settle_signs(self, routes: list[Observed], give_tokens: set[Observed]) -> None:
         on_load, amid_others = set(sent_on_load(self._timings)), set(sent_amid_others(self._timings))
-        notes: dict[str, list[Note]] = defaultdict(list)
+        notes: dict[str, list[CallNote]] = defaultdict(list)
         for observed in routes:
             if note := observed.note:
                 note.on_load, note.amid_others = observed.order[1] in on_load, observed.order[1] in amid_others
                 note.hands_out_token = observed in give_tokens
                 notes[observed.key].append(note)
         for group in notes.values():
-            settle(group)
+            compare_calls(group)
 
     def _note_script(self, exchange: Exchange) -> None:
         self._script_count += 1
@@ -271,7 +271,7 @@ def _adds_to_the_query(url: str, location: str) -> bool:
     return asked.path == target.path and not parse_qs(target.query).keys() <= parse_qs(asked.query, True).keys()
 
 
-def _is_an_action(note: Note) -> bool:
+def _is_an_action(note: CallNote) -> bool:
     call = note.call
     is_worded = changing_word(call.segments, call.operation, [call.inputs["query"]]) is not None
     return "redirected" in note.signs or (is_worded and "blank_form" not in note.signs)

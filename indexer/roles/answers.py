@@ -12,7 +12,7 @@ from trodden.model.jsonpath import Json
 from trodden.model.schema import Schema
 from trodden.model.words import split_words, word_set
 
-type Substance = Literal["data", "thin", "notice", "empty", "acknowledgement", "refusal"]
+type AnswerKind = Literal["data", "thin", "notice", "empty", "acknowledgement", "refusal"]
 """A thin answer has one or two short values, which may be either. A notice is more likely an acknowledgement: a yes
 with a count, or a page with nothing but a message. An empty answer has a blank where data would be."""
 
@@ -26,11 +26,11 @@ _NAME = re.compile(r"\w+([-.@/]\w+)+")
 _LONGEST_ACKNOWLEDGEMENT = 200
 _FACTS_OF_A_RECORD = 3
 _DEEPEST_WRAPPER = 4
-_SPECIMENS: dict[str, Json] = {"string": "word", "number": 1.5, "integer": 77, "boolean": True}
+_EXAMPLES: dict[str, Json] = {"string": "word", "number": 1.5, "integer": 77, "boolean": True}
 
 
-def substance(answer: Json, sent: Set[str], depth: int = 0) -> Substance:
-    """Weigh what an answer tells beyond flags and the values that were `sent`, which are in lower case."""
+def answer_kind(answer: Json, sent: Set[str], depth: int = 0) -> AnswerKind:
+    """Classify an answer by what it holds beyond flags and the values that were `sent`, in lower case."""
     if isinstance(answer, dict):
         return _of_object(answer, sent, depth) if answer else "empty"
     if isinstance(answer, list):
@@ -45,13 +45,13 @@ def substance(answer: Json, sent: Set[str], depth: int = 0) -> Substance:
     return "thin" if answer in (0, 1, -1) else "data"
 
 
-def specimen(schema: Schema) -> Json:
-    """A made-up answer of that schema, to be weighed where no recorded one is left."""
+def example_of(schema: Schema) -> Json:
+    """A made-up answer of that schema, to be classified where no recorded one is left."""
     if "array" in schema.types or schema.values:
         return []
     if "object" in schema.types:
-        return {name: specimen(child) for name, child in schema.properties.items()}
-    return next((value for kind, value in _SPECIMENS.items() if kind in schema.types), None)
+        return {name: example_of(child) for name, child in schema.properties.items()}
+    return next((value for kind, value in _EXAMPLES.items() if kind in schema.types), None)
 
 
 def rows_in(answer: Json, depth: int = _DEEPEST_WRAPPER) -> list[Json]:
@@ -74,7 +74,7 @@ def is_id_field(name: str) -> bool:
     return split_words(name)[-1:] in (["id"], ["uuid"], ["pk"])
 
 
-def _of_object(answer: dict[str, Json], sent: Set[str], depth: int) -> Substance:
+def _of_object(answer: dict[str, Json], sent: Set[str], depth: int) -> AnswerKind:
     if not depth and (answer.get("error") or answer.get("ok", answer.get("success")) is False):
         return "refusal"
     told = {name: value for name, value in answer.items() if not _is_status(name, value)}
@@ -104,10 +104,10 @@ def _of_object(answer: dict[str, Json], sent: Set[str], depth: int) -> Substance
     return "empty" if not says_yes and any(value in (None, "", {}) for value in answer.values()) else "acknowledgement"
 
 
-def _of_part(part: Json, sent: Set[str], depth: int) -> Substance:
+def _of_part(part: Json, sent: Set[str], depth: int) -> AnswerKind:
     if isinstance(part, list) and part and all(str(item).lower() in sent for item in part[:100]):
         return "acknowledgement"
-    return substance(part, sent, depth + 1) if depth < _DEEPEST_WRAPPER else "data"
+    return answer_kind(part, sent, depth + 1) if depth < _DEEPEST_WRAPPER else "data"
 
 
 def _is_status(name: str, value: Json) -> bool:

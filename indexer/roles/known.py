@@ -12,7 +12,7 @@ from trodden.model.templates import match, parameter_names
 
 class KnownRoutes:
     def __init__(self, routes: Iterable[Route]) -> None:
-        """Where several routes fit a call, the one that says most about it is meant."""
+        """Order the routes so that, of several that fit a call, the most specific comes first."""
         self._routes = sorted(routes, key=lambda each: (-len(each.selectors), len(parameter_names(each.path))))
 
     def is_write(self, exchange: Exchange) -> bool:
@@ -32,7 +32,7 @@ class KnownRoutes:
 
 
 def _is_like_recorded(call: Call, route: Route) -> bool:
-    """A field that the read never had may ask it for something else, and so may a new word in a link."""
+    """Whether the call has only the read's fields, and in its URL only ids or recorded words."""
     if not route.only_reads or route.disabled or names_a_change(call):
         return False
     fixed = {each.slot.path[:2] for each in route.selectors} | {each.slot.path[:2] for each in route.credentials}

@@ -92,7 +92,7 @@ def acts_on_an_object(segments: Sequence[str]) -> bool:
     return len(segments) > 1 and not _is_value(segments[-1]) and any(map(_is_value, segments[:-1]))
 
 
-def is_aimed(call: Call) -> bool:
+def has_a_target(call: Call) -> bool:
     """Whether a call names an action, or an object to act on, beyond what its path is called."""
     values = (value for value in call.inputs["query"].values() if isinstance(value, str))
     return bool(call.operation) or acts_on_an_object(call.segments) or any(map(id_kind, values))
@@ -140,7 +140,7 @@ def _is_value(segment: str) -> bool:
 
 
 def _commands(fields: Mapping[str, Json]) -> Iterator[str]:
-    """`action=trash` gives its value, and `delete=7` its name."""
+    """The commands that fields may spell: the value of `action=trash`, and the name of `delete=7`."""
     yield from _command_values(fields)
     for name, value in fields.items():
         words = split_words(name)

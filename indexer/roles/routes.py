@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from trodden.content.names import secret_kind
 from trodden.content.operations import operation_types
 from trodden.indexer.roles import requests
-from trodden.indexer.roles.answers import specimen, substance
+from trodden.indexer.roles.answers import answer_kind, example_of
 from trodden.model.evidence import CallSign, Sign
 from trodden.model.route import Role, Route
 
@@ -49,7 +49,7 @@ def with_role(route: Route, judgement: Judgement) -> Route:
 
 
 def judge_route(route: Route, signs: Set[CallSign] = frozenset()) -> Judgement:
-    """Without signs, as for a pulled route or one whose recording is gone, only its schemas are left to go by."""
+    """Decide a route's role. Without signs, as for a pulled route, only its schemas are left to go by."""
     if route.document and route.method in ("GET", "POST"):
         types = operation_types(route.document)
         if types and "mutation" not in types:
@@ -69,7 +69,7 @@ def judge_route(route: Route, signs: Set[CallSign] = frozenset()) -> Judgement:
 
 
 def judge_pulled(route: Route) -> Route:
-    """A route of a stranger's manifest with our own judgement. It is a read only if it is one to both sides."""
+    """A pulled route with its role decided here. It is a read only if its publisher says so too."""
     judgement = judge_route(route)
     # A harmless document does not make `POST /account/delete` a read.
     if word := requests.changing_word(_segments(route), None, ()):
@@ -147,14 +147,14 @@ def _by_schema(route: Route) -> Judgement:
     if not route.seen or answer is None or not answer.schema.types:
         is_an_action = requests.word_for_an_action(segments, query) or 204 in route.answers
         return Judgement("write", f"{_DOUBTS['worded']}.") if is_an_action else _unproven(route)
-    made_up = specimen(answer.schema)
-    weight = substance(made_up, frozenset())
-    is_aimed = requests.acts_on_an_object(segments)
-    if route.kind != "page" and (weight == "acknowledgement" or (weight in ("thin", "notice") and is_aimed)):
+    made_up = example_of(answer.schema)
+    kind = answer_kind(made_up, frozenset())
+    has_a_target = requests.acts_on_an_object(segments)
+    if route.kind != "page" and (kind == "acknowledgement" or (kind in ("thin", "notice") and has_a_target)):
         return Judgement("write", _CHANGES["acknowledged"])
     if requests.word_for_an_action(segments, query) and not isinstance(made_up, list):
         return Judgement("write", f"{_DOUBTS['worded']}.")
-    if weight not in ("data", "thin", "notice"):
+    if kind not in ("data", "thin", "notice"):
         return _unproven(route)
     return Judgement("read", f"It is a {route.method} that answers with data.")
 

@@ -15,7 +15,7 @@ from trodden.content.pages import Page
 from trodden.content.spelling import id_kind, string_format
 from trodden.engine.forms import Form
 from trodden.indexer.roles import requests
-from trodden.indexer.roles.answers import Substance, is_id_field, rows_in, rows_in_script, substance
+from trodden.indexer.roles.answers import AnswerKind, answer_kind, is_id_field, rows_in, rows_in_script
 from trodden.model.evidence import CallSign, Sign
 from trodden.model.exchange import Exchange, header
 from trodden.model.jsonpath import Json, last_key, leaves
@@ -37,16 +37,16 @@ _EPOCH = re.compile(r"1\d{9}(\d{3})?(\.\d+)?")
 
 
 @dataclass(slots=True, kw_only=True)
-class Note:
+class CallNote:
     """One answered call."""
 
     call: Call
     fields: frozenset[str]
     sent: dict[Slot, str]
     """Its query's and body's values in lower case, without secrets."""
-    substance: Substance | None = None
+    answer: AnswerKind | None = None
     """None if the answer shows nothing either way."""
-    form: frozenset[str] = frozenset()
+    shape: frozenset[str] = frozenset()
     """The answer's type, and its own field names."""
     rows: frozenset[int] = frozenset()
     totals: frozenset[int] = frozenset()
@@ -62,13 +62,13 @@ class Note:
         return self.call.method in requests.SAFE_METHODS
 
     def call_signs(self) -> Iterator[CallSign]:
-        kind = zlib.crc32(repr((sorted(self.fields), sorted(self.form))).encode())
+        kind = zlib.crc32(repr((sorted(self.fields), sorted(self.shape))).encode())
         signs: set[Sign] = self.signs or {"unknown"}
         return (CallSign(kind, sign) for sign in signs)
 
 
-class Witness:
-    """Watches one site's answers in the order in which they came."""
+class SignCollector:
+    """Notes the signs of one site's calls, in the order in which they were answered."""
 
     def __init__(self) -> None:
         self._posted: set[str] = set()
@@ -82,17 +82,17 @@ class Witness:
         self._pages: dict[tuple[str, ...], tuple[str, frozenset[int]]] = {}
 
     def expect(self, call: Call) -> None:
-        """Hear of a call, before any answer is noted."""
+        """Note a call's values, before any answer is noted."""
         if call.method not in requests.SAFE_METHODS and not call.message.document:
             self._has_posts = True
             self._posted.update(_sent(call).values())
 
-    def note(self, call: Call, exchange: Exchange, status: int, data: Json, page: Page | None) -> Note:
+    def note(self, call: Call, exchange: Exchange, status: int, data: Json, page: Page | None) -> CallNote:
         fields = frozenset(name for place in ("query", "body") for name in call.inputs[place])
-        note = Note(call=call, fields=fields, sent=_sent(call))
+        note = CallNote(call=call, fields=fields, sent=_sent(call))
         if call.method in (*requests.SAFE_METHODS, "POST") and not call.message.document:
             if 200 <= status < 300:
-                self._weigh(note, exchange, data, page)
+                self._note_answer(note, exchange, data, page)
             elif status in (301, 302, 303) and (not note.is_safe or self._leads_back(call, exchange)):
                 note.signs.add("redirected")
         if self._has_posts and data is not NOT_JSON:
@@ -100,15 +100,15 @@ class Witness:
             self._shown.update(hash(text) for path, text in held if text in self._posted or is_id_field(last_key(path)))
         return note
 
-    def _weigh(self, note: Note, exchange: Exchange, data: Json, page: Page | None) -> None:
+    def _note_answer(self, note: CallNote, exchange: Exchange, data: Json, page: Page | None) -> None:
         call = note.call
         if isinstance(data, dict) and "jsonrpc" in data:
             data = data.get("result", {"error": True})
-        note.substance = _substance(note, exchange, data, page)
+        note.answer = _kind_of_answer(note, exchange, data, page)
         if exchange.status in (201, 202):
             note.signs.add("created")
-        note.form = _form(data)
-        if note.substance not in ("data", "thin", "notice", "empty"):
+        note.shape = _shape(data)
+        if note.answer not in ("data", "thin", "notice", "empty"):
             return
         if note.is_safe:
             note.signs.update(self._doubts_of_a_get(call, data, page))
@@ -161,7 +161,7 @@ class Witness:
             self._objects[segments[:-1] if segments[-1:] == (id_,) else segments, id_] = frozenset(each)
         return False
 
-    def _compare(self, note: Note, data: Json) -> None:
+    def _compare(self, note: CallNote, data: Json) -> None:
         """Note how the answer relates to what was sent, and to earlier answers."""
         rows = [_texts(row) for row in (rows_in(data) or rows_in_script(data))[:_MOST_ROWS]]
         note.rows, note.digest = frozenset(map(hash, rows)), hash(_texts(data))
@@ -201,45 +201,43 @@ class Witness:
         return bool(asked or any(map(id_kind, call.segments))) and (was_there or is_above)
 
 
-def settle(notes: Sequence[Note]) -> None:
+def compare_calls(notes: Sequence[CallNote]) -> None:
     """Add the signs that come from comparing the calls of one path and action."""
-    with_data = [note for note in notes if note.substance == "data"]
-    forms = {note.form for note in with_data}
-    has_empty = any(note.substance in ("empty", "notice") for note in notes)
-    answered = {_question(note) for note in with_data if has_empty}
+    with_data = [note for note in notes if note.answer == "data"]
+    shapes = {note.shape for note in with_data}
+    has_empty = any(note.answer in ("empty", "notice") for note in notes)
+    answered = {_request_kind(note) for note in with_data if has_empty}
     for note in notes:
-        is_aimed = requests.is_aimed(note.call)
+        has_a_target = requests.has_a_target(note.call)
         is_unprompted = note.on_load or (note.is_safe and note.amid_others)
-        if note.substance in ("data", "thin", "notice") or (note.is_safe and note.hands_out_token):
+        if note.answer in ("data", "thin", "notice") or (note.is_safe and note.hands_out_token):
             note.signs.update(("data", "on_load") if note.on_load else ("data",))
-            if note.substance == "thin" and is_aimed and not note.hands_out_token:
+            if note.answer == "thin" and has_a_target and not note.hands_out_token:
                 note.signs.add("thin")
-            elif note.substance == "notice" and _question(note) not in answered:
+            elif note.answer == "notice" and _request_kind(note) not in answered:
                 note.signs.update(("thin", "on_load") if is_unprompted else ("thin",))
-        elif note.substance == "empty" and _question(note) in answered:
+        elif note.answer == "empty" and _request_kind(note) in answered:
             note.signs &= {"created", "code"}  # The same question found nothing this time.
-        elif (note.substance == "empty" and not (note.is_safe and is_aimed)) or _is_bare_wrapper(note, forms):
+        elif (note.answer == "empty" and not (note.is_safe and has_a_target)) or _is_bare_wrapper(note, shapes):
             note.signs.update(("thin", "on_load") if is_unprompted else ("thin",))
-        elif note.substance in ("empty", "acknowledgement"):
+        elif note.answer in ("empty", "acknowledgement"):
             note.signs.add("acknowledged")
     _note_repeats([note for note in notes if "data" in note.signs and note.digest])
 
 
-def _is_bare_wrapper(note: Note, forms: Set[frozenset[str]]) -> bool:
-    """A page that asks only for a count, which comes in a header, gets the list's wrapper without the list."""
-    return (
-        note.is_safe and note.substance == "acknowledgement" and any(frozenset() < note.form < each for each in forms)
-    )
+def _is_bare_wrapper(note: CallNote, shapes: Set[frozenset[str]]) -> bool:
+    """Whether it is a list's wrapper without the list, as a call gets that only wants the count."""
+    return note.is_safe and note.answer == "acknowledgement" and any(frozenset() < note.shape < each for each in shapes)
 
 
-def _question(note: Note) -> Hashable:
+def _request_kind(note: CallNote) -> Hashable:
     """What a call asks, apart from the object that it asks about."""
     return note.fields, frozenset(note.call.candidates())
 
 
-def _note_repeats(notes: Sequence[Note]) -> None:
-    same: Mapping[Hashable, list[Note]] = defaultdict(list)
-    alike: Mapping[Hashable, list[Note]] = defaultdict(list)
+def _note_repeats(notes: Sequence[CallNote]) -> None:
+    same: Mapping[Hashable, list[CallNote]] = defaultdict(list)
+    alike: Mapping[Hashable, list[CallNote]] = defaultdict(list)
     for note in notes:
         same[note.call.segments, frozenset(note.sent.items())].append(note)
         chosen = frozenset(item for item in note.sent.items() if not requests.turns_pages(_name(item[0])))
@@ -259,7 +257,7 @@ def _note_repeats(notes: Sequence[Note]) -> None:
             other.signs.add("paged")
 
 
-def _is_next_page(one: Note, other: Note) -> bool:
+def _is_next_page(one: CallNote, other: CallNote) -> bool:
     """Whether a number, whatever its name, moved on to other rows of a list whose total stayed the same."""
     moved = [slot for slot in one.sent.keys() | other.sent.keys() if one.sent.get(slot) != other.sent.get(slot)]
     numbers = [note.sent.get(slot, "") for slot in moved for note in (one, other)]
@@ -269,7 +267,7 @@ def _is_next_page(one: Note, other: Note) -> bool:
     return has_a_total and one.rows.isdisjoint(other.rows) and int(numbers[1]) - int(numbers[0]) in (1, len(one.rows))
 
 
-def _substance(note: Note, exchange: Exchange, data: Json, page: Page | None) -> Substance | None:
+def _kind_of_answer(note: CallNote, exchange: Exchange, data: Json, page: Page | None) -> AnswerKind | None:
     if not exchange.response_body:
         if exchange.status == 204:
             return "acknowledgement"
@@ -277,16 +275,16 @@ def _substance(note: Note, exchange: Exchange, data: Json, page: Page | None) ->
     if page is not None:
         has_data = page.records or page.fields.keys() - {"heading"} or page.forms or page.state
         is_notice = not has_data and len(page.text) < _LONGEST_NOTICE
-        is_prompted = requests.is_aimed(note.call) or note.sent
+        is_prompted = requests.has_a_target(note.call) or note.sent
         return "notice" if is_notice and is_prompted else "thin" if is_notice and not page.title else "data"
     if data is NOT_JSON:
         if _TEXT_FILE.search("/".join(note.call.segments)):
             return "data"
         data = exchange.response_body[: 2 * _LONGEST_NOTICE].decode(errors="replace")
-    return substance(data, {*note.sent.values(), *(segment.lower() for segment in note.call.segments)})
+    return answer_kind(data, {*note.sent.values(), *(segment.lower() for segment in note.call.segments)})
 
 
-def _form(data: Json) -> frozenset[str]:
+def _shape(data: Json) -> frozenset[str]:
     if isinstance(data, dict):
         return frozenset({"object", *(name for name in data if not id_kind(name))})
     return frozenset({"text" if data is NOT_JSON else type_of(data).replace("integer", "number")})
@@ -375,7 +373,7 @@ def _own_ids(data: Json) -> Iterator[str]:
 
 
 def _says_it_is_done(word: str, answer: Mapping[str, Json]) -> bool:
-    """`/7/archivar` that answers `"archivada": true` or `"estado": "archivada"`."""
+    """Whether it is like `/7/archivar` answering `"archivada": true` or `"estado": "archivada"`."""
     states = (name if value is True else value for name, value in answer.items())
     stem = word[: max(_SHORTEST_STEM, len(word) - 3)].lower()
     words = (each.lower() for each in states if isinstance(each, str) and each.replace("_", "").isalpha())

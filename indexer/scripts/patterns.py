@@ -6,7 +6,7 @@ from heapq import merge
 
 
 class Patterns:
-    """Each is searched for alone: `re` finds a literal start ten times as fast as the branches of `a|b`."""
+    """Several patterns, searched one by one: `re` finds a literal start ten times as fast as `a|b`."""
 
     def __init__(self, *patterns: bytes) -> None:
         self._patterns = [re.compile(pattern) for pattern in patterns]

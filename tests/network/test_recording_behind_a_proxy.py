@@ -6,7 +6,7 @@ import httpx2
 import pytest
 
 from testbed.proxies import company_proxy
-from trodden.capture.proxy.authority import Authority
+from trodden.capture.proxy.authority import CertificateAuthority
 from trodden.capture.proxy.server import running_proxy
 
 pytestmark = pytest.mark.usefixtures("certificate")
@@ -15,7 +15,7 @@ pytestmark = pytest.mark.usefixtures("certificate")
 @contextmanager
 def browser(home):
     with (
-        running_proxy(Authority.of(home), []) as url,
+        running_proxy(CertificateAuthority.of(home), []) as url,
         httpx2.Client(proxy=url, verify=False, trust_env=False) as client,
     ):
         yield client

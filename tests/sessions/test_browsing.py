@@ -156,4 +156,4 @@ def test_a_name_has_one_owner_in_each_workspace(address):
     elsewhere = SessionAddress(address.environment, "bakery", address.name)
     with address.claim(), elsewhere.claim(), pytest.raises(Conflict), address.claim():
         pass
-    assert address.neighbours() == []
+    assert address.siblings() == []

@@ -12,7 +12,7 @@ from trodden.capture.discovery.crawler import Crawler
 from trodden.model.errors import TroddenError
 from trodden.model.triggers import Trigger
 from trodden.store.workspace import Store, Workspace
-from trodden.workers.discovery.process import Crawled
+from trodden.workers.discovery.process import CrawlResult
 from trodden.workers.indexing.queueing import queue_index
 
 _GRACE_SECONDS = 5
@@ -21,7 +21,7 @@ _GRACE_SECONDS = 5
 def main() -> None:
     os.umask(0o077)
     environment, workspace, crawl, trigger = pickle.load(sys.stdin.buffer)
-    outcome: Crawled | TroddenError
+    outcome: CrawlResult | TroddenError
     try:
         outcome = _run(Store(environment).workspace(workspace), crawl, trigger)
     except TroddenError as error:
@@ -35,7 +35,7 @@ def main() -> None:
         os._exit(0)  # The crawler's thread may be waiting on a page that never answers.
 
 
-def _run(workspace: Workspace, crawl: Crawl, trigger: Trigger) -> Crawled:
+def _run(workspace: Workspace, crawl: Crawl, trigger: Trigger) -> CrawlResult:
     crawler, parent = Crawler(workspace, crawl), os.getppid()
     crawling = ThreadPoolExecutor().submit(crawler.run)
     while not crawling.done() and time.monotonic() < crawler.deadline + _GRACE_SECONDS and os.getppid() == parent:
@@ -46,7 +46,7 @@ def _run(workspace: Workspace, crawl: Crawl, trigger: Trigger) -> Crawled:
         crawling.result()
     elif not job:
         raise BrowserFailed("The page did not open in time. Check the address, or give it longer.")
-    return Crawled(crawler.findings(), job)
+    return CrawlResult(crawler.report(), job)
 
 
 if __name__ == "__main__":

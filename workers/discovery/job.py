@@ -14,5 +14,5 @@ def discover_site(job: Job) -> dict[str, int | str | None]:
         crawled = run_crawl(job.workspace, replace(job.payload(Crawl), obeys_robots=True), "discovery")
     except BrowserFailed as error:
         raise BadInput(str(error)) from None  # Nobody waits for it, so it is parked and not tried again.
-    found = crawled.findings
+    found = crawled.report
     return {"pages": found.pages, "clicks": found.clicks, "chunks": found.chunks, "index_job": crawled.index_job}

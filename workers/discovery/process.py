@@ -7,7 +7,7 @@ import sys
 from msgspec import Struct
 
 from trodden.capture.browser.installed import BrowserFailed, require_browser
-from trodden.capture.discovery.crawl import MOST_PAGES, MOST_SECONDS, START_SECONDS, Crawl, Findings
+from trodden.capture.discovery.crawl import MOST_PAGES, MOST_SECONDS, START_SECONDS, Crawl, CrawlReport
 from trodden.content.intents import read_intent
 from trodden.model.errors import BadInput, TroddenError
 from trodden.model.triggers import Trigger
@@ -15,8 +15,8 @@ from trodden.model.urls import site_of
 from trodden.store.workspace import Workspace
 
 
-class Crawled(Struct, frozen=True):
-    findings: Findings
+class CrawlResult(Struct, frozen=True):
+    report: CrawlReport
     index_job: str | None
     """None if nothing was recorded."""
 
@@ -31,7 +31,7 @@ def check(crawl: Crawl) -> None:
         read_intent(crawl.intent)
 
 
-def run_crawl(workspace: Workspace, crawl: Crawl, trigger: Trigger) -> Crawled:
+def run_crawl(workspace: Workspace, crawl: Crawl, trigger: Trigger) -> CrawlResult:
     """Crawl in a child process. It is told all on standard input, since the environment may hold the wallet's key."""
     check(crawl)
     require_browser(workspace.environment)
@@ -47,7 +47,7 @@ def run_crawl(workspace: Workspace, crawl: Crawl, trigger: Trigger) -> Crawled:
         )
     except subprocess.SubprocessError:
         raise BrowserFailed("The browser's process ended early. Run `trodden health`, and try again.") from None
-    outcome: Crawled | TroddenError = pickle.loads(said.stdout)
+    outcome: CrawlResult | TroddenError = pickle.loads(said.stdout)
     if isinstance(outcome, TroddenError):
         raise outcome
     return outcome

@@ -87,7 +87,7 @@ def result(js: Evaluator, call: Node, frame: Frame) -> Values:
 
 
 def returned(js: Evaluator, function: Function, arguments: tuple[Values, ...] | None) -> Values:
-    """Without arguments, the parameters are holes."""
+    """What a function returns. Without arguments, its parameters are holes."""
     if size(function.node) > MAX_INLINED_BYTES:
         return UNKNOWN
     frame = function.frame if arguments is None else entered(function, arguments)
@@ -121,7 +121,7 @@ def return_expressions(js: Evaluator, function: Node, frame: Frame) -> Iterator[
 
 
 def _required_module(js: Evaluator, callee: Node, arguments: list[Node]) -> str:
-    """Webpack hands each module its `require` as the third parameter."""
+    """The module that a call loads. Webpack hands each module its `require` as the third parameter."""
     if callee.type != "identifier" or len(arguments) != 1 or arguments[0].type not in ("number", "string"):
         return ""
     binding = js.scopes.binding(callee)
@@ -153,7 +153,7 @@ def _built_in_method(js: Evaluator, name: str, receiver: Values, arguments: tupl
 
 
 def _replaced(value: Value, old: str | None, new: Values) -> Values:
-    """A marker such as `{id}` or `:id` is a better name than its replacement has, so it stays."""
+    """The result of `replace`. A marker such as `{id}` is a better name than its replacement has, so it stays."""
     if not isinstance(value, Text) or not old or old[0] in "{:" or not old.strip("/") or old not in value.known:
         return (value,)
     pieces: list[Values] = []
@@ -183,7 +183,7 @@ def _built_in_function(js: Evaluator, call: Node, name: str, arguments: tuple[Va
 
 
 def _is_joiner(js: Evaluator, function: Node) -> bool:
-    """`(...parts) => …` with a slash in it, and no word of its own to add."""
+    """Whether it joins a path: `(...parts) => …` with a slash in it, and no word of its own to add."""
     parameters = children(function.child_by_field_name("parameters"))
     if [each.type for each in parameters] != ["rest_pattern"] or size(function) > MAX_INLINED_BYTES:
         return False
@@ -212,7 +212,7 @@ def _is_telling(values: Values, arguments: tuple[Values, ...]) -> bool:
 
 
 def _guess(name: str, reference: str, arguments: tuple[Values, ...], is_new: bool) -> Values:
-    """A function that is given a path most likely puts a base URL before it. Any other yields what it was given."""
+    """Guess an unknown function's result: a path with a base URL before it, or else what it was given."""
     returns = Hole(reference=f"{reference}()" if reference else "")
     if is_new or _ANSWERS.match(name):
         key = constant(arguments[0]) if arguments and name == "get" else ""

@@ -80,7 +80,7 @@ class Evaluator:
         return next((self.of(*record.fields[key]) for key in keys if key in record.fields), ())
 
     def truth(self, condition: Node, frame: Frame) -> bool | None:
-        """Decided only for the arguments of a known call: elsewhere a constant is often just a starting value."""
+        """Whether it is true, known only for a known call's arguments: elsewhere a constant may be a starting value."""
         condition = unwrapped(condition)
         if frame.function is None:
             return None

@@ -33,7 +33,7 @@ def _es_exports(source: Source) -> Iterator[tuple[str, Node]]:
 
 
 def _webpack_exports(source: Source, call: Node) -> Iterator[tuple[str, Node]]:
-    """`n.d(t, {a: () => b})`, or in older versions `n.d(t, "a", function () { return b })`."""
+    """The exports of `n.d(t, {a: () => b})`, or in older versions `n.d(t, "a", function () { return b })`."""
     module = _module_id(source, call)
     match arguments_of(call):
         case [_, getters]:

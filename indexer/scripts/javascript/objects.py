@@ -154,7 +154,7 @@ def member(js: Evaluator, value: Value, key: str) -> Values:
 
 
 def _bound(js: Evaluator, values: Values, holder: Value) -> Values:
-    """Methods get their `this`, and getters are called."""
+    """Give methods their `this`, and call getters."""
     from trodden.indexer.scripts.javascript.calls import returned
 
     def bind(function: Function) -> Values:

@@ -52,7 +52,7 @@ class Scopes:
         return None
 
     def _scopes_around(self, node: Node) -> tuple[_Scope, ...]:
-        """The innermost first."""
+        """The scopes that enclose the node, innermost first."""
         unknown = []
         scopes: tuple[_Scope, ...] = ()
         for above in self._source.ancestors(node):
@@ -79,7 +79,7 @@ class Scopes:
         return [each for each in assignments if not contains(each, use)], True
 
     def is_local(self, binding: Binding, node: Node) -> bool:
-        """No other function lies between the node and the declaration."""
+        """Whether no other function lies between the node and the declaration."""
         function = self._source.enclosing(node, FUNCTIONS)
         return function is None or contains(function, binding.scope)
 

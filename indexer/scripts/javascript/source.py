@@ -94,7 +94,7 @@ class Source:
             yield found.start()
 
     def parent(self, node: Node) -> Node:
-        """The root is its own. Tree-sitter walks down from the root for each parent, so a walk notes all it passes."""
+        """The node's parent, or the root for itself. Tree-sitter walks down for each, so all it passes are cached."""
         if node.id not in self._parents:
             above = self.root
             for _ in range(MAX_TREE_DEPTH):
@@ -156,7 +156,7 @@ def children(node: Node | None) -> list[Node]:
 
 
 def unwrapped(node: Node) -> Node:
-    """`b` for `(a, b)`."""
+    """The expression inside brackets and sequences: `b` for `(a, b)`."""
     while node.type in ("parenthesized_expression", "sequence_expression") and (inner := children(node)):
         node = inner[-1]
     return node

@@ -149,5 +149,5 @@ def has_path(values: Values) -> bool:
 
 
 def is_blank(value: Value) -> bool:
-    """An empty string or a number, as a variable holds until it gets its real value."""
+    """Whether it is an empty string or a number, as a variable holds until it gets its real value."""
     return isinstance(value, Text) and (not value.parts or value.type != "string")

@@ -28,7 +28,7 @@ def _without_query(url: str) -> str:
 
 
 def _folder_of_loaded(names: tuple[str, ...], by_file: dict[str, list[str]]) -> str:
-    """A name that was loaded shows what all of its group are relative to."""
+    """The folder that a group's names are relative to, as one that was loaded shows."""
     tails = ("/" + _without_query(name).removeprefix("./").lstrip("/") for name in names)
     return _commonest(
         Counter(
@@ -41,7 +41,7 @@ def _folder_of_loaded(names: tuple[str, ...], by_file: dict[str, list[str]]) -> 
 
 
 def _likely_folder(names: tuple[str, ...], folders: Counter[str]) -> str:
-    """`js/7.js` goes beside the loaded scripts that are in a `js` folder, and `./a.js` where most of them are."""
+    """Guess the folder: `js/7.js` goes beside the scripts in a `js` folder, and `./a.js` where most are."""
     own = "" if names[0].startswith((".", "/")) else names[0][: names[0].rfind("/") + 1]
     return _commonest(
         Counter({url.removesuffix(own): count for url, count in folders.items() if url.endswith(f"/{own}")})

@@ -19,20 +19,22 @@ from trodden.indexer.scripts.linking.prefixes import (
 )
 from trodden.model.declared import SeenCall
 from trodden.model.route import ANY_METHOD
-from trodden.model.scripts import Address, Call
+from trodden.model.scripts import Address, ScriptCall
 from trodden.model.urls import origin_of
 
 _LAST_PROPERTY = re.compile(r"^.*(?=\.\w*(?:[Uu]rl|URL)$)")
 _DEVELOPMENT = re.compile(r"https?://(localhost|127\.0\.0\.1|0\.0\.0\.0)\b")
-_TEMPLATES_TO_SHOW_A_HABIT = 3
+_TEMPLATES_TO_SHOW_A_PREFIX = 3
 
 type _Client = tuple[str, tuple[str, ...], bool, str]
 
 
-def placed_calls(calls: Iterable[Call], seen: Collection[SeenCall], page_origin: str) -> Iterator[tuple[Prefix, Call]]:
+def placed_calls(
+    calls: Iterable[ScriptCall], seen: Collection[SeenCall], page_origin: str
+) -> Iterator[tuple[Prefix, ScriptCall]]:
     """Each call that is the site's, with its method settled."""
     origins = {page_origin, *(call.origin for call in seen)}
-    clients: dict[_Client, list[Call]] = defaultdict(list)
+    clients: dict[_Client, list[ScriptCall]] = defaultdict(list)
     for call in calls:
         if "//" in call.address.path:
             yield from _absolute(call, origins, page_origin)
@@ -43,7 +45,7 @@ def placed_calls(calls: Iterable[Call], seen: Collection[SeenCall], page_origin:
         evidence[_client_of(match.call)].append(match)
     spoken_for = {literals_of(call.address.path) for calls in clients.values() for call in calls if call.sign != "none"}
 
-    placed: list[tuple[Prefix, Call]] = []
+    placed: list[tuple[Prefix, ScriptCall]] = []
     unplaced = []
     for client, own in clients.items():
         prefix, support = _shown_prefix(own, evidence[client], page_origin)
@@ -61,31 +63,31 @@ def placed_calls(calls: Iterable[Call], seen: Collection[SeenCall], page_origin:
         method = "GET" if is_sender else ANY_METHOD if repeats else _agreed_method(support)
         placed += [(prefix, _with_method(call, method)) for call in own if call not in repeats]
     yield from placed
-    yield from _placed_by_kin(unplaced, placed)
+    yield from _placed_by_similar_paths(unplaced, placed)
 
 
-def _client_of(call: Call) -> _Client:
-    """`fetch("a")` goes below the page's folder, and `fetch("/a")` does not."""
+def _client_of(call: ScriptCall) -> _Client:
+    """What tells a call's client from others. `fetch("a")` and `fetch("/a")` have different prefixes."""
     base = tuple(_LAST_PROPERTY.sub("", reference) for reference in call.address.base)
     return call.client, base, _is_complete(call), call.default_origin
 
 
-def _is_complete(call: Call) -> bool:
+def _is_complete(call: ScriptCall) -> bool:
     return call.sign == "transport" and not call.address.base and call.address.path.startswith("/")
 
 
-def _has_nameless_base(call: Call) -> bool:
-    """Such calls need not have the same one."""
+def _has_nameless_base(call: ScriptCall) -> bool:
+    """Whether its base URL has no name, so that another such call may have another."""
     return "" in call.address.base
 
 
-def _is_a_vendors(call: Call, origins: set[str]) -> bool:
+def _is_a_vendors(call: ScriptCall, origins: set[str]) -> bool:
     """Whether it goes by default to a host that the site was never seen to use, and that is no developer's own."""
     origin = call.default_origin
     return bool(origin) and origin not in origins and not _DEVELOPMENT.match(origin)
 
 
-def _with_method(call: Call, default: str) -> Call:
+def _with_method(call: ScriptCall, default: str) -> ScriptCall:
     return call if call.method else replace(call, method=default)
 
 
@@ -95,8 +97,8 @@ def _agreed_method(support: list[Match]) -> str:
     return methods.pop() if len(methods) == 1 and is_sent else ANY_METHOD
 
 
-def _absolute(call: Call, origins: set[str], page_origin: str) -> Iterator[tuple[Prefix, Call]]:
-    """A call to an origin that the site was never seen to use is some library's."""
+def _absolute(call: ScriptCall, origins: set[str], page_origin: str) -> Iterator[tuple[Prefix, ScriptCall]]:
+    """Place a call with a whole URL. One to an origin that the site was never seen to use is some library's."""
     scheme, _, rest = call.address.path.partition("//")
     host, _, path = rest.partition("/")
     try:
@@ -107,13 +109,13 @@ def _absolute(call: Call, origins: set[str], page_origin: str) -> Iterator[tuple
         yield Prefix(origin), _with_method(replace(call, address=Address((), f"/{path}")), "GET")
 
 
-def _shown_prefix(calls: list[Call], found: list[Match], page_origin: str) -> tuple[Prefix | None, list[Match]]:
+def _shown_prefix(calls: list[ScriptCall], found: list[Match], page_origin: str) -> tuple[Prefix | None, list[Match]]:
     prefix, support = best_prefix(found) if found else (None, [])
     templates = len(paths_of(support))
     if _is_complete(calls[0]):
         # Something may rewrite every URL, but one chance match does not show that.
         return (prefix if prefix and (templates > 1 or not prefix.segments) else Prefix(page_origin)), support
-    if prefix is None or (_has_nameless_base(calls[0]) and templates < _TEMPLATES_TO_SHOW_A_HABIT):
+    if prefix is None or (_has_nameless_base(calls[0]) and templates < _TEMPLATES_TO_SHOW_A_PREFIX):
         return None, []
     if any(call.sign != "none" for call in calls):
         is_client = any(
@@ -128,7 +130,9 @@ def _shown_prefix(calls: list[Call], found: list[Match], page_origin: str) -> tu
     return (prefix if is_client else None), support
 
 
-def _placed_by_kin(clients: list[list[Call]], placed: list[tuple[Prefix, Call]]) -> Iterator[tuple[Prefix, Call]]:
+def _placed_by_similar_paths(
+    clients: list[list[ScriptCall]], placed: list[tuple[Prefix, ScriptCall]]
+) -> Iterator[tuple[Prefix, ScriptCall]]:
     """Place a client that was never seen at work where other paths go that start as most of its own do."""
     homes: dict[Segments, set[Prefix]] = defaultdict(set)
     for prefix, call in placed:
@@ -143,8 +147,8 @@ def _placed_by_kin(clients: list[list[Call]], placed: list[tuple[Prefix, Call]])
         home = min(votes, key=lambda each: (-votes[each], each), default=None)
         if home:
             is_at_home = 2 * votes[home] > len(distinct)
-            kin = (call for call, start in starts.items() if is_at_home or (start and home in homes.get(start, ())))
-            yield from ((home, _with_method(call, "GET")) for call in kin)
+            similar = (call for call, start in starts.items() if is_at_home or (start and home in homes.get(start, ())))
+            yield from ((home, _with_method(call, "GET")) for call in similar)
 
 
 def _start(segments: Segments) -> Segments:

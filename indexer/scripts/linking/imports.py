@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from trodden.model.route import ANY_METHOD
-from trodden.model.scripts import Address, Call, Export, ScriptFindings
+from trodden.model.scripts import Address, Export, ScriptCall, ScriptFindings
 
 MAX_HOPS = 3
 
 
-def linked_calls(findings: ScriptFindings) -> Iterator[Call]:
+def linked_calls(findings: ScriptFindings) -> Iterator[ScriptCall]:
     exports: dict[tuple[str, bool], list[Export]] = defaultdict(list)
     for export in findings.exports:
         exports[export.reference, export.is_client].append(export)
 
     def exported(reference: str, *, is_client: bool) -> Export | None:
-        """An ES module's export is known by its name alone, so it counts only if no other script has one like it."""
+        """The export that a reference means. An ES module's is known by name alone, so it must be the only one."""
         name = reference[reference.find("#") :]
         candidates = exports.get((reference, is_client)) or exports.get((name, is_client), [])
         return candidates[0] if "#" in reference and len(candidates) == 1 else None

@@ -33,7 +33,7 @@ def declared_operations(findings: ScriptFindings, seen: Collection[SeenCall]) ->
 
 
 def variable_param(name: str, written_type: str, named: Schema | None = None) -> Param:
-    """For `$ids: [ID!]!`. Without the schema of the named type, an enum or input object can be anything."""
+    """The parameter for a variable such as `$ids: [ID!]!`. An enum or an input object can be anything."""
     scalar = _SCALARS.get(written_type.strip("[]!"))
     schema = Schema(types=frozenset({scalar})) if scalar else named or Schema()
     for _ in range(min(written_type.count("["), _MAX_LIST_DEPTH)):
@@ -50,7 +50,7 @@ def _endpoint(operations: dict[str, Definition], seen: Collection[SeenCall]) -> 
 
 
 def _document(operation: Definition, fragments: dict[str, Definition]) -> str:
-    """Empty while a fragment is in a script that has not been seen."""
+    """An operation's text with its fragments. Empty while one is in a script that has not been seen."""
     needed: dict[str, Definition] = {}
     pending = list(operation.spreads)
     while pending:

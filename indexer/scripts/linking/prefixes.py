@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from trodden.model.declared import SeenCall
 from trodden.model.route import ANY_METHOD
-from trodden.model.scripts import Call
+from trodden.model.scripts import ScriptCall
 
 API_ROOT = re.compile(r"api|rest|v\d[\w.]*")
 
@@ -21,7 +21,7 @@ class Prefix(NamedTuple):
 
 
 class Match(NamedTuple):
-    call: Call
+    call: ScriptCall
     prefix: Prefix
     method: str
     """That of the seen call."""
@@ -40,10 +40,10 @@ class _Ending:
     """A tree of templates, read from their last segment."""
 
     before: dict[str, "_Ending"] = field(default_factory=dict)
-    calls: list[Call] = field(default_factory=list)
+    calls: list[ScriptCall] = field(default_factory=list)
 
 
-def matches(calls: Iterable[Call], seen: Collection[SeenCall]) -> Iterator[Match]:
+def matches(calls: Iterable[ScriptCall], seen: Collection[SeenCall]) -> Iterator[Match]:
     root = _Ending()
     for call in calls:
         ending = root

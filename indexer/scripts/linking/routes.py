@@ -11,7 +11,7 @@ from trodden.indexer.scripts.linking.prefixes import API_ROOT, Prefix, literals_
 from trodden.model.declared import Declared, SeenCall
 from trodden.model.route import ANY_METHOD, WHOLE_BODY, Param, Place
 from trodden.model.schema import Schema
-from trodden.model.scripts import Call, ScriptFindings
+from trodden.model.scripts import ScriptCall, ScriptFindings
 from trodden.model.templates import PLACEHOLDER, anonymous, parameter_names
 from trodden.model.words import word_hash
 
@@ -21,7 +21,7 @@ _EXTENSION = re.compile(r"\.(m?js|css|json|html?|wasm|map|svg|png|jpe?g|gif|webp
 def declared_routes(
     findings: ScriptFindings, seen: Collection[SeenCall], page_origin: str, values: Set[str]
 ) -> list[Declared]:
-    """Those that were called too. `values` are the segments that traffic has shown to be data."""
+    """The scripts' routes, called or not. `values` are the segments that traffic has shown to be data."""
     operations = list(declared_operations(findings, seen))
     endpoints = {each.path for each in operations}
     pages = [
@@ -41,7 +41,7 @@ def _api_routes(
     extensions = {found[1] for call in seen if (found := _EXTENSION.search(call.path))} & {"json", "html"}
     spelled: dict[Prefix, str] = {}
     bases: dict[str, str] = {}
-    routes: dict[tuple[str, str, str], list[tuple[str, Call]]] = defaultdict(list)
+    routes: dict[tuple[str, str, str], list[tuple[str, ScriptCall]]] = defaultdict(list)
     for prefix, call in placed_calls(linked_calls(findings), seen, page_origin):
         is_file = (found := _EXTENSION.search(call.address.path)) and found[1] not in extensions
         if is_file or call.method == "OPTIONS" or all(map(API_ROOT.fullmatch, literals_of(call.address.path))):
@@ -58,7 +58,7 @@ def _api_routes(
 
 
 def _template(prefix: Prefix, findings: ScriptFindings, seen: Collection[SeenCall], values: Set[str]) -> str:
-    """A prefix comes from traffic, so it can hold an account's id or name. Those are no words of the scripts."""
+    """Write a prefix as a template. It comes from traffic, so a word that no script has may be an account's."""
     template = path = ""
     for segment in prefix.segments:
         path += f"/{segment}"
@@ -68,7 +68,7 @@ def _template(prefix: Prefix, findings: ScriptFindings, seen: Collection[SeenCal
     return template
 
 
-def _declared(origin: str, method: str, found: list[tuple[str, Call]], bases: dict[str, str]) -> Declared:
+def _declared(origin: str, method: str, found: list[tuple[str, ScriptCall]], bases: dict[str, str]) -> Declared:
     """One route from all the places that call it."""
     path = min((path for path, _ in found), key=lambda each: (-each.count("+}"), parameter_names(each).count(""), each))
     calls = [call for _, call in found]
@@ -93,7 +93,7 @@ def _declared(origin: str, method: str, found: list[tuple[str, Call]], bases: di
     )
 
 
-def _literals(calls: list[Call]) -> tuple[tuple[Place, str, str], ...]:
+def _literals(calls: list[ScriptCall]) -> tuple[tuple[Place, str, str], ...]:
     """The fields that all the calls send with the same literal value, and none with another."""
     given = [{(field.place, field.name, field.literal) for field in call.fields} for call in calls]
     values = Counter((place, name) for place, name, _ in set.union(*given))
@@ -101,6 +101,6 @@ def _literals(calls: list[Call]) -> tuple[tuple[Place, str, str], ...]:
 
 
 def _with_distinct_names(path: str) -> str:
-    """In `/teams/{id}/users/{id}`, neither name says which is which."""
+    """Drop the names that repeat. In `/teams/{id}/users/{id}`, neither says which is which."""
     names = parameter_names(path)
     return PLACEHOLDER.sub(lambda found: found[0] if names.count(found[1]) == 1 else f"{{{found[2]}}}", path)

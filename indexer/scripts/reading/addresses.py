@@ -23,7 +23,7 @@ _MEDIA_TYPE = re.compile(r"(application|text|image|audio|video|multipart|font)/[
 
 
 def address_of(url: Text) -> Address | None:
-    """None for text that is no URL, or whose holes do not fall on whole segments."""
+    """The URL's base and template. None for text that is no URL, or whose holes are no whole segments."""
     spelled = _spelled(url)
     if len(spelled) > MAX_URL_LENGTH or _MEDIA_TYPE.fullmatch(spelled) or spelled.count(_HOLE) != len(url.holes):
         return None
@@ -72,7 +72,7 @@ def _spelled(url: Text) -> str:
 
 
 def _is_shared(hole: Hole) -> bool:
-    """A second part of the base, as in `${origin}/${apiPrefix}/users`."""
+    """Whether it is a second part of the base, as in `${origin}/${apiPrefix}/users`."""
     return bool(_BASE_NAME.search(hole.name)) or ("#" in hole.reference and not hole.reference.endswith("()"))
 
 

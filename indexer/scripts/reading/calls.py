@@ -1,4 +1,4 @@
-"""From a survey's requests to the calls and exports that are kept."""
+"""From the requests that were found to the calls and exports that are kept."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,12 +13,12 @@ from trodden.indexer.scripts.javascript.source import CLASSES, size
 from trodden.indexer.scripts.javascript.values import Function, Hole, Instance, Record, Text, Value, as_text, only
 from trodden.indexer.scripts.reading.addresses import address_of, literal_segments, split_method
 from trodden.indexer.scripts.reading.context import is_awaited, telling_name
+from trodden.indexer.scripts.reading.finder import RequestFinder
 from trodden.indexer.scripts.reading.literals import literal_field, literal_in_url
-from trodden.indexer.scripts.reading.requests import Given, Request
-from trodden.indexer.scripts.reading.survey import Survey
+from trodden.indexer.scripts.reading.requests import GivenField, Request
 from trodden.indexer.scripts.reading.tables import MAX_TABLE_ENTRIES, urls_in
 from trodden.model.route import ANY_METHOD
-from trodden.model.scripts import Address, Call, Export, Field
+from trodden.model.scripts import Address, Export, Field, ScriptCall
 from trodden.model.templates import PLACEHOLDER, anonymous
 
 MAX_EXPORT_NESTING = 4
@@ -27,14 +27,16 @@ MAX_URL_FUNCTION_BYTES = 400
 type _Found = dict[Node, list[tuple[Request, Address]]]
 
 
-def calls_of(js: Evaluator, survey: Survey) -> list[Call]:
-    found: _Found = {node: _general_alternatives(requests) for node, requests in survey.requests.items()}
+def calls_of(js: Evaluator, finder: RequestFinder) -> list[ScriptCall]:
+    found: _Found = {node: _general_alternatives(requests) for node, requests in finder.requests.items()}
     calls = []
-    for node, request, address in _without_echoes(found):
+    for node, request, address in _without_duplicates(found):
         if literal_segments(address) or (address.base and "#" in address.base[-1] and request.sign != "none"):
             with js.source.attempt():
-                is_echo = request.through and any(_same(address, inner) for _, inner in found.get(request.through, ()))
-                call = Call(
+                is_duplicate = request.through and any(
+                    _same(address, inner) for _, inner in found.get(request.through, ())
+                )
+                call = ScriptCall(
                     client=_client(js, request, address),
                     address=address,
                     method=request.method,
@@ -42,7 +44,7 @@ def calls_of(js: Evaluator, survey: Survey) -> list[Call]:
                     awaited=is_awaited(js.source, node),
                     fields=tuple(sorted({_with_literal(js, node, given) for given in request.fields})),
                     encoding=request.encoding,
-                    name="" if is_echo else telling_name(js.source, node),
+                    name="" if is_duplicate else telling_name(js.source, node),
                     default_origin=_default_origin(address, found[node]),
                 )
                 calls.append(call)
@@ -50,7 +52,7 @@ def calls_of(js: Evaluator, survey: Survey) -> list[Call]:
 
 
 def _client(js: Evaluator, request: Request, address: Address) -> str:
-    """Two classes that each send to a `this.baseUrl` of their own are two clients, though both end in `fetch`."""
+    """Name a request's client. Two classes with a `this.baseUrl` each are two clients, though both call `fetch`."""
     is_own_base = any(reference.startswith(".") for reference in address.base)
     owner = js.source.enclosing(request.sender, CLASSES) if request.sender and is_own_base else None
     return js.source.reference(owner) if owner and request.client == "fetch" else request.client
@@ -61,7 +63,7 @@ def _default_origin(address: Address, alternatives: list[tuple[Request, Address]
     return min(("/".join(url.split("/")[:3]) for url in urls if url.endswith(address.path)), default="")
 
 
-def _with_literal(js: Evaluator, call: Node, given: Given) -> Field:
+def _with_literal(js: Evaluator, call: Node, given: GivenField) -> Field:
     field, value = given
     if value is not None:
         return replace(field, literal=literal_field(js, call, field.name, value))
@@ -69,7 +71,7 @@ def _with_literal(js: Evaluator, call: Node, given: Given) -> Field:
 
 
 def _general_alternatives(requests: list[Request]) -> list[tuple[Request, Address]]:
-    """Of `/users/${id || "me"}`, only `/users/{id}` is a route."""
+    """Keep the most general of a call's URLs: of `/users/${id || "me"}`, only `/users/{id}`."""
     pairs = [(request, address) for request in requests if (address := address_of(request.url))]
     return [
         (request, address)
@@ -88,8 +90,8 @@ def _is_instance(address: Address, general: Address) -> bool:
     return fits and (own != theirs or (not address.base and "" in general.base)) and bool(literal_segments(general))
 
 
-def _without_echoes(found: _Found) -> Iterator[tuple[Node, Request, Address]]:
-    """A function's parameter is either an id or a part of the route, and its callers show which.
+def _without_duplicates(found: _Found) -> Iterator[tuple[Node, Request, Address]]:
+    """Keep either a wrapper's request or its callers', as they show its parameter to be an id or not.
 
     `/users/${id}` stands though one caller asks for "me". `/api/${what}` gives way to what its callers make of it.
     """
@@ -97,7 +99,7 @@ def _without_echoes(found: _Found) -> Iterator[tuple[Node, Request, Address]]:
     for request, address in (pair for pairs in found.values() for pair in pairs):
         if request.through:
             callers[request.through].append((request, address))
-    generic = {node for node, made in callers.items() if _gives_way(found.get(node, []), made)}
+    generic = {node for node, made in callers.items() if _is_generic(found.get(node, []), made)}
     for node, pairs in found.items():
         for request, address in pairs if node not in generic else ():
             inner = [each for _, each in found.get(request.through, ())] if request.through else []
@@ -112,7 +114,7 @@ def _is_open(address: Address) -> bool:
     return len(literal_segments(address)) < 3 and bool(PLACEHOLDER.search(address.path))
 
 
-def _gives_way(own: list[tuple[Request, Address]], made: list[tuple[Request, Address]]) -> bool:
+def _is_generic(own: list[tuple[Request, Address]], made: list[tuple[Request, Address]]) -> bool:
     shapes = {anonymous(address.path) for _, address in own}
     changed = [address for _, address in made if anonymous(address.path) not in shapes]
     if any(not any(_is_instance(address, general) for _, general in own) for address in changed):
@@ -120,17 +122,17 @@ def _gives_way(own: list[tuple[Request, Address]], made: list[tuple[Request, Add
     return len(set(changed)) > max(1, len(made) - len(changed))
 
 
-def exports_of(js: Evaluator, survey: Survey) -> list[Export]:
+def exports_of(js: Evaluator, finder: RequestFinder) -> list[Export]:
     exports: list[Export] = []
     for reference, node in js.exports.items():
         with js.source.attempt():
             for value in js.of(node)[:2]:
-                exports += _exported_clients(js, survey, reference, value)
+                exports += _exported_clients(js, finder, reference, value)
                 exports += _exported_urls(js, reference, value, MAX_EXPORT_NESTING)
     return exports
 
 
-def _exported_clients(js: Evaluator, survey: Survey, reference: str, value: Value) -> Iterator[Export]:
+def _exported_clients(js: Evaluator, finder: RequestFinder, reference: str, value: Value) -> Iterator[Export]:
     if isinstance(value, Hole):
         addresses = (address_of(as_text(base)) for base in value.base[:1])
         yield from (Export(reference, address, is_client=True) for address in addresses if address)
@@ -138,7 +140,7 @@ def _exported_clients(js: Evaluator, survey: Survey, reference: str, value: Valu
     is_object = isinstance(value, Record | Instance)
     for function in only(Function, member(js, value, "get") if is_object else (value,)):
         for request in (
-            each for call in survey.wrappers.get(function.node, ())[:1] for each in survey.requests[call][-1:]
+            each for call in finder.wrappers.get(function.node, ())[:1] for each in finder.requests[call][-1:]
         ):
             given = [index for index, piece in enumerate(request.url.parts) if isinstance(piece, Hole) and piece.owner]
             before, after = (

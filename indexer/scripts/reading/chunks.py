@@ -23,7 +23,7 @@ _SCRIPT_NAME = re.compile(r"[\w./@~-]+\.m?js(\?[\w=.-]*)?")
 
 
 def imported_chunks(data: bytes) -> Iterator[tuple[str, ...]]:
-    """Those of `import`, and those that Vite lists for preloading. Either kind has a folder of its own."""
+    """The chunks that `import` names, and those that Vite preloads. Either kind has a folder of its own."""
     preloaded = [name for listed in _PRELOADED.findall(data) for name in _QUOTED_SCRIPT.findall(listed)]
     for names in ([found[1] for found in _IMPORTED.finditer(data)], preloaded):
         if names:
@@ -31,7 +31,7 @@ def imported_chunks(data: bytes) -> Iterator[tuple[str, ...]]:
 
 
 def webpack_chunks(js: Evaluator) -> Iterator[tuple[str, ...]]:
-    """Webpack has one function from a chunk's id to its file name. It is tried on each id that it mentions."""
+    """The file names that webpack's naming function gives for each chunk id that it mentions."""
     functions: dict[Node | None, None] = {}
     for position in js.source.matches(WEBPACK_NAMING):
         with js.source.attempt():

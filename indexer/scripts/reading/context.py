@@ -38,12 +38,12 @@ def consumer_of(source: Source, node: Node) -> Node | None:
 
 
 def _is_short_function(node: Node) -> bool:
-    """`id => "/users/" + id`, or its body, as in a table of routes."""
+    """Whether it is `id => "/users/" + id`, or its body, as in a table of routes."""
     return node.type in FUNCTIONS or (node.type == "statement_block" and node.named_child_count == 1)
 
 
 def _is_argument(source: Source, holder: Node) -> bool:
-    """An object is read by itself where it is no request's options, as in `builder.query({query: () => "/a"})`."""
+    """Whether an object is a request's options, unlike that of `builder.query({query: () => "/a"})`."""
     keys = {source.key(pair.child_by_field_name("key")) for pair in holder.named_children[:20]}
     return bool(keys & {"url", "uri", "endpoint", "method", "type", "relativeUrl"})
 

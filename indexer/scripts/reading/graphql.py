@@ -29,7 +29,7 @@ _UNKNOWN_SELECTION = " ...__unknown "
 
 
 def definitions_at(js: Evaluator, positions: Iterator[int]) -> Iterator[tuple[bool, Definition]]:
-    """Each definition, after whether it is a fragment."""
+    """The definitions at those positions, each with whether it is a fragment."""
     end = 0
     for position in positions:
         found: list[ast.Node] = []
@@ -76,7 +76,7 @@ def _documents(js: Evaluator, node: Node) -> Iterator[ast.Node]:
 
 
 def _spelled(text: Text) -> str:
-    """A hole between definitions is a fragment, which is found by its name wherever it is defined."""
+    """A document's text. A hole between definitions is a fragment, which is found by its name elsewhere."""
     spelled = ""
     for piece in text.parts:
         is_inside = spelled.count("{") > spelled.count("}")

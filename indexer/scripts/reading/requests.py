@@ -43,7 +43,7 @@ _BESIDE_A_VERB = frozenset({"json", "form", "http", "api", "do", "request", "wit
 _FIELD_NAME = re.compile(r"[A-Za-z_$][\w$.\[\]-]{0,63}")
 
 
-class Given(NamedTuple):
+class GivenField(NamedTuple):
     """A field, with the expression that gives its value."""
 
     field: Field
@@ -56,7 +56,7 @@ class Request:
     url: Text
     method: str = ""
     sign: Sign = "none"
-    fields: frozenset[Given] = frozenset()
+    fields: frozenset[GivenField] = frozenset()
     encoding: Encoding | None = None
     has_base: bool = False
     """The client's base URL is known, and is in `url`."""
@@ -67,7 +67,7 @@ class Request:
 
 
 def verb_in(name: str) -> str:
-    """POST for `post`, `$post`, `postJson` and `httpPost`."""
+    """The method in a function's name: POST for `post`, `$post`, `postJson` and `httpPost`."""
     words = [word.upper() for word in split_words(name) if word not in _BESIDE_A_VERB]
     word = "DELETE" if words == ["DEL"] else "".join(words)
     return word if word in METHODS else ""
@@ -145,7 +145,7 @@ def requests_of_options(
     base: Values = (),
     is_jquery: bool = False,
 ) -> Iterator[Request]:
-    """`{url: "/a", method: "POST", data: …}`, as most clients take it and as tables of routes hold it."""
+    """The requests of `{url: "/a", method: "POST", data: …}`, as clients take it and tables hold it."""
     if _loads_a_script(js, options):
         return
     nested = only(Record, js.field(options, "options", "init"))
@@ -163,7 +163,7 @@ def _loads_a_script(js: Evaluator, options: Record) -> bool:
 
 
 def _url_key(js: Evaluator, options: Record) -> str:
-    """`path` is as often a file's or a page's, so it counts only beside a method."""
+    """The key that holds the URL. `path` is as often a file's or a page's, so it counts only beside a method."""
     keys = (key for key in URL_KEYS if key in options.fields)
     return next((key for key in keys if key != "path" or "method" in options.fields), "")
 
@@ -175,7 +175,7 @@ def _is_global(js: Evaluator, callee: Node, frame: Frame) -> bool:
 
 
 def _is_jquery(js: Evaluator, holder: Node) -> bool:
-    """Minifiers call variables `$` too."""
+    """Whether it is jQuery. Minifiers call variables `$` too."""
     return js.name_of(holder) in _JQUERY and (holder.type != "identifier" or js.scopes.binding(holder) is None)
 
 
@@ -201,7 +201,7 @@ def _stated_methods(js: Evaluator, options: Record) -> list[str]:
 
 
 def _chained_payload(js: Evaluator, call: Node, frame: Frame) -> Values:
-    """superagent's `.send({…})` and `.query({…})`."""
+    """The fields of superagent's `.send({…})` and `.query({…})`."""
     access = js.source.parent(call)
     following = js.source.parent(access)
     if access.type == "member_expression" and following.type in CALLS and js.name_of(access) in ("send", "query"):
@@ -214,7 +214,7 @@ def _at_urls(request: Request, urls: Values, base: Values) -> Iterator[Request]:
         if isinstance(url, Hole) or (isinstance(url, Text) and url.type in ("string", "url")):
             method, text = split_method(as_text(url))
             found = replace(request, method=method, sign="verb") if method else request
-            query = {Given(Field("query", key)) for key in query_keys(text)}
+            query = {GivenField(Field("query", key)) for key in query_keys(text)}
             yield replace(found, url=text, fields=found.fields | query, has_base=bool(base))
 
 
@@ -230,18 +230,18 @@ def _with_fields(js: Evaluator, request: Request, options: Record | None, payloa
     body = set(_fields(js, "body", payload))
     is_opaque = bool(only(Items, payload)) or any(record.encoding for record in only(Record, payload))
     if not body and (is_opaque or (only(Hole, payload) and request.method != "DELETE")):
-        body = {Given(Field("body", WHOLE_BODY))}
+        body = {GivenField(Field("body", WHOLE_BODY))}
     stated = next((record.encoding for record in only(Record, payload) if record.encoding), None)
     is_form = is_jquery or (options is not None and "formData" in options.fields)
     encoding = (stated or ("form" if is_form else "json")) if body else None
     return replace(request, fields=frozenset(fields | body), encoding=encoding)
 
 
-def _fields(js: Evaluator, place: Place, values: Values) -> Iterator[Given]:
+def _fields(js: Evaluator, place: Place, values: Values) -> Iterator[GivenField]:
     for record in only(Record, values):
         for key, (node, _) in list(record.fields.items())[:MAX_FIELDS]:
             if _FIELD_NAME.fullmatch(key):
-                yield Given(Field(place, key, _type_of(js, node)), node)
+                yield GivenField(Field(place, key, _type_of(js, node)), node)
 
 
 def _type_of(js: Evaluator, node: Node) -> str:

@@ -7,7 +7,7 @@ from trodden.indexer.scripts.javascript.source import Source
 from trodden.indexer.scripts.patterns import Patterns
 from trodden.indexer.scripts.reading.calls import calls_of, exports_of
 from trodden.indexer.scripts.reading.chunks import WEBPACK_NAMING, imported_chunks, webpack_chunks
-from trodden.indexer.scripts.reading.survey import PATH, Survey
+from trodden.indexer.scripts.reading.finder import PATH, RequestFinder
 from trodden.indexer.scripts.reading.tables import PAGE_PATH, page_templates
 from trodden.model.scripts import ScriptFindings
 
@@ -44,11 +44,11 @@ def _read(piece: bytes) -> ScriptFindings:
         from trodden.indexer.scripts.reading.graphql import definitions_at  # graphql-core is slow to import.
 
         definitions = list(definitions_at(js, js.source.matches(_GRAPHQL)))[:MAX_FINDINGS]
-    survey = Survey(js)
-    survey.run()
+    finder = RequestFinder(js)
+    finder.run()
     return ScriptFindings(
-        calls=frozenset(sorted(calls_of(js, survey), key=lambda call: call.sign == "none")[:MAX_FINDINGS]),
-        exports=frozenset(exports_of(js, survey)[:MAX_FINDINGS]),
+        calls=frozenset(sorted(calls_of(js, finder), key=lambda call: call.sign == "none")[:MAX_FINDINGS]),
+        exports=frozenset(exports_of(js, finder)[:MAX_FINDINGS]),
         pages=frozenset(sorted(pages)[:MAX_FINDINGS]),
         operations=frozenset(definition for is_fragment, definition in definitions if not is_fragment),
         fragments=frozenset(definition for is_fragment, definition in definitions if is_fragment),

@@ -26,7 +26,7 @@ _OBJECT = frozenset({"object"})
 
 
 def table_entries(js: Evaluator, record: Record) -> Iterator[Request]:
-    """`{users: "/api/users", user: id => "/api/users/" + id}`. Only traffic can show that these are an API's."""
+    """The URLs of `{users: "/api/users", user: id => …}`. Only traffic can show that they are an API's."""
     if _is_page(record):
         return
     if "query" in record.fields:  # An endpoint of RTK Query, which reads unless it says otherwise.

@@ -31,13 +31,15 @@ def auth(url: str, account: str, as_json: bool) -> None:
     A bare address opens the site's sign-in page. The window closes by itself once you are past it.
     """
     from trodden.learn.sessions.address import SessionAddress  # Here, because `cookies` needs no browser and no proxy.
-    from trodden.learn.sessions.protocol import Plan
+    from trodden.learn.sessions.protocol import SessionOptions
     from trodden.learn.sessions.supervisor import Supervisor
 
     url = page_url(url)
     site = site_of(url)
-    plan = Plan(kind="window", sites=(site,), url=url, until_signed_in=True, account=checked_label(account))
-    supervisor = Supervisor(SessionAddress(Environment.read(), name=f"auth-{os.getpid()}"), plan)
+    options = SessionOptions(
+        kind="window", sites=(site,), url=url, until_signed_in=True, account=checked_label(account)
+    )
+    supervisor = Supervisor(SessionAddress(Environment.read(), name=f"auth-{os.getpid()}"), options)
     checkpoint = supervisor.run(lambda _: output.note(f"Sign in to {site}. If the window stays open then, close it."))
     login_kept = any(each.login_kept for each in checkpoint.sites)
     if as_json:

@@ -4,7 +4,7 @@ import time
 
 from msgspec import Struct
 
-from trodden.capture.discovery.crawl import PAGES, SECONDS, Crawl, Findings
+from trodden.capture.discovery.crawl import PAGES, SECONDS, Crawl, CrawlReport
 from trodden.content.answers import content_of
 from trodden.engine import judging
 from trodden.engine.answers import Reply, read_reply
@@ -33,7 +33,7 @@ class Answer(Struct, frozen=True):
 
 
 class Discovery(Struct, frozen=True, kw_only=True):
-    """The vault's values are masked throughout."""
+    """The result of a discovery, with the vault's values masked throughout."""
 
     site: str
     routes: int
@@ -80,7 +80,7 @@ def discover(
     crawled = run_crawl(workspace, crawl, "rescue" if rescue else "learn")
     changes = result_of(workspace, crawled.index_job, Indexed).sites if crawled.index_job else ()
     new = {route_id for change in changes for route_id in change.new_routes}
-    stored, found = load_site(workspace, site, "learned"), crawled.findings
+    stored, found = load_site(workspace, site, "learned"), crawled.report
     routes = stored.map.live_routes if stored else ()
     mask, problem = Mask([*held_before, *vault.of_site(workspace, site)]), _problem(url, found)
     answer, document = found.answer, found.document or (None if problem else found.landing)
@@ -112,7 +112,7 @@ def _data(exchange: Exchange) -> Json:
     )
 
 
-def _problem(url: str, found: Findings) -> Problem | None:
+def _problem(url: str, found: CrawlReport) -> Problem | None:
     if found.answer or found.document or not (landing := found.landing):
         return None
     response = Response(

@@ -108,7 +108,7 @@ def learn(
     account: str = "",
     progress: Progress = quietly,
 ) -> Learned:
-    """Raises NothingLearned, with the reason, if no recording held a route."""
+    """Store and index the recordings. Raises NothingLearned, with the reason, if none held a route."""
     catch_up(workspace)
     submission = submit(workspace, recordings, goal=goal, title=title, account=account, progress=progress)
     progress("Learning")
@@ -126,7 +126,7 @@ def submit(
     account: str = "",
     progress: Progress = quietly,
 ) -> Submission:
-    """If one of the recordings cannot be read, none is kept."""
+    """Store the recordings, and queue their indexing. If one of them cannot be read, none is kept."""
     writers: list[CaptureWriter] = []
     left_out: Counter[str] = Counter()
     try:
@@ -227,5 +227,5 @@ def _nothing_learned(left_out: Counter[str]) -> NothingLearned:
 
 
 def _storable(text: str) -> str:
-    """A file's name or an argument can hold bytes that are not text."""
+    """Make a file's name or an argument valid text, since it can hold any bytes."""
     return text.encode(errors="replace").decode()

@@ -21,7 +21,7 @@ class Reindexed(Struct, frozen=True):
 
 
 def queue_reindex(workspace: Workspace, names: Sequence[str] = ()) -> dict[str, str]:
-    """Job ids by site. Without names: the sites that an interrupted run has left or, if there are none, all."""
+    """Queue a job for each site. Without names: those that an interrupted run has left, or else all."""
     if not workspace.store.exists and not names:
         return {}
     learned = site_names(workspace, "learned")
@@ -35,7 +35,7 @@ def queue_reindex(workspace: Workspace, names: Sequence[str] = ()) -> dict[str, 
 
 
 def await_reindex(workspace: Workspace, jobs: dict[str, str], progress: Callable[[str], None]) -> Reindexed:
-    """A site that fails does not keep the others from being done."""
+    """Wait for each site's job. One that fails does not keep the others from being done."""
     reindexed = Reindexed([], {})
     for number, (site, job) in enumerate(jobs.items(), 1):
         progress(f"Re-indexing {site}: {number} of {len(jobs)}")

@@ -33,7 +33,7 @@ class Field(Struct, frozen=True, order=True, array_like=True):
     """Its value as JSON, where the call spells it out."""
 
 
-class Call(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class ScriptCall(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Something that may be a request."""
 
     client: str
@@ -74,7 +74,7 @@ class ScriptFindings(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     words: frozenset[int] = frozenset()
     """The `word_hash` of each word in the script's strings and property names."""
-    calls: frozenset[Call] = frozenset()
+    calls: frozenset[ScriptCall] = frozenset()
     exports: frozenset[Export] = frozenset()
     pages: frozenset[str] = frozenset()
     """Templates in the app's client-side router."""

@@ -32,7 +32,7 @@ class SessionAddress:
         if self.name and not _NAME.fullmatch(self.name):
             raise BadInput("A session's name has up to 40 letters, digits, dashes and underscores.")
 
-    def neighbours(self) -> list[Self]:
+    def siblings(self) -> list[Self]:
         """The workspace's sessions, which may include some that were killed."""
         names = sorted(file.name for file in self._folder.glob("*"))
         return [replace(self, name=name) for name in names if _NAME.fullmatch(name)]
@@ -50,7 +50,7 @@ class SessionAddress:
         """Own the name, and get the path to listen on. Raises Conflict if a live supervisor has it."""
         self.environment.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for neighbour in self.neighbours():
+        for neighbour in self.siblings():
             with suppress(Conflict), neighbour._locked():
                 neighbour._remove_socket()
         with self._locked(), tempfile.TemporaryDirectory(prefix="trodden-") as private:

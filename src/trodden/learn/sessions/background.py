@@ -11,7 +11,7 @@ from trodden.workers.embedded import EmbeddedWorkers
 
 
 class BackgroundWorker:
-    """It ends when its standard input does, and so with this process. A fleet has workers of its own."""
+    """The indexing process. It ends when its standard input does, and so with this process."""
 
     def __init__(self, environment: Environment) -> None:
         self._environment = environment

@@ -20,7 +20,7 @@ from trodden.store import vault
 from trodden.store.workspace import Workspace
 
 
-class Browsing:
+class SessionBrowser:
     def __init__(self, context: BrowserContext, workspace: Workspace, recorder: Recorder, *, window: bool) -> None:
         self._context = context
         self._driver = Driver(context, accepts_dialogs=not window)
@@ -47,7 +47,7 @@ class Browsing:
         return self._view()
 
     def has_died(self) -> bool:
-        """Asking also lets Playwright take in the events that are waiting."""
+        """Whether the browser is gone. Asking also lets Playwright take in the events that are waiting."""
         try:
             self._context.cookies("http://localhost")
         except Exception:  # Playwright raises a bare Exception if its driver has died.
@@ -119,7 +119,7 @@ class Browsing:
 
 
 def _may_receive(url: str, secret: Secret) -> bool:
-    """Its own origin, or the site's HTTPS pages, where it was typed before it was sent to that origin."""
+    """Whether a page may be given the secret: on its own origin, or on the site's HTTPS pages."""
     if not is_web_url(url):
         return False
     return origin_of(url) == secret.origin or (url.startswith("https://") and site_of(url) == secret.site)

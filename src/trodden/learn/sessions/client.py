@@ -14,7 +14,7 @@ import msgspec
 from trodden.capture.browser.installed import require_browser
 from trodden.learn.sessions import protocol
 from trodden.learn.sessions.address import SessionAddress
-from trodden.learn.sessions.protocol import IDLE_SECONDS, Checkpoint, NoSession, PageView, Plan, SessionInfo
+from trodden.learn.sessions.protocol import IDLE_SECONDS, Checkpoint, NoSession, PageView, SessionInfo, SessionOptions
 from trodden.model.errors import BadInput, Conflict, TroddenError
 from trodden.model.urls import host_of, site_of
 
@@ -32,7 +32,7 @@ def go(session: SessionAddress, url: str, *, idle_seconds: float = IDLE_SECONDS,
         with suppress(NoSession):
             return _ask(session, command, PageView)
         try:
-            _start(session, Plan(kind="headless", idle_seconds=idle_seconds, public_only=public_only))
+            _start(session, SessionOptions(kind="headless", idle_seconds=idle_seconds, public_only=public_only))
         except Conflict:  # Another caller is starting it, or it is closing.
             if time.monotonic() > deadline:
                 raise
@@ -44,7 +44,7 @@ def go(session: SessionAddress, url: str, *, idle_seconds: float = IDLE_SECONDS,
 def open_sign_in(session: SessionAddress, url: str, *, account: str = "", public_only: bool = False) -> None:
     """Open a window in which a person signs in, and leave it to them. It ends by itself."""
     url = page_url(url)
-    plan = Plan(
+    options = SessionOptions(
         kind="window",
         sites=(site_of(url),),
         url=url,
@@ -54,7 +54,7 @@ def open_sign_in(session: SessionAddress, url: str, *, account: str = "", public
         idle_seconds=IDLE_SECONDS,
         public_only=public_only,
     )
-    _start(session, plan)
+    _start(session, options)
 
 
 def snap(session: SessionAddress) -> PageView:
@@ -78,7 +78,7 @@ def click(session: SessionAddress, target: str) -> PageView:
 
 
 def fill(session: SessionAddress, target: str, value: str) -> PageView:
-    """A value that starts with `vault://` is looked up by the supervisor, so the caller never holds it."""
+    """Fill a field. A value that starts with `vault://` is looked up by the supervisor, so no caller holds it."""
     return _ask(session, protocol.Fill(target, value), PageView)
 
 
@@ -95,9 +95,9 @@ def close(session: SessionAddress, *, may_publish: bool = True) -> Checkpoint:
 
 
 def sessions(address: SessionAddress) -> list[SessionInfo]:
-    """Those that are open in the address's workspace."""
+    """The sessions that are open in the address's workspace."""
     found = []
-    for session in address.neighbours():
+    for session in address.siblings():
         with suppress(TroddenError):
             found.append(_ask(session, protocol.Describe(), SessionInfo))
     return found
@@ -139,8 +139,8 @@ def _only(session: SessionAddress) -> SessionAddress:
     return replace(session, name=names[0])
 
 
-def _start(session: SessionAddress, plan: Plan) -> None:
-    """The supervisor is told all on standard input, since the environment may hold the wallet's key."""
+def _start(session: SessionAddress, options: SessionOptions) -> None:
+    """Start the supervisor. It is told all on standard input, since the environment may hold the wallet's key."""
     require_browser(session.environment)
     command = [sys.executable, "-P", "-m", "trodden.learn.sessions.detached"]
     pipe = subprocess.PIPE
@@ -148,6 +148,6 @@ def _start(session: SessionAddress, plan: Plan) -> None:
     threading.Thread(target=supervisor.wait, daemon=True).start()  # A daemon must not collect zombies.
     assert supervisor.stdin and supervisor.stdout
     with supervisor.stdin as orders:
-        orders.write(pickle.dumps((session, plan)))
+        orders.write(pickle.dumps((session, options)))
     with supervisor.stdout as replies:
         protocol.read_reply(replies.readline(), str)

@@ -1,4 +1,4 @@
-"""The supervisor's socket. Commands wait in an inbox for the one thread that may touch the browser."""
+"""The supervisor's socket. Commands wait in a queue for the one thread that may touch the browser."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -16,29 +16,29 @@ from trodden.learn.sessions.protocol import Command, Describe, NoSession, Sessio
 _LONGEST_COMMAND = 2**20
 
 
-class Order(NamedTuple):
+class PendingCommand(NamedTuple):
     command: Command
     outcome: Future[object]
 
 
-class Inbox:
+class CommandQueue:
     def __init__(self) -> None:
-        self._orders: SimpleQueue[Order] = SimpleQueue()
+        self._pending: SimpleQueue[PendingCommand] = SimpleQueue()
         self._closed = threading.Event()
 
     def ask(self, command: Command) -> object:
-        order = Order(command, Future())
-        self._orders.put(order)
-        while not (self._closed.is_set() or order.outcome.done()):
+        pending = PendingCommand(command, Future())
+        self._pending.put(pending)
+        while not (self._closed.is_set() or pending.outcome.done()):
             with suppress(TimeoutError):
-                order.outcome.result(timeout=0.1)
-        if order.outcome.done():
-            return order.outcome.result()
+                pending.outcome.result(timeout=0.1)
+        if pending.outcome.done():
+            return pending.outcome.result()
         return NoSession("The session has just ended. Start another with `trodden go URL`.")
 
-    def next(self, timeout: float) -> Order | None:
+    def next(self, timeout: float) -> PendingCommand | None:
         try:
-            return self._orders.get(timeout=timeout)
+            return self._pending.get(timeout=timeout)
         except Empty:
             return None
 
@@ -47,14 +47,14 @@ class Inbox:
 
 
 @contextmanager
-def listening(path: Path, inbox: Inbox, describe: Callable[[], SessionInfo]) -> Iterator[None]:
+def listening(path: Path, commands: CommandQueue, describe: Callable[[], SessionInfo]) -> Iterator[None]:
     class Handler(StreamRequestHandler):
         timeout = 10
 
         def handle(self) -> None:
             with suppress(OSError, msgspec.DecodeError):
                 command = msgspec.json.decode(self.rfile.readline(_LONGEST_COMMAND), type=Command)
-                self.wfile.write(reply_line(describe() if isinstance(command, Describe) else inbox.ask(command)))
+                self.wfile.write(reply_line(describe() if isinstance(command, Describe) else commands.ask(command)))
 
     with ThreadingUnixStreamServer(str(path), Handler) as server:
         path.chmod(0o600)
@@ -62,5 +62,5 @@ def listening(path: Path, inbox: Inbox, describe: Callable[[], SessionInfo]) -> 
         try:
             yield
         finally:
-            inbox.close()
+            commands.close()
             server.shutdown()

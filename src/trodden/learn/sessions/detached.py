@@ -5,17 +5,17 @@ import pickle
 import sys
 from contextlib import suppress
 
-from trodden.learn.sessions.protocol import explained, reply_line
+from trodden.learn.sessions.protocol import as_trodden_error, reply_line
 from trodden.learn.sessions.supervisor import Supervisor
 
 
 def main() -> None:
     os.umask(0o077)
-    address, plan = pickle.load(sys.stdin.buffer)
+    address, options = pickle.load(sys.stdin.buffer)
     try:
-        Supervisor(address, plan).run(on_ready=_tell)
+        Supervisor(address, options).run(on_ready=_tell)
     except Exception as error:
-        _tell(explained(error))
+        _tell(as_trodden_error(error))
 
 
 def _tell(outcome: object) -> None:

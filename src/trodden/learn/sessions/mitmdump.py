@@ -10,7 +10,7 @@ from mitmproxy.addonmanager import Loader
 
 from trodden.capture.proxy.addon import RecordingAddon
 from trodden.capture.recorder import Recorder
-from trodden.learn.sessions.learner import Learner
+from trodden.learn.sessions.indexing import SessionIndexer
 from trodden.model.errors import TroddenError
 from trodden.model.urls import site_of
 from trodden.store.workspace import DEFAULT_WORKSPACE, open_store
@@ -19,7 +19,7 @@ from trodden.store.workspace import DEFAULT_WORKSPACE, open_store
 class TroddenSession:
     def __init__(self) -> None:
         self.recorder: Recorder | None = None
-        self._learner: Learner | None = None
+        self._indexer: SessionIndexer | None = None
 
     def load(self, loader: Loader) -> None:
         loader.add_option("trodden_site", Sequence[str], [], "A site for trodden to record. May be repeated.")
@@ -31,15 +31,15 @@ class TroddenSession:
             sites = [site_of(site) for site in ctx.options.trodden_site]
             self.done()
             if sites:
-                self._learner = Learner(open_store(), "mitmdump", sites).__enter__()
-                self.recorder = self._learner.of(DEFAULT_WORKSPACE).recorder
+                self._indexer = SessionIndexer(open_store(), "mitmdump", sites).__enter__()
+                self.recorder = self._indexer.of(DEFAULT_WORKSPACE).recorder
         except TroddenError as error:
             raise exceptions.OptionsError(str(error)) from None
 
     def done(self) -> None:
-        learner, self._learner, self.recorder = self._learner, None, None
-        if learner:
-            learner.finish("shutdown")
+        indexer, self._indexer, self.recorder = self._indexer, None, None
+        if indexer:
+            indexer.finish("shutdown")
 
 
 _session = TroddenSession()

@@ -19,7 +19,7 @@ class NoSession(NotFound):
     code = "no_session"
 
 
-class Plan(Struct, frozen=True, kw_only=True):
+class SessionOptions(Struct, frozen=True, kw_only=True):
     """What a supervisor is started with."""
 
     kind: Kind
@@ -150,8 +150,8 @@ def read_reply[Value](line: bytes, kind: type[Value]) -> Value:
     return msgspec.json.decode(reply.value, type=kind)
 
 
-def explained(error: Exception) -> TroddenError:
-    """An unforeseen error's own text may quote traffic."""
+def as_trodden_error(error: Exception) -> TroddenError:
+    """The error to report. An unforeseen one gives only its type, since its text may quote traffic."""
     if isinstance(error, TroddenError):
         return error
     return TroddenError(f"The session met an unexpected {type(error).__name__}. Close it, and open another.")

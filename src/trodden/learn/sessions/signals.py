@@ -11,7 +11,7 @@ _TRIGGERS: dict[int, Trigger] = {signal.SIGINT: "close", signal.SIGTERM: "shutdo
 
 @contextmanager
 def first_signal() -> Iterator[list[Trigger]]:
-    """The list is empty until a signal comes. A second Ctrl-C stops at once, and the next start does the indexing."""
+    """Yield a list that gets the first signal. A second Ctrl-C stops at once, and the next start indexes."""
     received: list[Trigger] = []
 
     def note(number: int, _frame: object) -> None:

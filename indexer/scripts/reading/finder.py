@@ -60,7 +60,7 @@ _NEVER_CLIENTS = frozenset(
 )
 
 
-class Survey:
+class RequestFinder:
     def __init__(self, js: Evaluator) -> None:
         self._js = js
         self._source = js.source
@@ -110,7 +110,7 @@ class Survey:
                 yield call
 
     def _queue_namesakes(self, callee: Node) -> None:
-        """The other calls that are spelled as this one is, up to the object's name."""
+        """Queue the other calls that are spelled as this one is, up to the object's name."""
         is_on_an_object = callee.type == "member_expression" and bool(verb_in(self._js.name_of(callee)))
         name, scope = self._js.name_of(callee), self._scope_of(callee)
         spelling = ".".join(self._source.text(callee).split(".")[-1 - is_on_an_object :])[-40:].encode()
@@ -120,7 +120,7 @@ class Survey:
                 self._queue(call)
 
     def _queue_callers(self, function: Node, name: str, within: Node) -> None:
-        """They are queued even if they were looked at before, when the function was not known to be a wrapper."""
+        """Queue a wrapper's callers, even those that were looked at before it was known to be one."""
         self._callers.extend((call, function) for call in self._calls_named(name, within))
 
     def _calls(self, call: Node, function: Node) -> bool:
@@ -162,7 +162,7 @@ class Survey:
         return _reconciled(apparent, passed_on)
 
     def _is_plausible(self, node: Node, request: Request) -> bool:
-        """`a.get(b)` is nearly always a map, and `a("b")` anything at all, unless more speaks for a request."""
+        """Whether it may be a request. `a.get(b)` is nearly always a map, and `a("b")` anything at all."""
         if (address := address_of(request.url)) is None:
             return False
         if "/" in address.path and literal_segments(address):
@@ -205,7 +205,7 @@ class Survey:
 
 
 def _reconciled(apparent: list[Request], passed_on: list[Request]) -> list[Request]:
-    """The inside of a wrapper knows the whole URL. Its caller knows best what the method and the fields are."""
+    """Combine the whole URL, which a wrapper knows, with the method and fields, which its caller knows best."""
     if not apparent:
         return passed_on
     outer = apparent[0]
