@@ -1,0 +1,1 @@
+"""That nothing changes unasked on live applications: `python -m bench.unasked CORPUS [APP ...]`."""
