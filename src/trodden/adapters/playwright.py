@@ -16,7 +16,7 @@ from playwright import async_api, sync_api
 
 from trodden.capture.messages import clean_headers, is_web_url, plain_body, request_line
 from trodden.engine.exact import to_json
-from trodden.learn.sessions.learner import Learner
+from trodden.learn.sessions.indexing import SessionIndexer
 from trodden.learn.sessions.protocol import Checkpoint
 from trodden.model.errors import BadInput, TroddenError
 from trodden.model.exchange import MAX_BODY_BYTES, Exchange, header
@@ -61,12 +61,12 @@ class Lesson:
 
     def __init__(self, context: Context, sites: list[str], account: str) -> None:
         self._store = open_store()
-        self._learner = Learner(self._store, "playwright", sites)
-        self._recorder = self._learner.of(DEFAULT_WORKSPACE, account).recorder
+        self._indexer = SessionIndexer(self._store, "playwright", sites)
+        self._recorder = self._indexer.of(DEFAULT_WORKSPACE, account).recorder
         self._parts: dict[Response, dict[str, Any]] = {}
         self._learned: Checkpoint | None = None
         self._finishing = threading.Lock()
-        self._learner.__enter__()
+        self._indexer.__enter__()
         atexit.register(self._recorder.seal)  # What a script that never closes its context saw is indexed later.
         events: Any = context
         for part in _PARTS:
@@ -79,7 +79,7 @@ class Lesson:
             if self._learned is None:
                 self._recorder.sites = frozenset()
                 atexit.unregister(self._recorder.seal)
-                self._learned = self._learner.finish("shutdown")[DEFAULT_WORKSPACE]
+                self._learned = self._indexer.finish("shutdown")[DEFAULT_WORKSPACE]
                 self._store.close()
             return self._learned
 

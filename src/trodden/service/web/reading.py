@@ -10,7 +10,7 @@ from trodden.content.pages import Page, read_page
 from trodden.content.pages.reading import SHELL_CHARACTERS
 from trodden.engine.errors import Code, Problem
 from trodden.engine.exact import as_text
-from trodden.indexer.roles.requests import is_aimed, may_change
+from trodden.indexer.roles.requests import has_a_target, may_change
 from trodden.model.errors import BadInput
 from trodden.model.exchange import Exchange
 from trodden.model.urls import site_of
@@ -95,7 +95,7 @@ class Reader:
             return False
         if site and known.read_at(site, url) and not (route and "{" in route.path):
             return True
-        return not may_change(request) or not (self.has_logins or any(map(is_aimed, calls_in(request))))
+        return not may_change(request) or not (self.has_logins or any(map(has_a_target, calls_in(request))))
 
     def site_at(self, url: str) -> StoredSite | None:
         site = site_of(url)
