@@ -13,7 +13,7 @@ from trodden.model.scripts import ScriptFindings
 
 __all__ = ["READER_VERSION", "declared_routes", "join_findings", "lazy_chunks", "read_script"]
 
-READER_VERSION = 4
+READER_VERSION = 5
 
 
 def read_script(source: bytes) -> ScriptFindings:

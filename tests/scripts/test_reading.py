@@ -123,6 +123,17 @@ def test_what_another_client_calls_gets_no_prefix_of_the_first(other):
     assert set(unseen(own + other)) == {"GET /api/v1/boats"}
 
 
+def test_one_call_that_creates_or_updates_is_two_routes_and_not_four():
+    source = "function n(e){fetch(e.id?`/api/ports/${e.id}`:'/api/ports',{method:e.id?'PUT':'POST'})}"
+    assert set(unseen(source)) == {"POST /api/ports", "PUT /api/ports/{}"}
+
+
+def test_a_clients_call_of_itself_keeps_its_own_method():
+    source = "function r(e){return $.ajax(e).fail(()=>r({url:`/api/ports/${e.port}/keys`,type:'PUT'}))}"
+    source += "r({url:'/api/ports',type:'POST'});r({url:'/api/ports',type:'GET'})"
+    assert set(unseen(source)) == {"POST /api/ports", "GET /api/ports", "PUT /api/ports/{}/keys"}
+
+
 def test_a_prefix_is_spelled_as_in_the_routes_that_were_called():
     source = "const a=o.create({baseURL:c.root}),l=()=>a.get('/ports'),n=e=>a.put(`/ports/${e}/tides`)"
     assert list(unseen(source, call("GET /site-json/ports", []))) == ["PUT /site-json/ports/{}/tides"]

@@ -28,7 +28,7 @@ type _Found = dict[Node, list[tuple[Request, Address]]]
 
 
 def calls_of(js: Evaluator, finder: RequestFinder) -> list[ScriptCall]:
-    found: _Found = {node: _general_alternatives(requests) for node, requests in finder.requests.items()}
+    found: _Found = {node: _paired(_general_alternatives(requests)) for node, requests in finder.requests.items()}
     calls = []
     for node, request, address in _without_duplicates(found):
         if literal_segments(address) or (address.base and "#" in address.base[-1] and request.sign != "none"):
@@ -78,6 +78,16 @@ def _general_alternatives(requests: list[Request]) -> list[tuple[Request, Addres
         for request, address in pairs
         if not any(request.method == other.method and _is_instance(address, general) for other, general in pairs[:16])
     ]
+
+
+def _paired(alternatives: list[tuple[Request, Address]]) -> list[tuple[Request, Address]]:
+    """Of `fetch(id ? "/users/" + id : "/users", {method: id ? "PUT" : "POST"})`, keep the two that can happen."""
+    methods = {request.method for request, _ in alternatives}
+    paths = sorted({anonymous(address.path).rstrip("/") for _, address in alternatives})
+    if methods not in ({"POST", "PUT"}, {"POST", "PATCH"}) or len(paths) != 2 or paths[1] != paths[0] + "/{}":
+        return alternatives
+    made = [(r, a) for r, a in alternatives if (r.method == "POST") == (anonymous(a.path).rstrip("/") == paths[0])]
+    return made if {request.method for request, _ in made} == methods else alternatives
 
 
 def _same(one: Address, other: Address) -> bool:

@@ -181,7 +181,8 @@ class RequestFinder:
                 owners.append(self._source.enclosing(node, FUNCTIONS))
             if node.type in CALLS and request.sign != "none" and request.method != "HEAD":
                 for owner in dict.fromkeys(owner for owner in owners if owner and contains(owner, node)):
-                    self._note_wrapper(owner, node)
+                    if not self._calls(node, owner):  # A client that calls itself, as to log in, passes nothing on.
+                        self._note_wrapper(owner, node)
         if node.type in CALLS and any(request.sign != "none" or is_awaited(self._source, node) for request in found):
             self._clients.update(request.client for request in found if "/" in request.url.known)
             callee = callee_of(node)
