@@ -59,7 +59,7 @@ class Trial:
             self.client = self.module["Client"]()
 
     def _is_recorded_read(self, route: Route) -> bool:
-        is_plain = route.kind != "socket" and route != self.table.login
+        is_plain = route.kind != "socket" and route.role != "sign_in"
         return is_plain and route.effect == "read" and route.id in self.recorded
 
     def passes_mypy(self) -> bool:
