@@ -221,3 +221,30 @@ def test_a_menus_folders_are_choices_for_the_routes_that_take_one(site):
     site.replies["/mail"] = html = f"<nav><ul>{menu}</ul></nav>" + document("Mail", "<p>Three new letters.</p>")
     empty = site.learn(page("/mail", html), call("POST /empty", {"ok": True}, body="box=Drafts"))["POST /empty"]
     assert [each.value for each in site.run(empty).missing[0].choices] == ["Inbox", "Drafts", "Tides"]
+
+
+def test_a_page_that_the_site_completes_and_controls_outside_the_form_need_no_input(site):
+    def compose(draft, urgency="normal"):
+        form = f"<form method=post action=/send><input type=hidden name=draft_id value={draft}><input name=to></form>"
+        return document("Write", f"<input name=urgency value={urgency}>{form}")
+
+    send = site.learn(
+        page("/write", None, status=302, answers_with={"location": "/write?draft_id=501"}),
+        page("/write?draft_id=501", compose(501)),
+        sent_from("/write?draft_id=501", "POST /send", {"ok": True}, body="draft_id=501&to=ann&urgency=normal"),
+    )["POST /send"]
+    completed = Reply(status=302, headers={"location": "/write?draft_id=502"})
+    site.replies["/write"] = lambda request: compose(502, "low") if request.query else completed
+    site.replies["/send"] = {"ok": True}
+    assert site.run(send, {"to": "bo"}, approve=True).ok
+    assert fields(site.sent("POST")[0]) == {"draft_id": ["502"], "to": ["bo"], "urgency": ["low"]}
+
+
+def test_an_error_deep_in_an_answer_is_the_message(site):
+    def said(**result):
+        return {"responses": [{"action": "tag", "position": 1, "result": {"kind": "tag", "depth": 0} | result}]}
+
+    tag = site.learn(call("POST /tags", said(html="<tr>"), body={"name": "Red"}))["POST /tags"]
+    site.replies["/tags"] = said(error="Das gibt es schon")
+    result = site.run(tag, {"name": "Red"}, approve=True)
+    assert (result.status, "Das gibt es schon" in result.error.message) == ("failed", True)

@@ -128,12 +128,10 @@ def _name_the_obstacle(recipe: Recipe, reply: Reply, login_urls: Collection[str]
     """Where the answer is not plainly the data, say whether a challenge or a login stands in its place."""
     status, page = reply.response.status, reply.page
     is_login = is_login_page(reply, login_urls)
-    # A site offers its login only to those who are signed out.
-    offers_login = (
-        page
-        and recipe.secrets()
-        and any(_bare(link.url) in login_urls and not _LOGOUT.search(link.url) for link in page.links)
-    )
+    # A site offers its login only to those who are signed out, though it may keep a link ready for when they are.
+    urls = [link.url for link in page.links] if page and recipe.secrets() else []
+    is_signed_in = any(map(_LOGOUT.search, urls)) or (page and page.errors and _shows_form(reply, page))
+    offers_login = not is_signed_in and any(_bare(url) in login_urls for url in urls)
     is_meant = reply.problem is None and recipe.role == "read" and _bare(recipe.origin + recipe.path) in login_urls
     if is_challenge(reply.response) and not is_login and (reply.problem or not recipe.success.statuses):
         reply.problem = CHALLENGE
