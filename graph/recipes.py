@@ -127,7 +127,7 @@ class _Compiler:
     def _producer(self, producer: Route, binding: Binding, consumer: Route) -> Producer:
         source, fills_list = binding.source, binding.slot.path[-1] == EACH_ITEM
         named = producer_for(producer, self._subjects_of(producer), consumer, source.place, source.path)
-        return replace(named, fills_list=fills_list)
+        return replace(named, fills_list=fills_list, piece=source.piece)
 
     def _may_fetch(self, producer: Route, binding: Binding, route: Route, with_forms: set[str]) -> bool:
         """Whether the value may be taken from there unasked. For a write, it must be a token or the object's own."""

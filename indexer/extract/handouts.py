@@ -41,10 +41,9 @@ class Handout(NamedTuple):
     def subject(self) -> list[str]:
         """What kind of thing the value belongs to: `dag` for `dags[].id`, and `user` for `[].id` of `/users`."""
         keys = [step for step in self.source.path if step not in WILDCARDS]
-        about = [self.giver.subject(), *self.giver.row_keys]
-        is_deep = len(keys) >= 3 and subject_words(keys[-3:])
+        is_deep = len(keys) >= 3 and keys[0] != "records"
         says_it_itself = is_deep or (self.giver.kind == "page" and subject_words(keys[-1:]))
-        return subject_words(keys[-3:]) + ([] if says_it_itself else subject_words(about))
+        return subject_words(keys[-3:]) + ([] if says_it_itself else subject_words([self.giver.subject()]))
 
 
 class Handouts:

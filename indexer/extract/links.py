@@ -50,7 +50,8 @@ class LinkMarks:
         for name, texts in listings.items():
             for segments in _varying(texts):
                 self._mark(origin, segments, "link")
-            for segments in _main_links(texts):
+            # What the page itself is filed under is none of the things that it lists.
+            for segments in (each for each in _main_links(texts) if each != giver.call.segments[: len(each)]):
                 handouts.add(link_value(segments), Handout(giver, Source("link", (name,)), identifies=True))
         _hand_out_fields(giver, [link for link in page.links if link.url.startswith(f"{origin}/")], handouts)
 
@@ -77,11 +78,13 @@ def _hand_out_fields(giver: Observed, links: list[Link], handouts: Handouts) -> 
                 names[name].add(value)
     most = max(map(len, ids.values()), default=0)
     own = {spot: values for spot, values in ids.items() if len(values) == most > 1}  # Authors and labels are fewer.
-    giver.row_keys = tuple(sorted({name for _, name in own}))
     folders = {(None, name): values for name, values in names.items() if len(values) >= _FEWEST_FOLDERS}
     for (segments, name), values in (*own.items(), *folders.items()):
         for value in values:
-            handouts.add(query_value(name, value, segments), Handout(giver, Source("link", (f"?{name}",)), True))
+            handout = Handout(giver, Source("link", (f"?{name}",)), identifies=True)
+            handouts.add(query_value(name, value, segments), handout)
+            if segments is not None:  # Other routes may take a row's id under a name of their own.
+                handouts.add(value, handout)
 
 
 def pager_params(page: Page, url: str) -> frozenset[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from trodden.content.calls import Call
 from trodden.content.segments import parts_of
 from trodden.content.selectors import operation_of, presumed
-from trodden.content.spelling import id_kind, is_api_prefix
+from trodden.content.spelling import id_kind, is_api_prefix, names_a_program
 from trodden.indexer.roles.signs import CallNote
 from trodden.model.evidence import WHOLE, Clue, Trait, shape_key
 from trodden.model.jsonpath import JsonPath
@@ -48,8 +48,6 @@ class Observed:
     traits: set[Trait] = field(default_factory=set)
     note: CallNote | None = None
     credentials: set[Credential] = field(default_factory=set)
-    row_keys: tuple[str, ...] = ()
-    """The query fields by which the rows of its page link to their objects."""
     pager_params: frozenset[str] = frozenset()
     telling_fields: dict[JsonPath, str] = field(default_factory=dict, repr=False)
     """The fields of its answer that may hold the visitor's name, or a token."""
@@ -85,6 +83,7 @@ class Observed:
     def subject(self) -> str:
         """What the call says that it is about: its operation, or the words at the end of its path."""
         words = [text for text, mask in zip(self.call.segments, self.masked, strict=True) if not is_mask(mask)]
+        words = [words[-1].rpartition(".")[0]] if words and names_a_program(words[-1]) else words
         action = self.call.operation or operation_of(self.variant)
         return action or " ".join(word for word in words[-2:] if not is_api_prefix(word))
 

@@ -154,6 +154,15 @@ def _between_routes(flows: frozenset[Flow], groups: Mapping[str, list[Placed]]) 
             if parameter is None and flow.source.place == "link":  # A row may link to `/users/7/edit`.
                 parameter = template.parameter_at(int(slot.name) - 1)
             if parameter is None:
+                yield from _in_pieces(replace(flow, giver=giver, taker=taker), template)
                 continue
             slot = Slot("path", parameter)
         yield replace(flow, giver=giver, taker=taker, slot=slot)
+
+
+def _in_pieces(flow: Flow, template: Template) -> Iterator[Flow]:
+    """A listed name such as `ann/notes` fills two parameters."""
+    names = [template.parameter_at(int(flow.slot.name) + offset, 1) for offset in (0, 1)]
+    if flow.identifies and flow.slot.inner == ("2",) and all(names):
+        for piece, name in enumerate(filter(None, names), 1):
+            yield replace(flow, source=replace(flow.source, piece=piece), slot=Slot("path", name))

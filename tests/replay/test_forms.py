@@ -248,3 +248,13 @@ def test_an_error_deep_in_an_answer_is_the_message(site):
     site.replies["/tags"] = said(error="Das gibt es schon")
     result = site.run(tag, {"name": "Red"}, approve=True)
     assert (result.status, "Das gibt es schon" in result.error.message) == ("failed", True)
+
+
+def test_a_listed_name_with_a_slash_fills_two_parameters(site):
+    site.replies["/repos/search"] = found = [{"full_name": "ann/tide-notes"}, {"full_name": "bob/sea-charts"}]
+    site.replies["/repos/bob/sea-charts/stats"] = stats = {"stars": 3, "forks": 1, "size": 9}
+    route = site.learn(call("GET /repos/search", found), call("GET /repos/ann/tide-notes/stats", stats))[
+        "GET /repos/{}/{}/stats"
+    ]
+    assert site.run(route, {"owner": "bob"}).data == stats
+    assert site.requests[-1].path == "/repos/bob/sea-charts/stats"

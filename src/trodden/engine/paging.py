@@ -215,7 +215,7 @@ def check_not_made_up(session: Reader, draft: Draft, reply: Reply) -> None:
     wanted = {as_text(leaf) for _, leaf in leaves(draft.given[named[-1].slot])}
     pager = Pager(session, listing, first, _PAGES_SEARCHED)
     for page, _ in pager:
-        wanted -= set(map(as_text, page.values("body", producer.path)))
+        wanted -= {as_text(producer.piece_of(each)) for each in page.values("body", producer.path)}
         if not wanted:
             return
     if pager.stopped == "end":

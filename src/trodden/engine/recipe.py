@@ -51,6 +51,11 @@ class Producer:
     """The consumer takes a list of such values."""
     key: JsonPath = ()
     """Of a cell, the consumer's slot that says which row is meant."""
+    piece: int = 0
+    """Which piece of a value such as `ann/notes` is meant, counted from 1. 0 for all of it."""
+
+    def piece_of(self, value: Json) -> Json:
+        return "".join(str(value).split("/")[self.piece - 1 : self.piece]) if self.piece else value
 
 
 @dataclass(frozen=True)

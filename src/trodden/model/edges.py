@@ -28,6 +28,8 @@ class Source(Struct, frozen=True, order=True, omit_defaults=True):
 
     place: Literal["body", "header", "cookie", "link", "form", "row", "cell", "request"]
     path: JsonPath = ()
+    piece: int = 0
+    """Which piece of a value such as `ann/notes` is meant, counted from 1. 0 for all of it."""
 
     def __str__(self) -> str:
         return f"{self.place} {spell(self.path)}".rstrip()

@@ -209,7 +209,7 @@ def _in_rows(producers: dict[JsonPath, Producer], data: Json) -> Iterator[Listed
             inside_row = producer.path[: len(rows)] == rows
             found = list(values_at(row, producer.path[len(rows) :]) if inside_row else values_at(data, producer.path))
             if found and found[0] is not None and (inside_row or len(found) == 1):
-                values[slot] = found if producer.fills_list else found[0]
+                values[slot] = found if producer.fills_list else producer.piece_of(found[0])
         if values:
             yield Listed(values, _names(about))
 

@@ -194,7 +194,7 @@ class RouteCopier:
         if source.place in ("row", "cell"):  # Their selectors may quote a row's own words.
             return None
         if source.place == "body":
-            return Source("body", self.json_path(source.path))
+            return Source("body", self.json_path(source.path), source.piece)
         return None if any(map(self.screen.hits_name, source.path)) else source
 
     def media_type(self, recorded: str) -> str:
