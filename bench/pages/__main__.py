@@ -7,6 +7,7 @@ right   cells that equal the API's value
 wrong   cells of those columns that hold something else, or belong to no row of the API
 missed  values of the API that are not in their cell
 size    the median answer, in characters of JSON
+ms      the CPU time of a whole warm call in this process, for the median page. It includes sending the request
 """
 
 import argparse
@@ -14,9 +15,12 @@ import json
 import os
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import median
+from timeit import repeat
+from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 from click.testing import CliRunner
@@ -28,9 +32,18 @@ from bench.replay.cases import exchanges_in
 from trodden.cli import cli
 from trodden.model.jsonpath import Json
 from trodden.model.templates import match, parameter_names
+from trodden.replay.call import CallOptions
+from trodden.replay.execute import execute
+from trodden.sites.catalog import find_route
+from trodden.store.workspace import open_workspace
 
 NEEDED_F1 = 0.95
 CASES = {"gitea": gitea.cases, "wordpress": wordpress.cases}
+
+
+class Called(NamedTuple):
+    answer: Json
+    milliseconds: float
 
 
 def trodden(*words: str) -> Json:
@@ -39,16 +52,23 @@ def trodden(*words: str) -> Json:
     return None if result.exit_code else json.loads(result.stdout)
 
 
-def call(routes: Json, target: str) -> Json:
-    """The answer of the page route that fits the address most closely."""
+def call(routes: Json, target: str) -> Called:
+    """Call the page route that fits the address most closely."""
     url = urlsplit(target)
     fitting = [each for each in routes if each["kind"] == "page" and match(each["path"], url.path) is not None]
     if not fitting:
-        return None
+        return Called(None, 0)
     route = min(fitting, key=lambda each: (len(parameter_names(each["path"])), bool(each.get("operation"))))
     inputs = (match(route["path"], url.path) or {}) | dict(parse_qsl(url.query))
     result = trodden("execute", route["id"], *(f"--param={name}={value}" for name, value in inputs.items()))
-    return result and result["data"]
+    return Called(result["data"], milliseconds(route["id"], inputs)) if result else Called(None, 0)
+
+
+def milliseconds(route_id: str, inputs: Json) -> float:
+    workspace, options = open_workspace(), CallOptions()
+    located = find_route(workspace, route_id)
+    times = repeat(lambda: execute(workspace, located, inputs, options), timer=time.process_time, number=1, repeat=5)
+    return 1000 * median(times)
 
 
 def login_in(har: Path) -> dict[str, str]:
@@ -56,7 +76,7 @@ def login_in(har: Path) -> dict[str, str]:
     return dict(parse_qsl(next(each for each in exchanges_in(har) if each.method == "POST").request_body.decode()))
 
 
-def examine(app: App, folder: Path) -> tuple[list[Case], list[Json]]:
+def examine(app: App, folder: Path) -> tuple[list[Case], list[Called]]:
     os.environ["TRODDEN_HOME"] = str(folder / "home")
     with app.running():
         har = app.record("a", folder / "a.har")
@@ -65,20 +85,21 @@ def examine(app: App, folder: Path) -> tuple[list[Case], list[Json]]:
         return cases, [call(routes, case.target) for case in cases]
 
 
-def report(name: str, cases: list[Case], answers: list[Json], *, explain: bool) -> Counts:
+def report(name: str, cases: list[Case], calls: list[Called], *, explain: bool) -> Counts:
     kinds: dict[str, list[int]] = defaultdict(list)
     for index, case in enumerate(cases):
         kinds[case.kind].append(index)
     totals = []
     for kind, indexes in kinds.items():
-        own = [answers[index] for index in indexes]
+        own = [calls[index].answer for index in indexes]
         scores = score([cases[index] for index in indexes], own)
         totals.append(total([counts for _, counts in scores.values()]))
         size = median(len(json.dumps(answer, ensure_ascii=False)) for answer in own)
-        print(f"{row(f'{name} {kind}', totals[-1])}{size:8.0f}{own.count(None):8}")
+        cost = median(calls[index].milliseconds for index in indexes)
+        print(f"{row(f'{name} {kind}', totals[-1])}{size:8.0f}{own.count(None):8}{cost:8.1f}")
         for field, (column, counts) in scores.items() if explain else ():
             print(row(f"  {field}: {column}", counts))
-    print(row(name, total(totals)))
+    print(f"{row(name, total(totals))}{median(each.milliseconds for each in calls):24.1f}")
     return total(totals)
 
 
@@ -93,7 +114,7 @@ def main() -> None:
     parser.add_argument("--installs", type=Path, default=Path(tempfile.gettempdir(), "trodden-apps"))
     parser.add_argument("--explain", action="store_true", help="show each field, with the column that holds it")
     arguments = parser.parse_args()
-    print(f"{'':36}" + "".join(f"{column:>8}" for column in ("right", "wrong", "missed", "F1", "size", "failed")))
+    print(f"{'':36}" + "".join(f"{column:>8}" for column in ("right", "wrong", "missed", "F1", "size", "failed", "ms")))
     totals = []
     for app in apps_in(arguments.corpus, arguments.installs, arguments.apps or list(CASES)):
         with tempfile.TemporaryDirectory() as folder:

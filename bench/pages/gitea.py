@@ -71,7 +71,7 @@ def _issues(api: httpx2.Client) -> Iterator[Case]:
 
 
 def _by_due_date(milestone: Json) -> tuple[str, str]:
-    return milestone["due_on"] or "never", milestone["title"]
+    return milestone["due_on"] or "", milestone["title"]
 
 
 def _code(api: httpx2.Client) -> Iterator[Case]:

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from trodden.content.calls import encoded_path
 from trodden.indexer.templating.naming import Template, pinned_template, template_of
-from trodden.indexer.templating.parts import advance_past_parts, before_extensions, plain_parts
+from trodden.indexer.templating.parts import advance_past_parts, beside_affixes, plain_parts
 from trodden.indexer.templating.spans import advance
 from trodden.indexer.templating.verdicts import Words, values_among
 from trodden.indexer.templating.walkers import Branching, Guide, Walker, guides_for
@@ -46,7 +46,7 @@ def _walk(walkers: list[Walker], guides: list[Guide], words: Words) -> Iterator[
         branching = Branching.of((walker for walker in walkers if walker.rest), guides)
         frames = plain_parts(branching)
         values = values_among(branching.without(frames), words)
-        frames |= before_extensions(branching.without(frames), values, words)
+        frames |= beside_affixes(branching.without(frames), values, words)
         values = {word: reason for word, reason in values.items() if word not in frames}
         pending += advance_past_parts(branching, frames)
         for word, group in branching.groups.items():

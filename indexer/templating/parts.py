@@ -29,8 +29,8 @@ def plain_parts(branching: Branching) -> dict[str, str]:
     return frames
 
 
-def before_extensions(branching: Branching, values: Mapping[str, str], words: Words) -> dict[str, str]:
-    """By word, the frame of those in which what stands before the extension is a value. `values` are whole ones."""
+def beside_affixes(branching: Branching, values: Mapping[str, str], words: Words) -> dict[str, str]:
+    """By word, the frame of those with a value before an extension or after a prefix. `values` are whole ones."""
     by_frame: dict[str, list[str]] = defaultdict(list)
     for word, group in branching.groups.items():
         parts = parts_of(unquote(word))
@@ -38,6 +38,9 @@ def before_extensions(branching: Branching, values: Mapping[str, str], words: Wo
             by_frame[parts.template(("",))].append(word)
     frames: dict[str, str] = {}
     for frame, group_words in by_frame.items():
+        if frame.endswith("{}"):
+            frames |= dict.fromkeys(group_words if _are_one_kind(group_words, branching) else (), frame)
+            continue
         if any("." in word and word not in group_words for word in values):
             continue  # Files of several types are values as a whole.
         known = [word for word in group_words if word in values or _has_clues(branching.groups[word], words)]
@@ -62,6 +65,12 @@ def advance_past_parts(branching: Branching, frames: Mapping[str, str]) -> Itera
                 walker = walker.past(Parameter(start, start + 1, False, name, reason, frame, part))
             moved.append(walker)
         yield moved, [Guide(guide.route, guide.rest[1:]) for guide in guides]
+
+
+def _are_one_kind(words: Sequence[str], branching: Branching) -> bool:
+    """Whether there are several, and all are answered alike. A prefix may as well group a site's own screens."""
+    first, *others = (branching.groups[word] for word in words)
+    return bool(others) and all(answer_alike(first, other) for other in others)
 
 
 def _declared_frame(group: Sequence[Walker], guides: Sequence[Guide]) -> str | None:

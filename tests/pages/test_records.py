@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.learning import ORIGIN, by_signature, learned, page
+from tests.support.learning import ORIGIN, by_signature, learned, page, signatures
 from trodden.content.pages import read_page
 from trodden.engine.page import Page
 from trodden.engine.scraping import scrape
@@ -174,3 +174,85 @@ def test_site_words_leave_out_a_users_data():
     ).site_words
     assert {"orders", "reports", "remark", "gift_note", "buy"} <= words
     assert not {"ann", "saltmarsh", "tea"} & words
+
+
+def ticket(number, subject, status, due):
+    return f"""<h2>Ticket {number}</h2><span class="status">open</span><div class="subject"><h3>{subject}</h3></div>
+        <p class="byline">Filed <a title="03/0{number}/2026 09:15 AM" href="/day/{number}">{number} minutes</a> ago</p>
+        <div class="facts"><div><div class="label">Status:</div><div class="value">{status}</div></div>
+        <div><div class="label">Due:</div><div class="value">{due}</div></div>
+        <div><div class="label">% Done:</div><div class="value">{number}0%</div></div></div>
+        <div><p><strong>Description</strong></p><div class="wiki"><p>The {subject.lower()} again.</p></div></div>"""
+
+
+@pytest.mark.parametrize("no_date", ["", "-"])
+def test_a_labelled_value_outranks_a_badge_and_an_age_gives_way_to_its_date(no_date):
+    read = reader(ticket(2, "Pump leaks", "New", ""), ticket(3, "Gate jams", "Held", "May"), path="/tickets/{}")
+    assert read(ticket(4, "Weir is low", "Fixed", no_date)).data["fields"] == {
+        "heading": "Ticket 4",
+        "status_2": "open",
+        "subject": "Weir is low",
+        "filed": "03/04/2026 09:15 AM",
+        "description": "The weir is low again.",
+        "status": "Fixed",
+        "due": None,
+        "done": "40%",
+    }
+
+
+def test_a_page_from_before_the_main_element_has_its_content_by_its_id():
+    html = """<div><div id="top">Signed in as <a href="/users/1">ann</a></div><div id="header"><h1>Shop</h1></div>
+        <div id="content"><h2>Returns</h2><p>Send it back within a month, and we pay.</p></div></div>"""
+    read = read_page(html, ORIGIN)
+    assert (read.fields, read.text) == ({"heading": "Returns"}, "Returns\nSend it back within a month, and we pay.")
+    assert "Shop" in read_page(html.replace('id="header"', ""), ORIGIN).text
+
+
+def test_a_list_with_a_heading_for_each_day_is_one_list():
+    def days(*counts):
+        entry = '<li><a class="name" href="/products/p{0}">Part {0}</a> <span class="size">{0} kg</span> <i>new</i>'
+        lists = (f"<h4>{n} May 2026</h4><ul>{''.join(entry.format(10 * n + k) for k in range(n))}</ul>" for n in counts)
+        return "".join(lists)
+
+    assert len(rows_of(reader(days(2, 3))(days(1, 2, 4)))) == 7
+
+
+def hits(*names):
+    hit = """<dt><a href="/products/{0}">{0}</a></dt>
+        <dd><div class="excerpt">A jar of {0} that is <span class="match">sweet</span> and keeps well.</div></dd>"""
+    return f"<h1>Search</h1><dl>{''.join(map(hit.format, names))}</dl>"
+
+
+def test_a_search_that_was_recorded_with_one_hit_gives_rows_with_whole_sentences():
+    rows = rows_of(reader(hits("jam"), path="/search")(hits("honey", "syrup")))
+    assert [row["excerpt"] for row in rows] == [
+        f"A jar of {name} that is sweet and keeps well." for name in ("honey", "syrup")
+    ]
+
+
+def test_an_article_with_a_few_tags_is_no_list_and_its_sentences_are_no_fields():
+    def article(name):
+        return f"""<h1>{name}</h1><p>The {name} is known all over the fen.</p>
+            <p>See also <a href="/x?word={name}">{name}</a>.</p>
+            <ul class="filed"><li><a rel="tag" href="/tags/{name}">{name}s</a></ul>"""
+
+    data = reader(article("bittern"), article("snipe"), path="/birds/{}")(article("rail")).data
+    assert data["fields"] == {"heading": "rail", "tag": "rails"}
+    assert "See also rail." in data["text"]
+
+
+def test_a_count_keeps_a_unit_that_is_not_its_columns():
+    def jobs(*ages):
+        return "".join(f'<li><a href="/products/{n}">Job {n}</a> <span>{age}</span>' for n, age in enumerate(ages))
+
+    rows = rows_of(reader(f"<ul>{jobs('5 minutes', '9 minutes')}</ul>")(f"<ul>{jobs('1 minute', '2 days')}</ul>"))
+    assert [row["minutes"] for row in rows] == ["1", "2 days"]
+
+
+def test_pages_of_one_layout_behind_a_prefix_are_one_route_and_other_screens_are_not():
+    shelves = [page(f"/wiki/Shelf:{name}", CHROME.format(cards("tea", "jam"))) for name in ("Top", "Low")]
+    tools = [
+        page("/wiki/Tool:Orders", CHROME.format(orders(1, 2))),
+        page("/wiki/Tool:Tea", CHROME.format(detail("Tea", 1, "Assam"))),
+    ]
+    assert signatures(*shelves, *tools) == {"GET /wiki/Shelf:{}", "GET /wiki/Tool:Orders", "GET /wiki/Tool:Tea"}

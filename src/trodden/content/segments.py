@@ -1,4 +1,4 @@
-"""Path segments of which only a part is a value: `Kilns(4101)`, `boats;berth=A4` and `blue-teapot.json`."""
+"""Path segments of which only a part is a value: `Kilns(4101)`, `boats;berth=A4`, `Tag:Tea` and `blue-teapot.json`."""
 
 import re
 from functools import lru_cache
@@ -15,6 +15,7 @@ _MATRIX = re.compile(r"(?P<base>[^;=\s]*)(?:;[A-Za-z][\w.-]*=[^;]+)+")
 _MATRIX_VALUE = re.compile(r";[\w.-]+=([^;]+)")
 _FORMAT = re.compile(r"(?P<value>.+)\.(?:json|xml|s?html?|rss|atom|csv|ics|pdf)")
 _CUSTOM_METHOD = re.compile(r"(?P<value>[^:]+):[a-z][A-Za-z]+")
+_NAMESPACED = re.compile(r"[A-Z][a-z]+:(?P<value>\w[^:]*)")
 _LONGEST_SEGMENT = 500
 
 
@@ -56,7 +57,7 @@ def _spans(segment: str) -> list[tuple[int, int]]:
     if found := _MATRIX.fullmatch(segment):
         base = [found.span("base")] if id_kind(found["base"]) else []
         return [*base, *(each.span(1) for each in _MATRIX_VALUE.finditer(segment))]
-    if found := _FORMAT.fullmatch(segment):
+    if found := _FORMAT.fullmatch(segment) or _NAMESPACED.fullmatch(segment):
         return [found.span("value")]
     if (found := _CUSTOM_METHOD.fullmatch(segment)) and id_kind(found["value"]) in ("number", "uuid"):
         return [found.span("value")]

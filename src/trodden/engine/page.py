@@ -1,7 +1,7 @@
 """An HTML answer: its text, links, tokens, forms and error messages."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -65,11 +65,16 @@ class Page:
 
     @cached_property
     def links(self) -> list[Link]:
-        return [
-            Link(words_in(node) or node.attrs.sget("aria-label"), url, node.attrs.sget("rel").lower())
-            for node in self.tree.css("a[href], link[rel~=next]")
-            if (url := self.absolute(node.attrs.sget("href")))
-        ]
+        return self.links_where(lambda link: True)
+
+    def links_where(self, is_wanted: Callable[[Link], object]) -> list[Link]:
+        """The links that pass a test, which sees each URL as it is written. Resolving them all is slow."""
+        nodes = ((node, node.attrs) for node in self.tree.css("a[href], link[rel~=next]"))
+        written = (
+            Link(words_in(node) or own.sget("aria-label"), own.sget("href"), own.sget("rel").lower())
+            for node, own in nodes
+        )
+        return [link._replace(url=url) for link in filter(is_wanted, written) if (url := self.absolute(link.url))]
 
     @cached_property
     def forms(self) -> list[Form]:

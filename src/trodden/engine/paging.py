@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Literal, Protocol, TypeAlias
-from urllib.parse import parse_qsl, urljoin, urlsplit
+from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 from trodden.engine.answers import Reply
 from trodden.engine.binding import Draft, bind
@@ -13,7 +13,7 @@ from trodden.engine.errors import CallError, Problem
 from trodden.engine.exact import as_text, to_json
 from trodden.engine.http import header, same_origin
 from trodden.engine.judging import NO_SUCH_THING
-from trodden.engine.page import Page
+from trodden.engine.page import Link, Page
 from trodden.engine.recipe import Pagination, Recipe
 from trodden.engine.truncation import may_be_cut, next_link
 from trodden.model.jsonpath import Json, JsonPath, last_key, leaves, values_at
@@ -235,16 +235,22 @@ def _tally(value: Json, ids: set[str], key: str = "") -> tuple[int, int]:
 
 def _pager_link(page: Page, pagination: Pagination, position: str) -> str | None:
     """The pager's link to the next page: by its relation, its number, or else its label."""
-    here = urlsplit(page.url)
-    links = [link for link in page.links if link.url != page.url and same_origin(link.url, page.url)]
+    here, current = urlsplit(page.url), _whole_number(position) or pagination.first
+    name = pagination.slot[1] if pagination.slot[:1] == ("query",) else ""
+
+    def is_labelled(link: Link) -> bool:
+        return bool(_NEXT_LABEL.match(link.text)) or link.text == str(current + 1) != "1"
+
+    likely = page.links_where(
+        lambda link: "next" in link.rel or is_labelled(link) or (name and f"{name}=" in unquote(link.url))
+    )
+    links = [link for link in likely if link.url != page.url and same_origin(link.url, page.url)]
     pagers = [link for link in links if urlsplit(link.url).path == here.path or pagination.slot[:1] == ("path",)]
     by_relation = (link.url for link in links if "next" in link.rel.split())
-    name = pagination.slot[1] if pagination.slot[:1] == ("query",) else ""
     numbered = ((_whole_number(dict(parse_qsl(urlsplit(link.url).query)).get(name)), link.url) for link in pagers)
-    current = _whole_number(position) or pagination.first
     later = sorted((number, url) for number, url in numbered if number is not None and number > current)
     by_number = (url for number, url in later if number == current + 1 or pagination.style == "offset")
-    by_label = (link.url for link in pagers if _NEXT_LABEL.match(link.text) or link.text == str(current + 1) != "1")
+    by_label = (link.url for link in pagers if is_labelled(link))
     return next((url for found in (by_relation, by_number, by_label) for url in found), None)
 
 

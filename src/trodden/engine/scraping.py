@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 from urllib.parse import urljoin
 
 from trodden.engine.wrapper import (
+    COUNT,
     EMPTY_LIST_TEXTS,
     INLINE_TAGS,
     LONGEST_LABEL,
@@ -18,6 +19,7 @@ from trodden.engine.wrapper import (
     heading_keys,
     label_key,
     part_of_url,
+    starts_as_a_label,
     title_key,
     unused_name,
 )
@@ -35,6 +37,9 @@ _NEVER_READ = (
 )
 _ANY_CONTROL = "input:not([type=hidden]), select, textarea"
 _SEPARATORS = " \n|·•,\u2014"
+_DASHES = "-\u2013"
+"""A label that has no value is often given one of these."""
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\ufeff]")
 _LIKENESSES = ("unlike", "plausible", "same")
 _EMPTY_LIST_WORDS = 12
 _BREAK, _KEPT_SPACE = "\0", "\1"
@@ -258,12 +263,11 @@ class _LayoutReader:
             kind = node.attrs.sget("type").lower()
             if kind == "checkbox":
                 return "yes" if "checked" in node.attrs else "no"
-            return (
-                node.attrs.sget("value") if kind != "password" and (kind != "radio" or "checked" in node.attrs) else ""
-            )
+            is_shown = kind not in ("password", "hidden") and (kind != "radio" or "checked" in node.attrs)
+            return node.attrs.sget("value") if is_shown else ""
         text = node.text().strip() if node.tag == "textarea" else self._text(node, taken)
-        count = re.fullmatch(r"(\d[\d.,]*[kKM]?) \D+", text) if column.unit else None
-        return count[1] if count else text
+        count = COUNT.fullmatch(text) if column.unit else None
+        return count[1] if count and label_key(count[2])[:4] == column.unit[:4] else text.removeprefix(": ")
 
     def _labelled(self, labels: "list[LexborNode]") -> dict[str, str]:
         """The value after each label, by the label's key."""
@@ -272,7 +276,7 @@ class _LayoutReader:
         for label in labels:
             name, colon, value = self._text(label).replace("\uff1a", ":").partition(":")
             is_marked = colon or label.tag in ("dt", "th", "td", "label") or "class" in label.attrs
-            if not is_marked or len(name) > LONGEST_LABEL or not name[:1].isalpha():
+            if not is_marked or len(name) > LONGEST_LABEL or not starts_as_a_label(name):
                 continue
             pieces, following = [value], None if value.strip() else label.next
             while following is not None and (label.tag == "td" or (following.tag, _class_of(following)) not in kinds):
@@ -284,7 +288,7 @@ class _LayoutReader:
                 pieces += self._pieces(following, ()) if following.mem_id not in self._ignored else ()
                 following = None if following.tag == "td" else following.next
             values.setdefault(label_key(name), []).append(_joined_text(pieces).lstrip(": "))
-        return {key: ", ".join(filter(None, texts)) for key, texts in values.items()}
+        return {key: ", ".join(text for text in texts if text.strip(_DASHES)) for key, texts in values.items()}
 
     def _text(self, node: "LexborNode", left_out: Container[int] = ()) -> str:
         return _joined_text(self._pieces(node, left_out))
@@ -311,6 +315,8 @@ class _LayoutReader:
                 pending += reversed(list(each.iter(include_text=True)))
 
     def _absolute(self, reference: str) -> str:
+        if reference.startswith(("http://", "https://")):
+            return reference
         try:
             url = urljoin(self._base, reference)
         except ValueError:
@@ -319,7 +325,7 @@ class _LayoutReader:
 
 
 def _joined_text(pieces: Iterable[str]) -> str:
-    lines = (" ".join(line.split()).strip(" |·•") for line in "".join(pieces).split(_BREAK))
+    lines = (" ".join(line.split()).strip(" |·•") for line in _INVISIBLE.sub("", "".join(pieces)).split(_BREAK))
     return "\n".join(line.replace(_KEPT_SPACE, " ").rstrip() for line in lines if line).strip(_SEPARATORS)
 
 

@@ -11,6 +11,7 @@ INLINE_TAGS = frozenset(
     {"a", "abbr", "b", "bdi", "code", "del", "em", "font", "i", "ins", "mark", "s", "small", "span", "strong", "sub"}
     | {"sup", "time", "tt", "u"}
 )
+COUNT = re.compile(r"(\d[\d.,]*[kKM]?) (\D+)")
 LONGEST_LABEL = 40
 EMPTY_LIST_TEXTS = 4
 """How many pieces of text a page may spend on saying that its list is empty."""
@@ -84,6 +85,11 @@ class Wrapper:
 def label_key(label: str) -> str:
     """Turn a label into a name: `Unit price:` gives `unit_price`."""
     return "_".join(re.findall(r"[^\W_]+", label.lower())[:4])[:LONGEST_LABEL]
+
+
+def starts_as_a_label(text: str) -> bool:
+    """`Price` and `% Done` do, and `10:30` does not."""
+    return text.lstrip("%# ")[:1].isalpha()
 
 
 def title_key(title: str) -> str:

@@ -184,6 +184,9 @@ class Group:
     def _split(self, siblings: list[Element]) -> Iterator[list[Element]]:
         """Divide siblings of one tag into those that play one part each."""
         for family in _families(siblings, self.pages):
+            if not self.in_row and _are_one_list_in_parts(family):
+                yield family
+                continue
             while not _once_each(family) and (column := self._carve(family)):
                 yield column
                 family = [each for each in family if each not in column]
@@ -324,6 +327,14 @@ def _are_several_of_a_kind(family: list[Element]) -> bool:
     return all(each.tag == "span" and each["class"] and not each.children for each in family)
 
 
+def _are_one_list_in_parts(family: list[Element]) -> bool:
+    """Whether siblings hold rows of one kind, as where a list has a heading for each day."""
+    if family[0].tag not in ("ul", "ol", "dl") or len({each["class"] for each in family}) > 1:
+        return False
+    first, *others = map(_shape, family)
+    return len(first) > 3 and all(2 * len(first & other) >= len(first | other) for other in others)
+
+
 def _shape(element: Element) -> set[tuple[str, ...]]:
     return {kind_of(each) for each in islice(shown(element), 1, 200)}
 
@@ -357,7 +368,7 @@ def _are_rows(items: list[Element]) -> bool:
             each.tag in HEADINGS and any("/" in link["href"] for link in shown(each)) for each in sample[0]
         )
         is_item = first.tag in ("li", "article") or bool(first.words & _ITEM_WORDS)
-        return (is_called_item and linked) or (is_item and has_linked_heading) or (first.tag == "li" and linked)
+        return (is_called_item and linked) or (is_item and has_linked_heading) or (first.tag in ("li", "dt") and linked)
     if first.tag in ("li", "dt"):
         return linked or (
             first.tag == "li" and bool(holder["id"] or holder["class"] or first["class"] or first.children)

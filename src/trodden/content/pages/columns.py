@@ -8,12 +8,12 @@ from urllib.parse import parse_qsl, urlsplit
 
 from trodden.content.names import secret_kind
 from trodden.content.pages import naming
-from trodden.content.pages.alignment import MOST, Group, shown
+from trodden.content.pages.alignment import MOST, Group, kind_of, shown
 from trodden.content.pages.labels import CONTROLS, label_of
 from trodden.content.pages.snapshots import is_data, stable_classes
 from trodden.content.pages.tree import HEADINGS, Element
 from trodden.content.spelling import id_kind
-from trodden.engine.wrapper import INLINE_TAGS, PageColumn, label_key, part_of_url, unused_name
+from trodden.engine.wrapper import COUNT, INLINE_TAGS, PageColumn, label_key, part_of_url, unused_name
 from trodden.model.words import word_set
 
 MAX_COLUMNS = 40
@@ -25,7 +25,6 @@ _BUTTON_WORDS = word_set("btn button buttons action actions")
 _NOT_VALUES = word_set("hidden submit button reset image password file search")
 _ID_NAME = re.compile(r"(?!modal|dialog|target|test)(?:[a-z]+[-_])?(?:id|sku|slug)")
 _NUMBERED_ID = re.compile(r"[A-Za-z_-]*\d+")
-_COUNT = re.compile(r"\d[\d.,]*[kKM]? (\D+)")
 
 
 @dataclass(eq=False)
@@ -151,7 +150,7 @@ class _Reader:
     def _within(self, group: Group, scope: Group) -> Iterator[_Value]:
         members = [each for each in group.members if is_data(each) and self._is_free(each)]
         column = PageColumn("", group.selector(scope))
-        if not members:
+        if not members or (self._is_object and all(map(_is_running_text, members))):
             return
         if (
             group.tag in CONTROLS
@@ -166,7 +165,7 @@ class _Reader:
                 yield _Value(group, cells, replace(column, name="image", attribute=attribute))
         elif attribute := _value_attribute(members):
             cells = self._rows.cells((each, each[attribute]) for each in members)
-            name = naming.name_of(group, members, list(cells.values())) or "date" * (attribute == "datetime")
+            name = naming.name_of(group, members, list(cells.values())) or "date" * (attribute != "content")
             yield _Value(group, cells, replace(column, name=name, attribute=attribute))
         elif not any(each.size for each in members):
             yield from (value for child in group.children for value in self._within(child, scope))
@@ -186,13 +185,14 @@ class _Reader:
         """Whether a control, a time, a labelled value or a list is within them."""
         inside = (each for member in members for each in shown(member) if each is not member)
         return any(
-            not self._is_free(each) or each["datetime"] or each["itemprop"] or _is_control(each) for each in inside
+            not self._is_free(each) or _value_attribute([each]) or each["itemprop"] or _is_control(each)
+            for each in inside
         )
 
     def _text_value(self, group: Group, members: list[Element], column: PageColumn, texts: Iterable[str]) -> _Value:
         cells = self._rows.cells((each, text.strip(" |·•,\u2014")) for each, text in zip(members, texts, strict=True))
-        units = [_COUNT.fullmatch(text) for text in cells.values()]
-        words = {label_key(unit[1]) for unit in units if unit}
+        units = [COUNT.fullmatch(text) for text in cells.values()]
+        words = {label_key(unit[2]) for unit in units if unit}
         is_count = bool(units) and all(units) and len({word[:4] for word in words}) == 1 and "_" not in max(words)
         unit = max(words) if is_count and len(max(words)) > 3 else ""
         is_own = naming.link_at(members[0]) in self._own_links
@@ -219,7 +219,7 @@ class _Reader:
         if group.tag != "a":
             worded = [child for child in group.children if any(map(_has_words, child.members))]
             is_only_links = bool(worded) and not any(map(_loose_text, members))
-            return is_only_links and all(map(self._is_action, worded))
+            return _is_one_linked_word(members) or (is_only_links and all(map(self._is_action, worded)))
         texts, urls = Counter(each.text(is_data) for each in members), [each["href"] for each in members]
         if not members or any(re.match(r"\W*\d", text) for text in texts):
             return False
@@ -231,8 +231,23 @@ class _Reader:
         return (is_repeated and len(set(urls)) > len(texts)) or (not any(urls) and (is_repeated or self._is_object))
 
 
+def _is_one_linked_word(members: list[Element]) -> bool:
+    """Whether each row has the same word, which links to something of its own in the rows that it applies to."""
+    urls = {each["href"] for member in members for each in member.children if each.tag == "a"}
+    texts = {each.text(is_data) for each in members}
+    return len(urls) > 1 and len(texts) == 1 and members[0].tag in INLINE_TAGS and not re.search(r"\d", min(texts))
+
+
 def _has_words(element: Element) -> bool:
     return is_data(element) and any(map(str.isalnum, element.text(is_data)))
+
+
+def _is_running_text(element: Element) -> bool:
+    """Whether it is one of several plain paragraphs, and ends as a sentence does."""
+    if element.tag not in ("p", "li") or element.attributes or element.parent is None:
+        return False
+    has_siblings = sum(each.tag in _PROSE and not each.attributes for each in element.parent.children) > 1
+    return has_siblings and element.text().endswith((".", "!", "?", "。"))
 
 
 def _is_in_form(element: Element) -> bool:
@@ -263,7 +278,14 @@ def _value_attribute(members: list[Element]) -> str:
     """The attribute in which the markup gives the exact value."""
     if all(each["datetime"] for each in members):
         return "datetime"
+    if all(naming.is_a_date(each["title"]) and _is_an_age(each.text()) for each in members):
+        return "title"
     return "content" if all(each["itemprop"] and each["content"] for each in members) else ""
+
+
+def _is_an_age(text: str) -> bool:
+    """Whether it is short enough for `about 5 minutes`, and is no date itself."""
+    return 0 < len(text.split()) <= 5 and not naming.is_a_date(text)
 
 
 def _loose_text(element: Element) -> str:
@@ -294,6 +316,8 @@ def _is_one_value(members: list[Element]) -> bool:
         return False
     loose = [_loose_text(each) for each in members]
     if not any(loose):
+        if members[0].tag in HEADINGS and any(child.text() == ":" for child in children):
+            return True
         is_plain = all(not child["class"] and not child.children and child.tag != "a" for child in children)
         return all(len(each) <= 1 for each in worded) and (is_plain or members[0].tag == "a")
     if not any(text and each for text, each in zip(loose, worded, strict=True)):
@@ -302,7 +326,14 @@ def _is_one_value(members: list[Element]) -> bool:
     is_template = (len(loose) > 1 and len(set(loose)) == 1 and members[0].tag != "p") or all(
         map(naming.are_lead_ins, members)
     )
-    return members[0].tag == "a" or not (is_fixture or is_template)
+    return members[0].tag == "a" or not (is_template or (is_fixture and not any(map(_has_highlight, members))))
+
+
+def _has_highlight(element: Element) -> bool:
+    """Whether its children only mark words within a sentence, as a search marks its hits."""
+    runs = [len(part.split()) for part in element.contents if isinstance(part, str) and part.strip()]
+    is_marking = all(child.tag != "a" and not child.children for child in element.children)
+    return is_marking and len({kind_of(child) for child in element.children}) == 1 and len(runs) > 1 and sum(runs) > 6
 
 
 def _links_at(group: Group) -> list[Element]:
@@ -427,7 +458,10 @@ def _finished(values: list[_Value], rows: Rows, most: int, least: int) -> tuple[
     """The columns under distinct names, then those that only keep something out of another's text."""
     by_selector = {replace(value.column, name=""): value for value in reversed(values) if value.is_data}
     data = [value for value in values if value in by_selector.values()]
-    by_fill = sorted(data, key=lambda value: (value.column.name != "url", len(value.cells) <= MOST * rows.count))
+    by_fill = sorted(
+        data,
+        key=lambda value: (value.column.name != "url", not value.column.label, len(value.cells) <= MOST * rows.count),
+    )
     names: dict[_Value, str] = {}
     for value in by_fill[:most]:
         names[value] = unused_name(value.column.name, names.values())

@@ -11,6 +11,7 @@ from trodden.content.names import singular
 from trodden.content.pages.alignment import MOST, Group, Pages, heading_row, kind_of, shown
 from trodden.content.pages.columns import Rows, list_columns, object_fields
 from trodden.content.pages.labels import CONTROLS
+from trodden.content.pages.naming import is_a_date, is_the_headline
 from trodden.content.pages.snapshots import is_data, is_stable, restore, stable_classes
 from trodden.content.pages.tree import HEADINGS, HIDING_CLASS, Element
 from trodden.engine.wrapper import (
@@ -36,6 +37,8 @@ MAX_IGNORED = 40
 
 _SAME_LAYOUT = 0.45
 """The share of their kinds of element that two pages of one layout have in common."""
+_SLIGHT_LIST = 60
+"""A list with fewer characters on each page may be only a few tags or links beside the content."""
 _CHROME_DEPTH = 6
 _LIST_PARTS = frozenset({"tbody", "thead", "tr", "td", "dl", "li"})
 
@@ -49,6 +52,16 @@ class Sample:
     @cached_property
     def root(self) -> Element:
         return restore(self.snapshot)
+
+    def has_layout_of(self, other: "Sample") -> bool:
+        shared = len(self.kinds & other.kinds) / len(self.kinds | other.kinds)
+        return self.root_selector == other.root_selector and shared >= _SAME_LAYOUT
+
+    @property
+    def root_selector(self) -> str:
+        if self.root.tag in ("main", "body"):
+            return self.root.tag
+        return "[role=main]" if self.root["role"] == "main" else f"#{self.root['id']}"
 
     @cached_property
     def kinds(self) -> set[tuple[str, ...]]:
@@ -114,8 +127,14 @@ class FoundList:
 
     def holds_records(self) -> bool:
         """Whether its rows are objects in their own right. Comments and events read better as text."""
-        values = sum(bool(column.name) and not column.attribute for column in self.listing.columns)
-        return bool(self.listing.headings and values) or (self.is_linked and self.group.repeats and values > 1)
+        least = 1 if self.group.tag == "li" else 2
+        is_repeated = self.is_linked and self.group.repeats and self.values >= least
+        return is_repeated or bool(self.listing.headings and self.values)
+
+    @property
+    def values(self) -> int:
+        """How many of its columns are text."""
+        return sum(bool(column.name) and not column.attribute for column in self.listing.columns)
 
     @property
     def size(self) -> int:
@@ -134,8 +153,7 @@ def induce(route: RoutePages, chrome: SiteChrome) -> Wrapper:
     ignored = _mark_chrome(pending, chrome)
     layouts: list[PageLayout] = []
     while pending and len(layouts) < MAX_LAYOUTS:
-        seed = pending[0].kinds
-        alike = [each for each in pending if len(seed & each.kinds) >= _SAME_LAYOUT * len(seed | each.kinds)]
+        alike = list(filter(pending[0].has_layout_of, pending))
         study = Study(alike, route, chrome)
         if (main := study.main_list) and (listing := study.showing(main)) != alike:
             study = Study(listing, route, chrome)
@@ -162,7 +180,7 @@ class Study:
         self.samples, self._route, self._chrome = samples, route, chrome
         roots = [each.root for each in samples]
         self._top = Group(Pages(roots, route.data_words), roots)
-        self._root = roots[0].tag if roots[0].tag in ("main", "body") else "[role=main]"
+        self._root = samples[0].root_selector
         self._outside: list[Group] = []
         self.lists = sorted(self._lists_in(self._top), key=lambda each: -each.weight)
         self._listed = {row for each in self.lists for row in (*each.rows, *each.group.members)}
@@ -180,7 +198,9 @@ class Study:
         )
         if main:
             return replace(layout, rows=replace(main.listing, name=self._route.list_name))
-        lists = list(filter(FoundList.holds_records, self.lists))[:MAX_LISTS]
+        # Bare links that only some pages have are a part of what their author wrote.
+        own = (each for each in self.lists if each.values > 1 or self.showing(each) == list(self.samples))
+        lists = list(filter(FoundList.holds_records, own))[:MAX_LISTS]
         return replace(layout, fields=self._fields, lists=self._named(lists))
 
     def everything(self) -> PageLayout:
@@ -189,7 +209,7 @@ class Study:
     def _named(self, lists: Sequence[FoundList]) -> tuple[PageList, ...]:
         named: dict[str, PageList] = {}
         for each in lists:
-            name = self._route.list_name if each is self.main_list else _list_name(each.group)
+            name = self._route.list_name if each is self.main_list else _caption_of(each.group) or "items"
             name = unused_name(name, named)
             named[name] = replace(each.listing, name=name)
         return tuple(named.values())
@@ -215,14 +235,16 @@ class Study:
         facts = [each for each in self._fields if each.name and each.name != "heading"]
         stated = sum(bool(each.label) or "[name=" in each.selector or "[itemprop" in each.selector for each in facts)
         prose = sum(_prose_size(each.root, self._listed) for each in samples)
-        if stated >= 3 and (self._route.names_an_object or main.size < 3 * prose):
+        is_slight = self._is_slight(main)
+        if stated >= 3 and (self._route.names_an_object or is_slight or main.size < 3 * prose):
             return None
         if any(each.snapshot.is_paged for each in samples) and is_record_list:
             return main
         if self._route.names_an_object:
-            says_more = prose > (300 if is_record_list else 40) * len(samples)
-            return None if len(facts) >= 3 or stated >= 2 or says_more else main
-        rivals = list(filter(FoundList.holds_records, self.lists[1:]))
+            says_more = prose > (300 if is_record_list and not is_slight else 40) * len(samples)
+            is_a_section = bool(_caption_of(main.group))
+            return None if len(facts) >= 3 or stated >= 2 or says_more or is_a_section else main
+        rivals = [each for each in self.lists[1:] if each.holds_records() and each.values > 1]
         if rivals and 2 * rivals[0].weight > main.weight and len(self.showing(rivals[0])) == len(samples):
             return None
         return main if main.listing.headings or prose <= 3 * main.size else None
@@ -230,7 +252,12 @@ class Study:
     @cached_property
     def _fields(self) -> tuple[PageColumn, ...]:
         index = {each.root: number for number, each in enumerate(self.samples)}
-        return object_fields(Rows({"": self._top}, index, apart=self._listed))
+        # A few bare links, such as an object's tags, are one of its fields.
+        tags = (each for each in self.lists if each.values == 1 and self._is_slight(each) and not each.holds_records())
+        return object_fields(Rows({"": self._top}, index, apart=self._listed.difference(*(each.rows for each in tags))))
+
+    def _is_slight(self, found: FoundList) -> bool:
+        return not found.listing.headings and found.size < _SLIGHT_LIST * len(self.showing(found))
 
     def _lists_in(self, group: Group) -> Iterator[FoundList]:
         companions: set[Element] = set()
@@ -350,16 +377,18 @@ def _prose_size(root: Element, listed: Collection[Element]) -> int:
     return sum(len(part.strip()) for each in elements for part in each.contents if isinstance(part, str))
 
 
-def _list_name(group: Group) -> str:
-    """The words of the caption or the heading just before a list."""
+def _caption_of(group: Group) -> str:
+    """The key of the caption or the heading just before a list, unless that is the page's own or a date."""
     element = group.members[0]
     candidates = [each for each in element.children if each.tag == "caption"]
     for each in islice((element, *element.ancestors()), 3):
         siblings = each.parent.children if each.parent else [each]
         candidates += [before for before in siblings[: siblings.index(each)] if before.size][-1:]
-    heading = next((each for each in candidates[:1] if each.tag in HEADINGS - {"h1"} or each.tag == "caption"), None)
-    words = [word for word in label_key(heading.text(is_data)).split("_") if word.isalpha()] if heading else []
-    return "_".join(words) if 0 < len(words) <= 3 else "items"
+    heading = next((each for each in candidates[:1] if each.tag in HEADINGS or each.tag == "caption"), None)
+    if heading is None or is_the_headline(heading) or is_a_date(heading.text(is_data)):
+        return ""
+    words = [word for word in label_key(heading.text(is_data)).split("_") if word.isalpha() and len(word) > 1]
+    return "_".join(words) if len(words) <= 3 else ""
 
 
 def _mark_chrome(samples: Sequence[Sample], chrome: SiteChrome) -> tuple[str, ...]:
@@ -390,7 +419,7 @@ def _mark_chrome(samples: Sequence[Sample], chrome: SiteChrome) -> tuple[str, ..
 def _could_be_chrome(block: Element, root: Element) -> bool:
     inside = list(shown(block))
     in_a_record = block.parent is not None and block.parent.tag in _LIST_PARTS and block.size < 80
-    is_substantial = block.size >= 40 or sum(bool(each["href"]) for each in inside) > 1
+    is_substantial = block.size >= 40 or is_stable(block["id"]) or sum(bool(each["href"]) for each in inside) > 1
     has_twins = block.parent is not None and sum(kind_of(each) == kind_of(block) for each in block.parent.children) > 2
     return is_substantial and not in_a_record and not has_twins and not any(each.tag == "h1" for each in inside)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from trodden.content.pages.snapshots import is_data
 from trodden.content.pages.tree import HEADINGS, Element
-from trodden.engine.wrapper import LONGEST_LABEL, label_key
+from trodden.engine.wrapper import LONGEST_LABEL, label_key, starts_as_a_label
 from trodden.model.words import word_set
 
 CONTROLS = frozenset({"input", "select", "textarea"})
@@ -49,7 +49,7 @@ def _following(label: Element, parent: Element) -> list[Element | str]:
                 break
             if any(each.tag in CONTROLS and each["type"] != "hidden" for each in part.walk()):
                 return []
-        if _has_text(part) or (isinstance(part, Element) and part.tag in ("td", "dd")):
+        if _has_text(part) or (isinstance(part, Element) and (part.tag in ("td", "dd") or "value" in part.words)):
             rest.append(part)
         if isinstance(part, Element) and part.tag == "td":
             break
@@ -58,7 +58,7 @@ def _following(label: Element, parent: Element) -> list[Element | str]:
 
 def _is_label(element: Element, parent: Element, rest: list[Element | str]) -> bool:
     text, value = element.text(is_data), rest[0]
-    if not text[:1].isalpha():
+    if not starts_as_a_label(text) or any(each.size == element.size and label_of(each) for each in element.children):
         return False
     if text.endswith((":", "\uff1a")):
         return (len(text.split()) <= 4 and next(filter(_has_text, parent.contents)) is element) or len(

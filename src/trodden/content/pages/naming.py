@@ -21,12 +21,16 @@ FIELD_NOUNS = word_set("""
 _LONGEST_LEAD_IN = 3
 _STATING_ATTRIBUTES = ("itemprop", "data-field", "data-label", "data-testid", "data-test")
 _RELATIONS = word_set("author tag category license")
+_CLOCK = r"\d\d?:\d\d[\d:.]*(?: ?[AaPp][Mm])?(?: ?(?:[A-Z]{1,4}|[-+][\d:]+))?"
 _VALUE_KINDS = {
     "number": re.compile(r"#\d+"),
     "price": re.compile(r"[$€£¥₹] ?\d[\d.,]*|\d[\d., ]* ?[$€£¥₹]"),
     "email": re.compile(r"[^@\s]+@[^@\s]+\.\w+"),
     "percent": re.compile(r"\d[\d.,]* ?%"),
-    "date": re.compile(r"\d{4}([-/])\d\d\1\d\d(?:[ T][\d:.+Z -]+)?"),
+    "date": re.compile(
+        rf"(?:{_CLOCK},? )?(?:\w+, )?(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{{4}}"
+        rf"|(?:\d\d?\.? [^\W\d]{{3,9}}\.?|[^\W\d]{{3,9}}\.? \d\d?,) \d{{4}})(?:(?:,? |T){_CLOCK})?"
+    ),
 }
 
 
@@ -43,24 +47,34 @@ def name_of(
     around = list(_wrappers(members[0]))
     if stated := next(filter(None, map(_stated_name, around)), ""):
         return stated
-    if any(each.tag == "h1" for each in around) and is_object:
+    if is_object and any(is_the_headline(each) for each in around):
         return "heading"
-    if any(each.tag in HEADINGS for each in around) and not is_object:
+    is_a_heading = any(each.tag in HEADINGS for each in around)
+    if is_a_heading and not is_object:
         return "title"
     lead_in = _usual([_lead_in(member) for member in members], len({each.parent for each in members}))
     kind = next((name for name, pattern in _VALUE_KINDS.items() if texts and all(map(pattern.fullmatch, texts))), "")
+    has_words = any(map(str.isalpha, "".join(texts)))
+    noun = _class_noun(around, is_object=is_object) if kind != "date" else ""
+    # `Summary` in `<div class="summary"><h3>` heads a section, and is not itself the summary.
+    is_a_section = is_a_heading and len(set(texts)) == 1
     names = (
         _icon_label(members[0]),
         unit,
         kind if kind == "number" else "",
-        "title" * any(map(str.isalpha, "".join(texts))) if is_own_link else _link_name(group, members),
+        _caption(members) if is_object else "",
+        "" if kind == "date" else "title" * has_words if is_own_link else _link_name(group, members),
         lead_in if len(lead_in) > 2 else "",
         kind if kind != "date" else "",
-        "" if is_object and any(each.tag in HEADINGS for each in around) else _class_noun(around, is_object=is_object),
+        "" if is_object and is_a_section and (texts[1:] or len(texts[0].split()) < 3) else noun,
         lead_in,
-        kind,
+        "" if is_object and is_a_heading else kind,
     )
     return next(filter(None, names), "")
+
+
+def is_a_date(text: str) -> bool:
+    return _VALUE_KINDS["date"].fullmatch(text) is not None
 
 
 def last_resort(group: Group) -> str:
@@ -111,6 +125,27 @@ def _wrappers(element: Element) -> Iterator[Element]:
         yield above
 
 
+def is_the_headline(element: Element) -> bool:
+    """Whether it is an `h1`, or else the first `h2` of a content that has none."""
+    if element.tag != "h2":
+        return element.tag == "h1"
+    *_, root = element.ancestors()
+    headings = [each for each in shown(root) if each.tag in ("h1", "h2") and each.size]
+    return headings[:1] == [element] and all(each.tag == "h2" for each in headings)
+
+
+def _caption(members: Sequence[Element]) -> str:
+    """The heading or the bold line above a value that is all of its section, if that is the name of a field."""
+    outer = list(_wrappers(members[0]))[-1]
+    worded = [each for each in outer.parent.children if each.size and is_data(each)] if outer.parent else []
+    if len(worded) < 2 or worded[-1] is not outer or outer.parent is None:
+        return ""
+    above = worded[-2]
+    is_set_off = above.tag in HEADINGS - {"h1"} or [each.tag for each in above.children] in (["b"], ["strong"])
+    key = label_key(above.text(is_data))
+    return key if is_set_off and (key in FIELD_NOUNS or key in outer.parent.words) else ""
+
+
 def _usual(names: Sequence[str], among: int) -> str:
     [(name, count)] = Counter(filter(None, names)).most_common(1) or [("", 0)]
     return name if count >= MOST * among else ""
@@ -150,6 +185,8 @@ def _link_name(group: Group, members: Sequence[Element]) -> str:
     if relation := next((word for word in first["rel"].split() if word in _RELATIONS), ""):
         return relation
     texts = {text for _, text in links}
+    if all("://" in text for text in texts):
+        return "url"
     values: dict[str, set[tuple[str, str]]] = defaultdict(set)
     for link, text in links:
         for name, value in parse_qsl(urlsplit(link["href"]).query):

@@ -61,7 +61,7 @@ def _is_data(name: str, value: Json) -> bool:
     paths = [path for path, leaf in islice(leaves(value), 1000) if leaf and not _SETTINGS_WORDS.intersection(path)]
     if name in ("next", "nuxt"):
         return bool(paths)
-    return len(paths) >= 4 and (bool(words & _DATA_WORDS) or isinstance(value, list))
+    return len(paths) >= 4 and (bool(words & _DATA_WORDS) or (isinstance(value, list) and len(paths[0]) > 1))
 
 
 def _linked_data(markup: LexborHTMLParser) -> Iterator[tuple[str, Json]]:

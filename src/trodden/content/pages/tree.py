@@ -28,6 +28,7 @@ _TAG = re.compile(r"<(/?)([a-zA-Z][\w-]*)")
 _PLAIN_PATH = re.compile(r"(?:/[\w~%-][\w.~%-]*)+(?:\?[\w=&%+.-]+)?")
 _CONTROLS = frozenset({"a", "button", "label", "select", "summary"})
 _LANDMARKS = frozenset({"header", "footer", "aside", "sidebar", "masthead", "banner", "contentinfo", "complementary"})
+_MAIN_ID = re.compile(r"(?:(?:main|page|site)[-_]?)?content|main", re.IGNORECASE)
 _SECTIONS = frozenset({"main", "article", "section", "li", "td"})
 _MENU_ROLES = frozenset({"navigation", "menu", "menubar", "tablist", "toolbar", "listbox"})
 _MENU_CLASS = re.compile(
@@ -117,7 +118,7 @@ class Document:
         self.body = _copy(self.markup.body, None, 0) if self.markup.body else Element("body", {})
         self.elements = list(self.body.walk())
         mains = [element for element in self.elements if element.tag == "main" or element["role"] == "main"]
-        self.main = max(mains, key=lambda element: element.size, default=self.body)
+        self.main = max(mains, key=lambda element: element.size, default=None) or self._main_by_id()
         self._mark_zones()
 
     def absolute(self, reference: str) -> str | None:
@@ -135,6 +136,20 @@ class Document:
         """Where a link leads, unless that is a spot on this page."""
         href = element["href"].strip()
         return self.absolute(href) if element.tag == "a" and href and not href.startswith("#") else None
+
+    def _main_by_id(self) -> Element:
+        """Pages from before `<main>` call it by its id. It counts if little but links and landmarks is outside it."""
+        named = [each for each in self.elements if each.tag in ("div", "section") and _MAIN_ID.fullmatch(each["id"])]
+        if len(named) != len({each["id"] for each in named}):
+            return self.body
+        for candidate in reversed(named):
+            frames = {candidate, *candidate.ancestors()}
+            beside = (child for frame in candidate.ancestors() for child in frame.children if child not in frames)
+            rest = [each for each in beside if not (_is_called_landmark(each) or _is_menu(each) or _is_hidden(each))]
+            has_headline = any(each.tag == "h1" for block in rest for each in block.walk())
+            if not has_headline and 2 * sum(each.size - each.control_size for each in rest) < candidate.size:
+                return candidate
+        return self.body
 
     def _mark_zones(self) -> None:
         # Whatever holds the main content is no menu, even if it is called `page-with-nav`.
@@ -155,7 +170,7 @@ class Document:
             return False
         if element["role"] in _LANDMARKS or element["id"] in _LANDMARKS:
             return True
-        named = element.tag in _LANDMARKS or element["class"].removeprefix("site-") in _LANDMARKS
+        named = _is_called_landmark(element)
         around = list(element.ancestors()) if named else []
         return named and len(around) <= 2 and not any(above.tag in _SECTIONS for above in around)
 
@@ -193,6 +208,12 @@ def _copy(node: LexborNode, parent: Element | None, depth: int) -> Element:
     if element.tag in _CONTROLS:
         element.control_size = element.size
     return element
+
+
+def _is_called_landmark(element: Element) -> bool:
+    return not _LANDMARKS.isdisjoint(
+        (element.tag, element["role"], element["id"], element["class"].removeprefix("site-"))
+    )
 
 
 def _is_menu(element: Element) -> bool:
