@@ -111,3 +111,4 @@ def test_a_call_names_the_missing_body(trodden, site, tmp_path):
     site.replies["/api/orders"] = json.loads(ORDERS)
     [route] = trodden.json("routes")
     assert "lacks the body" in trodden("execute", route["id"]).stderr
+    assert "lacks the bodies" in trodden("get", "orders", "--url", site.url, "--no-browser", exits=1).stderr

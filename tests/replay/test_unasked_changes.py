@@ -35,6 +35,11 @@ def test_a_task_sends_no_recorded_change(shop, trodden):
     assert sent(shop) == {"GET /api/books"}
 
 
+def test_a_task_does_not_open_its_url_if_that_is_a_known_write(shop, trodden):
+    trodden("get", "what it says", "--url", f"{shop.url}/api/books/7/wegwerfen", exits=1)
+    assert sent(shop) <= {"GET /api/books"}
+
+
 def test_verify_and_prefetching_send_only_reads(shop, trodden):
     trodden("verify", shop.url)
     prefetch_details(

@@ -13,3 +13,4 @@ NO_ANSWER = (
     "The recording lacks the body of this route's answer, so trodden knows neither whether it only reads nor what "
     f"success looks like. {NO_BODIES}"
 )
+SOME_ANSWERS = f"The site's recording lacks the bodies of some answers, so no task uses those routes. {NO_BODIES}"

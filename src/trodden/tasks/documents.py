@@ -18,6 +18,7 @@ from trodden.engine.http import Response
 from trodden.engine.page import Page
 from trodden.engine.paging import rows_path
 from trodden.engine.recipe import Recipe
+from trodden.indexer.roles.known import KnownRoutes
 from trodden.indexer.roles.requests import may_change
 from trodden.learn.sessions import client
 from trodden.learn.sessions.address import SessionAddress
@@ -139,10 +140,20 @@ def _is_whole(result: Result, path: JsonPath | None) -> bool:
     return max(totals, default=0) <= rows and not any({"next", "more", "cursor"}.intersection(w) for w, _ in beside)
 
 
+def refusal_to_open(workspace: Workspace, url: str, rung: str) -> Result | None:
+    """A failure, if the URL's words or the site's known writes say that opening it may change something."""
+    request = Exchange(started=0, method="GET", url=url, status=200)
+    known = KnownRoutes(route for site in load_sites(workspace, site_of(url)) for route in site.map.live_routes)
+    # One `/?add=7` makes a write of `/`, but a site's bare address is where any visit starts.
+    is_home = urlsplit(url)[2:4] in (("", ""), ("/", ""))
+    is_risky = may_change(request) or (known.is_write(request) and not is_home)
+    return Result.of(rung=rung, problem=_MAY_CHANGE) if is_risky else None
+
+
 def probe(workspace: Workspace, call: Call, rung: str, *, seconds: float | None = None) -> Result:
     """JSON answers as it is. A page answers with its data, if that fits."""
-    if may_change(Exchange(started=0, method="GET", url=call.url, status=200)):
-        return Result.of(rung=rung, problem=_MAY_CHANGE)
+    if refusal := refusal_to_open(workspace, call.url, rung):
+        return refusal
     fetched, page = fetch(
         workspace, call.url, dataclasses.replace(call.options, timeout=seconds or call.options.timeout)
     )

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from trodden.capture.browser.installed import BrowserFailed
 from trodden.content.intents import read_intent
 from trodden.engine.errors import Problem
+from trodden.model import gaps
 from trodden.ranking.routes import rank_routes
 from trodden.replay.call import Call
 from trodden.replay.result import Result
@@ -150,6 +151,9 @@ class _Climb:
         from trodden.learn.discovery import discover  # Here, because most tasks never get this far.
 
         call = self._call
+        if refusal := documents.refusal_to_open(self._workspace, call.url, "browser"):
+            yield refusal
+            return
         try:
             found = discover(self._workspace, call.url, call.task, rescue=True, public_only=call.options.public_only)
         except BrowserFailed as error:
@@ -183,6 +187,9 @@ class _Climb:
         offers = next((each.offers for each in reversed(failures) if each.offers), ())
         step = "no URL" if not self._call.url else "explored" if self._may_browse else "no browser"
         problem = Problem("no_capability", _NOTHING_FITS + _NEXT_STEPS["offers" if offers and self._call.url else step])
+        sites = load_sites(self._workspace, self._site) if self._site else []
+        if any(route.success and route.success.missing for site in sites for route in site.map.live_routes):
+            problem = dataclasses.replace(problem, message=f"{problem.message} {gaps.SOME_ANSWERS}")
         requests = sum(each.requests for each in failures)
         return Result.of(rung=None, problem=problem, offers=offers, requests=requests)
 
