@@ -48,7 +48,7 @@ def megabytes(query: str, rows: int) -> float:
         process = subprocess.Popen(command, stdout=printed, stderr=subprocess.DEVNULL)
         _, process.returncode, usage = os.wait4(process.pid, 0)
         printed.seek(0)
-        came = int(printed.read()) if "--count" in query else sum(1 for _ in printed) - ("csv" in query)
+        came = int(printed.read() or 0) if "--count" in query else sum(1 for _ in printed) - ("csv" in query)
     if process.returncode or came != (5 if "--limit" in query else rows):
         sys.exit(f"{query} gave {came} of {rows} rows.")
     return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)

@@ -119,6 +119,13 @@ def test_the_docs_examples_run(trodden, learned_shop):
     assert all(printed) and "drift" in printed[-1]
 
 
+@pytest.mark.parametrize("command", [("execute", "--count"), ("watch",)])
+def test_the_timeout_is_for_each_page(trodden, site, notes, monkeypatch, command):
+    now = time.monotonic
+    monkeypatch.setattr(time, "monotonic", lambda: now() + 45 * len(site.requests))
+    assert "5" in trodden(*command, "list_notes", "--timeout", 60).output
+
+
 def test_a_long_number_is_remembered_with_every_digit(trodden, site):
     site.replies["/sums"] = b'[{"id": 123456789012345678901234, "sum": 0.12345678901234567890123}]'
     route = site.route("GET /sums", like=[{"id": 1}])

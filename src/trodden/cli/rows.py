@@ -57,9 +57,11 @@ def run_call(workspace: Workspace, call: Call, form: Format | None) -> Result:
     with progress() as status:
         status("Waiting for the site" if call.route else "Looking for the answer")
         options = replace(call.options, on_page=lambda pages, rows: status(f"Page {pages:,}, {rows:,} rows"))
-        if form is None:
+        if options.rows is None:
             return perform(workspace, replace(call, options=options))
         answer = stream(workspace, replace(call, options=options))
+        if form is None:
+            return answer.gathered()
         rows = iter(answer)
         first = list(islice(rows, 1))
         if first or answer.result.ok:  # A call that failed must not look like an empty list.
