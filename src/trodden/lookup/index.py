@@ -1,17 +1,21 @@
 """One site's sources, inputs and things, worked out from its routes and the excerpts of their answers."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
+
+from msgspec.structs import replace
 
 from trodden.content.names import names_an_id
 from trodden.content.spelling import id_kind
 from trodden.engine.exact import as_text
-from trodden.lookup.inputs import Call, Input, inputs_of
-from trodden.lookup.sources import Source, sources_of
-from trodden.lookup.things import Link, Target, Thing, label_of, targets_of, things_in, things_linked
+from trodden.lookup.inputs import Call, Input, inputs_of, scope_key
+from trodden.lookup.links import Link, is_harmless, label_of, links_in, row_links, target_of, targets_of, things_linked
+from trodden.lookup.pages import Shown, name_pages
+from trodden.lookup.sources import Source, kind_of, sources_of
+from trodden.lookup.things import Thing, things_in
 from trodden.lookup.words import Words, nouns
-from trodden.model.jsonpath import Json, leaves
+from trodden.model.jsonpath import Json
 from trodden.model.route import Route
 from trodden.model.site import SiteMap
 from trodden.model.words import word_set
@@ -23,7 +27,7 @@ _EMPTY_NOUNS = word_set("definition document entry event instance item object re
 class SiteIndex:
     def __init__(self, site: SiteMap) -> None:
         offered = (each for each in site.listed_routes if not each.disabled and each.role != "sign_in")
-        routes = [
+        self._routes = routes = [
             each for each in offered if each.role == "read" or each.seen or each.provenance in ("form", "registry")
         ]
         calls = {route.id: _calls(site, route) for route in routes}
@@ -32,21 +36,21 @@ class SiteIndex:
         self.linkable = sorted((each for each in routes if each.only_reads and each.method == "GET"), key=_vagueness)
         self._named: dict[Words, tuple[Thing, ...]] = {}
         self._pages = {source.route.id: source for source in self.sources if source.is_page}
-        self._listed_as: dict[str, set[str]] = defaultdict(set)
+        self.menu: dict[Words, set[str]] = defaultdict(set)
+        """By their texts, the URLs in the site's menus that lead to no known route."""
 
         self._name_by_their_subject()
-        shown = [(self._pages[id_], call) for id_ in self._pages for call in calls[id_] if call.answer]
-        linked = [(page, call, self._targets(call.answer["links"])) for page, call in shown]
-        self._label_pages(linked)
+        self._read_pages([(self._pages[id_], call) for id_ in self._pages for call in calls[id_] if call.answer])
         things = [
-            thing for _, call, targets in linked for thing in things_linked(targets, call.inputs.get("query", {}))
+            thing
+            for source in self.sources
+            if source.route.only_reads and not source.is_page
+            for call in calls[source.route.id]
+            for thing in things_in(source, call.answer, self._scope(source.route, call.value_of))
         ]
-        for source in (each for each in self.sources if not each.is_page and each.route.only_reads):
-            for call in calls[source.route.id]:
-                about = {f"={name}": value for name, value in call.inputs.get("path", {}).items()}
-                things += things_in(source, call.answer, about)
         self.add(things)
         self._tie_inputs(things)
+        self.kinds = {kind for source in self.sources for kind in source.kinds}
 
     def named(self, words: Words) -> tuple[Thing, ...]:
         """The things and labels that go by these words."""
@@ -61,8 +65,8 @@ class SiteIndex:
     def add(self, things: Iterable[Thing]) -> None:
         """A thing takes the place of an earlier one with the same ids."""
         for thing in things:
-            if more := self._listed_as.get(thing.route) if not thing.is_label else None:
-                thing = Thing(thing.names, thing.kinds | more, thing.ids, thing.scope, thing.route)
+            if (page := self._pages.get(thing.route)) and page.is_item and not thing.is_label:
+                thing = replace(thing, kinds=thing.kinds | page.kinds)
             for words in {nouns(name) for name in thing.names} - {()}:
                 others = (each for each in self.named(words) if not _is_same(each, thing))
                 self._named[words] = (*others, thing)
@@ -81,8 +85,8 @@ class SiteIndex:
     def things_of(self, route: Route, data: Json, inputs: Mapping[str, Json]) -> list[Thing]:
         """The things in a live answer."""
         if route.kind == "page":
-            return list(things_linked(targets_of(list(links_in(data)), self.linkable), dict(inputs)))
-        about = {f"={each.key}": inputs[each.name] for each in self.inputs[route.id] if inputs.get(each.name)}
+            return list(things_linked(route, targets_of(list(links_in(data)), self.linkable), inputs))
+        about = {scope_key(each.key): inputs[each.name] for each in self.inputs[route.id] if inputs.get(each.name)}
         sources = (source for source in self.sources if source.route.id == route.id)
         return [thing for source in sources for thing in things_in(source, data, about)]
 
@@ -96,61 +100,61 @@ class SiteIndex:
             if len(source.kind) > 1 and source.kind[-1] in _EMPTY_NOUNS and source.kind[-2:-1] not in kinds:
                 source.other_kinds.add(source.kind[-2])
 
-    def _targets(self, links: list[Json]) -> list[Target]:
-        return targets_of([Link(*link) for link in links], self.linkable)
+    def _read_pages(self, recorded: list[tuple[Source, Call]]) -> None:
+        shown, things = [], list[Thing]()
+        for page, call in recorded:
+            links = [Link(*each) for each in call.answer["links"]]
+            targets = targets_of(links, self.linkable)
+            shown.append(Shown(page, call.answer["headings"], targets, row_links(page.route, links, self.linkable)))
+            things += things_linked(page.route, targets, call.inputs.get("query", {}))
+            for link in (each for each in links if each.navigation and each.url.startswith(f"{page.route.origin}/")):
+                target = target_of(link, self._routes)
+                if is_harmless(link) and (target is None or (target.route.role == "read" and not target.route.seen)):
+                    self.menu[nouns(label_of(link.text))].add(link.url)
+        names = {nouns(name) for each in things if not each.is_in_query for name in each.names}
+        name_pages(self._pages, shown, names.__contains__)
+        self.add(things)
+        picked = {key for each in things if each.route in self._pages and not each.is_label for key in each.ids}
+        for page in (each for each in self._pages.values() if each.is_item):
+            for each in self.inputs[page.route.id]:
+                if each.always and picked.intersection(each.takes):
+                    each.use, each.narrows = "thing", True
 
-    def _label_pages(self, linked: list[tuple[Source, Call, list[Target]]]) -> None:
-        """Give each page the nouns that menus call it by, and let a list and its rows' pages share theirs."""
-        for target in (each for _, _, targets in linked for each in targets):
-            page, label = self._pages.get(target.route.id), nouns(label_of(target.link.text))
-            if page and not (target.query or target.link.listing or _is_item(page.route)) and 0 < len(label) <= 3:
-                page.other_kinds.add(label[-1])
-                page.words.update(label[:-1] if label[-1] not in page.kind else ())
-        for page, _, targets in linked:
-            rows = {each.link.url: each for each in targets if each.link.listing and each.route is not page.route}
-            for id_, count in Counter(each.route.id for each in rows.values()).most_common(1):
-                page.size = max(page.size, count)
-                if not _is_item(page.route) and count > 1:
-                    self._listed_as[id_] |= page.kinds
-                page.row_kinds.add(id_)
-        for page in self._pages.values():
-            items = [self._pages[id_] for id_ in page.row_kinds if id_ in self._pages]
-            page.row_kinds = {kind for each in items for kind in each.kinds | self._listed_as[each.route.id]}
-        for id_, page in self._pages.items():
-            page.other_kinds |= self._listed_as[id_] if _is_item(page.route) else set()
+    def _scope(self, route: Route, value_of: Callable[[Input], Json]) -> dict[str, Json]:
+        """What a call was about, which its things are within: a repository, or a folder."""
+        outer = (each for each in self.inputs[route.id] if each.in_path or (each.always and each.use == "choice"))
+        return {scope_key(each.key): value for each in outer if (value := value_of(each))}
 
     def _tie_inputs(self, things: list[Thing]) -> None:
         """An input takes a kind of thing if it was sent with such a thing's id, or is named after it."""
         keys_by_value: dict[str, set[str]] = defaultdict(set)
         values_by_key: dict[str, set[str]] = defaultdict(set)
-        for key, value in (pair for thing in things if not thing.route for pair in thing.ids.items()):
+        for key, value in (pair for thing in things for pair in thing.ids.items()):
             keys_by_value[as_text(value)].add(key)
             values_by_key[key].add(as_text(value))
-        for id_, inputs in self.inputs.items():
-            for each in inputs:
-                each.takes.append(f"{id_}?{each.key}")
-                if each.use in ("search", "time", "paging"):
-                    continue
+        for route in self._routes:
+            for each in (each for each in self.inputs[route.id] if each.use not in ("search", "time", "paging")):
                 texts = [as_text(value) for value in (*each.values, *each.recorded)]
                 sent = {key: text for text in texts for key in keys_by_value.get(text, ())}
                 named = {key for key in values_by_key if _is_named_for(each, key)}
                 telling = {key for key, text in sent.items() if _is_telling(text, each)}
-                taken = {key for key in sent if _kind(key) in each.words and each.use != "setting"} or telling
-                if taken := taken | (named if not taken else set()):
+                taken = {key for key in sent if _kind(key) in each.words and each.use != "setting"} or telling or named
+                if not taken and each.is_required and each.use != "choice":
+                    fitting = {key for key in sent if values_by_key[key].issuperset(texts)}
+                    taken = self._of_the_routes_kind(route, fitting)
+                    if route.id in self._pages and taken:
+                        self._pages[route.id].other_kinds.update(map(_kind, taken))
+                        self._pages[route.id].is_item = True
+                if taken:
                     is_only_one = all(len(values_by_key[key]) == 1 for key in taken) and len(each.values) == 1
                     each.takes += sorted(taken, key=lambda key: (-len(values_by_key[key].intersection(texts)), key))
                     each.use, each.narrows = ("setting", False) if is_only_one and not each.in_path else ("thing", True)
 
-
-def links_in(data: Json) -> Iterator[Link]:
-    """The links in a page's rows, each under the text that stands before it."""
-    text = ""
-    for path, cell in leaves(data):
-        if isinstance(cell, str) and "[]" in path:
-            if not cell.startswith(("http://", "https://")):
-                text = cell
-            elif text:
-                yield Link(text, cell, "rows")
+    def _of_the_routes_kind(self, route: Route, keys: set[str]) -> set[str]:
+        """Small numbers are the ids of everything. They count only from a list that is named like the route."""
+        alike = (each for each in self.sources if each.is_list and kind_of(each.route) == kind_of(route) != ())
+        kinds = {" ".join(each.kind) for each in alike}
+        return {key for key in keys if key.partition(".")[0] in kinds}
 
 
 def _calls(site: SiteMap, route: Route) -> list[Call]:
@@ -166,12 +170,10 @@ def _vagueness(route: Route) -> tuple[bool, int, int]:
     )
 
 
-def _is_item(route: Route) -> bool:
-    return route.path.rstrip("/").endswith("}")
-
-
 def _is_same(one: Thing, other: Thing) -> bool:
-    return one.ids == other.ids and (not one.route or one.scope == other.scope)
+    shared = (value for key, value in one.ids.items() if key.endswith(".email") and other.ids.get(key) == value)
+    is_scoped = bool(one.route) or any(isinstance(value, int) for value in one.ids.values())
+    return any(shared) or (one.ids == other.ids and (one.scope == other.scope or not is_scoped))
 
 
 def _kind(key: str) -> str:

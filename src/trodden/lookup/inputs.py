@@ -11,7 +11,7 @@ from trodden.engine.exact import as_text
 from trodden.engine.recipe import Recipe
 from trodden.engine.rows import as_time
 from trodden.lookup.words import Words, nouns
-from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key, leaves
+from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key, leaves, values_at
 from trodden.model.route import Inputs, Route
 from trodden.model.templates import PLACEHOLDER, anonymous
 from trodden.model.words import word_set
@@ -26,7 +26,7 @@ _SETTINGS = word_set("""
 _PAGING = word_set("cursor offset page paged skip start")
 _FILTERS = word_set("category filter label state status tag")
 _EXCLUDES = word_set("exclude except ne not without")
-_EVERYTHING = ("all", "any", "*")
+EVERYTHING = ("all", "any", "*")
 
 
 class Call(NamedTuple):
@@ -35,6 +35,9 @@ class Call(NamedTuple):
     inputs: Inputs
     answer: Json = None
     size: int = 0
+
+    def value_of(self, each: "Input") -> Json:
+        return next(values_at(self.inputs, each.slot), None)
 
 
 @dataclass(eq=False)
@@ -49,6 +52,8 @@ class Input:
     """Every recorded call had it."""
     is_optional: bool = True
     """A call that does not give it goes without it."""
+    is_required: bool = False
+    """A call that does not give it is not sent."""
     use: Use = "setting"
     takes: list[str] = field(default_factory=list)
     """The keys of the ids that it takes, the likeliest first."""
@@ -68,6 +73,11 @@ class Input:
         return not _EXCLUDES.isdisjoint(self.words)
 
     @property
+    def is_a_place(self) -> bool:
+        """It says where to look, as a folder does, and the site has to be told."""
+        return self.use == "choice" and self.narrows and not self.is_optional and _FILTERS.isdisjoint(self.words)
+
+    @property
     def values(self) -> list[Json]:
         """The distinct plain values that it was sent with."""
         return list(dict.fromkeys(leaf for _, leaf in leaves(self.recorded) if leaf not in ("", None)))
@@ -76,7 +86,7 @@ class Input:
     def wildcard(self) -> Json:
         """The recorded value that stands for all things, such as `-` or `all`."""
         texts = (each for each in self.values if isinstance(each, str))
-        return next((text for text in texts if text.lower() in _EVERYTHING or not nouns(text)), None)
+        return next((text for text in texts if text.lower() in EVERYTHING or not nouns(text)), None)
 
 
 def inputs_of(route: Route, recipe: Recipe, calls: Sequence[Call]) -> list[Input]:
@@ -94,14 +104,14 @@ def inputs_of(route: Route, recipe: Recipe, calls: Sequence[Call]) -> list[Input
             words = (*_before(route, slot), *nouns(" ".join(slot[1:]).replace(EACH_ITEM, "")))
             each = Input(name, slot, words, [value for value, _ in sent[slot]], always)
             each.is_optional = known.source in ("optional", "filter") or bool(known.within)
+            each.is_required = known.source == "caller" and not known.within
             each.use = _use(each)
             is_echoed = any(_is_echoed(value, each, call.answer) for value, call in sent[slot])
             varies = len({as_text(sorted(v, key=str) if isinstance(v, list) else v) for v in each.recorded}) > 1
             is_word = each.use == "choice" and not isinstance(each.values[0], bool)
             is_filter = is_echoed or (is_word and (varies or not _FILTERS.isdisjoint(words)))
             each.narrows = each.use in ("search", "time") or (each.use == "choice" and is_filter)
-            if each.in_path:
-                each.takes.append(path_key(route, slot[1]))
+            each.takes.append(path_key(route, slot[1]) if each.in_path else query_key(route, each.key))
             inputs.append(each)
     return inputs
 
@@ -110,6 +120,15 @@ def path_key(route: Route, name: str) -> str:
     """The template up to a parameter. Routes that share it take the same thing there."""
     end = next((found.end() for found in PLACEHOLDER.finditer(route.path) if found[1] == name), 0)
     return anonymous(route.path[:end])
+
+
+def query_key(route: Route, name: str) -> str:
+    """The actions of one path take the same thing in the same field."""
+    return f"{anonymous(route.path)}?{name}"
+
+
+def scope_key(name: str) -> str:
+    return f"={' '.join(nouns(name))}"
 
 
 def _spots(value: Json, slot: JsonPath) -> Iterator[tuple[JsonPath, Json]]:

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from trodden.content.names import names_an_id
 from trodden.content.spelling import is_api_prefix
 from trodden.content.verbs import ASKING
-from trodden.lookup.words import Words, nouns
+from trodden.lookup.words import Words, is_among, nouns
 from trodden.model.jsonpath import EACH_ITEM, EACH_VALUE, WILDCARDS, Json, JsonPath, values_at
 from trodden.model.route import Route
 from trodden.model.schema import UNKNOWN, Schema
+from trodden.model.templates import parameter_names
 from trodden.model.words import split_words, word_set
 
 PLUMBING = word_set("""
@@ -19,7 +21,7 @@ PLUMBING = word_set("""
 """Words with which programmers name routes and wrappers, whatever those hold."""
 
 TYPE_KEYS = ("__typename", "type", "kind")
-_ASPECTS = word_set("details edit results")
+_ASPECTS = word_set("change details edit results")
 _DEEPEST = 7
 
 
@@ -37,8 +39,10 @@ class Source:
     columns: Words = ()
     size: int = 0
     """The most rows or fields that it was seen with."""
-    row_kinds: set[str] = field(default_factory=set)
-    """For a page, what its rows lead to."""
+    row_routes: dict[str, Route] = field(default_factory=dict)
+    """For a page, the route that its rows lead to, by each noun for them."""
+    is_item: bool = False
+    """It is the page of one thing."""
 
     @property
     def is_list(self) -> bool:
@@ -56,6 +60,10 @@ class Source:
     def kinds(self) -> set[str]:
         return {*self.kind[-1:], *self.other_kinds}
 
+    @property
+    def row_kinds(self) -> set[str]:
+        return set(self.row_routes)
+
 
 def sources_of(route: Route, answers: Sequence[Json]) -> list[Source]:
     """The route's sources. `answers` are excerpts of what it answered."""
@@ -63,7 +71,7 @@ def sources_of(route: Route, answers: Sequence[Json]) -> list[Source]:
     words = {word for text in (route.operation or "", *_literals(route), route.name) for word in nouns(text)}
     schema = route.success.schema if route.success else UNKNOWN
     if route.kind == "page":
-        return [Source(route, (), own, words=words)]
+        return [_page(route, own, words)]
     sources = []
     for path, held in _places(schema, (), answers):
         if any(re.search(rf"\b{re.escape(key)}\([^)]*\b(?:first|last|limit): *\d\b", route.document) for key in path):
@@ -80,9 +88,27 @@ def sources_of(route: Route, answers: Sequence[Json]) -> list[Source]:
         source.columns = tuple(held.properties)
         source.size = max(map(len, found), default=0) if source.is_list else len(held.properties)
         sources.append(source)
-    if schema.properties and not route.operation and all(each.path and each.kind[-1:] != own[-1:] for each in sources):
+    is_said = any(not each.path or (own and is_among(own[-1], each.kind[-1:])) for each in sources)
+    if schema.properties and not (route.operation or is_said):
         sources.append(Source(route, (), own, words=words, columns=tuple(schema.properties)))  # A cart, with its lines.
     return sources
+
+
+def is_item(route: Route) -> bool:
+    """Whether its address ends with the thing that it is about, as `/books/{id}` and `/books/{id}/edit` do."""
+    *_, before, last = ("", *route.path.rstrip("/").split("/"))
+    return last.endswith("}") or (before.endswith("}") and last in ASKING | _ASPECTS)
+
+
+def _page(route: Route, kind: Words, words: set[str]) -> Source:
+    layouts = route.wrapper.layouts if route.wrapper else ()
+    columns = (each.name for layout in layouts for each in (layout.rows.columns if layout.rows else layout.fields))
+    page = Source(route, (), kind, words=words, columns=tuple(dict.fromkeys(columns)), is_item=is_item(route))
+    if page.is_item and not kind:
+        page.other_kinds = {word for word in meant_by(parameter_names(route.path)[-1]) if not names_an_id(word)}
+    if page.is_item and route.path.rstrip("/").endswith("+}"):
+        page.other_kinds |= {"file", "folder"}
+    return page
 
 
 def kind_of(route: Route) -> Words:
@@ -98,6 +124,7 @@ def kind_of(route: Route) -> Words:
 def meant_by(key: str) -> Words:
     """The nouns of a key or a type's name, without plumbing: `("run",)` for `runsFeedOrError`."""
     words = nouns(re.sub(r"(?:Or|_or_)\w+$", "", key))
+    words = words[1:] if len(words) > 2 and words[0] in ("add", "set") else words  # As a script's `add_contact_row`.
     return tuple(word for word in words if not word.isdigit() and word not in PLUMBING)
 
 
@@ -114,7 +141,7 @@ def _literals(route: Route) -> list[str]:
 
 def _places(schema: Schema, path: JsonPath, answers: Sequence[Json]) -> Iterator[tuple[JsonPath, Schema]]:
     """The lists, and the objects that are more than wrappers, each with the schema of what it holds."""
-    if len(path) > _DEEPEST:
+    if len(path) > _DEEPEST or "_links" in path:
         return
     children = {key: child for key, child in schema.properties.items() if child.types & {"array", "object"}}
     if "array" in schema.types or (schema.values and schema.values.properties):

@@ -77,6 +77,10 @@ def is_form_of(word: str, other: str) -> bool:
     """Whether both name one state or relation, as "failed" and `FAILURE` do, or "tagged" and `tag`."""
     if word == other or _distance(word, other) == SYNONYM:
         return True
+    if any(
+        a.endswith("ed") and b in (f"{a[:-1]}r", f"{a[:-2]}or", f"{a[:-1]}e") for a, b in ((word, other), (other, word))
+    ):
+        return True  # "Owned" and `owner`, "assigned" and `assignee`.
     if word.endswith("ing") != other.endswith("ing") and is_participle(word) and is_participle(other):
         return False  # What is "cancelling" is not yet cancelled.
     short, long = sorted((stem(word), stem(other)), key=len)

@@ -11,7 +11,9 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from msgspec.structs import replace
 
 from trodden.capture.discovery.fit import BestFit, says
+from trodden.capture.markdown import markdown_of
 from trodden.content.intents import read_intent
+from trodden.content.pages import read_page
 from trodden.content.terms import stem
 from trodden.engine.errors import CallError, Problem
 from trodden.engine.http import Response
@@ -39,10 +41,11 @@ from trodden.replay.searxng import search_the_web
 from trodden.replay.session import as_exchange
 from trodden.replay.transport import WithoutLogins
 from trodden.sites.catalog import Located
-from trodden.store.sites import load_sites
+from trodden.store.sites import StoredSite, load_sites
 from trodden.store.workspace import Workspace
 from trodden.tasks.commands import command_for
 from trodden.tasks.judge import Unanswered, judge
+from trodden.tasks.planner import index_of
 from trodden.tasks.plans import Plan, head_of
 from trodden.tasks.question import parse
 from trodden.tasks.shaping import shaped
@@ -66,6 +69,23 @@ def from_session(workspace: Workspace, call: Call) -> Result | None:
                     data = {"url": page.url, "title": page.title, "markdown": page.content}
                     return judged(call, page.url, Result.of(data, rung="session"))
     return None
+
+
+def from_menu(workspace: Workspace, call: Call, site: StoredSite) -> Result | None:
+    """Open a page that was never visited, if the task is just what the site's menu calls it."""
+    question = parse(call.task, lambda _: False, datetime.now().astimezone())
+    words = tuple(word for term in question.terms for word in term.words if word != "page")
+    urls = index_of(workspace, site).menu.get(words, set())
+    if len(urls) != 1 or question.shapes_rows or question.given or any(term.negated for term in question.terms):
+        return None
+    [url] = urls
+    if may_change(Exchange(started=0, method="GET", url=url, status=200)):
+        return None
+    fetched, page = fetch(workspace, url, call.options)
+    if not (fetched.ok and page and read_page(page.html, page.url).has_data):
+        return None
+    about = {"rung": "menu", "http_status": fetched.http_status, "command": shlex.join(["trodden", "fetch", url])}
+    return Result.of(markdown_of(page.html, page.url), **about, requests=1, complete=False if _goes_on(page) else None)
 
 
 def looks_like_an_api(url: str) -> bool:

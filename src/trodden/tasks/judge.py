@@ -11,6 +11,7 @@ from trodden.content.terms import stem
 from trodden.engine import rows as row_tools
 from trodden.engine.exact import as_text
 from trodden.engine.rows import Condition, as_number, as_time
+from trodden.lookup.links import Link, target_of
 from trodden.lookup.sources import TYPE_KEYS
 from trodden.lookup.words import Words, is_among, is_form_of, is_participle, nouns, says
 from trodden.model.jsonpath import EACH_ITEM, WILDCARDS, Json, JsonPath, leaves, values_at
@@ -68,13 +69,30 @@ def judge(question: Question, plan: Plan, mentions: Sequence[Mention], data: Jso
 
 def _rows_path(plan: Plan, data: Json) -> JsonPath | None:
     """None if the answer is one thing. Of the lists within a thing's page, only one that the task names counts."""
-    source = plan.source
+    source, head = plan.source, plan.head
     if not source.is_page:
         return source.path if source.is_list else None
     lists = data.get("records") or {} if isinstance(data, dict) else {}
+    longest = sorted(lists, key=lambda name: -len(lists[name] or ()))[:1]
     is_a_list = len(lists) == 1 and not (data.get("fields") or (data.get("text") and any(lists.values())))
-    asked = (name for name in lists if plan.wants_rows and plan.head and is_among(plan.head.word, nouns(name)))
-    return next((("records", name, EACH_ITEM) for name in (lists if is_a_list else asked)), None)
+    if is_a_list and source.is_item and not (plan.wants_rows or source.row_routes or _is_one_record(lists[longest[0]])):
+        raise Unanswered("the thing's page could not be read")
+    if is_a_list or (plan.is_a_collection and not plan.is_own):
+        return next((("records", name, EACH_ITEM) for name in longest), None)
+    asked = (name for name in lists if plan.wants_rows and head and _holds(plan, head, name, lists[name]))
+    return next((("records", name, EACH_ITEM) for name in asked), None)
+
+
+def _is_one_record(rows: Json) -> bool:
+    """Whether a table has the one row of a thing, and not just a link and its id."""
+    return len(rows) == 1 and sum(map(bool, rows[0].values())) > 2
+
+
+def _holds(plan: Plan, head: Term, name: str, rows: Json) -> bool:
+    """Whether a list within a page is named for that kind of thing, or leads to such things."""
+    routes = [route for kind, route in plan.source.row_routes.items() if is_among(head.word, [kind])]
+    urls = (row.get("url") or "" for row in rows or ())
+    return is_among(head.word, nouns(name)) or any(target_of(Link("", url), routes) for url in urls)
 
 
 def _judge_one(question: Question, plan: Plan, data: Json) -> None:
@@ -84,19 +102,24 @@ def _judge_one(question: Question, plan: Plan, data: Json) -> None:
         raise Unanswered("the answer is no list")
     if thing in (None, {}) or (source.is_page and plan.wants_rows) or (source.is_count and plan.left):
         raise Unanswered("the answer has no such thing")
-    keys = {nouns(key): value for key, value in _members(thing)}
-    values = [nouns(as_text(leaf)) for _, leaf in leaves(thing) if leaf is not None]
+    if plan.head and plan.head.is_plural and not (plan.asked or source.is_count or _is_one_object(plan, plan.head)):
+        raise Unanswered("the answer is no list")
+    keys = {nouns(key): value for key, value in _members(thing) if value is not None or not source.is_page}
+    # What one row of a list says is not said of the whole.
+    has_parts = plan.is_own and not source.is_page
+    own = (leaf for path, leaf in leaves(thing) if leaf is not None and (has_parts or EACH_ITEM not in path))
+    values = [nouns(as_text(leaf)) for leaf in own]
     text = {stem(word) for each in values for word in each}
     is_prose = plan.is_own and isinstance(thing, dict) and not thing.keys().isdisjoint(("text", "markdown"))
 
     def is_a_field(term: Term) -> bool:
         if term.is_plural:  # `max_active_runs` is not a thing's runs.
             return any(key == term.words or (key[-1:] == term.words and isinstance(v, list)) for key, v in keys.items())
-        return any(is_among(term.word, key) for key in keys)
+        return any(is_among(term.word, key) or any(is_form_of(term.word, each) for each in key) for key in keys)
 
     def is_told(term: Term) -> bool:
         is_value = any(says(term.words, each) for each in values)
-        in_text = text.issuperset(map(stem, term.words))
+        in_text = (plan.is_own or source.is_page) and text.issuperset(map(stem, term.words))
         return is_value or (in_text and (term.is_name or term.sought or (is_prose and not term.is_plural)))
 
     for term in (*plan.asked, *plan.left):
@@ -105,6 +128,11 @@ def _judge_one(question: Question, plan: Plan, data: Json) -> None:
     for term in plan.guessed:
         if not text.issuperset(map(stem, term.words)) and not any(each.in_path for each, _ in plan.applied):
             raise Unanswered(f"the answer is not about {term.text!r}")
+
+
+def _is_one_object(plan: Plan, head: Term) -> bool:
+    """Whether the site itself calls one object by that plural, as it may its settings."""
+    return not plan.left and head.text.lower() in split_words(plan.source.route.signature)
 
 
 def _members(value: Json) -> Iterator[tuple[str, Json]]:
@@ -127,8 +155,12 @@ class _Table:
         verdict = Verdict()
         self._check_what_was_sent(plan, verdict)
         if not self._rows:
-            if plan.left and not (plan.applied and all(term.is_name for term in plan.left)):
+            if plan.left:
                 raise Unanswered(f"no row says anything of {plan.left[0].text!r}")
+            if plan.assumed:
+                raise Unanswered(f"it depends on {plan.assumed[0].name}")
+            if plan.source.is_page and plan.applied and not plan.source.size:
+                raise Unanswered("the page has never been seen with rows")
             return Verdict([])
         left = list(plan.left)
         while found := next(filter(None, (self._narrowing(span, left) for span in _spans(left))), None):
@@ -171,7 +203,11 @@ class _Table:
         kind = plan.head if plan.head and plan.head.word not in plan.source.kind else None
         for column in (key for key in TYPE_KEYS[1:] if kind and key in self._columns):
             cells = {cell for cell in self._columns[column] if kind and is_among(kind.word, nouns(as_text(cell)))}
-            verdict.where += [Condition(column, "=", cell) for cell in cells if len(cells) == 1]
+            if kind and kind.word == "file":  # A notebook or a picture is a file too.
+                folders = {cell for cell in self._columns[column] if is_among("folder", nouns(as_text(cell)))}
+                verdict.where += [Condition(column, "!=", cell) for cell in folders]
+            else:
+                verdict.where += [Condition(column, "=", cell) for cell in cells if len(cells) == 1]
 
     def _narrowing(self, span: Sequence[Term], left: Sequence[Term]) -> tuple[Sequence[Term], list[Condition]] | None:
         """The conditions that these terms stand for. Of several columns, the words beside them must pick one."""

@@ -108,6 +108,8 @@ class _Climb:
                 yield self._plan(site, "route_cache" if recalled.is_recent else "recipe", recalled.hint)
             else:
                 yield self._plan(site, "local" if site.source == "learned" else "pulled_site")
+            if self._only_looks and site.source == "learned":
+                yield from filter(None, [documents.from_menu(workspace, call, site)])
 
     def _raced(self) -> Iterator[Result]:
         """A question or a refusal waits for the race's end, since another runner may yet bring the data."""

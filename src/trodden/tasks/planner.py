@@ -15,8 +15,8 @@ from trodden.content.names import singular
 from trodden.content.spelling import id_kind
 from trodden.engine.errors import Problem
 from trodden.engine.exact import as_text
-from trodden.lookup.index import SiteIndex, links_in
-from trodden.lookup.inputs import Input
+from trodden.lookup.index import SiteIndex
+from trodden.lookup.inputs import Input, scope_key
 from trodden.lookup.sources import Source
 from trodden.lookup.things import Thing, thing_of
 from trodden.lookup.words import is_among, nouns
@@ -45,6 +45,7 @@ _WORTH_TRYING = 1.2
 """How much more than the best plan another may cost, and still be tried once that one has failed."""
 _TIED = 0.1
 _FAULTS_OF_THE_PLAN = frozenset({"input_required", "not_found", "rejected", "graphql_error", "rpc_error", "redirected"})
+_FAULTS_OF_THE_ROUTE = frozenset({"forbidden", "schema_mismatch", "upstream_error"})
 
 _indexes: WeakKeyDictionary[Workspace, dict[tuple[str, str], tuple[str, SiteIndex]]] = WeakKeyDictionary()
 
@@ -77,6 +78,8 @@ class Planner:
         self._fetched: dict[str, Result] = {}
         self._refused: set[str] = set()
         self._found: list[Thing] = []
+        self._failure: _Stopped | None = None
+        """Of the first route that fitted and did not work. Another may yet answer."""
 
     def answer(self) -> Result:
         """The answer, what the site wants of the caller, or `no_capability` with the calls that come nearest."""
@@ -88,11 +91,16 @@ class Planner:
         except _Stopped as stop:
             return self._with_plan(stop.result, stop.plan)
         except Unanswered as why:
+            if self._failure and not (self._failure.plan.left or self._failure.plan.guessed):
+                return self._with_plan(self._failure.result, self._failure.plan)
             self._reasons[str(why)] = None
             return (self._propose() if wish == "either" else None) or self._decline()
-        self.hint = Hint(plan.source.route.id, tuple(each for each in plan.things if INNER not in each.names))
+        things = (each for each in plan.things if INNER not in each.names and not each.is_label)
+        self.hint = Hint(plan.source.route.id, tuple(things))
         if result.pages and not call.options.all_pages:
             result = replace(result, status="succeeded", error=None)  # The caller did not ask for all of the list.
+        narrowed = (f"Only {each.name}={as_text(plan.inputs[each.name])} was looked in." for each in plan.assumed)
+        result = replace(result, warnings=(*result.warnings, *narrowed))
         result, flags = shaped(question, plan.source.kind, verdict, result, trim=call.options.trim)
         return self._with_plan(result, plan, flags)
 
@@ -132,7 +140,7 @@ class Planner:
 
     def _ranked(self, *, must_fit: bool = False) -> list[Route]:
         matches = rank_routes(self._workspace, self._call.task, self._call.url or self._site.map.site).matches
-        routes = (each.route for each in matches if each.fits or not must_fit)
+        routes = (each.route for each in matches if (each.fits or not must_fit) and each.route.role != "sign_in")
         return [each for each in routes if each.id in self._site.map.recipes and self._is_usable(each.id)]
 
     def _execute(self, plan: Plan, pages: int = 0) -> Result:
@@ -170,7 +178,7 @@ class Planner:
             ]
             lookup = next((each for each in self._lookups(question, plans) if _key(each) not in looked_in), None)
             # Finding the thing is cheaper, and surer, than going through a list for rows that mention it.
-            if lookup and (not ready or (lookup.cost == 0 and any(term.is_name for term in ready[0].left))):
+            if lookup and (not ready or (lookup.cost == 0 and _lacks_a_thing(ready[0]))):
                 looked_in.add(_key(lookup))
                 self._fetch(lookup, MAX_PAGES)
             elif ready:
@@ -179,7 +187,7 @@ class Planner:
                 if found := self._try(question, ready[0]):
                     return question, ready[0], *found
             else:
-                if plans and plans[0].missing and not (plans[0].left or tried or question.shapes_rows):
+                if plans and _lacks_only_an_input(plans[0]) and not (tried or question.shapes_rows):
                     self._ask_for_inputs(plans[0])
                 break
         raise Unanswered
@@ -225,6 +233,8 @@ class Planner:
             if _has_data(result):
                 self._found += (things := self._index.things_of(route, result.data, plan.inputs))
                 self._index.add(things)
+            elif result.error and result.error.code in _FAULTS_OF_THE_ROUTE:
+                self._failure = self._failure or (_Stopped(plan, result) if plan.head or plan.is_own else None)
             elif result.error and result.error.code not in _FAULTS_OF_THE_PLAN:
                 raise _Stopped(plan, result)
         return self._fetched[key]
@@ -238,9 +248,10 @@ class Planner:
         _, plan, _, verdict = self._solve(words, {})
         row, route = (verdict.rows or [None])[0], plan.source.route
         if route.kind == "page":
-            things = self._index.things_of(route, [row], plan.inputs)[:1] if any(links_in([row])) else []
+            own = {key: cell for key, cell in (row or {}).items() if not key.endswith("_url")}
+            things = self._index.things_of(route, {"records": {"rows": [own]}}, plan.inputs)
         else:
-            scope = {f"={each.key}": plan.inputs[each.name] for each, _ in plan.applied}
+            scope = {scope_key(each.key): plan.inputs[each.name] for each, _ in plan.applied}
             things = [thing for thing in [thing_of(plan.source, row, scope)] if thing]
         if not things:
             raise Unanswered
@@ -250,7 +261,12 @@ class Planner:
         def is_name(name: tuple[str, ...]) -> bool:
             return len(name) > 1 and any(not thing.is_label for thing in self._index.named(name))
 
-        return parse(words, is_name, datetime.now().astimezone())
+        question = parse(words, is_name, datetime.now().astimezone())
+        for noun, term in pairwise(tuple(question.terms)):  # "The user ines" has no plural.
+            things = self._index.named(term.words) if term.is_plural and noun.phrase == term.phrase else ()
+            if any(term.text in each.names and noun.word in each.kinds for each in things):
+                question.terms[term.at] = term._replace(is_name=True)
+        return question
 
     def _remembered_plans(self, question: Question, given: Mapping[str, Json]) -> list[Plan]:
         """Before anything is sent, the complete plans of the route that worked last time. They spare planning all."""
@@ -295,7 +311,7 @@ class Planner:
         known = {term for each in mentions if not each.cost for term in each.terms}
         unknown = [each for each in question.terms if each not in known and each.text != INNER]
         named = [each for each in unknown if each.is_name and not each.sought and not each.text.isdecimal()]
-        words = named or [each for each in unknown if not any(each.word in s.kinds for s in self._index.sources)]
+        words = named or [each for each in unknown if each.word not in self._index.kinds]
         if not words or (not named and any(term.is_plural and term.phrase == words[-1].phrase for term in unknown)):
             return
         beside = [
@@ -324,6 +340,16 @@ class Planner:
                 found += [(not is_said, len(set(source.kind) - set(beside)), each.cost, each) for each in lists]
         for is_a_guess, _, _, plan in sorted(found, key=lambda each: each[:3])[:3]:
             yield Plan(plan.source, (), plan.inputs, cost=is_a_guess, applied=plan.applied)
+        if not found and len(name.words) > 1:
+            yield from self._site_searches(name.text)
+
+    def _site_searches(self, text: str) -> Iterator[Plan]:
+        """The search that is for no kind of thing in particular."""
+        question = Question(text, [Term(0, text, 1, sought=True)])
+        general = (each for each in self._index.sources if each.kind in ((), ("search",)))
+        for source in (each for each in general if each.route.only_reads):
+            plans = (each for each in self._plans_of(source, question, (), {}) if not each.missing)
+            yield from (Plan(source, (), each.inputs, cost=1, applied=each.applied) for each in plans)
 
     def _kinds_taken(self, plan: Plan) -> Iterator[str]:
         """The kinds of thing that a plan's inputs take, or that its rows have the ids of."""
@@ -368,6 +394,19 @@ def _check_it_is_the_only_one(plan: Plan, others: Sequence[Plan]) -> None:
         kinds = plan.source.kind, other.source.kind
         if kinds[0] != kinds[1] and kinds[0][-1:] == kinds[1][-1:] and min(map(len, kinds)) > 1 and not plan.is_own:
             raise Unanswered(f"it could mean {' '.join(kinds[0])}s or {' '.join(kinds[1])}s")
+
+
+def _lacks_only_an_input(plan: Plan) -> bool:
+    """One thing is no answer to a plural, whichever the caller would choose."""
+    gives_rows = plan.source.is_list or (
+        plan.source.is_page and (bool(plan.source.row_routes) or not plan.source.is_item)
+    )
+    return bool(plan.missing) and not plan.left and (gives_rows or not plan.wants_rows)
+
+
+def _lacks_a_thing(plan: Plan) -> bool:
+    """Whether it leaves a name over, or sends one as an id that is written as a person's or a title is."""
+    return any(term.is_name for term in plan.left) or any(term.text.istitle() for term in plan.guessed)
 
 
 def _has_data(result: Result) -> bool:

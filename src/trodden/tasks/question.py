@@ -45,8 +45,15 @@ _SUPERLATIVES: dict[str, tuple[Words, bool]] = {
 _COMPARISONS = {
     ">=": "at least|no less than|>=",
     "<=": "at most|no more than|up to|<=",
-    ">": "over|above|(?:more|greater|higher|larger|longer) than|>",
-    "<": "under|below|(?:less|fewer|lower|smaller|shorter|cheaper) than|<",
+    ">": "over|above|(?:more|greater|higher|larger|bigger|longer|taller|heavier|slower|dearer) than|>",
+    "<": "under|below|(?:less|fewer|lower|smaller|shorter|lighter|faster|cheaper) than|<",
+}
+_MEASURES: dict[str, Words] = {
+    "[$€£]|cheaper|dearer": _PRICE,
+    "larger|bigger|smaller": ("size",),
+    "longer|shorter|slower|faster": ("duration", "length"),
+    "taller|shorter": ("height",),
+    "heavier|lighter": ("weight",),
 }
 _OPENING = re.compile(
     r"(?:(?:please|kindly|now|(?:can|could|would|will) you|(?:can|could|may) i|i(?:'d| would) like(?: to)?"
@@ -58,7 +65,7 @@ _OPENING = re.compile(
 )
 _TOKEN = re.compile(r"""["\u201c]([^"\u201d]+)["\u201d]|(?<!\w)'([^']+)'(?!\w)|(\S+)""")
 _PREPOSITIONS = word_set("at by for from in inside into of on to with within")
-_LINKS = word_set("am are did do does had has have is that was were where which who whose")
+_LINKS = word_set("am are can could did do does had has have is that was were where which who whose will")
 _SEEKING = word_set("about concerning containing matching mentioning mention mentions contain contains regarding")
 _NEGATIONS = word_set("except excluding never no non not without")
 _FILLERS = word_set("""
@@ -147,7 +154,8 @@ def parse(text: str, is_name: Callable[[Words], bool], now: datetime) -> Questio
     rest = " ".join(_hiding_names(text.replace(_HIDDEN, ""), is_name, hide))
     rest = re.sub(r"(?i)\bwho ?am ?i\b", "profile", rest.replace("n't ", " not "))
     question.wants_whole = _WHOLE.search(rest) is not None
-    rest = re.sub(r"(?i)\b(?:set up|(?:contents?|text|body) of)\b", "", rest)
+    rest = re.sub(r"(?i)^how (?:long|far|often|soon)\b", "", rest)
+    rest = re.sub(r"(?i)\b(?:set up|(?:contents?|text|body) of|(?:at|in) the (?:top level|root))\b", "", rest)
     rest = rest[_OPENING.match(rest).end() :]  # type: ignore[union-attr]
     inner = re.search(
         r"(?i)(?<=\S) (?:of|for|in|from|on) (the (?:latest|last|newest|most recent|oldest|first) (\w+).*)", rest
@@ -204,7 +212,8 @@ def _clauses(question: Question, now: datetime) -> Iterator[tuple[str, Callable[
     def compared(operators: Words) -> Callable[[re.Match[str]], str]:
         def take(found: re.Match[str]) -> str:
             before, *amounts, after = (each or "" for each in found.groups())
-            near = (*nouns(f"{before} {after}"), *(_PRICE if re.search("[$€£]|cheaper", found[0]) else ()))
+            implied = (word for sign, words in _MEASURES.items() if re.search(sign, found[0]) for word in words)
+            near = (*nouns(f"{before} {after}"), *implied)
             question.bounds += [Bound(op, n.replace(",", ""), near) for op, n in zip(operators, amounts, strict=True)]
             return f"{before} {after}"
 

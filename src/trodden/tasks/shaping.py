@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from trodden.lookup.words import Words, nouns
-from trodden.model.jsonpath import EACH_ITEM, WILDCARDS, Json, JsonPath, spell, with_value
+from trodden.model.jsonpath import EACH_ITEM, WILDCARDS, Json, JsonPath, spell, values_at, with_value
 from trodden.model.words import word_set
 from trodden.replay.result import Result
 from trodden.replay.select import read_paths, select
@@ -39,6 +39,8 @@ def shaped(
     kept = _path_to_keep(kind, path, data, rows, asked) if trim else ""
     if kept:
         data, flags = select(data, read_paths([kept]))[0], [*flags, "--select", kept]
+        if rows is not None and len(path) > 2:
+            data = list(values_at(data, path))
     warnings = tuple(f"The word {term.text!r} was not used." for term in verdict.unused)
     return replace(result, data=data, warnings=result.warnings + warnings, trimmed=bool(kept)), flags
 
