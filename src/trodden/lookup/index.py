@@ -122,7 +122,7 @@ class SiteIndex:
 
     def _scope(self, route: Route, value_of: Callable[[Input], Json]) -> dict[str, Json]:
         """What a call was about, which its things are within: a repository, or a folder."""
-        outer = (each for each in self.inputs[route.id] if each.in_path or (each.always and each.use == "choice"))
+        outer = (each for each in self.inputs[route.id] if each.in_path or each.is_a_place)
         return {scope_key(each.key): value for each in outer if (value := value_of(each))}
 
     def _tie_inputs(self, things: list[Thing]) -> None:

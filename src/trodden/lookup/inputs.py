@@ -20,8 +20,8 @@ type Use = Literal["thing", "choice", "search", "time", "paging", "setting"]
 
 _SEARCHES = word_set("contain keyword like pattern q query search term")
 _SETTINGS = word_set("""
-    asc callback desc dir direction expand field format include lang language layout limit locale mode operator order
-    orderby ordering size sort timezone tz view
+    asc callback column desc dir direction expand field format include lang language layout limit locale mode operator
+    order orderby ordering pagesize size sort timezone tz view
 """)
 _PAGING = word_set("cursor offset page paged skip start")
 _FILTERS = word_set("category filter label state status tag")
@@ -76,6 +76,11 @@ class Input:
     def is_a_place(self) -> bool:
         """It says where to look, as a folder does, and the site has to be told."""
         return self.use == "choice" and self.narrows and not self.is_optional and _FILTERS.isdisjoint(self.words)
+
+    @property
+    def only_presents(self) -> bool:
+        """Its name says that it picks no rows, as an order or a page's size does."""
+        return not _SETTINGS.isdisjoint(self.words) or self.words[-2:] == ("per", "page")
 
     @property
     def values(self) -> list[Json]:

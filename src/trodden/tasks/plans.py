@@ -164,7 +164,7 @@ class Binder:
             return None
         values = {each: next(thing.ids[key] for key in each.takes if key in thing.ids) for each in fitting}
         is_bare = mention.terms[0].text.isdecimal() or thing.is_in_query
-        outer = (each for each in self._inputs if each.always and each.use in ("thing", "choice"))
+        outer = (each for each in self._inputs if each.always and (each.use == "thing" or each.is_a_place))
         for each in (each for each in outer if each not in values):
             key = next((key for key in (*each.takes, scope_key(each.key)) if key in thing.scope), None)
             if key and thing.scope[key] != each.wildcard and not (is_bare and each.name not in plan.inputs):
@@ -276,7 +276,7 @@ class Binder:
                 inputs[each.name] = "" if "" in each.recorded else None
                 cost += _GUESS * ("" not in each.recorded)
             elif each.use != "paging" and any(value != each.recorded[0] for value in each.recorded):
-                inputs[each.name] = each.recorded[0]
+                inputs[each.name] = each.recorded[0] if each.only_presents else None
         return replace(plan, inputs=inputs, missing=tuple(missing), cost=cost, assumed=assumed)
 
     def _as_asked(self, plan: Plan, mentions: Sequence[Mention]) -> Plan | None:
