@@ -24,16 +24,16 @@ class Chunks:
             self._loaded.add(exchange.url)
             self._unread[scripts.digest_of(exchange.response_body)] = exchange.response_body
 
-    def read_one(self, capture_id: str) -> bool:
+    def read_one(self) -> bool:
         """Parse one script and store its findings for the index job. Returns False if all are read."""
-        if not self._findings:
-            self._findings = scripts.load_findings(self._workspace, capture_id, READER_VERSION)
         if not self._unread:
             return False
         digest, source = self._unread.popitem()
         if digest not in self._findings:
-            self._findings[digest] = read_script(source)
-            scripts.save_findings(self._workspace, {digest: self._findings[digest]}, READER_VERSION)
+            if (findings := scripts.load_findings(self._workspace, digest, READER_VERSION)) is None:
+                findings = read_script(source)
+                scripts.save_findings(self._workspace, {digest: findings}, READER_VERSION)
+            self._findings[digest] = findings
         return True
 
     def take_missing(self) -> list[str]:

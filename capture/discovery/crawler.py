@@ -171,7 +171,7 @@ class Crawler:
                 with suppress(Error):
                     driver.page.evaluate(_FETCH, [missing[:_CHUNKS_AT_ONCE], int(left * 1000)])
                 del missing[:_CHUNKS_AT_ONCE]
-            elif not self._chunks.read_one(capture_id) and not (missing := self._chunks.take_missing()):
+            elif not self._chunks.read_one() and not (missing := self._chunks.take_missing()):
                 return
 
     def _has_fit(self) -> bool:
