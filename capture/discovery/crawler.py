@@ -166,7 +166,7 @@ class Crawler:
         """Fetch and parse the lazy chunks, without running them."""
         self._guard.phase = "pressing"
         missing: list[str] = []
-        while (left := self.deadline - time.monotonic()) > 0 and (capture_id := self.recorder.seal()):
+        while (left := self.deadline - time.monotonic()) > 0 and self.recorder.seal():
             if missing:
                 with suppress(Error):
                     driver.page.evaluate(_FETCH, [missing[:_CHUNKS_AT_ONCE], int(left * 1000)])
