@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 
 from msgspec.structs import replace
-from playwright.sync_api import Error
+from playwright.sync_api import Error, Page
 
 from trodden.capture.browser.driver import Driver
 from trodden.capture.browser.installed import BrowserFailed
@@ -59,9 +59,10 @@ class Crawler:
         crawl = self._crawl
         with proxied_browser(self._workspace.environment, self._guard, public_only=crawl.public_only) as context:
             self._has_state = crawl.signed_in and restore_state(context, self._workspace, self._site)
-            driver = Driver(context, accepts_dialogs=False)
             if crawl.obeys_robots:
-                self._obey_robots(driver)
+                with context.new_page() as page:  # Its navigation may still be on its way when the answer is known.
+                    self._obey_robots(page)
+            driver = Driver(context, accepts_dialogs=False)
             self.deadline = time.monotonic() + crawl.seconds
             if self._open_first_page(driver):
                 self._crawl_pages(driver, until=self.deadline - crawl.seconds * (1 - _SHARE_FOR_PAGES))
@@ -78,12 +79,11 @@ class Crawler:
             document=self._documents.exchange,
         )
 
-    def _obey_robots(self, driver: Driver) -> None:
+    def _obey_robots(self, page: Page) -> None:
         self._guard.phase = "robots"
-        self._frontier.robots = robots = fetch_robots(driver.page, self._crawl.url)
+        self._frontier.robots = robots = fetch_robots(page, self._crawl.url)
         if not robots.allows(self._crawl.url):
             raise BrowserFailed("The site's robots.txt does not allow that page to be explored in the background.")
-        driver.page.goto("about:blank")
         self._guard.phase, self._guard.allows = "first page", robots.allows
 
     def _open_first_page(self, driver: Driver) -> bool:
