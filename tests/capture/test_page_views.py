@@ -33,3 +33,16 @@ def test_markdown_keeps_the_article_and_drops_the_rest():
 
 def test_an_empty_shell_has_no_markdown():
     assert markdown_of('<html><body><div id="app"></div></body></html>', "https://shop.test/") == ""
+
+
+def test_an_applications_list_is_a_table_and_not_its_menus():
+    orders = ("Newest", "Oldest", "Alphabetically", "Recently updated", "Most stars", "Fewest stars", "Largest size")
+    menu = "".join(f'<label class="item"><input hidden type="radio" name="sort"> {each}</label>' for each in orders)
+    rows = "".join(
+        f'<div class="row"><a class="name" href="/r/{name}">{name}</a> <span class="stars">{len(name)}</span></div>'
+        for name in ("fresnel", "ferry", "tides", "beacon")
+    )
+    html = f"""<html><title>Explore</title><body><div role="main"><form><div class="ui dropdown">
+        <div class="menu">{menu}</div></div></form><div class="flex-list">{rows}</div></div></body></html>"""
+    markdown = markdown_of(html, "https://forge.test/explore")
+    assert "| fresnel | 7 | https://forge.test/r/fresnel |" in markdown and "Alphabetically" not in markdown

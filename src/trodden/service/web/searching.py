@@ -8,6 +8,7 @@ from itertools import chain, zip_longest
 from urllib.parse import urljoin
 
 from trodden.capture.messages import is_web_url
+from trodden.content.markdown import markdown_of_data
 from trodden.engine.binding import bind
 from trodden.engine.errors import CallError
 from trodden.engine.exact import as_text
@@ -20,7 +21,7 @@ from trodden.model.urls import host_of, site_of
 from trodden.model.words import split_words, word_set
 from trodden.replay.searxng import search_the_web
 from trodden.service.failures import CallFailed
-from trodden.service.web.documents import Document, markdown_of_data
+from trodden.service.web.documents import Document
 from trodden.service.web.known import Known, page_templates
 from trodden.service.web.reading import Reader, refusal
 from trodden.sites.catalog import Located
