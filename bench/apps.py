@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 VISIT_SECONDS = 900
 

@@ -22,12 +22,12 @@ from urllib.parse import unquote, urlsplit
 
 from bench.apps import App, apps_in
 from bench.replay.cases import exchanges_in
+from trodden.engine.jsonpath import Json, JsonPath, values_at, with_value
 from trodden.engine.recipe import Producer
+from trodden.engine.templates import match
 from trodden.exports.python.methods import parameters_of
 from trodden.exports.python.table import Table
-from trodden.model.jsonpath import Json, JsonPath, values_at, with_value
 from trodden.model.route import Inputs, Route
-from trodden.model.templates import match
 from trodden.model.urls import site_of
 from trodden.sharing.screening.sources import screened_site
 from trodden.sites.catalog import find_site

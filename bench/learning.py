@@ -23,8 +23,8 @@ from typing import NamedTuple
 from testbed.cli import COMMAND
 from testbed.visits import entry, recording
 from trodden.config.settings import Environment
+from trodden.engine.jsonpath import Json
 from trodden.learn.recordings import learn
-from trodden.model.jsonpath import Json
 from trodden.model.route import Route
 from trodden.sites.catalog import list_routes
 from trodden.store.workspace import Store

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from bench.apps import App, apps_in
 from trodden.config.settings import Environment
+from trodden.engine.jsonpath import Json
 from trodden.learn.recordings import Recording, learn
 from trodden.model.encoding import encode_json
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json
 from trodden.replay.call import Call, CallOptions
 from trodden.replay.result import Offer, Result
 from trodden.service.calls import perform

@@ -10,7 +10,7 @@ import httpx2
 
 from testbed.cli import COMMAND
 from testbed.sessions import running
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.store.keys import create_key
 from trodden.store.workspace import Workspace
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from trodden.content.spelling import id_kind
-from trodden.model.jsonpath import Json, JsonPath
+from trodden.engine.jsonpath import Json, JsonPath
 from trodden.model.route import Param, Route
 from trodden.model.words import split_words, word_set
 

@@ -6,12 +6,12 @@ from functools import cached_property
 
 from trodden.content.names import names_an_id
 from trodden.engine.exact import as_text
+from trodden.engine.jsonpath import EACH_ITEM, WILDCARDS, Json, JsonPath, last_key, leaves, values_at
 from trodden.engine.recipe import Producer
+from trodden.engine.templates import PLACEHOLDER, anonymous
 from trodden.model.edges import Binding, Edge, Paging
-from trodden.model.jsonpath import EACH_ITEM, WILDCARDS, Json, JsonPath, last_key, leaves, values_at
 from trodden.model.route import Route
 from trodden.model.site import SiteMap
-from trodden.model.templates import PLACEHOLDER, anonymous
 
 _OF_A_SCREEN = ("form", "request", "row", "cell")
 

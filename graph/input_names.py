@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from trodden.engine.jsonpath import JsonPath, spell
 from trodden.engine.recipe import Input, Recipe
-from trodden.model.jsonpath import JsonPath, spell
+from trodden.engine.templates import parameter_names
 from trodden.model.route import FormerInput, Route
 from trodden.model.site import Edits, SiteMap
-from trodden.model.templates import parameter_names
 
 
 def named_inputs(route: Route, inputs: Iterable[Input]) -> Iterator[Input]:

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
+from trodden.engine.jsonpath import JsonPath
 from trodden.engine.recipe import Producer
+from trodden.engine.templates import anonymous
 from trodden.graph.dependencies import producer_for
-from trodden.model.jsonpath import JsonPath
 from trodden.model.route import Route
 from trodden.model.schema import UNKNOWN, Schema
-from trodden.model.templates import anonymous
 
 IF_MATCH = ("header", "if-match")
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from trodden.engine.jsonpath import EACH_ITEM, JsonPath, last_key, values_at
 from trodden.model.edges import CURSOR_WITH_SUFFIX, Binding, Edge, Paging, Source
 from trodden.model.evidence import Flow, Merge
-from trodden.model.jsonpath import EACH_ITEM, JsonPath, last_key, values_at
 from trodden.model.route import Route, Slot
 from trodden.model.schema import Schema
 from trodden.model.words import split_words, word_set

@@ -8,6 +8,7 @@ import msgspec
 
 from trodden.content.names import names_an_id, secret_kind
 from trodden.content.operations import persisted_id
+from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, last_key
 from trodden.engine.protocols import is_hash_of
 from trodden.engine.recipe import Input, Issued, Pagination, Producer, Recipe, SecretRef
 from trodden.graph.dependencies import Dependencies, may_be_an_id, producer_for, recorded_values
@@ -16,7 +17,6 @@ from trodden.graph.objects import IF_MATCH, current_values, version_tag
 from trodden.graph.sources import Sources
 from trodden.graph.success import pagination_of, success_of
 from trodden.model.edges import Binding
-from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key
 from trodden.model.route import Credential, Route
 from trodden.model.site import SiteMap
 from trodden.model.urls import origin_of

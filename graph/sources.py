@@ -12,14 +12,14 @@ from dataclasses import dataclass, field, replace
 from trodden.content.names import names_an_id
 from trodden.engine.body_errors import BLANKS
 from trodden.engine.exact import as_text
+from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, last_key
 from trodden.engine.recipe import Input, InputSource, Pagination, Producer, is_within
+from trodden.engine.templates import parameter_names
 from trodden.graph.companions import companions_of
 from trodden.graph.dependencies import recorded_values
 from trodden.graph.objects import IF_MATCH
-from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key
 from trodden.model.route import FormField, Param, Route
 from trodden.model.schema import UNKNOWN, Schema
-from trodden.model.templates import parameter_names
 from trodden.model.words import split_words, word_set
 
 type Decision = tuple[InputSource, Json]

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 
 from trodden.engine.body_errors import STATUS_NAME
+from trodden.engine.jsonpath import EACH_VALUE, Json, JsonPath, last_key
 from trodden.engine.recipe import Pagination, Success
+from trodden.engine.templates import PLACEHOLDER, anonymous, match
 from trodden.graph.dependencies import recorded_values, scalar_slots
 from trodden.graph.paging import NEXT_CURSORS, NEXT_LINKS, SIZES, fields_in, plain_name
 from trodden.model.edges import Paging
-from trodden.model.jsonpath import EACH_VALUE, Json, JsonPath, last_key
 from trodden.model.route import Route
 from trodden.model.schema import UNKNOWN, Schema
-from trodden.model.templates import PLACEHOLDER, anonymous, match
 from trodden.model.words import split_words, word_set
 
 _WRAPPERS_ROUND_A_LIST = 3

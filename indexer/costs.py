@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
+from trodden.engine.jsonpath import Json
 from trodden.model.exchange import Exchange
-from trodden.model.jsonpath import Json
 from trodden.model.route import PageCost
 
 QUIET_SECONDS = 0.5

@@ -3,10 +3,10 @@
 from msgspec.structs import asdict, replace
 
 from trodden.content.calls import recorded_paths
+from trodden.engine.templates import PLACEHOLDER, canonical_segment, match, parameter_names
 from trodden.model.errors import BadInput
 from trodden.model.route import Route
 from trodden.model.site import Edits, Pin
-from trodden.model.templates import PLACEHOLDER, canonical_segment, match, parameter_names
 
 
 def with_edit(route: Route, edits: Edits) -> Route:

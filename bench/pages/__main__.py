@@ -30,8 +30,8 @@ from bench.pages import gitea, wordpress
 from bench.pages.scoring import Case, Counts, score, total
 from bench.replay.cases import exchanges_in
 from trodden.cli import cli
-from trodden.model.jsonpath import Json
-from trodden.model.templates import match, parameter_names
+from trodden.engine.jsonpath import Json
+from trodden.engine.templates import match, parameter_names
 from trodden.replay.call import CallOptions
 from trodden.replay.execute import execute
 from trodden.sites.catalog import find_route

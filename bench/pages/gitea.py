@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import httpx2
 
 from bench.pages.scoring import Case, Record
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 BEACON, CRANE, NOTES = "lantern-labs/beacon-api", "harbourworks/crane-ops", "marisol/saltmarsh-merger-notes"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from trodden.model.jsonpath import Json, leaves
+from trodden.engine.jsonpath import Json, leaves
 
 type Record = dict[str, Json]
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import httpx2
 
 from bench.pages.scoring import Case, Record
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 
 def cases(origin: str, login: dict[str, str]) -> list[Case]:

@@ -9,10 +9,10 @@ from bench.apps import App
 from trodden.capture.readers import read_capture
 from trodden.content.calls import Call, calls_in
 from trodden.content.names import names_an_id
+from trodden.engine.jsonpath import Json
+from trodden.engine.templates import PLACEHOLDER, match
 from trodden.model.exchange import Exchange
-from trodden.model.jsonpath import Json
 from trodden.model.route import Route
-from trodden.model.templates import PLACEHOLDER, match
 
 CASES_PER_OPERATION = 3
 

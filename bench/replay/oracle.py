@@ -7,9 +7,9 @@ import httpx2
 
 from trodden.engine.answers import read_reply
 from trodden.engine.http import Response
+from trodden.engine.jsonpath import Json, JsonPath, leaves
 from trodden.engine.recipe import Recipe
 from trodden.model.exchange import Exchange
-from trodden.model.jsonpath import Json, JsonPath, leaves
 from trodden.replay.masking import MASK, shown_of
 
 AGREEMENT = 0.95

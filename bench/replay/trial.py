@@ -13,8 +13,8 @@ from bench.replay.oracle import Oracle, agrees, is_empty
 from trodden.config.settings import Environment
 from trodden.content.spelling import string_format
 from trodden.engine.errors import Problem
+from trodden.engine.jsonpath import Json
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json
 from trodden.model.route import Route
 from trodden.replay.call import CallOptions
 from trodden.replay.execute import execute, execute_exactly

@@ -6,7 +6,7 @@ from itertools import count
 
 import httpx2
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 
 def _all_pages(api: httpx2.Client, path: str, size: int) -> list[Json]:

@@ -31,7 +31,7 @@ from bench.apps import App, apps_in
 from bench.pages.__main__ import login_in
 from bench.rows.apps import Gitea, WordPress
 from testbed.cli import COMMAND, Trodden
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.model.urls import site_of
 from trodden.store import vault
 from trodden.store.workspace import open_store

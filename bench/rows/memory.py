@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from testbed.cli import COMMAND
 from testbed.visits import entry, har_file
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 ROWS_ON_A_PAGE = 100
 MOST_GROWTH = 1.1

@@ -23,7 +23,7 @@ from click.testing import CliRunner
 from bench.apps import App, apps_in
 from bench.unasked import databases
 from trodden.cli import cli
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 DATABASES = {"gitea": databases.gitea, "wordpress": databases.wordpress}
 START_PAGES = {

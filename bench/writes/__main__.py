@@ -23,8 +23,8 @@ from bench.apps import App, apps_in
 from bench.writes import gitea, roundcube, wordpress
 from bench.writes.scoring import Outcome, Suite, outcome_of
 from trodden.cli import cli
-from trodden.model.jsonpath import Json
-from trodden.model.templates import anonymous
+from trodden.engine.jsonpath import Json
+from trodden.engine.templates import anonymous
 
 NEEDED_SHARE = 0.9
 SUITES = {"gitea": gitea.suite, "roundcube": roundcube.suite, "wordpress": wordpress.suite}

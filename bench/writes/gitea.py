@@ -6,7 +6,7 @@ import httpx2
 
 from bench.apps import App
 from bench.writes.scoring import State, Suite, Write
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 CRANE = {"owner": "harbourworks", "repository": "crane-ops"}
 SECRETS, TOKENS = "POST /{}/{}/settings/actions/secrets", "POST /user/settings/applications"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bench.apps import App
 from bench.writes.scoring import Suite, Write
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 SEND, CONTACT, FOLDER = "POST /#send.mail", "POST /#save.addressbook", "POST /#save-folder.settings"
 LETTER = {"_to": "ivo.brandreth@example.net", "_message": "On Friday, then."}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 type State = dict[str, dict[str, Json]]
 """An application's objects by name, each with its fields."""

@@ -10,7 +10,7 @@ import httpx2
 
 from bench.apps import App
 from bench.writes.scoring import State, Suite, Write
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 AJAX, POST = "POST /wp-admin/admin-ajax.php#", "POST /wp-json/wp/v2/posts/{}"
 NEW_USER, EDIT_TAG = "POST /wp-admin/user-new.php#createuser", "POST /wp-admin/edit-tags.php#editedtag"

@@ -10,9 +10,9 @@ from trodden.content.intents import Intent
 from trodden.content.pages import Page
 from trodden.content.terms import terms_of
 from trodden.content.triage import triage
+from trodden.engine.jsonpath import Json, leaves
 from trodden.indexer.roles.requests import may_change
 from trodden.model.exchange import Exchange
-from trodden.model.jsonpath import Json, leaves
 
 _LEAST_SHARE = 2 / 3
 _MOST_LEAVES = 5000

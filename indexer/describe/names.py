@@ -7,10 +7,10 @@ from itertools import chain, count
 
 from inflection import transliterate
 
+from trodden.engine.templates import parameter_names
 from trodden.indexer.describe.paths import Words, joined, mount_point
 from trodden.indexer.describe.phrases import Phrase
 from trodden.model.route import Route
-from trodden.model.templates import parameter_names
 from trodden.model.words import split_words
 
 MAX_CHARACTERS = 56

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from inflection import singularize
 
 from trodden.content.names import ID_WORDS
-from trodden.model.templates import PLACEHOLDER
+from trodden.engine.templates import PLACEHOLDER
 from trodden.model.words import split_words, word_set
 
 type Words = tuple[str, ...]

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 
 from trodden.content.names import secret_kind
 from trodden.content.spelling import looks_random
+from trodden.engine.jsonpath import EACH_ITEM, Json, last_key
 from trodden.indexer.extract.cookies import Jar, holds_a_session
 from trodden.indexer.extract.flows import Taken, nearest_first
 from trodden.indexer.extract.handouts import DISTINCTIVE_LENGTH, Handout, Handouts
 from trodden.indexer.extract.observed import Observed
 from trodden.indexer.extract.visitors import Step, visitors_of
 from trodden.model.exchange import Exchange
-from trodden.model.jsonpath import EACH_ITEM, Json, last_key
 from trodden.model.route import WHOLE_BODY, Credential, Slot
 from trodden.model.secrets import Secret, SecretKind, Visitor
 from trodden.model.words import split_words

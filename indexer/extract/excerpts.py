@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from trodden.content.names import names_an_id, secret_kind
 from trodden.content.pages import Page
 from trodden.content.spelling import id_kind, string_format
+from trodden.engine.jsonpath import Json
 from trodden.indexer.evidence import latest_excerpts
 from trodden.indexer.extract.observed import Observed
 from trodden.indexer.extract.shapes import keepable
 from trodden.model.excerpt import Excerpt, pack
-from trodden.model.jsonpath import Json
 from trodden.model.route import Inputs
 
 MAX_CALLS = 1500

@@ -9,12 +9,12 @@ from trodden.content.names import names_a_cursor, names_an_id, stems, subject_wo
 from trodden.content.pages import Page
 from trodden.content.segments import parts_of
 from trodden.content.spelling import id_kind, is_api_prefix, string_format
+from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, last_key
 from trodden.indexer.extract.handouts import DISTINCTIVE_LENGTH, Handout, Handouts
 from trodden.indexer.extract.links import link_value, query_value
 from trodden.indexer.extract.observed import Observed, Run, is_mask
 from trodden.model.edges import CURSOR_WITH_SUFFIX
 from trodden.model.evidence import OWNER, WHOLE, Clue, ClueKind
-from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key
 from trodden.model.route import Slot
 from trodden.model.words import split_words
 

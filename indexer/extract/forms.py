@@ -13,6 +13,7 @@ from trodden.content.names import names_an_id, secret_kind, stems
 from trodden.content.pages import Page, declared_form
 from trodden.content.selectors import candidates
 from trodden.engine.forms import Form
+from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath
 from trodden.engine.page import Page as Markup
 from trodden.engine.recipe import BY_SCRIPT
 from trodden.indexer.evidence import join_by_key, join_fields
@@ -23,7 +24,6 @@ from trodden.indexer.extract.variants import sent_as
 from trodden.model.declared import Declared
 from trodden.model.edges import Source
 from trodden.model.evidence import Flow, Message, Shape
-from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath
 from trodden.model.route import FormField, Inputs, Place, Slot
 from trodden.model.schema import Schema
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from trodden.content.names import names_a_cursor, names_an_id, secret_kind, subject_words
+from trodden.engine.jsonpath import EACH_ITEM, EACH_KEY, WILDCARDS, Json, JsonPath, last_key
 from trodden.indexer.extract.observed import Observed
 from trodden.model.edges import Source
-from trodden.model.jsonpath import EACH_ITEM, EACH_KEY, WILDCARDS, Json, JsonPath, last_key
 from trodden.model.schema import UNKNOWN, Schema
 from trodden.model.words import split_words
 

@@ -8,11 +8,11 @@ from trodden.content.calls import Call
 from trodden.content.segments import parts_of
 from trodden.content.selectors import operation_of, presumed
 from trodden.content.spelling import id_kind, is_api_prefix, names_a_program
+from trodden.engine.jsonpath import JsonPath
+from trodden.engine.templates import encode_segment
 from trodden.indexer.roles.signs import CallNote
 from trodden.model.evidence import WHOLE, Clue, Trait, shape_key
-from trodden.model.jsonpath import JsonPath
 from trodden.model.route import Answer, Credential, Kind, Selector
-from trodden.model.templates import encode_segment
 
 _LONGEST_SPAN = 12
 _LONGEST_SPANNED_PATH = 24

@@ -8,12 +8,12 @@ import msgspec
 
 from trodden.content import schemas
 from trodden.content.bodies import UPLOADED_FILE
+from trodden.engine.jsonpath import Json
 from trodden.indexer.evidence import MAX_PAGE_URLS, MAX_PAGE_WORDS, choose_samples, join_answers, join_messages, lowest
 from trodden.indexer.extract.credentials import BLANK
 from trodden.indexer.extract.observed import Observed, is_mask
 from trodden.indexer.extract.screens import Screens
 from trodden.model.evidence import Sample, Shape
-from trodden.model.jsonpath import Json
 from trodden.model.route import Answer, Inputs, Place
 from trodden.model.schema import Schema
 

@@ -11,13 +11,13 @@ from trodden.content.calls import Call, split_path
 from trodden.content.names import names_a_cursor, names_an_id
 from trodden.content.spelling import id_kind
 from trodden.engine.body_errors import STATUS_NAME, says_it_failed
+from trodden.engine.jsonpath import Json, JsonPath
 from trodden.engine.judging import NOTICE, without_numbers
 from trodden.engine.notices import Notice, notices_of_data
 from trodden.engine.page import Page
+from trodden.engine.templates import encode_segment
 from trodden.model.exchange import Exchange, header
-from trodden.model.jsonpath import Json, JsonPath
 from trodden.model.route import Answer
-from trodden.model.templates import encode_segment
 from trodden.model.words import split_words
 
 _WORDS = re.compile(r"[^\W\d][^\d]{0,39}|0+|200")

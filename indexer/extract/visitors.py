@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from trodden.content.names import secret_kind
+from trodden.engine.jsonpath import WILDCARDS, JsonPath, last_key
 from trodden.indexer.extract.cookies import holds_a_session
 from trodden.indexer.extract.observed import Observed, is_mask
-from trodden.model.jsonpath import WILDCARDS, JsonPath, last_key
 from trodden.model.secrets import Secret, Visitor, fingerprint, value_digest
 from trodden.model.words import split_words
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from trodden.engine.jsonpath import Json
 from trodden.indexer.evidence import lowest
-from trodden.model.jsonpath import Json
 from trodden.model.privacy import Vocabulary
 from trodden.model.scripts import ENOUGH_SCRIPT_WORDS, ScriptFindings
 from trodden.model.words import word_hash

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from trodden.content.calls import encoded_path
+from trodden.engine.templates import match, parameter_names
 from trodden.indexer.describe import describe
 from trodden.indexer.edits import with_edit
 from trodden.indexer.evidence import latest_excerpts
@@ -25,7 +26,6 @@ from trodden.model.evidence import Evidence, Flow, Merge, Shape
 from trodden.model.excerpt import Excerpt
 from trodden.model.route import Route, Slot, route_id
 from trodden.model.site import Edits, Pin
-from trodden.model.templates import match, parameter_names
 
 
 def merge(site: str, evidence: Evidence, edits: Edits, previous: Sequence[Route]) -> Merge:

@@ -13,12 +13,12 @@ from msgspec.structs import replace
 
 from trodden.content import schemas
 from trodden.content.selectors import XML_ROOT, is_dispatcher, is_structural, operation_of, presumed
+from trodden.engine.templates import anonymous
 from trodden.indexer.templating import Template, Words
 from trodden.indexer.templating.siblings import ALIKE, UNLIKE, answer_of, are_different_screens, overlap
 from trodden.model.evidence import Shape
 from trodden.model.route import Inputs, Place, Selector, Slot
 from trodden.model.schema import UNKNOWN, Schema
-from trodden.model.templates import anonymous
 from trodden.model.words import word_set
 
 _MOST_COMPARED = 60

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from trodden.content.calls import recorded_paths
+from trodden.engine.templates import match
 from trodden.model.route import Route
 from trodden.model.site import Edits, RouteEdit
-from trodden.model.templates import match
 
 
 def carry_corrections(edits: Edits, before: Sequence[Route], after: Sequence[Route], *, with_names: bool) -> Edits:

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from trodden.content.calls import call_hash, recorded_paths, split_path
 from trodden.content.selectors import sends
-from trodden.model.jsonpath import with_value
+from trodden.engine.jsonpath import with_value
+from trodden.engine.templates import PLACEHOLDER, match
 from trodden.model.route import ANY_METHOD, Inputs, Route
-from trodden.model.templates import PLACEHOLDER, match
 
 
 class Uncovered(Exception):

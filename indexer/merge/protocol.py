@@ -11,11 +11,11 @@ from trodden.content.names import names_an_id
 from trodden.content.spelling import id_kind, string_format
 from trodden.engine.binding import pattern_of
 from trodden.engine.exact import as_text
+from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, last_key, leaves
+from trodden.engine.templates import anonymous
 from trodden.model.declared import Declared
 from trodden.model.evidence import Flow, Sample
-from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key, leaves
 from trodden.model.route import Automatic, Route, Slot
-from trodden.model.templates import anonymous
 from trodden.model.words import split_words
 
 _CALL_ID = re.compile(

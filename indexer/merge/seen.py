@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from trodden.content.schemas import with_repeats
 from trodden.engine.answers import is_xml
+from trodden.engine.jsonpath import Json
 from trodden.indexer.evidence import join_shapes
 from trodden.indexer.roles.routes import Judgement, judge_route, with_role
 from trodden.indexer.templating import Template
 from trodden.model.evidence import Sample, Shape
-from trodden.model.jsonpath import Json
 from trodden.model.route import Credential, Inputs, Param, Route, Selector, Slot
 from trodden.model.schema import INTEGER, STRING, Schema
 

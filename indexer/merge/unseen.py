@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from trodden.content.calls import call_hash, recorded_paths, split_path
 from trodden.content.names import stems
 from trodden.content.spelling import is_field_name
+from trodden.engine.templates import PLACEHOLDER, anonymous, match, parameter_names
 from trodden.indexer.roles.routes import judge_route, with_role
 from trodden.indexer.templating.naming import parameter_name
 from trodden.model.declared import Declared
 from trodden.model.evidence import Evidence
 from trodden.model.route import ANY_METHOD, Param, Route, route_id
 from trodden.model.schema import STRING
-from trodden.model.templates import PLACEHOLDER, anonymous, match, parameter_names
 from trodden.model.words import split_words, word_hash
 
 _SOURCES = {"script": "The site's scripts call it.", "spec": "The site's own API document lists it."}

@@ -8,7 +8,7 @@ from typing import Literal
 
 from trodden.content.names import secret_kind
 from trodden.content.spelling import id_kind, looks_random
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.model.schema import Schema
 from trodden.model.words import split_words, word_set
 

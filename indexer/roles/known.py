@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from trodden.content.calls import Call, calls_in, encoded_path
 from trodden.content.spelling import id_kind
+from trodden.engine.templates import match, parameter_names
 from trodden.indexer.roles.requests import SAFE_METHODS, may_change, names_a_change
 from trodden.model.exchange import Exchange
 from trodden.model.route import Inputs, Route
-from trodden.model.templates import match, parameter_names
 
 
 class KnownRoutes:

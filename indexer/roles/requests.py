@@ -9,8 +9,8 @@ from trodden.content.names import names_a_cursor, names_an_id, secret_kind
 from trodden.content.operations import operation_types
 from trodden.content.spelling import id_kind
 from trodden.content.verbs import CHANGING, NOUNS_TOO
+from trodden.engine.jsonpath import Json
 from trodden.model.exchange import Exchange
-from trodden.model.jsonpath import Json
 from trodden.model.words import split_words, word_set
 
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS", "PROPFIND", "QUERY", "REPORT", "SEARCH"})

@@ -14,11 +14,11 @@ from trodden.content.names import secret_kind
 from trodden.content.pages import Page
 from trodden.content.spelling import id_kind, string_format
 from trodden.engine.forms import Form
+from trodden.engine.jsonpath import Json, last_key, leaves
 from trodden.indexer.roles import requests
 from trodden.indexer.roles.answers import AnswerKind, answer_kind, is_id_field, rows_in, rows_in_script
 from trodden.model.evidence import CallSign, Sign
 from trodden.model.exchange import Exchange, header
-from trodden.model.jsonpath import Json, last_key, leaves
 from trodden.model.route import Slot
 from trodden.model.schema import type_of
 from trodden.model.words import split_words, word_set

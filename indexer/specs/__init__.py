@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Iterator
 
 from msgspec.structs import replace
 
+from trodden.engine.jsonpath import Json
+from trodden.engine.templates import match
 from trodden.indexer.specs.openapi import declared_by_openapi
 from trodden.model.declared import Declared, SeenCall
-from trodden.model.jsonpath import Json
-from trodden.model.templates import match
 
 MAX_ROUTES = 5000
 

@@ -17,9 +17,9 @@ from graphql import (
 )
 from msgspec.structs import replace
 
+from trodden.engine.jsonpath import Json
 from trodden.indexer.scripts.linking.operations import variable_param
 from trodden.model.declared import Declared
-from trodden.model.jsonpath import Json
 from trodden.model.urls import origin_of
 
 _DEPTH = 3

@@ -6,11 +6,11 @@ from contextlib import suppress
 from urllib.parse import unquote, urljoin, urlsplit
 
 from trodden.content import schemas
+from trodden.engine.jsonpath import Json
+from trodden.engine.templates import PLACEHOLDER, encode_segment
 from trodden.model.declared import Declared
-from trodden.model.jsonpath import Json
 from trodden.model.route import WHOLE_BODY, Answer, Encoding, Param
 from trodden.model.schema import UNKNOWN, Schema
-from trodden.model.templates import PLACEHOLDER, encode_segment
 from trodden.model.urls import host_of, origin_of
 from trodden.model.words import split_words
 

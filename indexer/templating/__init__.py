@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from trodden.content.calls import encoded_path
+from trodden.engine.templates import match
 from trodden.indexer.templating.naming import Template, pinned_template, template_of
 from trodden.indexer.templating.parts import advance_past_parts, beside_affixes, plain_parts
 from trodden.indexer.templating.spans import advance
@@ -17,7 +18,6 @@ from trodden.indexer.templating.walkers import Branching, Guide, Walker, guides_
 from trodden.model.declared import Declared
 from trodden.model.evidence import Shape
 from trodden.model.site import Pin
-from trodden.model.templates import match
 
 __all__ = ["Template", "Words", "templates_for"]
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from trodden.content.names import stems
 from trodden.content.spelling import is_api_prefix
 from trodden.content.verbs import ASKING, CHANGING
+from trodden.engine.templates import PLACEHOLDER, anonymous, parameter_names
 from trodden.indexer.templating.walkers import Parameter, Walker, is_placeholder
 from trodden.model.evidence import WHOLE, Shape
 from trodden.model.site import Pin
-from trodden.model.templates import PLACEHOLDER, anonymous, parameter_names
 
 _VERBS = CHANGING | ASKING
 _DATE = re.compile(r"(19|20)\d\d/(0[1-9]|1[0-2])(/[0-3]\d)?")

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import unquote
 
 from trodden.content.segments import parts_of
+from trodden.engine.templates import PLACEHOLDER, anonymous, match, parameter_names
 from trodden.indexer.templating.siblings import answer_alike
 from trodden.indexer.templating.spans import commonest_name
 from trodden.indexer.templating.verdicts import Words
 from trodden.indexer.templating.walkers import Branching, Guide, Parameter, Walker, is_placeholder
-from trodden.model.templates import PLACEHOLDER, anonymous, match, parameter_names
 
 _OWN_ID = frozenset({"named", "flow", "echo"})
 _KEY_NAME = re.compile(r"([A-Za-z]\w*)=[a-z]*'?$")

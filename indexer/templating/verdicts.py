@@ -7,12 +7,12 @@ from typing import NamedTuple, Self
 from urllib.parse import unquote
 
 from trodden.content.spelling import is_api_prefix, is_free_text, is_plain_word, names_a_program
+from trodden.engine.templates import PLACEHOLDER
 from trodden.indexer.templating.siblings import answer_alike, fits_beneath, show_different_screens
 from trodden.indexer.templating.walkers import Branching, Walker, is_placeholder
 from trodden.model.evidence import WHOLE, Evidence
 from trodden.model.privacy import Vocabulary
 from trodden.model.scripts import ENOUGH_SCRIPT_WORDS
-from trodden.model.templates import PLACEHOLDER
 from trodden.model.words import split_words, word_hash, word_set
 
 _GENERIC_NAMES = word_set("action api collection endpoint entity method model path resource route service uri url")

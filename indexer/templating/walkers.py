@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
+from trodden.engine.templates import PLACEHOLDER, anonymous, canonical_segment, part_values
 from trodden.model.declared import Declared
 from trodden.model.evidence import WHOLE, Clue, Shape
 from trodden.model.route import ANY_METHOD
-from trodden.model.templates import PLACEHOLDER, anonymous, canonical_segment, part_values
 
 
 class Parameter(NamedTuple):

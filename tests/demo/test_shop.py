@@ -11,7 +11,7 @@ from tests.support.shop import FIRST_VISIT, SECOND_VISIT, recording_of
 from trodden.demo.shop.data import PASSWORD, USERNAME
 from trodden.demo.shop.logins import SESSION_COOKIE
 from trodden.demo.shop.server import ROUTERS, running_shop
-from trodden.model.templates import anonymous
+from trodden.engine.templates import anonymous
 
 
 def csrf_of(client, path):

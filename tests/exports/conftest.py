@@ -5,8 +5,8 @@ import pytest
 from testbed.cli import Trodden
 from tests.support.shop import FIRST_VISIT, SECOND_VISIT
 from tests.support.shop_truth import RECORDED_SITE
+from trodden.engine.templates import anonymous
 from trodden.exports.python.table import Table
-from trodden.model.templates import anonymous
 from trodden.sharing.screening.sources import screened_site
 from trodden.store.workspace import open_store
 

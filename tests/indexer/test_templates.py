@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.learning import by_signature, call, edges, graphql, learned, page, script, signatures
-from trodden.model.templates import fill
+from trodden.engine.templates import fill
 
 BOAT = {"berth": "A4", "length": 12, "flag": "NO"}
 MANY_WORDS = ",".join(f'"word{number}"' for number in range(200))

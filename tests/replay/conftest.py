@@ -1,6 +1,6 @@
 import pytest
 
-from trodden.model.templates import anonymous
+from trodden.engine.templates import anonymous
 from trodden.replay.call import CallOptions
 from trodden.replay.execute import execute
 from trodden.sites.catalog import Located, find_site

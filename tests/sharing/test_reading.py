@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from tests.support.sharing import SITE, evidence, route, site_map
+from trodden.engine.templates import fill, parameter_names
 from trodden.exports import written
 from trodden.model.edges import Binding, Edge, Graph, Paging, Source
 from trodden.model.publishing import Signed, Statement
 from trodden.model.route import Credential, Param, Slot, route_id
 from trodden.model.secrets import pointer_to
-from trodden.model.templates import fill, parameter_names
 from trodden.model.urls import origin_of
 from trodden.sharing.manifest import digest_of, manifest_of
 from trodden.sharing.registry.reading import BadManifest, read_signed

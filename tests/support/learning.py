@@ -4,6 +4,7 @@ import itertools
 import json
 from functools import reduce
 
+from trodden.engine.templates import anonymous
 from trodden.graph.build import build_graph
 from trodden.graph.recipes import with_recipes
 from trodden.indexer.evidence import join
@@ -12,7 +13,6 @@ from trodden.indexer.merge import merge
 from trodden.indexer.scripts import read_script
 from trodden.model.exchange import Exchange
 from trodden.model.site import Edits, SiteMap
-from trodden.model.templates import anonymous
 
 SITE = "harbour.test"
 ORIGIN = f"https://{SITE}"

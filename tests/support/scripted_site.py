@@ -13,6 +13,7 @@ import pytest
 
 from tests.support.learning import ORIGIN, by_signature
 from trodden.content.schemas import infer
+from trodden.engine.templates import parameter_names
 from trodden.graph.recipes import with_recipes
 from trodden.learn.recordings import Recording, learn
 from trodden.model.edges import Binding, Edge, Graph, Paging, Source
@@ -20,7 +21,6 @@ from trodden.model.exchange import Exchange
 from trodden.model.route import Answer, Param, Route, Slot, route_id
 from trodden.model.secrets import CookieRules, Secret
 from trodden.model.site import SiteMap
-from trodden.model.templates import parameter_names
 from trodden.replay.call import CallOptions
 from trodden.replay.execute import execute
 from trodden.sites.catalog import Located, find_site

@@ -4,6 +4,7 @@ import socket
 import threading
 from contextlib import suppress
 
+from trodden.engine.templates import parameter_names
 from trodden.graph.recipes import with_recipes
 from trodden.indexer.describe import describe
 from trodden.model.evidence import Evidence
@@ -12,7 +13,6 @@ from trodden.model.route import Answer, Param, Route, route_id
 from trodden.model.schema import STRING, Schema, type_of
 from trodden.model.scripts import ScriptFindings
 from trodden.model.site import SiteMap
-from trodden.model.templates import parameter_names
 from trodden.model.words import word_hash
 from trodden.sharing.publishing.publisher import publish
 from trodden.store.sharing import load_sharing

@@ -5,9 +5,9 @@ import time
 from msgspec.structs import replace
 
 from trodden.auth.attribution import keep_visitor
+from trodden.engine.templates import match
 from trodden.model.evidence import Evidence, Extraction
 from trodden.model.site import SiteMap
-from trodden.model.templates import match
 from trodden.model.triggers import CHECKPOINTS, Trigger
 from trodden.store import captures, history
 from trodden.store.captures import Labels

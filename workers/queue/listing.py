@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
+from trodden.engine.jsonpath import Json
 from trodden.model.errors import NotFound
-from trodden.model.jsonpath import Json
 from trodden.store.jobs import State, StoredJob, contents_of, count_by_state, find_job, newest_jobs
 from trodden.store.workspace import Workspace
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Set
 
+from trodden.engine.templates import PLACEHOLDER, anonymous, parameter_names
 from trodden.indexer.scripts.linking.clients import placed_calls
 from trodden.indexer.scripts.linking.imports import linked_calls
 from trodden.indexer.scripts.linking.operations import declared_operations
@@ -12,7 +13,6 @@ from trodden.model.declared import Declared, SeenCall
 from trodden.model.route import ANY_METHOD, WHOLE_BODY, Param, Place
 from trodden.model.schema import Schema
 from trodden.model.scripts import ScriptCall, ScriptFindings
-from trodden.model.templates import PLACEHOLDER, anonymous, parameter_names
 from trodden.model.words import word_hash
 
 _EXTENSION = re.compile(r"\.(m?js|css|json|html?|wasm|map|svg|png|jpe?g|gif|webp|ico|woff2?|ttf|md|txt|mp[34])$")

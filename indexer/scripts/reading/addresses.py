@@ -2,9 +2,9 @@
 
 import re
 
+from trodden.engine.templates import PLACEHOLDER, encode_segment
 from trodden.indexer.scripts.javascript.values import Hole, Text
 from trodden.model.scripts import Address
-from trodden.model.templates import PLACEHOLDER, encode_segment
 
 MAX_URL_LENGTH = 400
 MAX_SEGMENTS = 16

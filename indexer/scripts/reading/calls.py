@@ -7,6 +7,7 @@ from itertools import islice
 from msgspec.structs import replace
 from tree_sitter import Node
 
+from trodden.engine.templates import PLACEHOLDER, anonymous
 from trodden.indexer.scripts.javascript.evaluator import Evaluator
 from trodden.indexer.scripts.javascript.objects import member
 from trodden.indexer.scripts.javascript.source import CLASSES, size
@@ -19,7 +20,6 @@ from trodden.indexer.scripts.reading.requests import GivenField, Request
 from trodden.indexer.scripts.reading.tables import MAX_TABLE_ENTRIES, urls_in
 from trodden.model.route import ANY_METHOD
 from trodden.model.scripts import Address, Export, Field, ScriptCall
-from trodden.model.templates import PLACEHOLDER, anonymous
 
 MAX_EXPORT_NESTING = 4
 MAX_URL_FUNCTION_BYTES = 400

@@ -12,10 +12,10 @@ from graphql.language import ast
 from graphql.pyutils import snake_to_camel
 from tree_sitter import Node
 
+from trodden.engine.jsonpath import Json
 from trodden.indexer.scripts.javascript.evaluator import Evaluator
 from trodden.indexer.scripts.javascript.source import CALLS, callee_of, children, size
 from trodden.indexer.scripts.javascript.values import UNKNOWN, Hole, Text, only, separated
-from trodden.model.jsonpath import Json
 from trodden.model.scripts import Definition, Field
 
 MAX_TOKENS = 20_000

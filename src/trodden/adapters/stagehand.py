@@ -10,9 +10,9 @@ from pydantic import BaseModel, ValidationError
 from stagehand import ExtractResult, Stagehand
 
 from trodden.content.terms import terms_of
+from trodden.engine.jsonpath import EACH_ITEM, Json, leaves
 from trodden.engine.rows import as_number
 from trodden.model.errors import TroddenError
-from trodden.model.jsonpath import EACH_ITEM, Json, leaves
 from trodden.replay.call import CallOptions
 from trodden.service.web.reading import Reader
 from trodden.service.web.schemas import fill_schema

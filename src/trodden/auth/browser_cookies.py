@@ -13,8 +13,8 @@ import msgspec
 
 from trodden.auth import firefox
 from trodden.auth.cookies import Cookie, keep_cookies
+from trodden.engine.jsonpath import Json
 from trodden.model.errors import BadInput, NotFound, TooLarge, TroddenError
-from trodden.model.jsonpath import Json
 from trodden.model.urls import domain_of, host_of
 from trodden.store import vault
 from trodden.store.preferences import load_settings

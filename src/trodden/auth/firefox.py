@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 STORE = "cookies.sqlite"
 

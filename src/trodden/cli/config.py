@@ -4,7 +4,7 @@ import click
 
 from trodden.cli.output import json_option, print_json, print_table, say
 from trodden.config.settings import no_such_setting
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.store.preferences import change_settings, load_settings
 from trodden.store.workspace import open_workspace
 

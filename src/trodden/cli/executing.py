@@ -13,10 +13,10 @@ from trodden.cli import output
 from trodden.cli.rows import max_pages_option, row_options, run_call
 from trodden.engine.exact import as_text
 from trodden.engine.formats import Format
+from trodden.engine.jsonpath import Json
 from trodden.model.encoding import decode_json
 from trodden.model.errors import BadInput, TooLarge
 from trodden.model.exchange import MAX_BODY_BYTES
-from trodden.model.jsonpath import Json
 from trodden.model.urls import site_of
 from trodden.replay import verify as verification
 from trodden.replay.call import DEFAULT_TIMEOUT, Call, CallOptions

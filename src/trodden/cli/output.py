@@ -8,8 +8,8 @@ import click
 import msgspec
 
 from trodden.engine.formats import Format, format_rows
+from trodden.engine.jsonpath import Json
 from trodden.model.encoding import encode_json
-from trodden.model.jsonpath import Json
 from trodden.sites.formatting import printable
 
 _ACTS_ON_TERMINALS = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 
 from trodden.cli.output import json_option, note, print_json, print_table, say
+from trodden.engine.jsonpath import Json
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json
 from trodden.service.health import check_health
 from trodden.store.workspace import open_store
 

@@ -10,8 +10,8 @@ from typing import Annotated, Self
 import msgspec
 from msgspec import Meta, Struct
 
+from trodden.engine.jsonpath import Json
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json
 from trodden.model.urls import origin_of, site_of
 
 _LIST_ITEM = re.compile(r"""\[[\da-fA-F:]+\](?::\d+)?|[^\s,;'"\[\]]+""")

@@ -9,9 +9,9 @@ from trodden.content.pages import Page, jsonp_payload, read_page
 from trodden.content.triage import is_html, jsonp_callback
 from trodden.engine.answers import data_in
 from trodden.engine.embedded import with_called_rows
+from trodden.engine.jsonpath import Json
 from trodden.engine.protocols import trpc_result, trpc_status
 from trodden.model.exchange import Exchange
-from trodden.model.jsonpath import Json
 
 
 class Content(NamedTuple):

@@ -13,12 +13,12 @@ from trodden.content.bodies import NOT_JSON, Body, FieldDecoder, grouped, read_b
 from trodden.content.operations import Operation, operations_in, soap_operation
 from trodden.content.selectors import XML_ROOT, candidates, sends
 from trodden.content.trpc import Procedure, procedures_in
+from trodden.engine.jsonpath import Json, leaves
+from trodden.engine.templates import PLACEHOLDER, encode_segment, match
 from trodden.engine.xmldata import XmlElement, xml_fields, xml_layout
 from trodden.model.evidence import Message
 from trodden.model.exchange import Exchange, header
-from trodden.model.jsonpath import Json, leaves
 from trodden.model.route import WHOLE_BODY, Encoding, Inputs, Route, Selector, Slot
-from trodden.model.templates import PLACEHOLDER, encode_segment, match
 from trodden.model.urls import origin_of
 
 _BROWSER_HEADER = re.compile(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from trodden.engine.exact import as_text
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 
 def markdown_of_data(data: Json, heading: str = "##") -> str:

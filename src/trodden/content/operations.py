@@ -3,8 +3,8 @@
 import re
 from typing import Literal, NamedTuple
 
+from trodden.engine.jsonpath import Json
 from trodden.engine.xmldata import XmlElement, soap_payload
-from trodden.model.jsonpath import Json
 
 _STRINGS_AND_COMMENTS = re.compile(r'"""(?s:.*?)"""|"(?:\\.|[^"\\\n])*"|#[^\n]*')
 _DOCUMENT_START = re.compile(r"\s*((query|mutation|subscription|fragment)\b[^{]*)?\{\s*(\.\.\.|[_A-Za-z])")

@@ -7,7 +7,7 @@ from functools import cache, reduce
 from msgspec.structs import replace
 
 from trodden.content.spelling import is_field_name, string_format
-from trodden.model.jsonpath import EACH_ITEM, EACH_KEY, EACH_VALUE, Json, JsonPath
+from trodden.engine.jsonpath import EACH_ITEM, EACH_KEY, EACH_VALUE, Json, JsonPath
 from trodden.model.schema import UNKNOWN, Schema, type_of
 
 MAX_DEPTH = 16

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from trodden.content.spelling import id_kind
-from trodden.model.templates import encode_segment
+from trodden.engine.templates import encode_segment
 
 _KEY = r"(?:\w+=)?(?:[a-z]*'(?:[^']|'')*'|[\w:.+-]+)"
 _BRACKETS = re.compile(rf"(?P<name>[A-Za-z][\w.]*(?<!_))\((?P<keys>{_KEY}(?:,{_KEY})*)\)")

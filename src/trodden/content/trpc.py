@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from trodden.engine.jsonpath import Json
 from trodden.engine.protocols import is_superjson
-from trodden.model.jsonpath import Json
 
 _PROCEDURE = re.compile(r"[A-Za-z_$][\w$-]*(\.[\w$-]+)*")
 

@@ -11,13 +11,13 @@ from trodden.engine.errors import Problem
 from trodden.engine.exact import parse_exactly
 from trodden.engine.flight import FLIGHT_MEDIA_TYPE, flight_answer
 from trodden.engine.http import Response, header
+from trodden.engine.jsonpath import Json, JsonPath, last_key, values_at, with_value
 from trodden.engine.page import Page
 from trodden.engine.protocols import result_of, trpc_status
 from trodden.engine.recipe import Recipe
 from trodden.engine.scraping import Scraped, scrape
 from trodden.engine.wrapper import Wrapper
 from trodden.engine.xmldata import parse_xml, with_lists, xml_answer
-from trodden.model.jsonpath import Json, JsonPath, last_key, values_at, with_value
 
 _BINARY_MEDIA = ("image/", "audio/", "video/", "font/", "application/pdf")
 HIJACKING_GUARD = re.compile(r"(?:\)\]\}',?|for ?\(;;\);|while ?\(1\);)?")

@@ -11,9 +11,9 @@ from datetime import UTC, datetime
 
 from trodden.engine.errors import InvalidInput
 from trodden.engine.http import Request
+from trodden.engine.jsonpath import Json, JsonPath, values_at, with_value
 from trodden.engine.page import Page
 from trodden.engine.recipe import Given, Input, Producer, Recipe, is_within
-from trodden.model.jsonpath import Json, JsonPath, values_at, with_value
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 

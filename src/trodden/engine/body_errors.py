@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from trodden.engine.errors import Code
 from trodden.engine.exact import as_text
+from trodden.engine.jsonpath import EACH_VALUE, Json, JsonPath, last_key, leaves, spell, values_at
 from trodden.engine.recipe import Recipe
-from trodden.model.jsonpath import EACH_VALUE, Json, JsonPath, last_key, leaves, spell, values_at
 
 BLANKS: tuple[Json, ...] = (None, "", [], {})
 STATUS_NAME = re.compile(r"(?:^|[_-])(?:ok|success|stat|status|state|result|ret|code|errno|errcode|errors?)$|Code$")

@@ -8,8 +8,8 @@ from html import unescape
 from typing import NamedTuple
 
 from trodden.engine.exact import exact_number
+from trodden.engine.jsonpath import Json
 from trodden.engine.wrapper import unused_name
-from trodden.model.jsonpath import Json
 
 _CALL_START = re.compile(r"\s*(?:[\w$]+\.)*([A-Za-z_$][\w$]*)\(\s*")
 _NEXT_ARGUMENT = re.compile(r"\s*,\s*")

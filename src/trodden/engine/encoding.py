@@ -9,11 +9,11 @@ from urllib.parse import quote, urlencode
 from trodden.engine.errors import InvalidInput
 from trodden.engine.exact import as_text, to_json
 from trodden.engine.http import Request
+from trodden.engine.jsonpath import Json
 from trodden.engine.protocols import rpc_message, trpc_input
 from trodden.engine.recipe import Recipe
+from trodden.engine.templates import fill
 from trodden.engine.xmldata import write_xml
-from trodden.model.jsonpath import Json
-from trodden.model.templates import fill
 
 WHOLE_BODY = "$body"
 """The name of the one body field where the body is not an object: a list, a scalar or plain text."""

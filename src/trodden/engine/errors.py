@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from trodden.model.jsonpath import Json, JsonPath
+from trodden.engine.jsonpath import Json, JsonPath
 
 Code: TypeAlias = Literal[
     # What the caller can supply.

@@ -4,7 +4,7 @@ import json
 import re
 from decimal import Decimal
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 

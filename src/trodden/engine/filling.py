@@ -7,10 +7,10 @@ from trodden.engine.cells import Cell
 from trodden.engine.errors import CallError, InputRequired
 from trodden.engine.exact import as_text
 from trodden.engine.forms import Form
+from trodden.engine.jsonpath import JsonPath, values_at
 from trodden.engine.page import Page
 from trodden.engine.recipe import Given, Input
-from trodden.model.jsonpath import JsonPath, values_at
-from trodden.model.templates import match
+from trodden.engine.templates import match
 
 _NO_OBJECT = ("", "0", "-1")
 _NO_SUCH_FORM = "The page has no such form for that object, so nothing was sent. Check the inputs."

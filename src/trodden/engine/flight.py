@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from trodden.engine.exact import parse_exactly
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 FLIGHT_MEDIA_TYPE = "text/x-component"
 

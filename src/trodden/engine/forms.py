@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from trodden.engine.encoding import NO_FILE
 from trodden.engine.errors import InputRequired
 from trodden.engine.exact import as_text
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode

@@ -10,13 +10,13 @@ from trodden.engine.answers import Reply, is_xml
 from trodden.engine.body_errors import body_error, soap_fault, words_of
 from trodden.engine.errors import Code, Problem
 from trodden.engine.http import REDIRECTS, Response, header
+from trodden.engine.jsonpath import Json
 from trodden.engine.notices import notices_of_data
 from trodden.engine.page import Page
 from trodden.engine.recipe import Recipe
 from trodden.engine.scraping import Scraped
 from trodden.engine.shapes import Fit, is_hollow
-from trodden.model.jsonpath import Json
-from trodden.model.templates import match
+from trodden.engine.templates import match
 
 CHALLENGE = Problem(
     "challenge",

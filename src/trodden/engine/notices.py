@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from trodden.engine.exact import parse_exactly
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 _SCRIPT_CALL = re.compile(
     r"""(?<![\w$.])([\w$.]{1,80})\(((?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[^()"'\n]){1,2000}+)\)"""

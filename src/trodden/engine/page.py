@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urldefrag, urljoin
 
 from trodden.engine.forms import Form, forms_in, is_hidden, words_in
+from trodden.engine.jsonpath import Json
 from trodden.engine.notices import Notice, notices_in
-from trodden.model.jsonpath import Json
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser

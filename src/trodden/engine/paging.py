@@ -12,11 +12,11 @@ from trodden.engine.body_errors import BLANKS
 from trodden.engine.errors import CallError, Problem
 from trodden.engine.exact import as_text, to_json
 from trodden.engine.http import header, same_origin
+from trodden.engine.jsonpath import Json, JsonPath, last_key, leaves, values_at
 from trodden.engine.judging import NO_SUCH_THING
 from trodden.engine.page import Link, Page
 from trodden.engine.recipe import Pagination, Recipe
 from trodden.engine.truncation import may_be_cut, next_link
-from trodden.model.jsonpath import Json, JsonPath, last_key, leaves, values_at
 
 Stop: TypeAlias = Literal["end", "enough", "bound", "loop", "error", "unknown"]
 """Only `end` means that the list is whole. `enough`: the caller wanted no more rows.

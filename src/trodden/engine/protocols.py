@@ -4,8 +4,8 @@ import hashlib
 import re
 from dataclasses import replace
 
+from trodden.engine.jsonpath import Json, values_at
 from trodden.engine.recipe import Recipe
-from trodden.model.jsonpath import Json, values_at
 
 _NO_INPUT = {"json": None, "meta": {"values": ["undefined"]}}
 

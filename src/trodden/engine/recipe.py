@@ -6,8 +6,8 @@ A *slot* is a spot in a request, such as `("path", "id")` or `("body", "filter",
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from trodden.engine.jsonpath import Json, JsonPath
 from trodden.engine.wrapper import Wrapper
-from trodden.model.jsonpath import Json, JsonPath
 
 Given: TypeAlias = dict[JsonPath, Json]
 """What a caller gave, by slot."""

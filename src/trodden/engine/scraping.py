@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
 from urllib.parse import urljoin
 
+from trodden.engine.jsonpath import Json
 from trodden.engine.wrapper import (
     COUNT,
     EMPTY_LIST_TEXTS,
@@ -23,7 +24,6 @@ from trodden.engine.wrapper import (
     title_key,
     unused_name,
 )
-from trodden.model.jsonpath import Json
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode

@@ -19,11 +19,11 @@ from trodden.engine.encoding import encode
 from trodden.engine.errors import AnswerLost, CallError, InputRequired, NotSent, Problem
 from trodden.engine.filling import fill_from_form, fill_from_row
 from trodden.engine.http import MAX_REDIRECTS, Request, Response, header, redirected
+from trodden.engine.jsonpath import Json, last_key, leaves, values_at, with_value
 from trodden.engine.judging import judge
 from trodden.engine.paging import Pager
 from trodden.engine.protocols import asks_for_document, with_document
 from trodden.engine.recipe import BY_SCRIPT, Given, Input, Producer, Recipe, SecretRef
-from trodden.model.jsonpath import Json, last_key, leaves, values_at, with_value
 
 LONGEST_PAUSE_SECONDS = 10
 

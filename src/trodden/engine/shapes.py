@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import islice
 
-from trodden.model.jsonpath import EACH_ITEM, EACH_VALUE, Json, JsonPath, spell
+from trodden.engine.jsonpath import EACH_ITEM, EACH_VALUE, Json, JsonPath, spell
 
 _ITEMS_CHECKED = 20
 _TYPES = {bool: "boolean", int: "integer", float: "number", Decimal: "number", str: "string", list: "array"}

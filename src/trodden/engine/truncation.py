@@ -6,8 +6,8 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from trodden.engine.answers import Reply
 from trodden.engine.body_errors import STATUS_NAME
+from trodden.engine.jsonpath import Json, JsonPath, leaves
 from trodden.engine.page import Page
-from trodden.model.jsonpath import Json, JsonPath, leaves
 
 _PAGE_SIZE = re.compile(r"limit|(?:per|max).?(?:page|results)|page.?size|^size$", re.IGNORECASE)
 _GOES_ON = re.compile(r"next|more|cursor|continu|marker|truncated|incomplete|lastevaluated", re.IGNORECASE)

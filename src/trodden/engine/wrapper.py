@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from trodden.model.jsonpath import JsonPath
+from trodden.engine.jsonpath import JsonPath
 
 INLINE_TAGS = frozenset(
     {"a", "abbr", "b", "bdi", "code", "del", "em", "font", "i", "ins", "mark", "s", "small", "span", "strong", "sub"}

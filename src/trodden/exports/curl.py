@@ -2,7 +2,7 @@
 
 from trodden.engine.binding import bind
 from trodden.engine.encoding import encode
-from trodden.model.jsonpath import JsonPath, last_key
+from trodden.engine.jsonpath import JsonPath, last_key
 from trodden.model.route import Route
 from trodden.model.site import SiteMap
 from trodden.model.words import split_words

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import yaml
 
+from trodden.engine.jsonpath import Json, JsonPath, spell
 from trodden.engine.recipe import Pagination, Producer, Recipe
 from trodden.exports.inputs import arguments_of, password_login
 from trodden.graph.plans import plan_for
-from trodden.model.jsonpath import Json, JsonPath, spell
 from trodden.model.route import Route
 from trodden.model.schema import json_schema
 from trodden.model.site import SiteMap

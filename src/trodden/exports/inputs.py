@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from graphql import GraphQLError, NonNullTypeNode, OperationDefinitionNode, parse
 
+from trodden.engine.jsonpath import JsonPath
 from trodden.engine.recipe import Input, Recipe
-from trodden.model.jsonpath import JsonPath
+from trodden.engine.templates import parameter_names
 from trodden.model.route import Route
 from trodden.model.schema import Schema
 from trodden.model.site import SiteMap
-from trodden.model.templates import parameter_names
 from trodden.replay.inputs import offered_inputs, schema_at
 
 

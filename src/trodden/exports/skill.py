@@ -9,8 +9,8 @@ import shlex
 
 import yaml
 
+from trodden.engine.jsonpath import Json, spell
 from trodden.exports.inputs import Argument, arguments_of
-from trodden.model.jsonpath import Json, spell
 from trodden.model.route import Route
 from trodden.model.schema import Schema
 from trodden.model.site import SiteMap

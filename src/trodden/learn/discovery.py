@@ -10,10 +10,10 @@ from trodden.engine import judging
 from trodden.engine.answers import Reply, read_reply
 from trodden.engine.errors import Problem
 from trodden.engine.http import Response
+from trodden.engine.jsonpath import Json
 from trodden.engine.page import Page
 from trodden.learn.sessions.protocol import LearnedRoute
 from trodden.model.exchange import Exchange
-from trodden.model.jsonpath import Json
 from trodden.model.urls import site_of
 from trodden.replay.masking import Mask, shown_of
 from trodden.store import vault

@@ -12,12 +12,12 @@ from msgspec import Struct
 from trodden.auth.accounts import checked_label
 from trodden.capture.readers import UnusableEntry, exchange_from_har_entry, read_capture
 from trodden.content.triage import slimmed, triage
+from trodden.engine.jsonpath import Json
 from trodden.indexer.extract import extract
 from trodden.indexer.scripts import read_script
 from trodden.model import gaps
 from trodden.model.errors import BadInput, NothingLearned
 from trodden.model.exchange import Exchange
-from trodden.model.jsonpath import Json
 from trodden.model.route import Route
 from trodden.sites.catalog import RouteSummary, find_site, in_order, summarize
 from trodden.sites.formatting import counted

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from trodden.content.names import names_an_id
 from trodden.content.spelling import id_kind
 from trodden.engine.exact import as_text
+from trodden.engine.jsonpath import Json
 from trodden.lookup.inputs import Call, Input, inputs_of, scope_key
 from trodden.lookup.links import Link, is_harmless, label_of, links_in, row_links, target_of, targets_of, things_linked
 from trodden.lookup.pages import Shown, name_pages
 from trodden.lookup.sources import Source, kind_of, sources_of
 from trodden.lookup.things import Thing, things_in
 from trodden.lookup.words import Words, nouns
-from trodden.model.jsonpath import Json
 from trodden.model.route import Route
 from trodden.model.site import SiteMap
 from trodden.model.words import word_set

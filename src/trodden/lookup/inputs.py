@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple
 from trodden.content.names import names_a_cursor, names_an_id
 from trodden.content.spelling import id_kind
 from trodden.engine.exact import as_text
+from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, last_key, leaves, values_at
 from trodden.engine.recipe import Recipe
 from trodden.engine.rows import as_time
+from trodden.engine.templates import PLACEHOLDER, anonymous
 from trodden.lookup.words import Words, nouns
-from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key, leaves, values_at
 from trodden.model.route import Inputs, Route
-from trodden.model.templates import PLACEHOLDER, anonymous
 from trodden.model.words import word_set
 
 type Use = Literal["thing", "choice", "search", "time", "paging", "setting"]

@@ -9,13 +9,13 @@ from urllib.parse import parse_qs, urlsplit
 from trodden.content.names import secret_kind
 from trodden.content.verbs import CHANGING
 from trodden.engine.exact import as_text
+from trodden.engine.jsonpath import Json, values_at
+from trodden.engine.templates import match, parameter_names
 from trodden.lookup.inputs import EVERYTHING, path_key, query_key
 from trodden.lookup.sources import is_item, meant_by
 from trodden.lookup.things import NAMING, Thing
 from trodden.lookup.words import nouns
-from trodden.model.jsonpath import Json, values_at
 from trodden.model.route import Route
-from trodden.model.templates import match, parameter_names
 from trodden.model.urls import origin_of
 from trodden.model.words import split_words, word_set
 

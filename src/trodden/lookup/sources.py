@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from trodden.content.names import names_an_id
 from trodden.content.spelling import is_api_prefix
 from trodden.content.verbs import ASKING
+from trodden.engine.jsonpath import EACH_ITEM, EACH_VALUE, WILDCARDS, Json, JsonPath, values_at
+from trodden.engine.templates import parameter_names
 from trodden.lookup.words import Words, is_among, nouns
-from trodden.model.jsonpath import EACH_ITEM, EACH_VALUE, WILDCARDS, Json, JsonPath, values_at
 from trodden.model.route import Route
 from trodden.model.schema import UNKNOWN, Schema
-from trodden.model.templates import parameter_names
 from trodden.model.words import split_words, word_set
 
 PLUMBING = word_set("""

@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from trodden.content.names import names_an_id, secret_kind
 from trodden.content.spelling import id_kind
+from trodden.engine.jsonpath import EACH_VALUE, Json, values_at
 from trodden.lookup.inputs import scope_key
 from trodden.lookup.sources import Source, types_of
 from trodden.lookup.words import nouns
-from trodden.model.jsonpath import EACH_VALUE, Json, values_at
 from trodden.model.words import word_set
 
 NAMING = word_set("email label name subject summary title")

@@ -6,13 +6,13 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from trodden.engine.formats import Format
+from trodden.engine.jsonpath import Json
 from trodden.mcp.search_tools import Intent, RouteName, Url, route_named
 from trodden.mcp.tools import MAX_CHARACTERS, Reply, Resumption, Start, hints, tool
-from trodden.model.jsonpath import Json
 from trodden.replay.receipts import give_feedback
 from trodden.service.principals import Principal
 from trodden.service.runs.lifecycle import cancel_run
-from trodden.service.runs.orders import Order
+from trodden.service.runs.requests import RunRequest
 from trodden.service.runs.views import Requirement, Run, Status
 
 RESULT_CHARACTERS = MAX_CHARACTERS * 3 // 4
@@ -74,9 +74,11 @@ def get(
     """Start here. Answer a task with a site's data: by its known routes, or by one visit in a browser, which learns
     the site for next time. When unsure it declines, and suggests calls for `execute`. A write is not sent: it pauses
     for approval."""
-    order = Order(task=task, target_url=url or None, input=inputs, select=select, max_characters=RESULT_CHARACTERS)
-    order = replace(order, fresh=fresh, browser=browser, trim=not full)
-    return Start(replace(order, where=where, sort=sort, limit=limit, count=count, format=format), may_write=False)
+    request = RunRequest(
+        task=task, target_url=url or None, input=inputs, select=select, max_characters=RESULT_CHARACTERS
+    )
+    request = replace(request, fresh=fresh, browser=browser, trim=not full)
+    return Start(replace(request, where=where, sort=sort, limit=limit, count=count, format=format), may_write=False)
 
 
 @tool(hints(destructive=True, open_world=True), gives=_REPORT)
@@ -96,7 +98,7 @@ def execute(
 ) -> Reply:
     """Call one route, with the user's saved login. If an input, a login or an approval is missing, the call pauses
     with questions for `resume`. A write that is not approved shows its request, and sends nothing."""
-    order = Order(
+    request = RunRequest(
         capability=route,
         input=inputs,
         select=select,
@@ -105,8 +107,8 @@ def execute(
         idempotency_key=idempotency_key or None,
         max_characters=RESULT_CHARACTERS,
     )
-    order = replace(order, where=where, sort=sort, limit=limit, count=count, format=format)
-    return Start(order, route_named(principal.workspace, route))
+    request = replace(request, where=where, sort=sort, limit=limit, count=count, format=format)
+    return Start(request, route_named(principal.workspace, route))
 
 
 @tool(hints(destructive=True, open_world=True), gives=_REPORT)

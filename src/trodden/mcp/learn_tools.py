@@ -10,13 +10,13 @@ from msgspec import Meta
 from msgspec.structs import asdict
 
 from trodden.auth.accounts import checked_label
+from trodden.engine.jsonpath import Json
 from trodden.learn import recordings as learning
 from trodden.learn.recordings import Recording
 from trodden.learn.sessions import client
 from trodden.learn.sessions.address import SessionAddress
 from trodden.mcp.tools import hints, tool
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json
 from trodden.service.principals import Principal
 
 _NEW_ROUTES_NAMED = 50

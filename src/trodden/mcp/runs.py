@@ -12,12 +12,12 @@ from mcp.server import ServerRequestContext
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from msgspec.structs import replace
 
+from trodden.engine.jsonpath import Json
 from trodden.mcp.tools import Pending, Resumption, Start
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json
 from trodden.service.principals import Principal
 from trodden.service.runs.lifecycle import cancel_run, get_run, respond, start_run
-from trodden.service.runs.orders import Response, Responses
+from trodden.service.runs.requests import Response, Responses
 from trodden.service.runs.views import Requirement, Run, RunError
 from trodden.sites.formatting import printable
 
@@ -82,11 +82,11 @@ class ToolRun:
             return await self._step(self._take_elicited_answer)
         if isinstance(pending, Resumption):
             return await self._resume(pending)
-        order = pending.order
+        run_request = pending.request
         if self._asks_the_person:
-            order = replace(order, approve=False, interaction_mode="interactive")
-        wait = 0 if order.approve else _QUICK_READ_SECONDS
-        return await self._step(partial(start_run, self.principal, order, located=pending.located, wait=wait))
+            run_request = replace(run_request, approve=False, interaction_mode="interactive")
+        wait = 0 if run_request.approve else _QUICK_READ_SECONDS
+        return await self._step(partial(start_run, self.principal, run_request, located=pending.located, wait=wait))
 
     async def _resume(self, pending: Resumption) -> Run:
         run, answers = await self._step(partial(get_run, self.principal, pending.run_id)), pending.answers

@@ -5,9 +5,9 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import asdict
 
+from trodden.engine.jsonpath import Json
 from trodden.mcp.tools import fitted, hints, tool
 from trodden.model.errors import NotFound
-from trodden.model.jsonpath import Json
 from trodden.model.route import Route
 from trodden.ranking.routes import rank_routes, within_reach
 from trodden.replay.inputs import input_schema

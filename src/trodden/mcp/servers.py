@@ -9,6 +9,7 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 
 from trodden.config import logs
+from trodden.engine.jsonpath import Json
 from trodden.mcp import call_tools, search_tools, workflows
 from trodden.mcp.learn_tools import BROWSER_TOOLS
 from trodden.mcp.runs import ToolRun
@@ -17,7 +18,6 @@ from trodden.mcp.site_tools import listed_tools, site_tool
 from trodden.mcp.status import status
 from trodden.mcp.tools import Tool, as_text, fitted
 from trodden.model.errors import BadInput, NotFound, TroddenError
-from trodden.model.jsonpath import Json
 from trodden.service.principals import Principal
 from trodden.service.tools import visible_site
 from trodden.store.sites import StoredSite

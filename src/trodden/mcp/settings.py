@@ -5,9 +5,9 @@ from typing import Annotated
 from msgspec import Meta
 
 from trodden.config.settings import checked_changes
+from trodden.engine.jsonpath import Json
 from trodden.mcp.tools import hints, tool
 from trodden.model.errors import NotAllowed
-from trodden.model.jsonpath import Json
 from trodden.service.principals import Principal
 from trodden.sharing.publishing.modes import SWITCHES
 from trodden.store.preferences import load_settings

@@ -8,16 +8,16 @@ import msgspec
 from mcp import types
 
 from trodden.content.intents import read_intent
+from trodden.engine.jsonpath import Json
 from trodden.mcp.call_tools import RESULT_CHARACTERS, Approve, Select
 from trodden.mcp.search_tools import Intent
 from trodden.mcp.tools import Reply, Start, Tool, hints, tool
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json
 from trodden.ranking.index import RouteIndex
 from trodden.replay.inputs import input_schema
 from trodden.service.principals import Principal
 from trodden.service.runs.attempts import SECONDS
-from trodden.service.runs.orders import Order
+from trodden.service.runs.requests import RunRequest
 from trodden.service.tools import callable_routes, find_tool, tool_name
 from trodden.sites.catalog import Located, capability_id
 from trodden.store.sites import StoredSite
@@ -99,20 +99,20 @@ def tool_for(located: Located) -> Tool:
 
     def call(_: Principal, arguments: Mapping[str, Json]) -> Start:
         names = {alias: name for name, alias in aliases.items()}
-        order = {name: value for name in options if (value := arguments.get(name)) is not None} | {
+        request = {name: value for name in options if (value := arguments.get(name)) is not None} | {
             "capability": capability_id(located),
             "input": {names.get(name, name): value for name, value in arguments.items() if name not in options},
             "interactionMode": "unattended",  # This server has no tool to answer a question with.
             "maxCharacters": RESULT_CHARACTERS,
         }
-        return Start(_checked(order), located, can_resume=False, seconds=SECONDS["server"])
+        return Start(_checked(request), located, can_resume=False, seconds=SECONDS["server"])
 
     return Tool(definition, call)
 
 
-def _checked(order: Json) -> Order:
+def _checked(request: Json) -> RunRequest:
     try:
-        return msgspec.convert(order, Order)
+        return msgspec.convert(request, RunRequest)
     except msgspec.ValidationError as error:
         raise BadInput(f"{error}.") from None
 

@@ -1,10 +1,10 @@
 """The tool that tells an agent what state trodden and the workspace are in."""
 
 from trodden.auth.accounts import list_accounts
+from trodden.engine.jsonpath import Json
 from trodden.learn.sessions import client
 from trodden.learn.sessions.address import SessionAddress
 from trodden.mcp.tools import hints, tool
-from trodden.model.jsonpath import Json
 from trodden.service.health import check_health
 from trodden.service.principals import Principal
 from trodden.store.runs import usage_of

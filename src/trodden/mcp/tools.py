@@ -8,11 +8,11 @@ from typing import NamedTuple
 import msgspec
 from mcp import types
 
+from trodden.engine.jsonpath import Json
 from trodden.model.encoding import decode_json, encode_json
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json
 from trodden.service.principals import Principal
-from trodden.service.runs.orders import Order
+from trodden.service.runs.requests import RunRequest
 from trodden.service.runs.results import bounded
 from trodden.sites.catalog import Located
 
@@ -37,7 +37,7 @@ class _Pending:
 class Start(_Pending):
     """A tool's request to start a run, and to answer with what becomes of it."""
 
-    order: Order
+    request: RunRequest
     located: Located | None = None
     can_resume: bool = True
 

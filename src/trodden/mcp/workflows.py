@@ -6,11 +6,11 @@ from urllib.parse import unquote
 
 from mcp import types
 
+from trodden.engine.jsonpath import Json
 from trodden.graph.plans import plan_for
 from trodden.mcp.search_tools import outline, route_named
 from trodden.mcp.tools import as_text, fitted
 from trodden.model.errors import BadInput, NotFound
-from trodden.model.jsonpath import Json
 from trodden.replay.inputs import input_schema, reach
 from trodden.sharing.publishing.review import review
 from trodden.sites.details import edge_details, route_details

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from trodden.model.jsonpath import JsonPath, spell
+from trodden.engine.jsonpath import JsonPath, spell
 from trodden.model.route import Slot
 
 type EdgeType = Literal["list_detail", "pagination", "auth", "feeds"]

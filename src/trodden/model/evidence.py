@@ -4,10 +4,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from trodden.engine.jsonpath import Json, JsonPath
 from trodden.model.declared import Declared
 from trodden.model.edges import Source
 from trodden.model.excerpt import Excerpt
-from trodden.model.jsonpath import Json, JsonPath
 from trodden.model.privacy import Vocabulary
 from trodden.model.route import (
     Answer,

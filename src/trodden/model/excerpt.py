@@ -5,7 +5,7 @@ import zlib
 import msgspec
 from msgspec import Struct
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.model.route import Inputs
 
 

@@ -5,11 +5,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from trodden.engine.jsonpath import Json, JsonPath, spell
+from trodden.engine.templates import anonymous
 from trodden.engine.wrapper import Wrapper
-from trodden.model.jsonpath import Json, JsonPath, spell
 from trodden.model.schema import UNKNOWN, Schema
 from trodden.model.secrets import SecretKind
-from trodden.model.templates import anonymous
 
 type Kind = Literal["api", "page", "socket"]
 type Role = Literal["read", "write", "sign_in"]

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 
 class Schema(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -6,9 +6,9 @@ from itertools import islice
 
 from trodden.content.intents import Intent
 from trodden.content.terms import terms_of, words_of
+from trodden.engine.templates import PLACEHOLDER
 from trodden.model.route import Route
 from trodden.model.schema import UNKNOWN, Schema
-from trodden.model.templates import PLACEHOLDER
 from trodden.model.words import split_words
 
 MAX_ANSWER_FIELDS = 150

@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 
 from trodden.content.intents import Intent
 from trodden.content.terms import terms_of
+from trodden.engine.templates import match
 from trodden.indexer.describe.answers import content_of
 from trodden.indexer.describe.phrases import phrase_for
 from trodden.model.route import Route
-from trodden.model.templates import match
 from trodden.ranking.bm25 import Bm25
 from trodden.ranking.documents import FIELD_WEIGHTS, fields_of
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
+from trodden.engine.jsonpath import Json, spell
+from trodden.engine.templates import anonymous, parameter_names
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json, spell
 from trodden.model.route import Route
-from trodden.model.templates import anonymous, parameter_names
 from trodden.replay.inputs import input_named
 from trodden.sites.catalog import Located
 

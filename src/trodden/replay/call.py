@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from trodden.engine.errors import InvalidInput
+from trodden.engine.jsonpath import Json
 from trodden.engine.query import RowQuery, read_query
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json
 from trodden.model.urls import site_of
 from trodden.replay.transport import DirectTransport, Transport
 from trodden.sites.catalog import Located

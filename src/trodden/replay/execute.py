@@ -12,13 +12,13 @@ from trodden.engine.answers import Reply
 from trodden.engine.binding import Draft
 from trodden.engine.errors import CallError, InputRequired, InvalidInput, NotSent, Problem
 from trodden.engine.exact import as_text
+from trodden.engine.jsonpath import Json, JsonPath, with_value
 from trodden.engine.paging import Pager, check_not_made_up, rows_path
 from trodden.engine.query import RowQuery
 from trodden.engine.recipe import Given
 from trodden.graph.dependencies import recorded_values
 from trodden.model import gaps
 from trodden.model.errors import BadInput, NotAllowed, TroddenError
-from trodden.model.jsonpath import Json, JsonPath, with_value
 from trodden.replay import receipts
 from trodden.replay.actions import selected_action
 from trodden.replay.call import CallOptions

@@ -11,10 +11,10 @@ from msgspec import Struct
 from trodden.engine.binding import bind
 from trodden.engine.encoding import is_upload
 from trodden.engine.exact import as_text, parse_exactly
+from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, last_key, spell
 from trodden.engine.recipe import Input, Recipe
 from trodden.model.encoding import encode_json
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key, spell
 from trodden.model.route import Param, Route
 from trodden.model.schema import STRING, UNKNOWN, Schema, json_schema, type_of
 from trodden.model.site import SiteMap

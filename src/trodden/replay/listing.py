@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from trodden.engine.answers import Reply
 from trodden.engine.binding import Draft
 from trodden.engine.errors import InvalidInput, Problem
+from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, values_at
 from trodden.engine.paging import Pager, rows_path
 from trodden.engine.query import RowQuery, Selection
 from trodden.engine.recipe import Recipe
 from trodden.model.encoding import encode_json
 from trodden.model.errors import BadInput, TooLarge
-from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, values_at
 from trodden.replay.call import CallOptions
 from trodden.replay.masking import shown_of, token_mask
 from trodden.replay.result import Pages, Result

@@ -9,15 +9,15 @@ from trodden.content.spelling import id_kind
 from trodden.engine.binding import Draft, bind
 from trodden.engine.errors import InputRequired
 from trodden.engine.exact import as_text
+from trodden.engine.jsonpath import EACH_KEY, WILDCARDS, Json, JsonPath, last_key, leaves, values_at
 from trodden.engine.page import Page
 from trodden.engine.paging import Pager
 from trodden.engine.recipe import Given, Input, Producer, Recipe
 from trodden.engine.session import Session
+from trodden.engine.templates import match
 from trodden.graph.dependencies import recorded_values
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import EACH_KEY, WILDCARDS, Json, JsonPath, last_key, leaves, values_at
 from trodden.model.route import Route
-from trodden.model.templates import match
 from trodden.model.words import split_words, word_set
 from trodden.replay.inputs import WrongType, checked, input_named, schema_at, unknown_input
 

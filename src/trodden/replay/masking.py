@@ -7,8 +7,8 @@ from urllib.parse import quote, quote_plus, unquote
 from trodden.content.names import secret_kind
 from trodden.content.spelling import looks_random, string_format
 from trodden.engine.answers import Reply
+from trodden.engine.jsonpath import Json
 from trodden.model.encoding import encode_json
-from trodden.model.jsonpath import Json
 from trodden.model.secrets import Secret
 
 MASK = "********"

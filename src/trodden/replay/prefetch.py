@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from msgspec import Struct
 
 from trodden.engine.binding import bind
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.model.route import Route
 from trodden.replay.call import CallOptions
 from trodden.replay.execute import execute_exactly

@@ -11,7 +11,7 @@ from trodden.engine.binding import Draft
 from trodden.engine.encoding import WHOLE_BODY, is_upload
 from trodden.engine.exact import as_text
 from trodden.engine.http import Request, header
-from trodden.model.jsonpath import Json, last_key
+from trodden.engine.jsonpath import Json, last_key
 from trodden.replay.masking import MASK
 from trodden.replay.result import Preview
 from trodden.replay.session import WorkspaceSession

@@ -13,13 +13,13 @@ from trodden.engine.answers import Reply
 from trodden.engine.binding import Draft
 from trodden.engine.body_errors import BLANKS
 from trodden.engine.exact import as_text
+from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, last_key, values_at
 from trodden.engine.paging import rows_path
 from trodden.engine.query import RowQuery
 from trodden.engine.recipe import Input
 from trodden.engine.rows import Condition, cells
 from trodden.graph.dependencies import recorded_values
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key, values_at
 from trodden.model.route import Route, Selector, Slot
 from trodden.model.words import split_words
 from trodden.replay.inputs import checked, param_at

@@ -5,8 +5,8 @@ from typing import Literal, Self
 from msgspec import Struct
 
 from trodden.engine.errors import Problem
+from trodden.engine.jsonpath import Json
 from trodden.engine.paging import Stop
-from trodden.model.jsonpath import Json
 
 type Status = Literal[
     "succeeded", "dry_run", "input_required", "approval_required", "sign_in_required", "failed", "outcome_unknown"

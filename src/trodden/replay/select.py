@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from trodden.engine.jsonpath import EACH_ITEM, Json
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import EACH_ITEM, Json
 
 type Selection = dict[str, Selection]
 """The keys to keep, each with what to keep of its value. An empty one keeps all."""

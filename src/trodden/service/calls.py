@@ -6,9 +6,9 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from trodden.engine.jsonpath import EACH_ITEM, Json, values_at
 from trodden.engine.query import RowQuery
 from trodden.engine.recipe import Recipe
-from trodden.model.jsonpath import EACH_ITEM, Json, values_at
 from trodden.replay.call import Call
 from trodden.replay.execute import execute, execute_for_rows
 from trodden.replay.listing import KeptRows, RowStream, list_path

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.model.route import Effect, Route
 from trodden.replay.inputs import input_schema
 from trodden.sites.catalog import Located, capability_id, in_order

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from trodden.config.settings import Settings, checked_changes
+from trodden.engine.jsonpath import Json
 from trodden.model.errors import NotAllowed
-from trodden.model.jsonpath import Json
 from trodden.store.keys import RIGHTS, Right
 from trodden.store.network_rules import NetworkRules
 from trodden.store.preferences import change_settings

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from msgspec import Struct
 
+from trodden.engine.jsonpath import Json
 from trodden.model.errors import NotFound
-from trodden.model.jsonpath import Json
 from trodden.model.route import Route
 from trodden.model.schema import json_schema
 from trodden.model.urls import site_of

@@ -6,9 +6,9 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from trodden.engine.jsonpath import Json, last_key
 from trodden.engine.wrapper import Wrapper
 from trodden.model.edges import Graph
-from trodden.model.jsonpath import Json, last_key
 from trodden.model.route import Answer, Credential, Effect, Encoding, FormField, Kind, Place, Route, Selector, Slot
 from trodden.model.schema import UNKNOWN, Schema
 from trodden.model.secrets import SecretKind, pointer_to

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from trodden.content.bodies import legacy_charset
+from trodden.engine.jsonpath import Json
+from trodden.engine.templates import PLACEHOLDER, parameter_names
 from trodden.engine.wrapper import PageLayout
-from trodden.model.jsonpath import Json
 from trodden.model.route import Route, Selector, Slot, route_id
 from trodden.model.schema import Schema
-from trodden.model.templates import PLACEHOLDER, parameter_names
 from trodden.model.urls import origin_of
 from trodden.sites.selectors import is_css_selector
 

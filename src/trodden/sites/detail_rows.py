@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from trodden.engine.jsonpath import spell
 from trodden.engine.wrapper import PageColumn, PageLayout
 from trodden.model.edges import Edge
-from trodden.model.jsonpath import spell
 from trodden.model.route import Answer, Param, Route
 from trodden.model.schema import Schema
 from trodden.model.site import SiteMap

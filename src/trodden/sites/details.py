@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import msgspec
 
+from trodden.engine.jsonpath import Json, spell
 from trodden.engine.recipe import Producer, Recipe
 from trodden.graph.plans import plan_for
 from trodden.model.edges import Edge
-from trodden.model.jsonpath import Json, spell
 from trodden.model.schema import json_schema
 from trodden.sites.catalog import Located, capability_id, summarize
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from msgspec import Struct, convert
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.store.rows import Table, new_id
 from trodden.store.sql import given, where
 from trodden.store.workspace import Store, Workspace

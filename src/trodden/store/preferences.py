@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import msgspec
 
 from trodden.config.settings import Settings, checked_changes
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.store.rows import Table
 from trodden.store.workspace import Workspace
 

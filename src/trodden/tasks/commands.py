@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from trodden.content.names import secret_kind
 from trodden.engine.exact import as_text
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.model.route import Route
 from trodden.replay.masking import MASK
 from trodden.replay.result import Offer

@@ -17,9 +17,11 @@ from trodden.content.pages import read_page
 from trodden.content.terms import stem
 from trodden.engine.errors import CallError, Problem
 from trodden.engine.http import Response
+from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, leaves, values_at
 from trodden.engine.page import Page
 from trodden.engine.paging import rows_path
 from trodden.engine.recipe import Recipe
+from trodden.engine.templates import match
 from trodden.indexer.roles.known import KnownRoutes
 from trodden.indexer.roles.requests import may_change
 from trodden.learn.sessions import client
@@ -28,9 +30,7 @@ from trodden.lookup.sources import Source
 from trodden.lookup.words import nouns
 from trodden.model.errors import TroddenError
 from trodden.model.exchange import Exchange
-from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, leaves, values_at
 from trodden.model.route import Route
-from trodden.model.templates import match
 from trodden.model.urls import host_of, origin_of, site_of
 from trodden.replay.call import Call
 from trodden.replay.execute import execute
@@ -84,8 +84,14 @@ def from_menu(workspace: Workspace, call: Call, site: StoredSite) -> Result | No
     fetched, page = fetch(workspace, url, call.options)
     if not (fetched.ok and page and read_page(page.html, page.url).has_data):
         return None
-    about = {"rung": "menu", "http_status": fetched.http_status, "command": shlex.join(["trodden", "fetch", url])}
-    return Result.of(markdown_of(page.html, page.url), **about, requests=1, complete=False if _goes_on(page) else None)
+    return Result.of(
+        markdown_of(page.html, page.url),
+        rung="menu",
+        http_status=fetched.http_status,
+        command=shlex.join(["trodden", "fetch", url]),
+        requests=1,
+        complete=False if _goes_on(page) else None,
+    )
 
 
 def looks_like_an_api(url: str) -> bool:

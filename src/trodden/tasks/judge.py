@@ -10,11 +10,11 @@ from trodden.content.spelling import id_kind
 from trodden.content.terms import stem
 from trodden.engine import rows as row_tools
 from trodden.engine.exact import as_text
+from trodden.engine.jsonpath import EACH_ITEM, WILDCARDS, Json, JsonPath, leaves, values_at
 from trodden.engine.rows import Condition, as_number, as_time
 from trodden.lookup.links import Link, target_of
 from trodden.lookup.sources import TYPE_KEYS
 from trodden.lookup.words import Words, is_among, is_form_of, is_participle, nouns, says
-from trodden.model.jsonpath import EACH_ITEM, WILDCARDS, Json, JsonPath, leaves, values_at
 from trodden.model.words import split_words, word_set
 from trodden.tasks.plans import Mention, Plan
 from trodden.tasks.question import TIME, Bound, Order, Question, Term

@@ -15,15 +15,15 @@ from trodden.content.names import singular
 from trodden.content.spelling import id_kind
 from trodden.engine.errors import Problem
 from trodden.engine.exact import as_text
+from trodden.engine.jsonpath import Json
+from trodden.engine.templates import match
 from trodden.lookup.index import SiteIndex
 from trodden.lookup.inputs import Input, scope_key
 from trodden.lookup.sources import Source
 from trodden.lookup.things import Thing, thing_of
 from trodden.lookup.words import is_among, nouns
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json
 from trodden.model.route import Route
-from trodden.model.templates import match
 from trodden.ranking.routes import rank_routes
 from trodden.replay.call import Call
 from trodden.replay.execute import execute

@@ -9,13 +9,13 @@ from typing import NamedTuple
 from trodden.content.names import singular
 from trodden.content.spelling import id_kind
 from trodden.engine.exact import as_text
+from trodden.engine.jsonpath import Json
+from trodden.engine.templates import parameter_names
 from trodden.lookup.index import SiteIndex
 from trodden.lookup.inputs import Input, scope_key
 from trodden.lookup.sources import PLUMBING, Source, is_item, kind_of
 from trodden.lookup.things import Thing
 from trodden.lookup.words import distance, is_among, is_form_of, is_participle, nouns, says
-from trodden.model.jsonpath import Json
-from trodden.model.templates import parameter_names
 from trodden.model.words import word_set
 from trodden.tasks.question import Question, Term
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
+from trodden.engine.jsonpath import EACH_ITEM, WILDCARDS, Json, JsonPath, spell, values_at, with_value
 from trodden.lookup.words import Words, nouns
-from trodden.model.jsonpath import EACH_ITEM, WILDCARDS, Json, JsonPath, spell, values_at, with_value
 from trodden.model.words import word_set
 from trodden.replay.result import Result
 from trodden.replay.select import read_paths, select

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from trodden.content.pages.reading import read_page
 from trodden.engine.embedded import as_document
+from trodden.engine.jsonpath import Json, JsonPath
 from trodden.model.evidence import Snapshot
-from trodden.model.jsonpath import Json, JsonPath
 
 _MAX_DEPTH = 3
 

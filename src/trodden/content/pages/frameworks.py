@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from trodden.content.pages.literals import bracketed, json_value
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 MAX_VALUES = 100_000
 MAX_DEPTH = 40

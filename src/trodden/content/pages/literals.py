@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from trodden.engine.exact import parse_exactly
+from trodden.engine.jsonpath import Json
 from trodden.model.exchange import MAX_NESTING
-from trodden.model.jsonpath import Json
 
 MAX_JAVASCRIPT_CHARACTERS = 128 * 1024
 

@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from trodden.engine.forms import Form
+from trodden.engine.jsonpath import Json
 from trodden.model.evidence import Snapshot
-from trodden.model.jsonpath import Json
 
 type Row = dict[str, str | None]
 

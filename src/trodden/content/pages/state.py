@@ -9,8 +9,8 @@ from selectolax.lexbor import LexborHTMLParser
 from trodden.content.pages.frameworks import flight_stream, unflattened
 from trodden.content.pages.literals import MAX_JAVASCRIPT_CHARACTERS, bracketed, json_value, literal_value
 from trodden.engine.flight import flight_props
+from trodden.engine.jsonpath import Json, leaves
 from trodden.engine.wrapper import unused_name
-from trodden.model.jsonpath import Json, leaves
 from trodden.model.words import split_words, word_set
 
 MAX_ENTRIES = 30

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from uuid import NAMESPACE_URL, uuid5
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 type Record = dict[str, Json]
 

@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 
 import yaml
 
+from trodden.engine.jsonpath import Json
 from trodden.exports.openapi.combining import combined
 from trodden.exports.openapi.links import links_of
 from trodden.exports.openapi.operations import operation_of
 from trodden.exports.openapi.positions import Position, positions_of
 from trodden.exports.openapi.security import Schemes
 from trodden.model.edges import Edge
-from trodden.model.jsonpath import Json
 from trodden.model.site import SiteMap
 from trodden.sharing.manifest import manifest_of
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 type Operation = dict[str, Json]
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
+from trodden.engine.jsonpath import EACH_ITEM, EACH_KEY, EACH_VALUE, Json, with_value
 from trodden.exports.openapi.operations import INPUTS_MEMBER
 from trodden.exports.openapi.positions import Position
 from trodden.model.edges import Binding, Edge, Source
-from trodden.model.jsonpath import EACH_ITEM, EACH_KEY, EACH_VALUE, Json, with_value
 from trodden.model.route import WHOLE_BODY, Route, Slot
 
 _PURPOSES = {

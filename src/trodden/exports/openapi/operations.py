@@ -4,9 +4,9 @@ import re
 from http import HTTPStatus
 
 from trodden.content.operations import persisted_id
+from trodden.engine.jsonpath import Json
 from trodden.engine.xmldata import Layout, local_name, write_xml
 from trodden.exports.openapi.positions import Position
-from trodden.model.jsonpath import Json
 from trodden.model.route import ANY_METHOD, WHOLE_BODY, Answer, Param, Route
 from trodden.model.schema import STRING, UNKNOWN, Schema, json_schema
 

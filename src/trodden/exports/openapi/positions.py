@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from trodden.engine.templates import PLACEHOLDER, parameter_names
 from trodden.model.route import Route
-from trodden.model.templates import PLACEHOLDER, parameter_names
 from trodden.model.words import split_words
 
 _METHODS_WITH_A_SLOT = frozenset({"GET", "PUT", "POST", "DELETE", "OPTIONS", "HEAD", "PATCH", "TRACE"})

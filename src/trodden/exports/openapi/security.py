@@ -3,7 +3,7 @@
 import re
 from itertools import count
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.model.route import Credential, Route
 
 

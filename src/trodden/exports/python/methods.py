@@ -3,11 +3,11 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from trodden.engine.jsonpath import EACH_ITEM, JsonPath
 from trodden.exports.inputs import arguments_of
 from trodden.exports.python.source import INDENT, Bracketed, Code, Names, call, docstring, lines, mapping, string
 from trodden.exports.python.table import Table, answers_html, is_event_stream
 from trodden.exports.python.types import AnswerTypes, argument_type
-from trodden.model.jsonpath import EACH_ITEM, JsonPath
 from trodden.model.route import Route
 from trodden.model.schema import UNKNOWN, Schema
 

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.model.words import split_words
 
 WIDTH = 120

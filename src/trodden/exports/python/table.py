@@ -5,10 +5,10 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
+from trodden.engine.jsonpath import Json
 from trodden.engine.recipe import Input, Recipe, SecretRef
 from trodden.exports.inputs import password_login
 from trodden.exports.python.source import Bracketed, Code, Names, call, lines, literal, mapping, prefixed, snake_case
-from trodden.model.jsonpath import Json
 from trodden.model.route import Route
 from trodden.model.site import SiteMap
 

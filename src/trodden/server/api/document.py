@@ -3,7 +3,7 @@
 from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.server.api.errors import Refusal
 from trodden.server.api.guards import is_open_to_all
 from trodden.server.api.routing import COMPONENTS, schema_of

@@ -14,9 +14,9 @@ import msgspec
 from fastapi import APIRouter, Depends, Request, Response
 from msgspec import Struct
 
+from trodden.engine.jsonpath import Json
 from trodden.model.encoding import decode_json, encode_json
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json
 from trodden.server.api.errors import UnknownArgument
 
 COMPONENTS = "x-components"

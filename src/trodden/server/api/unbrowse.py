@@ -6,18 +6,18 @@ from fastapi import Header
 from msgspec import Struct, field
 from msgspec.structs import asdict
 
+from trodden.engine.jsonpath import Json
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json
 from trodden.server.api.authentication import PROOF_FORMAT, PROOF_SECONDS, SIGNED_LINES
 from trodden.server.api.routing import Router
-from trodden.service.runs.orders import Order, Text
+from trodden.service.runs.requests import RunRequest, Text
 
 DeadlineMilliseconds = Annotated[int, Header(alias="x-unbrowse-deadline-ms", ge=5000, le=300_000)]
 
 router = Router(tags=["contract"])
 
 
-class RunBody(Order, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class RunBody(RunRequest, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A `task` in words, or a `capability` by id."""
 
     capability_id: Text | None = None
@@ -31,17 +31,17 @@ class RunBody(Order, frozen=True, kw_only=True, forbid_unknown_fields=True):
         notes = {"authorizationRef": self.authorization_ref, "executionPlane": self.execution_plane}
         return {label: note for label, note in notes.items() if note}
 
-    def as_request(self, key_in_header: str | None) -> Order:
+    def as_request(self, key_in_header: str | None) -> RunRequest:
         """The request, with one spelling of its capability and of its idempotency key."""
         keys = {key for key in (key_in_header, self.idempotency_key, self.camel_idempotency_key) if key}
         if len(keys) > 1:
             raise BadInput("The idempotency keys in the header and the body differ. Give one, or the same in both.")
-        fields = {name: value for name, value in asdict(self).items() if name in Order.__struct_fields__}
+        fields = {name: value for name, value in asdict(self).items() if name in RunRequest.__struct_fields__}
         chosen: dict[str, Json] = {
             "capability": self.capability or self.capability_id,
             "idempotency_key": min(keys, default=None),
         }
-        return Order(**fields | chosen)
+        return RunRequest(**fields | chosen)
 
 
 class Hole(Struct, frozen=True):

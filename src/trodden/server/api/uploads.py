@@ -10,9 +10,9 @@ from itertools import chain
 from fastapi import Request
 from python_multipart.multipart import parse_options_header
 
+from trodden.engine.jsonpath import Json
 from trodden.learn.recordings import Recording
 from trodden.model.errors import BadInput, TooLarge
-from trodden.model.jsonpath import Json
 from trodden.server.api.errors import UnknownArgument
 from trodden.server.api.streams import Part, as_file, body_chunks, form_parts
 

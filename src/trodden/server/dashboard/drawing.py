@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from trodden.engine.templates import parameter_names
 from trodden.model.edges import Edge, EdgeType
 from trodden.model.route import Route
 from trodden.model.site import SiteMap
-from trodden.model.templates import parameter_names
 
 BOX_WIDTH, BOX_HEIGHT = 250, 26
 _COLUMN, _ROW, _MARGIN = BOX_WIDTH + 56, BOX_HEIGHT + 6, 4

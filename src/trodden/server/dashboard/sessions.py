@@ -15,7 +15,7 @@ from fastapi import Depends, Request, Response
 from trodden.learn.recordings import Submission
 from trodden.model.errors import TroddenError
 from trodden.service.principals import AccessPolicy, Principal
-from trodden.service.runs.orders import Order
+from trodden.service.runs.requests import RunRequest
 from trodden.store.keys import find_key
 from trodden.store.workspace import Store
 
@@ -31,7 +31,7 @@ class NotSignedIn(TroddenError):
 
 
 class Asked(NamedTuple):
-    order: Order
+    request: RunRequest
     page: str
     """The path of the page that shows its answer."""
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from trodden.engine.exact import as_text
 from trodden.engine.formats import flatten
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.service.watches.changes import ChangedRow
 
 ROWS_SHOWN = 200

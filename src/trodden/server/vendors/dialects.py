@@ -7,7 +7,7 @@ import msgspec
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.server.api.errors import Fault, Refusal
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.server.api.routing import Router
 from trodden.server.vendors.callers import Reading, documents_of, read_all
 from trodden.server.vendors.options import (

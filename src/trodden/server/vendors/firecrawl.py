@@ -8,9 +8,9 @@ from msgspec import field
 
 from trodden.content.terms import terms_of
 from trodden.engine.errors import Problem
+from trodden.engine.jsonpath import Json
 from trodden.learn.sessions.client import page_url
 from trodden.model.errors import Conflict, NotFound
-from trodden.model.jsonpath import Json
 from trodden.server.api.authentication import Caller
 from trodden.server.api.routing import Router
 from trodden.server.vendors.callers import Reading, documents_of, matcher, read_all

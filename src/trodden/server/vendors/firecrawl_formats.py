@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from msgspec import Struct, field
 from selectolax.lexbor import LexborHTMLParser
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.server.vendors.options import (
     NO_BROWSER,
     NO_MODEL,

@@ -4,8 +4,8 @@ import time
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
+from trodden.engine.jsonpath import Json
 from trodden.learn.sessions.client import page_url
-from trodden.model.jsonpath import Json
 from trodden.model.urls import host_of
 from trodden.server.api.routing import Router
 from trodden.server.vendors.callers import Reading, documents_of, matcher, read_all

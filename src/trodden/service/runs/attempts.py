@@ -40,7 +40,7 @@ class Attempt:
         self._answered = list(answered)
         self._released = self._sent = False
         record.holder = this_process()
-        record.due_at = time.time() + SECONDS[record.order.egress] + _SLACK_SECONDS
+        record.due_at = time.time() + SECONDS[record.request.egress] + _SLACK_SECONDS
 
     def start(self, located: Located | None = None) -> None:
         _live[self._address] = self
@@ -111,25 +111,25 @@ class Attempt:
         return record.run.finish("failed", RunError(error.code, str(error)))
 
     def _options(self) -> CallOptions:
-        order, policy = self.record.order, self.principal.policy
+        request, policy = self.record.request, self.principal.policy
         # What the caller sends itself is no matter for the daemon's network rules.
-        is_direct = order.egress == "server"
+        is_direct = request.egress == "server"
         scopes = [policy.only_sites] if is_direct and policy.only_sites else []
-        if order.allowed_destinations is not None:
-            scopes.append(frozenset(map(site_of, order.allowed_destinations)))
-        most = order.budget.max_operations
+        if request.allowed_destinations is not None:
+            scopes.append(frozenset(map(site_of, request.allowed_destinations)))
+        most = request.budget.max_operations
         left = None if most is None else most - self.record.run.cost.calls
-        is_unbounded = is_direct and most is None and order.allowed_destinations is None
+        is_unbounded = is_direct and most is None and request.allowed_destinations is None
         return CallOptions(
-            account=order.account or next(iter(order.account_refs), ""),
-            max_age=0 if order.fresh else order.max_age,
+            account=request.account or next(iter(request.account_refs), ""),
+            max_age=0 if request.fresh else request.max_age,
             may_race=is_unbounded,
-            may_browse=is_unbounded and policy.may_browse and order.browser,
-            all_pages=order.all_pages,
-            trim=order.trim and not order.paths,
-            rows=order.rows,
-            select=order.paths if order.rows else (),
-            timeout=SECONDS[order.egress],
+            may_browse=is_unbounded and policy.may_browse and request.browser,
+            all_pages=request.all_pages,
+            trim=request.trim and not request.paths,
+            rows=request.rows,
+            select=request.paths if request.rows else (),
+            timeout=SECONDS[request.egress],
             public_only=is_direct and policy.public_only,
             transport=BoundedTransport(DirectTransport() if is_direct else self.client, scopes, left, self._stopped),
             before_write=self._before_write,
@@ -159,7 +159,7 @@ def wind_down(store: Store, seconds: float) -> None:
     """Give the runs time to end before the process does. The rest are taken up by whoever next asks for them."""
     deadline, attempts = time.monotonic() + seconds, attempts_in(store)
     for attempt in attempts:
-        if attempt.record.order.egress == "server":
+        if attempt.record.request.egress == "server":
             attempt.wait(deadline - time.monotonic())
     for attempt in attempts:
         attempt.release()

@@ -67,7 +67,7 @@ class Report(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rena
 def step_of(principal: Principal, run: Run) -> Step | Run:
     """What its caller is to be told: the requests to send, if the run waits for any."""
     attempt = attempt_at(principal.workspace, run.run_id)
-    if run.status == "working" and attempt and attempt.record.order.egress == "client":
+    if run.status == "working" and attempt and attempt.record.request.egress == "client":
         return _handed_out(attempt) if attempt.principal.id == principal.id else run
     return run
 
@@ -100,7 +100,7 @@ def close(principal: Principal, egress_id: str) -> None:
 
 
 def _attempt(principal: Principal, egress_id: str) -> Attempt | None:
-    if load_record(principal.workspace, egress_id).order.egress != "client":
+    if load_record(principal.workspace, egress_id).request.egress != "client":
         raise NotFound("That run has no egress. Start one with `egress` set to `client`.")
     get_run(principal, egress_id)  # It takes up one that a crash left.
     attempt = attempt_at(principal.workspace, egress_id)

@@ -15,8 +15,8 @@ from trodden.replay.select import read_paths
 from trodden.service.principals import Principal
 from trodden.service.runs import questions
 from trodden.service.runs.attempts import Attempt, attempt_at, attempts_in
-from trodden.service.runs.orders import Order, Responses
 from trodden.service.runs.records import Record, StaleRevision, find_record, load_record, save
+from trodden.service.runs.requests import Responses, RunRequest
 from trodden.service.runs.transports import CANCELLED
 from trodden.service.runs.views import Run, RunError, new_run, now
 from trodden.service.tools import locate
@@ -57,7 +57,7 @@ class Quarantined(Conflict):
 
 def start_run(
     principal: Principal,
-    order: Order,
+    request: RunRequest,
     *,
     located: Located | None = None,
     wait: float = WAIT_SECONDS,
@@ -67,11 +67,11 @@ def start_run(
 
     `located` saves looking up the capability.
     """
-    workspace, key = principal.workspace, order.idempotency_key
-    record = _new_record(principal, order, notes)
+    workspace, key = principal.workspace, request.idempotency_key
+    record = _new_record(principal, request, notes)
     if key and (twin := find_record(workspace, record.run.run_id)):
         return _same_run(principal, twin, record, wait)
-    if located := _checked(workspace, order, located):
+    if located := _checked(workspace, request, located):
         record.pin(located)
     attempt = Attempt(principal, record)
     if key or runs.quota_of(workspace) is not None:
@@ -123,29 +123,33 @@ def cancel_run(principal: Principal, run_id: str) -> Run:
     return get_run(principal, run_id, wait=1)
 
 
-def _new_record(principal: Principal, order: Order, notes: Mapping[str, str]) -> Record:
-    name, key = principal.workspace.name, order.idempotency_key
-    order = replace(order, idempotency_key=None)
+def _new_record(principal: Principal, request: RunRequest, notes: Mapping[str, str]) -> Record:
+    name, key = principal.workspace.name, request.idempotency_key
+    request = replace(request, idempotency_key=None)
     run = new_run(f"run_{_hash([name, key])[:32]}" if key else new_id("run"), name, principal.id)
     run.note("RunAccepted", actor=principal.id, **notes)
-    inputs = dict(order.input)
+    inputs = dict(request.input)
     return Record(
-        run=run, order=replace(order, input={}), order_hash=_hash(order), inputs=inputs, approved=order.approve
+        run=run,
+        request=replace(request, input={}),
+        request_hash=_hash(request),
+        inputs=inputs,
+        approved=request.approve,
     )
 
 
-def _checked(workspace: Workspace, order: Order, located: Located | None) -> Located | None:
-    """Raises for what can be refused before a run exists. Returns the route, where the order names one."""
-    if bool(order.task) == bool(order.capability):
+def _checked(workspace: Workspace, request: RunRequest, located: Located | None) -> Located | None:
+    """Raises for what can be refused before a run exists. Returns the route, where the request names one."""
+    if bool(request.task) == bool(request.capability):
         raise BadInput("Give a `task` in words or a `capability` by its id, and not both.")
-    read_paths(order.paths)
-    for url in filter(None, (order.target_url, *(order.allowed_destinations or ()))):
+    read_paths(request.paths)
+    for url in filter(None, (request.target_url, *(request.allowed_destinations or ()))):
         site_of(url)
-    if order.account_refs and not set(order.account_refs) <= {login.ref for login in list_logins(workspace)}:
+    if request.account_refs and not set(request.account_refs) <= {login.ref for login in list_logins(workspace)}:
         raise NotFound("The vault has no login under one of `accountRefs`. GET /api/v1/logins lists them.")
     if sum(each.principal.workspace is workspace for each in attempts_in(workspace.store)) >= MOST_AT_ONCE:
         raise TooManyRuns(f"This workspace has {MOST_AT_ONCE} runs at work. Wait for one to end, or cancel it.")
-    located = located or (locate(workspace, order.capability) if order.capability else None)
+    located = located or (locate(workspace, request.capability) if request.capability else None)
     if located and located.route.disabled:
         raise Quarantined(f"{located.route.name} is disabled. `trodden edit {located.route.id} --enable` turns it on.")
     return located
@@ -159,7 +163,7 @@ def check_quota(workspace: Workspace) -> None:
 
 
 def _same_run(principal: Principal, earlier: Record, later: Record, wait: float) -> Run:
-    if earlier.order_hash != later.order_hash:
+    if earlier.request_hash != later.request_hash:
         raise KeyReused("That idempotency key belongs to a different request. Give each request a key of its own.")
     return get_run(principal, earlier.run.run_id, wait=wait)
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from msgspec import structs
 
 from trodden.auth.accounts import account_for
+from trodden.engine.jsonpath import Json, JsonPath
 from trodden.learn.sessions.client import page_url
-from trodden.model.jsonpath import Json, JsonPath
 from trodden.replay.call import Call, CallOptions
 from trodden.replay.listing import list_path
 from trodden.replay.result import Offer, Result
@@ -53,9 +53,9 @@ def enter_result(workspace: Workspace, record: Record, result: Result) -> None:
         return questions.ask(record, locate(workspace, record.route_id, site=record.site).route, result)
     run.complete, run.warnings = result.complete, list(result.warnings) or None
     if problem and not result.pages:
-        run.result = bounded(as_object(result.data), record.order.max_characters)
+        run.result = bounded(as_object(result.data), record.request.max_characters)
     else:
-        set_result(run, result.data, record.order)
+        set_result(run, result.data, record.request)
     if run.truncated and run.complete:
         run.complete = False
     run.truncated = run.truncated or (result.pages is not None and not result.complete) or None
@@ -78,9 +78,9 @@ def note_dispatch(record: Record) -> None:
 
 
 def _answer_task(workspace: Workspace, record: Record, options: CallOptions) -> Result:
-    order, run = record.order, record.run
-    url = page_url(order.target_url) if order.target_url else ""
-    result = perform(workspace, Call(task=order.task or "", url=url, inputs=record.inputs, options=options))
+    request, run = record.request, record.run
+    url = page_url(request.target_url) if request.target_url else ""
+    result = perform(workspace, Call(task=request.task or "", url=url, inputs=record.inputs, options=options))
     age = "" if result.age_seconds is None else f", {result.age_seconds:.0f} s old"
     served = [f"{result.rung}: answered in {result.milliseconds:.0f} ms{age}."] if result.rung else []
     run.routing_explanation = [*result.tried, *served]
@@ -90,7 +90,7 @@ def _answer_task(workspace: Workspace, record: Record, options: CallOptions) -> 
     if result.route:
         record.pin(find_route(workspace, f"{result.site}/{result.route}"))
         record.inputs = result.inputs
-    return result if result.rung else structs.replace(result, data=_suggestions(workspace, result, order.target_url))
+    return result if result.rung else structs.replace(result, data=_suggestions(workspace, result, request.target_url))
 
 
 def _items_at(workspace: Workspace, record: Record, result: Result) -> JsonPath | None:

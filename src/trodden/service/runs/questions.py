@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from trodden.auth.logins import save_login
 from trodden.content.names import secret_kind
+from trodden.engine.jsonpath import Json
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json
 from trodden.model.route import Route
 from trodden.replay.result import Missing, Result
-from trodden.service.runs.orders import Response, Responses
 from trodden.service.runs.records import Record, StaleRevision
+from trodden.service.runs.requests import Response, Responses
 from trodden.service.runs.views import Option, Requirement, Run, RunError, SignIn, now
 from trodden.store.workspace import Workspace
 
@@ -49,7 +49,7 @@ def ask(record: Record, route: Route, result: Result) -> None:
         record.shown_account = result.request.account if result.request else ""
     if result.status == "sign_in_required":
         run.sign_in = SignIn(route.origin, run.requirements[-1].id, route.origin, run.requirements[-1].reason)
-    if record.order.interaction_mode == "unattended":
+    if record.request.interaction_mode == "unattended":
         run.finish("failed", RunError(problem.code, problem.message))
 
 

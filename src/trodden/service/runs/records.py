@@ -1,11 +1,11 @@
 """All that is kept of a run, sealed."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
+from trodden.engine.jsonpath import Json
 from trodden.model.errors import Conflict, NotFound
-from trodden.model.jsonpath import Json
-from trodden.service.runs.orders import Order
+from trodden.service.runs.requests import RunRequest
 from trodden.service.runs.views import Run
 from trodden.sites.catalog import Located, capability_id
 from trodden.store.runs import count_call, load_run, save_run
@@ -21,9 +21,9 @@ class StaleRevision(Conflict):
 
 class Record(Struct, kw_only=True, omit_defaults=True):
     run: Run
-    order: Order
+    request: RunRequest = field(name="order")
     """Without its inputs."""
-    order_hash: str
+    request_hash: str = field(name="order_hash")
     inputs: dict[str, Json] = {}
     """Dropped when the run ends, since one may be a password."""
     site: str = ""

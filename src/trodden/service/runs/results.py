@@ -6,25 +6,25 @@ from itertools import accumulate, islice
 import msgspec
 
 from trodden.engine.formats import Format, format_rows
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.replay.select import read_paths, select
-from trodden.service.runs.orders import Order
+from trodden.service.runs.requests import RunRequest
 from trodden.service.runs.views import Run
 
 _CHARACTERS_FOR_AN_ITEM = 200
 _KEYS_FOR_AN_ITEM = 20
 
 
-def set_result(run: Run, data: Json, order: Order) -> None:
+def set_result(run: Run, data: Json, request: RunRequest) -> None:
     """Make the data the run's result. A list goes under `items`, and paths to select may begin there or in the list."""
-    if order.format not in (None, "json") and isinstance(data, list):
-        return _set_text(run, data, order.format, order.max_characters)
-    if not order.rows and (paths := read_paths(order.paths)):
+    if request.format not in (None, "json") and isinstance(data, list):
+        return _set_text(run, data, request.format, request.max_characters)
+    if not request.rows and (paths := read_paths(request.paths)):
         from_outside = all(keys[:1] == ("items",) for keys in paths.values())
         data, unmatched = select(as_object(data) if from_outside else data, paths)
         run.select_missing = list(unmatched) or None
     whole = as_object(data)
-    run.result = bounded(whole, order.max_characters)
+    run.result = bounded(whole, request.max_characters)
     run.truncated = run.result is not whole or None
     return None
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.replay.result import Preview
 
 type Status = Literal["working", "input_required", "succeeded", "failed", "outcome_unknown", "cancelled", "expired"]

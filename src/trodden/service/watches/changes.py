@@ -10,7 +10,7 @@ from msgspec import Struct
 from trodden.content.names import secret_kind
 from trodden.engine.exact import as_text
 from trodden.engine.formats import flatten
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 
 type Key = tuple[str, ...]
 type _Cells = dict[str, str]

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from trodden.engine.formats import flatten
+from trodden.engine.jsonpath import Json
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json
 from trodden.replay.call import Call, CallOptions, row_query
 from trodden.replay.result import Result
 from trodden.replay.verify import Verdict, verify

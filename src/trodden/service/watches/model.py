@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.service.watches.changes import Changes
 from trodden.sites.formatting import counted
 from trodden.store.network_rules import NetworkRules

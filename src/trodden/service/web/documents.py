@@ -7,8 +7,8 @@ from trodden.content.markdown import markdown_of_data
 from trodden.content.pages import Page, read_page
 from trodden.content.terms import terms_of
 from trodden.engine.answers import Reply
+from trodden.engine.jsonpath import Json
 from trodden.engine.page import Page as Markup
-from trodden.model.jsonpath import Json
 from trodden.replay.masking import shown_of
 
 _PASSAGE_CHARACTERS = 500

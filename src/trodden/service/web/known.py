@@ -6,9 +6,9 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from trodden.engine.binding import bind
 from trodden.engine.exact import as_text
-from trodden.model.jsonpath import Json, values_at
+from trodden.engine.jsonpath import Json, values_at
+from trodden.engine.templates import match, parameter_names
 from trodden.model.route import Route
-from trodden.model.templates import match, parameter_names
 from trodden.model.urls import origin_of
 from trodden.replay.inputs import input_named
 from trodden.sites.catalog import Located

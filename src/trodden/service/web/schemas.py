@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from trodden.engine.exact import as_text
+from trodden.engine.jsonpath import Json
 from trodden.engine.rows import as_number
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json
 from trodden.model.words import split_words, word_set
 
 _DEEPEST = 12

@@ -12,11 +12,11 @@ from trodden.content.markdown import markdown_of_data
 from trodden.engine.binding import bind
 from trodden.engine.errors import CallError
 from trodden.engine.exact import as_text
+from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, last_key, values_at
 from trodden.engine.paging import rows_path
 from trodden.engine.recipe import Input
+from trodden.engine.templates import fill
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import EACH_ITEM, Json, JsonPath, last_key, values_at
-from trodden.model.templates import fill
 from trodden.model.urls import host_of, site_of
 from trodden.model.words import split_words, word_set
 from trodden.replay.searxng import search_the_web

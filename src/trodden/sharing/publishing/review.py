@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
+from trodden.engine.jsonpath import Json, leaves, spell
 from trodden.model.errors import BadInput, Conflict
-from trodden.model.jsonpath import Json, leaves, spell
 from trodden.model.publishing import Decision
 from trodden.sharing.manifest import Manifest, SharedRoute
 from trodden.sharing.publishing.gates import ReviewState, Verdict

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import msgspec
 
+from trodden.engine.jsonpath import Json
 from trodden.model.errors import NotFound
-from trodden.model.jsonpath import Json
 from trodden.sharing.manifest import SharedCredential, canonical_json, digest_of
 from trodden.store import registry as registry_store
 from trodden.store.workspace import Store

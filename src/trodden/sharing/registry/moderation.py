@@ -10,9 +10,9 @@ from trodden.engine.encoding import encode
 from trodden.engine.errors import CallError
 from trodden.engine.judging import judge
 from trodden.engine.recipe import Recipe
+from trodden.engine.templates import parameter_names
 from trodden.model.errors import NotFound, TroddenError
 from trodden.model.route import Route
-from trodden.model.templates import parameter_names
 from trodden.model.urls import domain_of
 from trodden.replay.transport import DirectTransport, with_user_agent
 from trodden.sharing.registry.entries import Entry

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import cast
 from urllib.parse import unquote
 
+from trodden.engine.jsonpath import EACH_VALUE, WILDCARDS, Json, JsonPath
+from trodden.engine.templates import PLACEHOLDER, parameter_names
 from trodden.model.edges import Source
-from trodden.model.jsonpath import EACH_VALUE, WILDCARDS, Json, JsonPath
 from trodden.model.route import WHOLE_BODY, Answer, Automatic, Credential, FormField, Param, Place, Route, Slot
 from trodden.model.schema import STRING, UNKNOWN, Schema
-from trodden.model.templates import PLACEHOLDER, parameter_names
 from trodden.model.urls import host_of
 from trodden.model.words import split_words
 from trodden.sharing.manifest import SharedCredential

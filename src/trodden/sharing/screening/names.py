@@ -17,11 +17,11 @@ from trodden.content.calls import split_path
 from trodden.content.schemas import outline
 from trodden.content.selectors import is_customary
 from trodden.content.spelling import is_api_prefix
+from trodden.engine.templates import PLACEHOLDER, anonymous, parameter_names
 from trodden.engine.xmldata import local_name
 from trodden.model.declared import Declared
 from trodden.model.route import WHOLE_BODY, Answer, Param, Route
 from trodden.model.schema import Schema
-from trodden.model.templates import PLACEHOLDER, anonymous, parameter_names
 from trodden.model.words import split_words
 from trodden.sharing.screening.screen import Screen
 from trodden.sharing.screening.words import (

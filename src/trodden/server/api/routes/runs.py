@@ -11,7 +11,7 @@ from trodden.server.api.unbrowse import RunBody
 from trodden.service.principals import Principal
 from trodden.service.runs import egress, lifecycle
 from trodden.service.runs.egress import Report, Step
-from trodden.service.runs.orders import Responses
+from trodden.service.runs.requests import Responses
 from trodden.service.runs.views import Event, Run
 
 router = Router(prefix="/api/v1", tags=["runs"])

@@ -1,6 +1,6 @@
 """The workspace's settings, by the names that `trodden config` uses."""
 
-from trodden.model.jsonpath import Json
+from trodden.engine.jsonpath import Json
 from trodden.server.api.authentication import Caller
 from trodden.server.api.routing import Router
 from trodden.store.preferences import load_settings

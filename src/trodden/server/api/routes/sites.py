@@ -6,8 +6,8 @@ import msgspec
 from fastapi import Query, Request
 from msgspec import Struct
 
+from trodden.engine.jsonpath import Json
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json
 from trodden.server.api.authentication import Caller, Viewer
 from trodden.server.api.document import tools_document
 from trodden.server.api.errors import RunTimeout
@@ -15,7 +15,7 @@ from trodden.server.api.routes.runs import IdempotencyKey
 from trodden.server.api.routing import Reply, Router
 from trodden.server.api.unbrowse import DeadlineMilliseconds
 from trodden.service.runs.lifecycle import start_run
-from trodden.service.runs.orders import Order
+from trodden.service.runs.requests import RunRequest
 from trodden.service.runs.views import Run
 from trodden.service.tools import Tool, callable_routes, find_tool, tools_of, visible_site, visible_sites
 from trodden.sites.catalog import capability_id
@@ -100,8 +100,8 @@ def call_tool(
         if any(each.name == "select" for each in located.site.map.recipes[located.route.id].inputs)
         else _paths(body.pop("select", ()))
     )
-    order = Order(capability=capability_id(located), input=body, select=select, idempotency_key=idempotency_key)
-    run = start_run(principal, order, located=located, wait=deadline / 1000)
+    request = RunRequest(capability=capability_id(located), input=body, select=select, idempotency_key=idempotency_key)
+    run = start_run(principal, request, located=located, wait=deadline / 1000)
     if run.status == "working":
         raise RunTimeout(run.run_id)
     return Reply(run, 200 if run.phase == "finished" else 202)
@@ -127,7 +127,7 @@ def _mentions(site: StoredSite, words: str) -> bool:
 
 def _paths(select: Json) -> tuple[str, ...]:
     try:
-        return msgspec.convert({"select": select}, Order).paths
+        return msgspec.convert({"select": select}, RunRequest).paths
     except msgspec.ValidationError:
         raise BadInput("`select` is a list of paths, such as items[].name.") from None
 

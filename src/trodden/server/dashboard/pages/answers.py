@@ -6,9 +6,9 @@ from fastapi import Request, Response
 from msgspec.structs import replace
 
 from trodden.engine.formats import Format, format_rows
+from trodden.engine.jsonpath import EACH_ITEM, Json, values_at
 from trodden.engine.recipe import Recipe
 from trodden.model.errors import Conflict, NotFound, TooLarge
-from trodden.model.jsonpath import EACH_ITEM, Json, values_at
 from trodden.model.route import Route
 from trodden.replay.listing import list_path
 from trodden.server.dashboard.forms import Form, prefixed
@@ -18,7 +18,7 @@ from trodden.server.dashboard.tables import Table, table_of
 from trodden.service.principals import Principal
 from trodden.service.runs.attempts import SECONDS
 from trodden.service.runs.lifecycle import get_run, start_run
-from trodden.service.runs.orders import MOST_CHARACTERS, Order
+from trodden.service.runs.requests import MOST_CHARACTERS, RunRequest
 from trodden.service.runs.views import Run
 from trodden.service.tools import locate
 from trodden.service.watches.keeping import list_watches, save_watch
@@ -34,7 +34,7 @@ router = page_router()
 
 
 class Answer(NamedTuple):
-    order: Order
+    request: RunRequest
     run: Run
     located: Located | None
     table: Table | None
@@ -43,11 +43,11 @@ class Answer(NamedTuple):
     """Of a task that was declined."""
 
 
-def send(request: Request, principal: Principal, order: Order, page: str) -> Response:
+def send(request: Request, principal: Principal, run_request: RunRequest, page: str) -> Response:
     """Start a run that approves no write, and go to the page that shows its answer."""
-    order = replace(order, interaction_mode="unattended", max_characters=_CHARACTERS_SHOWN)
-    run = start_run(principal, order, wait=_FIRST_WAIT_SECONDS)
-    _session(request).remember(run.run_id, Asked(order, page))
+    run_request = replace(run_request, interaction_mode="unattended", max_characters=_CHARACTERS_SHOWN)
+    run = start_run(principal, run_request, wait=_FIRST_WAIT_SECONDS)
+    _session(request).remember(run.run_id, Asked(run_request, page))
     return see(f"{page}?run={run.run_id}")
 
 
@@ -60,21 +60,21 @@ def answer_of(request: Request, principal: Principal, run_id: str) -> Answer | N
     rows = _rows(run, located) if run.status == "succeeded" or run.truncated else None
     offered = values_at(run.result, ("suggestions", "tools", EACH_ITEM, "capability")) if not located else ()
     nearest = [locate(principal.workspace, each).route for each in offered] if run.error else []
-    return Answer(asked.order, run, located, None if rows is None else table_of(rows), nearest)
+    return Answer(asked.request, run, located, None if rows is None else table_of(rows), nearest)
 
 
 @router.post("/ui/runs/{run_id}/query")
 def query_rows(request: Request, principal: SignedIn, form: Form, run_id: str) -> Response:
-    order, page = _asked(request, run_id)
+    run_request, page = _asked(request, run_id)
     where = tuple(filter(str.strip, prefixed(form, "where.").values()))
-    return send(request, principal, replace(order, where=where, sort=form.get("sort") or (), format="json"), page)
+    return send(request, principal, replace(run_request, where=where, sort=form.get("sort") or (), format="json"), page)
 
 
 @router.post("/ui/runs/{run_id}/download")
 def download_rows(request: Request, principal: SignedIn, form: Form, run_id: str) -> Response:
     """Fetch the whole list. A part of it is refused, since a file cannot say that it is one."""
-    order = replace(_asked(request, run_id).order, format="json", max_characters=MOST_CHARACTERS)
-    run = start_run(principal, order, wait=SECONDS["server"])
+    run_request = replace(_asked(request, run_id).request, format="json", max_characters=MOST_CHARACTERS)
+    run = start_run(principal, run_request, wait=SECONDS["server"])
     if run.error:
         raise Conflict(run.error.message)
     if run.truncated or run.result is None:
@@ -86,13 +86,13 @@ def download_rows(request: Request, principal: SignedIn, form: Form, run_id: str
 
 @router.post("/ui/runs/{run_id}/watch")
 def watch_rows(request: Request, principal: SignedIn, form: Form, run_id: str) -> Response:
-    order = _asked(request, run_id).order
+    run_request = _asked(request, run_id).request
     subject = Subject(
-        route=order.capability or "",
-        task=order.task or "",
-        url=order.target_url or "",
-        inputs=order.input,
-        where=tuple(order.where),
+        route=run_request.capability or "",
+        task=run_request.task or "",
+        url=run_request.target_url or "",
+        inputs=run_request.input,
+        where=tuple(run_request.where),
     )
     name = form.get("name", "").strip()
     if name and any(each.name == name for each in list_watches(principal.workspace)):

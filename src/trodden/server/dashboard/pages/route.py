@@ -15,7 +15,7 @@ from trodden.server.dashboard.pages.columns import columns_form
 from trodden.server.dashboard.rendering import page_router, render, route_url, see
 from trodden.server.dashboard.sessions import SignedIn
 from trodden.service.principals import Principal
-from trodden.service.runs.orders import Order
+from trodden.service.runs.requests import RunRequest
 from trodden.sites import detail_rows
 from trodden.sites.catalog import Located, capability_id, find_route
 from trodden.sites.details import edges_of
@@ -45,8 +45,8 @@ def try_route(request: Request, principal: SignedIn, form: Form, host: str, rout
     located = find_route(principal.workspace, f"{host}/{route_id}")
     if located.route.role != "read" or located.route.kind == "socket":
         raise NotAllowed("The dashboard only tries reads. `trodden execute` runs the others.")
-    order = Order(capability=capability_id(located), input=dict(prefixed(form, "input.")))
-    return send(request, principal, order, route_url(located.route))
+    run_request = RunRequest(capability=capability_id(located), input=dict(prefixed(form, "input.")))
+    return send(request, principal, run_request, route_url(located.route))
 
 
 @router.post(f"{_PATH}/edit")

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from fastapi import Request, Response
 
 from trodden.config.settings import Settings, checked_changes
+from trodden.engine.jsonpath import Json
 from trodden.model.errors import BadInput
-from trodden.model.jsonpath import Json
 from trodden.server.dashboard.forms import Form, changed, shown
 from trodden.server.dashboard.rendering import page_router, render, see
 from trodden.server.dashboard.sessions import SignedIn

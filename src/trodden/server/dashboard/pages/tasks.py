@@ -7,7 +7,7 @@ from trodden.server.dashboard.forms import Form
 from trodden.server.dashboard.pages.answers import answer_of, send
 from trodden.server.dashboard.rendering import page_router, render
 from trodden.server.dashboard.sessions import SignedIn
-from trodden.service.runs.orders import Order
+from trodden.service.runs.requests import RunRequest
 from trodden.sites.catalog import list_sites
 
 _PATH = "/ui/ask"
@@ -27,4 +27,4 @@ def ask_task(request: Request, principal: SignedIn, form: Form) -> Response:
     task, url = form.get("task", "").strip(), form.get("url", "").strip()
     if not task:
         raise BadInput("Say what you want, such as “open orders”.")
-    return send(request, principal, Order(task=task, target_url=url or None, browser="browser" in form), _PATH)
+    return send(request, principal, RunRequest(task=task, target_url=url or None, browser="browser" in form), _PATH)

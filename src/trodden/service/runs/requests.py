@@ -1,12 +1,12 @@
-"""What callers send: the order for a run, and their responses to its questions."""
+"""What callers send: a request for a run, and their responses to its questions."""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
 from trodden.engine.formats import Format
+from trodden.engine.jsonpath import Json
 from trodden.engine.query import RowQuery
-from trodden.model.jsonpath import Json
 from trodden.replay.call import row_query
 
 USUAL_CHARACTERS = 40_000
@@ -21,7 +21,7 @@ class Budget(Struct, frozen=True, forbid_unknown_fields=True, rename="camel"):
     """Requests to the site, look-ups and redirects included."""
 
 
-class Order(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel"):
+class RunRequest(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel"):
     """A `task` in words, or a `capability` by id."""
 
     task: Text | None = None
