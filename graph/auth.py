@@ -10,9 +10,9 @@ from trodden.model.route import Credential, Route
 
 def is_credential(flow: Flow, routes: Mapping[str, Route]) -> bool:
     """A form's token, read from the page that shows the form, feeds that form and authenticates nobody."""
-    carried = (credential for credential in routes[flow.taker].credentials if credential.slot == flow.slot)
+    carried = (credential for credential in routes[flow.consumer].credentials if credential.slot == flow.slot)
     return flow.source.place != "cell" and any(
-        credential.kind != "csrf" or routes[flow.giver].kind != "page" for credential in carried
+        credential.kind != "csrf" or routes[flow.producer].kind != "page" for credential in carried
     )
 
 
@@ -23,21 +23,23 @@ def auth_edges(
     sources: dict[str, set[tuple[str, Source]]] = defaultdict(set)
     for flow in flows:
         if is_credential(flow, routes):
-            pointer = next(each.pointer for each in routes[flow.taker].credentials if each.slot == flow.slot)
-            sources[pointer].add((flow.giver, flow.source))
+            pointer = next(each.pointer for each in routes[flow.consumer].credentials if each.slot == flow.slot)
+            sources[pointer].add((flow.producer, flow.source))
     sign_ins = [id_ for id_ in routes if "signs_in" in traits.get(id_, ())]
 
-    for taker in routes.values():
+    for consumer in routes.values():
         bindings: dict[str, set[Binding]] = defaultdict(set)
-        for credential in taker.credentials:
+        for credential in consumer.credentials:
             seen = sources[credential.pointer]
-            for giver, source in _cookie_sources(credential, seen, sign_ins) if credential.kind == "cookie" else seen:
-                if giver != taker.id and not (credential.kind == "cookie" and taker.id in sign_ins):
-                    bindings[giver].add(Binding(source, credential.slot))
-                if credential.kind == "refresh_token" and _answers_with(taker, source):
-                    bindings[taker.id].add(Binding(source, credential.slot))  # It is good once, and brings the next.
-        for giver in sorted(bindings):
-            yield Edge(type="auth", giver=giver, taker=taker.id, bindings=tuple(sorted(bindings[giver])))
+            for producer, source in (
+                _cookie_sources(credential, seen, sign_ins) if credential.kind == "cookie" else seen
+            ):
+                if producer != consumer.id and not (credential.kind == "cookie" and consumer.id in sign_ins):
+                    bindings[producer].add(Binding(source, credential.slot))
+                if credential.kind == "refresh_token" and _answers_with(consumer, source):
+                    bindings[consumer.id].add(Binding(source, credential.slot))  # It is good once, and brings the next.
+        for producer in sorted(bindings):
+            yield Edge(type="auth", producer=producer, consumer=consumer.id, bindings=tuple(sorted(bindings[producer])))
 
 
 def _cookie_sources(
@@ -45,7 +47,7 @@ def _cookie_sources(
 ) -> Iterator[tuple[str, Source]]:
     """Signing in may bless the cookie that the browser already has, so no new value need be seen."""
     copied_from = dict(sorted(seen))
-    return ((giver, copied_from.get(giver, Source("cookie", (cookie.slot.name,)))) for giver in sign_ins)
+    return ((producer, copied_from.get(producer, Source("cookie", (cookie.slot.name,)))) for producer in sign_ins)
 
 
 def _answers_with(route: Route, source: Source) -> bool:

@@ -25,18 +25,18 @@ class Dependencies:
         self._edges = site.graph.edges
         self._into: dict[str, list[Edge]] = defaultdict(list)
         for edge in self._edges:
-            self._into[edge.taker].append(edge)
+            self._into[edge.consumer].append(edge)
 
     def into(self, route: Route) -> Iterator[tuple[Edge, Route]]:
         """The edges from other routes that it may use, best first, each with the producing route."""
         for edge in self._into[route.folded_into or route.id]:
-            if edge.giver != edge.taker and (producer := self.usable(edge.giver, route)):
+            if edge.producer != edge.consumer and (producer := self.usable(edge.producer, route)):
                 yield edge, producer
 
     def out_of(self, route: Route) -> list[tuple[Edge, Route]]:
         """The edges that it produces values for, each with the consuming route."""
         edges = self._out_of.get(route.folded_into or route.id, ())
-        return [(edge, consumer) for edge in edges if (consumer := self.usable(edge.taker, route))]
+        return [(edge, consumer) for edge in edges if (consumer := self.usable(edge.consumer, route))]
 
     def usable(self, route_id: str, by: Route) -> Route | None:
         other = self.routes.get(route_id)
@@ -62,7 +62,7 @@ class Dependencies:
     def _out_of(self) -> dict[str, list[Edge]]:
         edges = defaultdict(list)
         for edge in self._edges:
-            edges[edge.giver].append(edge)
+            edges[edge.producer].append(edge)
         return edges
 
 

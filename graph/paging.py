@@ -31,7 +31,7 @@ def paging_edges(routes: Mapping[str, Route], flows: Iterable[Flow], merge: Merg
     cursor_flows: dict[str, list[Flow]] = defaultdict(list)
     for flow in flows:
         if _called(flow.slot) in _CURSORS or plain_name(last_key(flow.source.path)) in NEXT_CURSORS:
-            cursor_flows[flow.giver].append(flow)
+            cursor_flows[flow.producer].append(flow)
     for route in routes.values():
         answer = route.success
         if answer is None or route.effect != "read" or (not route.seen and route.provenance != "spec"):
@@ -49,13 +49,13 @@ def paging_edges(routes: Mapping[str, Route], flows: Iterable[Flow], merge: Merg
             size = next((each for each in slots if _called(each) in SIZES), None)
             bindings = (Binding(paging.next, paging.slot),) if paging.next and paging.slot else ()
             paging = replace(paging, size=size, items=items)
-            yield Edge(type="pagination", giver=route.id, taker=route.id, bindings=bindings, paging=paging)
+            yield Edge(type="pagination", producer=route.id, consumer=route.id, bindings=bindings, paging=paging)
 
 
 def _by_seen_cursor(route: Route, flows: Sequence[Flow]) -> Paging | None:
     """A value of one answer asked for the next, of the same route or of one that serves the later pages."""
 
-    def is_handed_on(flow: Flow) -> bool:
+    def is_passed_on(flow: Flow) -> bool:
         return EACH_ITEM not in flow.source.path and plain_name(last_key(flow.source.path)) in NEXT_CURSORS
 
     usable = [
@@ -64,16 +64,18 @@ def _by_seen_cursor(route: Route, flows: Sequence[Flow]) -> Paging | None:
         if flow.slot.place != "path"
         and flow.source.place != "request"
         and _called(flow.slot) not in _PAGES | _OFFSETS
-        and (flow.taker == route.id or is_handed_on(flow))
+        and (flow.consumer == route.id or is_passed_on(flow))
     ]
     best = min(
-        usable, key=lambda flow: (flow.taker != route.id, not is_handed_on(flow), len(flow.source.path)), default=None
+        usable,
+        key=lambda flow: (flow.consumer != route.id, not is_passed_on(flow), len(flow.source.path)),
+        default=None,
     )
     if best is None:
         return None
     decorated = filter(None, map(CURSOR_WITH_SUFFIX.fullmatch, _recorded(route, best.slot)))
     suffix = next((each["suffix"] for each in decorated if EACH_ITEM in best.source.path), "")
-    continues_at = None if best.taker == route.id else best.taker
+    continues_at = None if best.consumer == route.id else best.consumer
     return Paging(style="cursor", slot=best.slot, next=best.source, suffix=suffix, continues_at=continues_at)
 
 

@@ -29,7 +29,7 @@ def cookies_set_by(exchange: Exchange, site: str) -> Iterator[Secret]:
         yield Secret(site=site, origin=origin, kind="cookie", name=name, value=value, seen_at=answered, cookie=rules)
 
 
-class Jar:
+class CookieJar:
     def __init__(self, site: str) -> None:
         self._site = site
         self.set_by: dict[tuple[float, int], list[Secret]] = defaultdict(list)

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from trodden.content.names import secret_kind
 from trodden.content.spelling import looks_random
 from trodden.engine.jsonpath import EACH_ITEM, Json, last_key
-from trodden.indexer.extract.cookies import Jar, holds_a_session
-from trodden.indexer.extract.flows import Taken, nearest_first
-from trodden.indexer.extract.handouts import DISTINCTIVE_LENGTH, Handout, Handouts
+from trodden.indexer.extract.cookies import CookieJar, holds_a_session
+from trodden.indexer.extract.flows import Consumed, nearest_first
 from trodden.indexer.extract.observed import Observed
+from trodden.indexer.extract.outputs import DISTINCTIVE_LENGTH, Output, OutputIndex
 from trodden.indexer.extract.visitors import Step, visitors_of
 from trodden.model.exchange import Exchange
 from trodden.model.route import WHOLE_BODY, Credential, Slot
@@ -79,13 +79,13 @@ class Nonces:
 class Sealer:
     """Fills in each call's credentials, and gathers what the vault should hold for them."""
 
-    def __init__(self, site: str, handouts: Handouts, jar: Jar, nonces: Nonces) -> None:
-        self._site, self._handouts, self._jar, self._nonces = site, handouts, jar, nonces
+    def __init__(self, site: str, outputs: OutputIndex, jar: CookieJar, nonces: Nonces) -> None:
+        self._site, self._outputs, self._jar, self._nonces = site, outputs, jar, nonces
         self._steps: dict[Observed, Step] = {}
-        self._handed_out: set[str] = set()
-        self._sources: dict[str, tuple[Secret, Handout]] = {}
+        self._issued: set[str] = set()
+        self._sources: dict[str, tuple[Secret, Output]] = {}
         self.values: dict[str, SecretKind] = {}
-        self.flows: list[tuple[Observed, Taken]] = []
+        self.flows: list[tuple[Observed, Consumed]] = []
 
     def seal(self, calls: Sequence[Observed]) -> None:
         self._steps = {each: Step(each.order, each, given=self._jar.set_by.pop(each.order, [])) for each in calls}
@@ -105,7 +105,7 @@ class Sealer:
 
     def visitors(self) -> list[Visitor]:
         other_steps = (Step(order, given=cookies) for order, cookies in self._jar.set_by.items())
-        return visitors_of(self._site, (*self._steps.values(), *other_steps), self._handed_out)
+        return visitors_of(self._site, (*self._steps.values(), *other_steps), self._issued)
 
     def _note_cookies(self, calls: Sequence[Observed]) -> None:
         for observed in calls:
@@ -116,16 +116,16 @@ class Sealer:
                 if is_session:
                     observed.credentials.add(Credential(Slot("cookie", name), "cookie", cookie.pointer))
                     self._note_cookie_set_by_script(observed, name, unquote(value))
-                    if self._givers(observed, unquote(value)):
-                        self._handed_out.add(value)
+                    if self._producers(observed, unquote(value)):
+                        self._issued.add(value)
                 if (is_session or secret_kind(name)) and looks_random(value):
                     self.values[unquote(value)] = "token" if is_session else "csrf"
 
     def _note_cookie_set_by_script(self, observed: Observed, name: str, value: str) -> None:
         """Note the answer from which the page took a cookie that the server never set, as a later sign-in must."""
-        givers = self._givers(observed, value)
-        if all(each.source.place != "cookie" for each in givers) and (handout := _best_source(givers, observed)):
-            self.flows.append((observed, (handout, Slot("cookie", name))))
+        producers = self._producers(observed, value)
+        if all(each.source.place != "cookie" for each in producers) and (output := _best_source(producers, observed)):
+            self.flows.append((observed, (output, Slot("cookie", name))))
 
     def _by_name(self, observed: Observed, shared_headers: set[str]) -> Iterator[Carried]:
         texts = [(slot, value) for slot, value in observed.call.slots() if isinstance(value, str) and value]
@@ -136,7 +136,7 @@ class Sealer:
         for slot, text in texts:
             name = last_key((slot.name, *slot.inner))
             kind = secret_kind(name) or ("token" if _JWT.fullmatch(text) else None)
-            if self._nonces.is_made_up(text) and not self._givers(observed, text):
+            if self._nonces.is_made_up(text) and not self._producers(observed, text):
                 continue
             if slot.place == "header" and (kind or text in shared_headers):
                 scheme = _SCHEME.match(text)
@@ -148,7 +148,7 @@ class Sealer:
                 yield Carried(
                     slot, kind if signs_in or self._authenticates(observed, slot, kind, text) else "other", text
                 )
-            elif name == "key" and slot.place == "query" and looks_random(text) and not self._givers(observed, text):
+            elif name == "key" and slot.place == "query" and looks_random(text) and not self._producers(observed, text):
                 yield Carried(slot, "api_key", text)
             elif slot.place != "header":
                 yield from _inside(slot, text)
@@ -160,7 +160,7 @@ class Sealer:
         for slot, text in [*path, *observed.call.slots()]:
             if slot in found or not isinstance(text, str) or len(text) < DISTINCTIVE_LENGTH:
                 continue
-            kinds = [self.values.get(text), *(secret_kind(each.name) for each in self._givers(observed, text))]
+            kinds = [self.values.get(text), *(secret_kind(each.name) for each in self._producers(observed, text))]
             kind = next(filter(None, kinds), None)
             if kind in ("password", "other") and slot.place != "path":
                 carried.append(Carried(slot, "other", text))
@@ -173,23 +173,23 @@ class Sealer:
         called = " ".join(split_words(observed.subject()))
         if sum(secret_kind(name) == "password" for name in names) != 1 or _NO_SIGN_IN.search(called):
             return False
-        is_answered_with_a_key = self._handouts.issues_keys(observed)
+        is_answered_with_a_key = self._outputs.issues_keys(observed)
         had_a_token = any(secret_kind(slot.name) == "token" for slot, _ in texts if slot.place == "header")
         return bool(_SIGN_IN.search(called)) or (is_answered_with_a_key and not had_a_token)
 
     def _authenticates(self, observed: Observed, slot: Slot, kind: SecretKind, text: str) -> bool:
         """Whether the secret lets the call in. An API key that is saved in a settings form is only data."""
         is_top_level = not slot.inner or (EACH_ITEM not in slot.inner and len(slot.inner) == 1)
-        is_the_sites = kind in ("csrf", "refresh_token") or bool(self._givers(observed, text))
+        is_the_sites = kind in ("csrf", "refresh_token") or bool(self._producers(observed, text))
         return slot.place == "query" or (
             is_top_level and (is_the_sites or _SIGN_IN.search(observed.subject()) is not None)
         )
 
     def _kind_of_unnamed(self, observed: Observed, text: str) -> SecretKind:
-        return self.values.get(text) or ("token" if self._givers(observed, text) else "api_key")
+        return self.values.get(text) or ("token" if self._producers(observed, text) else "api_key")
 
-    def _givers(self, observed: Observed, text: str) -> list[Handout]:
-        return self._handouts.before(observed, text)
+    def _producers(self, observed: Observed, text: str) -> list[Output]:
+        return self._outputs.before(observed, text)
 
     def _keep(self, observed: Observed, carried: Carried) -> None:
         call, slot = observed.call, carried.slot
@@ -208,18 +208,18 @@ class Sealer:
         if (successor := _successor(observed, carried, name)) is not None:
             step.spent += [carried.value] if successor != carried.value else []
             step.given.append(replace(secret, value=successor, seen_at=call.started + _A_MOMENT))
-        if handout := _best_source(self._givers(observed, carried.value), observed):
-            self.flows.append((observed, (handout, slot)))
-            self._handed_out.add(carried.value)
-            self._sources[secret.pointer] = secret, handout
+        if output := _best_source(self._producers(observed, carried.value), observed):
+            self.flows.append((observed, (output, slot)))
+            self._issued.add(carried.value)
+            self._sources[secret.pointer] = secret, output
 
     def _note_issued_tokens(self, calls: Sequence[Observed]) -> None:
         """Note each token that an answer gave where a sent one came from. The recording may end before it is used."""
         for observed in (each for each in calls if each.telling_fields):
-            for secret, handout in self._sources.values():
-                value = observed.telling_fields.get(handout.source.path) if secret_kind(handout.name) else None
+            for secret, output in self._sources.values():
+                value = observed.telling_fields.get(output.source.path) if secret_kind(output.name) else None
                 # A refresh token comes first from a sign-in, and then from using it.
-                if value and (observed.key == handout.giver.key or secret.kind == "refresh_token"):
+                if value and (observed.key == output.producer.key or secret.kind == "refresh_token"):
                     self._steps[observed].given.append(
                         replace(secret, value=value, seen_at=observed.call.started + _A_MOMENT)
                     )
@@ -253,14 +253,16 @@ def _is_guarded(name: str) -> bool:
     return secret_kind(name) not in (None, "csrf")
 
 
-def _best_source(givers: list[Handout], taker: Observed) -> Handout | None:
+def _best_source(producers: list[Output], consumer: Observed) -> Output | None:
     """The answer that a value came from. A body comes before a cookie, which is often only the page's copy of it."""
-    nearest = min(nearest_first(givers, taker), key=lambda each: each.source.place != "body", default=None)
-    if nearest is None or nearest.giver.holds_data:
+    nearest = min(nearest_first(producers, consumer), key=lambda each: each.source.place != "body", default=None)
+    if nearest is None or nearest.producer.holds_data:
         return nearest
     # Every shell of an app holds the same token, and one is enough: at best a page that is a route anyway.
-    pages = (each for each in givers if each.source == nearest.source)
-    return min(pages, key=lambda each: (len(each.giver.masked) > 1, not each.giver.holds_data, len(each.giver.masked)))
+    pages = (each for each in producers if each.source == nearest.source)
+    return min(
+        pages, key=lambda each: (len(each.producer.masked) > 1, not each.producer.holds_data, len(each.producer.masked))
+    )
 
 
 def _random_headers_on_several_routes(calls: Sequence[Observed]) -> set[str]:

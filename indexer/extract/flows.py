@@ -10,25 +10,25 @@ from trodden.content.pages import Page
 from trodden.content.segments import parts_of
 from trodden.content.spelling import id_kind, is_api_prefix, string_format
 from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, last_key
-from trodden.indexer.extract.handouts import DISTINCTIVE_LENGTH, Handout, Handouts
 from trodden.indexer.extract.links import link_value, query_value
 from trodden.indexer.extract.observed import Observed, Run, is_mask
+from trodden.indexer.extract.outputs import DISTINCTIVE_LENGTH, Output, OutputIndex
 from trodden.model.edges import CURSOR_WITH_SUFFIX
 from trodden.model.evidence import OWNER, WHOLE, Clue, ClueKind
 from trodden.model.route import Slot
 from trodden.model.words import split_words
 
-type Taken = tuple[Handout, Slot]
+type Consumed = tuple[Output, Slot]
 
 _PATH_WORDS = frozenset({"path", "file", "filename", "dir", "key", "id", "ref", "branch", "name", "slug"})
 _TITLE_SEPARATOR = re.compile(r" [-|·\u2013\u2014] ")
 _PUNCTUATION = re.compile(r"[/:,|·()\"']")
-_OTHER_GIVERS = 1
+_OTHER_PRODUCERS = 1
 _LONGEST_VALUE = 4096
 
 
 def sent_values(observed: Observed) -> Iterator[str]:
-    """All that the call may have been handed."""
+    """The values of a call that an earlier answer may have produced."""
     segments = observed.call.segments
     yield from observed.runs().values()
     yield from (link_value(segments[: position + 1]) for position in range(len(segments)))
@@ -113,78 +113,78 @@ def _last_of_each(observed: Observed) -> dict[int, str]:
     return {position: text for text, position in {text: n for n, text in enumerate(observed.call.segments)}.items()}
 
 
-def path_clues(observed: Observed, handouts: Handouts) -> Iterator[Clue]:
+def path_clues(observed: Observed, outputs: OutputIndex) -> Iterator[Clue]:
     last_ones = _last_of_each(observed)
     for run, text in observed.runs().items():
-        for handout in handouts.before(observed, text):
-            if handout.source.place != "body" or (run.span == 1 and run.position not in last_ones):
+        for output in outputs.before(observed, text):
+            if output.source.place != "body" or (run.span == 1 and run.position not in last_ones):
                 continue
-            if handout.is_id and _speaks_of(handout, _before(observed, run)):
-                yield from _clues(run, "named", handout.name, " ".join(handout.subject()))
-            elif (handout.is_id or _is_distinctive(text)) and not text.isdigit():
-                yield from _clues(run, "flow", handout.name if handout.is_id else "", " ".join(handout.subject()))
+            if output.is_id and _speaks_of(output, _before(observed, run)):
+                yield from _clues(run, "named", output.name, " ".join(output.subject()))
+            elif (output.is_id or _is_distinctive(text)) and not text.isdigit():
+                yield from _clues(run, "flow", output.name if output.is_id else "", " ".join(output.subject()))
 
 
-def taken(observed: Observed, handouts: Handouts, is_site_word: Callable[[str], bool]) -> Iterator[Taken]:
+def consumed(observed: Observed, outputs: OutputIndex, is_site_word: Callable[[str], bool]) -> Iterator[Consumed]:
     """The flows into a call, but for its credentials."""
     segments = observed.call.segments
     for run, text in observed.runs().items():
-        givers = _likely(handouts.before(observed, text), text, _before(observed, run), is_site_word)
+        producers = _likely(outputs.before(observed, text), text, _before(observed, run), is_site_word)
         inner = (str(run.span),) if run.part == WHOLE else (str(run.span), str(run.part))
-        yield from ((handout, Slot("path", str(run.position), inner)) for handout in givers)
+        yield from ((output, Slot("path", str(run.position), inner)) for output in producers)
     for position in range(len(segments)):
-        givers = handouts.before(observed, link_value(segments[: position + 1]))
-        yield from ((handout, Slot("path", str(position))) for handout in givers)
+        producers = outputs.before(observed, link_value(segments[: position + 1]))
+        yield from ((output, Slot("path", str(position))) for output in producers)
     for slot, text in _slot_values(observed):
         words = [slot.name, *slot.inner]
         words += [] if subject_words(words) or names_a_cursor(words[-1]) else [observed.subject()]
-        givers = _likely(handouts.before(observed, text), text, words, is_site_word)
-        linked = (each for value in _as_linked(observed, slot, text) for each in handouts.before(observed, value))
-        yield from ((handout, slot) for handout in (*nearest_first(givers, observed), *linked))
+        producers = _likely(outputs.before(observed, text), text, words, is_site_word)
+        linked = (each for value in _as_linked(observed, slot, text) for each in outputs.before(observed, value))
+        yield from ((output, slot) for output in (*nearest_first(producers, observed), *linked))
 
 
-def nearest_first(givers: list[Handout], taker: Observed) -> list[Handout]:
+def nearest_first(producers: list[Output], consumer: Observed) -> list[Output]:
     """A hidden field comes from the page that showed the form, though other pages may hold the same value."""
     on_screen = [
         each
-        for each in givers
-        if each.giver.kind == "page" and each.giver.screen_url == taker.screen_url and not each.identifies
+        for each in producers
+        if each.producer.kind == "page" and each.producer.screen_url == consumer.screen_url and not each.identifies
     ]
-    return sorted(on_screen, key=lambda each: each.source.path[:1] != ("hidden",))[:1] or givers
+    return sorted(on_screen, key=lambda each: each.source.path[:1] != ("hidden",))[:1] or producers
 
 
-def _likely(givers: list[Handout], text: str, words: list[str], is_site_word: Callable[[str], bool]) -> list[Handout]:
+def _likely(producers: list[Output], text: str, words: list[str], is_site_word: Callable[[str], bool]) -> list[Output]:
     """Small numbers and common words collide, so they need support from names."""
 
-    def supported(handout: Handout) -> bool:
-        if words and names_a_cursor(words[-1]) and (names_a_cursor(handout.name) or not text.isdigit()):
+    def supported(output: Output) -> bool:
+        if words and names_a_cursor(words[-1]) and (names_a_cursor(output.name) or not text.isdigit()):
             return True
         if string_format(text) == "date-time":
             return False
-        if _is_distinctive(text) or (handout.source.path[:1] == ("hidden",) and handout.name in words):
+        if _is_distinctive(text) or (output.source.path[:1] == ("hidden",) and output.name in words):
             return True
-        return _speaks_of(handout, words) or (handout.identifies and not text.isdigit() and not is_site_word(text))
+        return _speaks_of(output, words) or (output.identifies and not text.isdigit() and not is_site_word(text))
 
     # An answer that repeats what it was asked is no source.
-    fresh = [_as_used(each, words) for each in givers if supported(each) and not _was_asked(each, text)]
+    fresh = [_as_used(each, words) for each in producers if supported(each) and not _was_asked(each, text)]
     hidden = [each for each in fresh if each.source.path[:1] == ("hidden",)]
     cursors = [each for each in fresh if words and names_a_cursor(words[-1])]
-    return cursors or [each for each in fresh if each.identifies] + hidden or fresh[:_OTHER_GIVERS]
+    return cursors or [each for each in fresh if each.identifies] + hidden or fresh[:_OTHER_PRODUCERS]
 
 
-def _as_used(handout: Handout, words: list[str]) -> Handout:
+def _as_used(output: Output, words: list[str]) -> Output:
     """Where rows have an id, their name or path identifies them only to a route that asks for such a thing."""
-    return handout._replace(identifies=False) if handout.beside_an_id and not _speaks_of(handout, words) else handout
+    return output._replace(identifies=False) if output.beside_an_id and not _speaks_of(output, words) else output
 
 
-def _was_asked(handout: Handout, text: str) -> bool:
-    call = handout.giver.call
+def _was_asked(output: Output, text: str) -> bool:
+    call = output.producer.call
     return text in call.segments or any(value == text for _, value in call.slots())
 
 
-def _speaks_of(handout: Handout, words: list[str]) -> bool:
+def _speaks_of(output: Output, words: list[str]) -> bool:
     subject = subject_words(words)
-    return handout.is_id and not set(subject[-2:]).isdisjoint(handout.subject())
+    return output.is_id and not set(subject[-2:]).isdisjoint(output.subject())
 
 
 def _before(observed: Observed, run: Run) -> list[str]:

@@ -187,15 +187,15 @@ def _repeats(form: Form, body: dict[str, Json]) -> Iterator[tuple[str, str]]:
             yield second.name, first.name
 
 
-def _screen_flows(screen: _Screen, taker: str) -> Iterator[Flow]:
+def _screen_flows(screen: _Screen, consumer: str) -> Iterator[Flow]:
     page, row = screen.page.key, screen.row
     for name, source in screen.added.items():
         if source:
-            yield Flow(page, Source("body", ("hidden", source)), taker, Slot("body", name), identifies=False)
+            yield Flow(page, Source("body", ("hidden", source)), consumer, Slot("body", name), identifies=False)
     if row:
-        yield Flow(page, Source("row"), taker, row.key, identifies=False)
+        yield Flow(page, Source("row"), consumer, row.key, identifies=False)
         for slot, cell in row.cells.items():
-            yield Flow(page, Source("cell", cell.path), taker, slot, identifies=False)
+            yield Flow(page, Source("cell", cell.path), consumer, slot, identifies=False)
 
 
 def _as_scripts_send(form: Form, call: Call) -> Declared:
@@ -290,15 +290,19 @@ def _blank_shape(shown: _Shown, links: LinkMarks) -> Shape:
     )
 
 
-def _flows(shown: _Shown, taker: str, segments: tuple[str, ...], inputs: Inputs, how: JsonPath = ()) -> Iterator[Flow]:
+def _flows(
+    shown: _Shown, consumer: str, segments: tuple[str, ...], inputs: Inputs, how: JsonPath = ()
+) -> Iterator[Flow]:
     """That the page shows the form, and which of the submission's values say what the page was opened for."""
     page = shown.page
-    yield Flow(page.key, Source("form", how), taker, Slot("body", ""), identifies=False)
+    yield Flow(page.key, Source("form", how), consumer, Slot("body", ""), identifies=False)
     carried = sorted(_spots(segments, inputs), key=lambda spot: spot[0].place == "path" or names_an_id(spot[0].name))
     by_value = {value: slot for slot, value in carried}
     for slot, value in _spots(page.call.segments, {"query": page.call.inputs["query"]}):
         if value in by_value:
-            yield Flow(page.key, Source("request", (slot.place, slot.name)), taker, by_value[value], identifies=False)
+            yield Flow(
+                page.key, Source("request", (slot.place, slot.name)), consumer, by_value[value], identifies=False
+            )
 
 
 def _spots(segments: Iterable[str], inputs: Inputs) -> Iterator[tuple[Slot, str]]:

@@ -8,8 +8,8 @@ from trodden.content.calls import split_path
 from trodden.content.names import secret_kind
 from trodden.content.pages import Link, Page
 from trodden.content.spelling import id_kind
-from trodden.indexer.extract.handouts import Handout, Handouts
 from trodden.indexer.extract.observed import Observed
+from trodden.indexer.extract.outputs import Output, OutputIndex
 from trodden.model.edges import Source
 from trodden.model.evidence import Clue, ClueKind
 from trodden.model.words import split_words
@@ -21,12 +21,12 @@ _FEWEST_FOLDERS = 3
 
 
 def link_value(segments: Segments) -> str:
-    """How a path is filed among the handouts."""
+    """How a path is filed among the outputs."""
     return "\0/" + "/".join(segments)
 
 
 def query_value(name: str, value: str, segments: Segments | None = None) -> str:
-    """How a field of a link's query is filed among the handouts: for that path, or for any."""
+    """How a field of a link's query is filed among the outputs: for that path, or for any."""
     return f"{'' if segments is None else link_value(segments)}\0?{name}={value}"
 
 
@@ -36,8 +36,8 @@ class LinkMarks:
     def __init__(self) -> None:
         self._marks: dict[tuple[str, Segments], set[ClueKind]] = defaultdict(set)
 
-    def read(self, giver: Observed, page: Page, handouts: Handouts) -> None:
-        origin = giver.call.origin
+    def read(self, producer: Observed, page: Page, outputs: OutputIndex) -> None:
+        origin = producer.call.origin
         listings: dict[str, dict[Segments, str]] = defaultdict(dict)
         for link in page.links:
             if not link.url.startswith(f"{origin}/") or link.paging:
@@ -51,9 +51,9 @@ class LinkMarks:
             for segments in _varying(texts):
                 self._mark(origin, segments, "link")
             # What the page itself is filed under is none of the things that it lists.
-            for segments in (each for each in _main_links(texts) if each != giver.call.segments[: len(each)]):
-                handouts.add(link_value(segments), Handout(giver, Source("link", (name,)), identifies=True))
-        _hand_out_fields(giver, [link for link in page.links if link.url.startswith(f"{origin}/")], handouts)
+            for segments in (each for each in _main_links(texts) if each != producer.call.segments[: len(each)]):
+                outputs.add(link_value(segments), Output(producer, Source("link", (name,)), identifies=True))
+        _index_query_fields(producer, [link for link in page.links if link.url.startswith(f"{origin}/")], outputs)
 
     def clues(self, origin: str, segments: Segments) -> Iterator[Clue]:
         for position in range(len(segments)) if self._marks else ():
@@ -65,8 +65,8 @@ class LinkMarks:
             self._marks[origin, segments].add(kind)
 
 
-def _hand_out_fields(giver: Observed, links: list[Link], handouts: Handouts) -> None:
-    """Hand out the ids by which rows link to their objects, and the names in a list of folders, in a menu too."""
+def _index_query_fields(producer: Observed, links: list[Link], outputs: OutputIndex) -> None:
+    """Index the ids by which rows link to their objects, and the names in a list of folders, in a menu too."""
     ids: dict[tuple[Segments, str], set[str]] = defaultdict(set)
     names: dict[str, set[str]] = defaultdict(set)
     for link in (link for link in links if "?" in link.url and not link.paging):
@@ -81,10 +81,10 @@ def _hand_out_fields(giver: Observed, links: list[Link], handouts: Handouts) -> 
     folders = {(None, name): values for name, values in names.items() if len(values) >= _FEWEST_FOLDERS}
     for (segments, name), values in (*own.items(), *folders.items()):
         for value in values:
-            handout = Handout(giver, Source("link", (f"?{name}",)), identifies=True)
-            handouts.add(query_value(name, value, segments), handout)
+            output = Output(producer, Source("link", (f"?{name}",)), identifies=True)
+            outputs.add(query_value(name, value, segments), output)
             if segments is not None:  # Other routes may take a row's id under a name of their own.
-                handouts.add(value, handout)
+                outputs.add(value, output)
 
 
 def pager_params(page: Page, url: str) -> frozenset[str]:

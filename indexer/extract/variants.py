@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from trodden.content.selectors import is_structural, presumed
-from trodden.indexer.extract.handouts import Handouts
 from trodden.indexer.extract.observed import Observed
+from trodden.indexer.extract.outputs import OutputIndex
 from trodden.model.evidence import Shape
 from trodden.model.route import Selector, Slot
 
@@ -13,13 +13,13 @@ MAX_VARIANTS = 64
 """Of one path and presumed action, in one capture."""
 
 
-def set_variants(calls: Sequence[Observed], handouts: Handouts) -> None:
+def set_variants(calls: Sequence[Observed], outputs: OutputIndex) -> None:
     """Give each call the values that may select its action. Its secrets must have been taken out."""
     groups: dict[str, dict[Observed, set[Selector]]] = defaultdict(dict)
     for observed in calls:
         groups[observed.key][observed] = set(observed.call.candidates())
     for group in groups.values():
-        data = {each.slot for call, values in group.items() for each in values if _names_a_row(call, each, handouts)}
+        data = {each.slot for call, values in group.items() for each in values if _names_a_row(call, each, outputs)}
         while len({frozenset(_without(values, data)) for values in group.values()}) > MAX_VARIANTS:
             data.add(_most_varied(each for values in group.values() for each in _without(values, data)))
         for observed, values in group.items():
@@ -30,10 +30,10 @@ def _without(values: set[Selector], slots: set[Slot]) -> set[Selector]:
     return {each for each in values if each.slot not in slots}
 
 
-def _names_a_row(observed: Observed, value: Selector, handouts: Handouts) -> bool:
+def _names_a_row(observed: Observed, value: Selector, outputs: OutputIndex) -> bool:
     if value in observed.variant or is_structural(value.slot):
         return False
-    return any(each.identifies and each.giver.kind == "api" for each in handouts.before(observed, value.value))
+    return any(each.identifies and each.producer.kind == "api" for each in outputs.before(observed, value.value))
 
 
 def _most_varied(values: Iterable[Selector]) -> Slot:

@@ -16,13 +16,13 @@ from trodden.content.pages import Page, fragment_in
 from trodden.content.triage import Role
 from trodden.engine.protocols import asks_for_document
 from trodden.indexer.extract import flows
-from trodden.indexer.extract.cookies import Jar, cookies_set_by
+from trodden.indexer.extract.cookies import CookieJar, cookies_set_by
 from trodden.indexer.extract.credentials import Nonces, Sealer
 from trodden.indexer.extract.excerpts import Excerpts
 from trodden.indexer.extract.forms import Forms
-from trodden.indexer.extract.handouts import Handout, Handouts
 from trodden.indexer.extract.links import LinkMarks, link_value, pager_params
 from trodden.indexer.extract.observed import Observed
+from trodden.indexer.extract.outputs import Output, OutputIndex
 from trodden.indexer.extract.screens import Screens
 from trodden.indexer.extract.shapes import mask_crowds, shapes_of
 from trodden.indexer.extract.snapshots import Snapshots
@@ -58,7 +58,7 @@ class Visit:
     def __init__(self, site: str, read_script: Callable[[bytes], ScriptFindings]) -> None:
         self.awaited: dict[int, list[Observed]] = {}
         self._site, self._read_script = site, read_script
-        self._handouts, self._links, self._jar = Handouts(), LinkMarks(), Jar(site)
+        self._outputs, self._links, self._jar = OutputIndex(), LinkMarks(), CookieJar(site)
         self._screens, self._words = Screens(), WordCollector()
         self._scripts: dict[str, ScriptFindings] = {}
         self._inline_scripts: dict[str, ScriptFindings] = {}
@@ -94,7 +94,7 @@ class Visit:
         if role == "page" and exchange.response_body:
             self._charset = declared_charset(exchange)
         for observed in self.awaited[number]:
-            self._handouts.want(flows.sent_values(observed))
+            self._outputs.want(flows.sent_values(observed))
             self._nonces.note_request(observed)
             self._forms.expect(observed)
             self._segments.update(observed.call.segments[1:])
@@ -119,7 +119,7 @@ class Visit:
             if observed.kind == "page" and _is_an_action(observed.note):
                 observed.kind = "api"  # A link that changes something is no page to read.
         if page is not None:
-            self._handouts.add_builds(calls[0], exchange.response_body)
+            self._outputs.add_builds(calls[0], exchange.response_body)
             self._note_page(calls[0], page, exchange)
         elif calls[0].kind == "page":
             calls[0].holds_data = False
@@ -130,33 +130,35 @@ class Visit:
 
     def conclude(self, left_out: Counter[str]) -> Outcome | None:
         calls = sorted((each for batch in self.awaited.values() for each in batch), key=lambda each: each.order)
-        sealer = Sealer(self._site, self._handouts, self._jar, self._nonces)
+        sealer = Sealer(self._site, self._outputs, self._jar, self._nonces)
         sealer.seal(calls)
-        taken = list(sealer.flows)
+        consumed = list(sealer.flows)
         for observed in calls:
-            observed.clues.update(flows.path_clues(observed, self._handouts))
+            observed.clues.update(flows.path_clues(observed, self._outputs))
             observed.clues.update(self._links.clues(observed.call.origin, observed.call.segments))
             observed.clues.update(flows.body_echoes(observed))
-            taken += ((observed, each) for each in flows.taken(observed, self._handouts, self._words.may_be_the_sites))
+            consumed += (
+                (observed, each) for each in flows.consumed(observed, self._outputs, self._words.may_be_the_sites)
+            )
             self._words.add_data(value for slot, value in observed.call.slots() if slot.place != "header")
         self._words.add_data(sealer.values)
 
-        give_tokens = {handout.giver for _, (handout, _) in sealer.flows}
-        give_builds = {handout.giver for _, (handout, _) in taken if handout.names_a_build}
-        routes = self._keep_routes(calls, give_tokens | give_builds, left_out)
+        token_producers = {output.producer for _, (output, _) in sealer.flows}
+        build_producers = {output.producer for _, (output, _) in consumed if output.names_a_build}
+        routes = self._keep_routes(calls, token_producers | build_producers, left_out)
         if not routes:
             if self._script_count:
                 left_out["scripts of pages that called no API"] += self._script_count
             return None
         mask_crowds(routes)
-        self._settle_signs(routes, give_tokens)
-        set_variants(routes, self._handouts)
+        self._settle_signs(routes, token_producers)
+        set_variants(routes, self._outputs)
         kept = set(routes)
         shapes, into_forms = self._forms.beside(routes, shapes_of(routes, self._screens), self._links, sealer.values)
         into_calls = (
-            Flow(handout.giver.key, handout.source, taker.key, slot, handout.identifies)
-            for taker, (handout, slot) in taken
-            if taker in kept and handout.giver in kept
+            Flow(output.producer.key, output.source, consumer.key, slot, output.identifies)
+            for consumer, (output, slot) in consumed
+            if consumer in kept and output.producer in kept
         )
         evidence = Evidence(
             shapes=shapes,
@@ -172,12 +174,14 @@ class Visit:
         )
         return Outcome(self._site, evidence, sealer.visitors())
 
-    def _keep_routes(self, calls: list[Observed], give_tokens: set[Observed], left_out: Counter[str]) -> list[Observed]:
+    def _keep_routes(
+        self, calls: list[Observed], token_producers: set[Observed], left_out: Counter[str]
+    ) -> list[Observed]:
         """A page is a route if its data is in its markup, or if a token or a build's id has to be read from it."""
         routes, with_data = [], {each.key for each in calls if each.status < 300 and each.holds_data}
         for observed in calls:
             call = observed.call
-            is_useful = observed.status < 300 and (observed.holds_data or observed in give_tokens)
+            is_useful = observed.status < 300 and (observed.holds_data or observed in token_producers)
             if observed.kind != "page" or is_useful or (observed.is_completed and observed.key in with_data):
                 routes.append(observed)
             else:
@@ -197,13 +201,13 @@ class Visit:
             self._dismissed.add(call_hash(observed.call.method, observed.call.origin, observed.call.segments))
             observed.call.method, observed.call.operation = first_try.call.method, first_try.call.operation
 
-    def _settle_signs(self, routes: list[Observed], give_tokens: set[Observed]) -> None:
+    def _settle_signs(self, routes: list[Observed], token_producers: set[Observed]) -> None:
         on_load, amid_others = set(sent_on_load(self._timings)), set(sent_amid_others(self._timings))
         notes: dict[str, list[CallNote]] = defaultdict(list)
         for observed in routes:
             if note := observed.note:
                 note.on_load, note.amid_others = observed.order[1] in on_load, observed.order[1] in amid_others
-                note.hands_out_token = observed in give_tokens
+                note.issues_token = observed in token_producers
                 notes[observed.key].append(note)
         for group in notes.values():
             compare_calls(group)
@@ -221,7 +225,7 @@ class Visit:
             self._words.add_data(values)
             if observed.succeeded:
                 if observed.call.method != "OPTIONS":  # That describes the route, and lists no objects.
-                    self._handouts.add_column(observed, path, values)
+                    self._outputs.add_column(observed, path, values)
                 if values and isinstance(values[0], str) and is_telling(path):
                     observed.telling_fields[path] = values[0]
                 observed.clues.update(flows.echoes(observed, path, values))
@@ -232,7 +236,7 @@ class Visit:
 
     def _note_headers(self, observed: Observed, exchange: Exchange) -> None:
         for cookie in cookies_set_by(exchange, self._site):
-            self._handouts.add(unquote(cookie.value), Handout(observed, Source("cookie", (cookie.name,)), False))
+            self._outputs.add(unquote(cookie.value), Output(observed, Source("cookie", (cookie.name,)), False))
         for name, value in exchange.response_headers:
             if name == "link" and "next" in value:
                 observed.traits.add("link_header")
@@ -240,9 +244,9 @@ class Visit:
                 observed.is_completed = _adds_to_the_query(exchange.url, value)
             elif name == "location" and exchange.status == 201:
                 made = split_path(urlsplit(urljoin(exchange.url, value)).path)
-                self._handouts.add(link_value(made), Handout(observed, Source("link"), False))
+                self._outputs.add(link_value(made), Output(observed, Source("link"), False))
             elif len(value) >= 8 and (name.startswith("x-") or "token" in name or name in ("authorization", "etag")):
-                self._handouts.add(value.rpartition(" ")[2], Handout(observed, Source("header", (name,)), False))
+                self._outputs.add(value.rpartition(" ")[2], Output(observed, Source("header", (name,)), False))
 
     def _note_page(self, observed: Observed, page: Page, exchange: Exchange) -> None:
         url = exchange.url
@@ -257,7 +261,7 @@ class Visit:
             return
         self._snapshots.note(observed, page.snapshot)
         self._screens.note_page(url, page)
-        self._links.read(observed, page, self._handouts)
+        self._links.read(observed, page, self._outputs)
         observed.pager_params = pager_params(page, url)
         observed.clues.update(flows.title_echoes(observed, page))
         self._forms.read(observed, page, exchange.response_body)

@@ -64,10 +64,10 @@ def is_telling(path: JsonPath) -> bool:
     return is_single and bool(_NAMES_A_USER.fullmatch(name) or secret_kind(name) or "refresh" in name)
 
 
-def visitors_of(site: str, steps: Iterable[Step], handed_out: set[str]) -> list[Visitor]:
-    """Who made the calls, the last one last. `handed_out` has the sent values that an answer of the capture gave."""
+def visitors_of(site: str, steps: Iterable[Step], issued: set[str]) -> list[Visitor]:
+    """Who made the calls, the last one last. `issued` has the sent values that an answer of the capture gave."""
     in_order = sorted(steps, key=lambda step: step.order)
-    tracker = _Tracker(handed_out, Counter(secret.value for step in in_order for secret in step.sent))
+    tracker = _Tracker(issued, Counter(secret.value for step in in_order for secret in step.sent))
     for step in in_order:
         tracker.follow(step)
     spent = [value_digest(value) for step in in_order for value in step.spent]
@@ -75,8 +75,8 @@ def visitors_of(site: str, steps: Iterable[Step], handed_out: set[str]) -> list[
 
 
 class _Tracker:
-    def __init__(self, handed_out: set[str], uses: Counter[str]) -> None:
-        self._handed_out, self._uses = set(handed_out), uses
+    def __init__(self, issued: set[str], uses: Counter[str]) -> None:
+        self._issued, self._uses = set(issued), uses
         self._parties = [_Party()]
         self._owners: dict[str, _Party] = {}
         self._replaced: list[_Party] = []
@@ -90,11 +90,11 @@ class _Tracker:
                 party = self._signed_in(party, step)
         self._make_current(party)
         party.hold((*step.sent, *step.given))
-        self._handed_out.update(secret.value for secret in step.given)
+        self._issued.update(secret.value for secret in step.given)
         for secret in filter(identifies, (*step.sent, *step.given)):
             if secret.value not in self._owners:
                 party.sessions.append(secret)
-                if secret.value not in self._handed_out:
+                if secret.value not in self._issued:
                     party.inherited.setdefault(secret.pointer, secret)
             self._owners.setdefault(secret.value, party)
         if observed:
@@ -145,7 +145,7 @@ class _Tracker:
             and held is not None
             and held.value != secret.value
             and secret.value not in self._owners
-            and secret.value not in self._handed_out
+            and secret.value not in self._issued
             and self._uses[secret.value] > 1
             and not (party.password and not party.sessions)  # The sign-in's answer is missing from the recording.
         )

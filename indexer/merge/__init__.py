@@ -89,7 +89,9 @@ def _described(routes: Sequence[Route], previous: Sequence[Route], edits: Edits)
 
 def _with_sign_ins(routes: Sequence[Route], flows: frozenset[Flow]) -> Iterator[Route]:
     tokens = {(route.id, each.slot) for route in routes for each in route.credentials if each.kind == "token"}
-    issuers = {flow.giver for flow in flows if (flow.taker, flow.slot) in tokens and flow.giver != flow.taker}
+    issuers = {
+        flow.producer for flow in flows if (flow.consumer, flow.slot) in tokens and flow.producer != flow.consumer
+    }
     for route in routes:
         if route.seen and route.role != "sign_in" and signs_in(route, issues_token=route.id in issuers):
             judgement = Judgement("sign_in", "It hands out the token that other routes carry.")
@@ -140,13 +142,13 @@ def _between_routes(flows: frozenset[Flow], groups: Mapping[str, list[Placed]]) 
     shapes = ((id_, each.shape) for id_, group in groups.items() for each in group)
     selectors = {(id_, each.slot) for id_, shape in shapes for each in shape.message.selectors}
     for flow in flows:
-        (giver, _), (taker, template), slot = placed[flow.giver], placed[flow.taker], flow.slot
-        if (taker, slot) in selectors:
+        (producer, _), (consumer, template), slot = placed[flow.producer], placed[flow.consumer], flow.slot
+        if (consumer, slot) in selectors:
             continue
         if flow.source.place == "request":
             place, name = flow.source.path
-            asked_as = placed[flow.giver][1].parameter_at(int(name)) if place == "path" else name
-            if asked_as is None or (giver, Slot("query", name)) in selectors:
+            asked_as = placed[flow.producer][1].parameter_at(int(name)) if place == "path" else name
+            if asked_as is None or (producer, Slot("query", name)) in selectors:
                 continue
             flow = replace(flow, source=Source("request", (place, asked_as)))
         if slot.place == "path":
@@ -154,10 +156,10 @@ def _between_routes(flows: frozenset[Flow], groups: Mapping[str, list[Placed]]) 
             if parameter is None and flow.source.place == "link":  # A row may link to `/users/7/edit`.
                 parameter = template.parameter_at(int(slot.name) - 1)
             if parameter is None:
-                yield from _in_pieces(replace(flow, giver=giver, taker=taker), template)
+                yield from _in_pieces(replace(flow, producer=producer, consumer=consumer), template)
                 continue
             slot = Slot("path", parameter)
-        yield replace(flow, giver=giver, taker=taker, slot=slot)
+        yield replace(flow, producer=producer, consumer=consumer, slot=slot)
 
 
 def _in_pieces(flow: Flow, template: Template) -> Iterator[Flow]:

@@ -32,7 +32,7 @@ def with_automatic_values(
 ) -> Iterator[Route]:
     """The routes, each with its `automatic` values. `samples` are by route id."""
     literals = {(each.method, anonymous(each.path), each.operation): each.literals for each in declared}
-    handed_out = {(flow.taker, flow.slot) for flow in flows if flow.source.place not in ("request", "row")}
+    produced = {(flow.consumer, flow.slot) for flow in flows if flow.source.place not in ("request", "row")}
     senders: dict[JsonPath, dict[str, list[Route]]] = defaultdict(lambda: defaultdict(list))
     sent = {route.id: _sent(samples.get(route.id, ())) for route in routes}
     for route in routes:
@@ -46,7 +46,7 @@ def with_automatic_values(
             if slot in found and any(as_text(value) != as_text(found[slot].value) for value, _ in values):
                 del found[slot]
             is_alone = all(len(senders[_field(slot)][as_text(value)]) == 1 for value, _ in values)
-            if (route.id, slot) in handed_out or slot in found:
+            if (route.id, slot) in produced or slot in found:
                 continue
             if pattern := _pattern(slot, values, is_alone=is_alone, is_read=route.role == "read"):
                 found[slot] = Automatic(slot, "generated", pattern)

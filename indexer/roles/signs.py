@@ -54,7 +54,7 @@ class CallNote:
     digest: int = 0
     on_load: bool = False
     amid_others: bool = False
-    hands_out_token: bool = False
+    issues_token: bool = False
     signs: set[Sign] = field(default_factory=set)
 
     @property
@@ -210,9 +210,9 @@ def compare_calls(notes: Sequence[CallNote]) -> None:
     for note in notes:
         has_a_target = requests.has_a_target(note.call)
         is_unprompted = note.on_load or (note.is_safe and note.amid_others)
-        if note.answer in ("data", "thin", "notice") or (note.is_safe and note.hands_out_token):
+        if note.answer in ("data", "thin", "notice") or (note.is_safe and note.issues_token):
             note.signs.update(("data", "on_load") if note.on_load else ("data",))
-            if note.answer == "thin" and has_a_target and not note.hands_out_token:
+            if note.answer == "thin" and has_a_target and not note.issues_token:
                 note.signs.add("thin")
             elif note.answer == "notice" and _request_kind(note) not in answered:
                 note.signs.update(("thin", "on_load") if is_unprompted else ("thin",))

@@ -32,8 +32,8 @@ def advance(branching: Branching, values: Mapping[str, str], words: Words) -> li
 
 
 def _proven_length(walker: Walker, branching: Branching, words: Words) -> int:
-    handed_out = max((clue.span for clue in walker.clues), default=1)
-    return max(handed_out, _page_path_length(walker), _overflow(walker, branching, words))
+    produced_span = max((clue.span for clue in walker.clues), default=1)
+    return max(produced_span, _page_path_length(walker), _overflow(walker, branching, words))
 
 
 def _page_path_length(walker: Walker) -> int:

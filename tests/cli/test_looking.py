@@ -63,7 +63,7 @@ def test_the_graph_in_each_form(trodden):
 
 def test_captured_text_stays_text_in_a_diagram(trodden, workspace):
     route = Route(id="r_1", site="odd.test", method="GET", origin="https://odd.test", path="/", operation='"]\n<b>\\')
-    graph = Graph(edges=(Edge(type="pagination", giver="r_1", taker="r_1"),))
+    graph = Graph(edges=(Edge(type="pagination", producer="r_1", consumer="r_1"),))
     save_site(workspace, SiteMap(site="odd.test", routes=(route,), graph=graph))
     assert '["GET /#35;#34;#93;#10;#60;b#62;#92;"]' in trodden("graph", "odd.test", "--format", "mermaid").stdout
     assert r'[label="GET /#\"] <b>\\"]' in trodden("graph", "odd.test", "--format", "dot").stdout

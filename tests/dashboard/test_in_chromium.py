@@ -312,8 +312,8 @@ def test_an_object_hangs_from_its_own_list_and_not_from_its_parents(page, worksp
     def edge(listing, detail, name):
         return Edge(
             type="list_detail",
-            giver=listing.id,
-            taker=detail.id,
+            producer=listing.id,
+            consumer=detail.id,
             bindings=(Binding(Source("link"), Slot("path", name)),),
         )
 

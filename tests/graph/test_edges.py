@@ -15,7 +15,7 @@ def test_a_small_id_needs_a_name_that_agrees():
     [(pair, edge)] = edges(site_map, "list_detail").items()
     assert pair == ("GET /api/boats", "GET /api/boats/{}")
     assert [(str(each.source), str(each.slot)) for each in edge.bindings] == [("body boats[].id", "path boat_id")]
-    assert plan_for(site_map.recipes, edge.taker) == [edge.giver]
+    assert plan_for(site_map.recipes, edge.consumer) == [edge.producer]
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_a_small_id_needs_a_name_that_agrees():
 )
 def test_an_id_is_followed_into_any_slot(detail):
     site_map = learned([call("GET /api/boats", [{"id": "bt_91c2a7"}, {"id": "bt_55e0b3"}]), detail()])
-    assert [giver for giver, _ in edges(site_map, "list_detail")] == ["GET /api/boats"]
+    assert [producer for producer, _ in edges(site_map, "list_detail")] == ["GET /api/boats"]
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,7 @@ def test_a_secret_is_found_wherever_it_flows(use):
     assert {TOKEN, "open sesame"} <= {secret.value for secret in extraction.secrets}
     kept = msgspec.json.encode(extraction.sites[SITE]).decode()
     assert TOKEN not in kept and "open sesame" not in kept
-    assert [giver for giver, _ in edges(learned(visit), "auth")] == ["POST /api/login"]
+    assert [producer for producer, _ in edges(learned(visit), "auth")] == ["POST /api/login"]
 
 
 def test_a_form_that_was_never_sent_gets_its_hidden_fields_from_its_page():

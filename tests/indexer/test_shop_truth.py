@@ -41,8 +41,10 @@ def test_routes_of_each_kind(both_visits):
 def test_edges_of_each_kind(both_visits):
     assert edges(both_visits, "list_detail").keys() >= truth.LIST_DETAIL
     assert edges(both_visits, "auth").keys() >= truth.AUTH
-    styles = {giver: edge.paging.style for (giver, _), edge in edges(both_visits, "pagination").items()}
-    assert {giver: style in truth.PAGING[giver] for giver, style in styles.items()} == dict.fromkeys(truth.PAGING, True)
+    styles = {producer: edge.paging.style for (producer, _), edge in edges(both_visits, "pagination").items()}
+    assert {producer: style in truth.PAGING[producer] for producer, style in styles.items()} == dict.fromkeys(
+        truth.PAGING, True
+    )
 
 
 def test_no_route_holds_a_secret(both_visits):

@@ -39,7 +39,7 @@ def bank(site, workspace):
         route("POST /login", {"ok": True}, name="login", role="sign_in", **here),
         route("GET /unseen", name="unseen", proven=False, seen=0, **here),
     )
-    edge = Edge(type="auth", giver=token.id, taker=pay.id, bindings=(Binding(Source("body", ("token",)), slot),))
+    edge = Edge(type="auth", producer=token.id, consumer=pay.id, bindings=(Binding(Source("body", ("token",)), slot),))
     save_site(workspace, site_map(token, pay, *others, graph=Graph(edges=(edge,))))
     site.replies |= {"/token": {"token": "fresh-token"}, "/pay": {"paid": True}}
     site.payments = lambda: [each.body for each in site.requests if each.path == "/pay"]

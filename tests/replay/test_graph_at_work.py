@@ -71,9 +71,9 @@ def person(site):
     people = site.route("GET /people", like=PEOPLE)
 
     def route(method):
-        taker = site.route(f"{method} /people/{{person_id}}", param("path", "person_id", 1))
-        site.flows(people, ("[]", "id"), taker, Slot("path", "person_id"))
-        return taker
+        consumer = site.route(f"{method} /people/{{person_id}}", param("path", "person_id", 1))
+        site.flows(people, ("[]", "id"), consumer, Slot("path", "person_id"))
+        return consumer
 
     return route
 

@@ -99,7 +99,7 @@ def test_a_token_in_an_answer_can_become_a_cookie_and_a_cookie_a_header(site):
     )
     me = site.route("GET /me", credentials=carried)
     bindings = Binding(Source("body", ("token",)), jwt), Binding(Source("cookie", ("xsrf",)), header)
-    site.edges.append(Edge(type="auth", giver=login.id, taker=me.id, bindings=bindings))
+    site.edges.append(Edge(type="auth", producer=login.id, consumer=me.id, bindings=bindings))
     site.replies["/token"] = Reply({"token": "fresh"}, headers={"set-cookie": "xsrf=a%3D; Path=/"})
     site.replies["/me"] = lambda request: Reply({}, 200 if "jwt=fresh" in request.headers["cookie"] else 401)
     assert site.call(me).ok

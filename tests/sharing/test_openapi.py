@@ -80,7 +80,9 @@ def test_one_path_on_two_origins_names_both_servers():
 
 def test_methods_without_a_slot_are_kept_and_not_linked_to():
     ports, odd = route("GET /ports", [{"id": 1}]), route("PROPFIND /ports", answers={0: Answer(), 999: Answer()})
-    item = document(ports, odd, route("* /ports", seen=0), edges=[Edge(type="feeds", giver=ports.id, taker=odd.id)])
+    item = document(
+        ports, odd, route("* /ports", seen=0), edges=[Edge(type="feeds", producer=ports.id, consumer=odd.id)]
+    )
     assert set(item["paths"]["/ports"]["x-oai-additionalOperations"]) == {"PROPFIND", "*"}
     assert "links" not in item["paths"]["/ports"]["get"]["responses"]["200"]
 
@@ -112,9 +114,11 @@ def test_edges_become_links():
     ids = Source("body", ("items", "[]", "id"))
     paging = Paging(style="cursor", slot=Slot("query", "after"), next=Source("body", ("next",)))
     edges = [
-        Edge(type="list_detail", giver=ports.id, taker=port.id, bindings=(Binding(ids, Slot("path", "port_id")),)),
-        Edge(type="feeds", giver=ports.id, taker=query.id, bindings=(Binding(ids, Slot("body", "id")),)),
-        Edge(type="pagination", giver=ports.id, taker=ports.id, paging=paging),
+        Edge(
+            type="list_detail", producer=ports.id, consumer=port.id, bindings=(Binding(ids, Slot("path", "port_id")),)
+        ),
+        Edge(type="feeds", producer=ports.id, consumer=query.id, bindings=(Binding(ids, Slot("body", "id")),)),
+        Edge(type="pagination", producer=ports.id, consumer=ports.id, paging=paging),
     ]
     written = document(ports, port, renamed, query, edges=edges)
     detail, feeds, following = written["paths"]["/ports"]["get"]["responses"]["200"]["links"].values()

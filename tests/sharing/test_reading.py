@@ -30,8 +30,8 @@ ID = Binding(Source("body", ("[]", "id")), Slot("path", "port_id"))
 PAGING = Paging(style="cursor", slot=Slot("query", "after"), next=Source("header", ("x-next",)))
 GRAPH = Graph(
     edges=(
-        Edge(type="list_detail", giver=PORTS.id, taker=PORT.id, bindings=(ID,)),
-        Edge(type="pagination", giver=PORTS.id, taker=PORTS.id, paging=PAGING),
+        Edge(type="list_detail", producer=PORTS.id, consumer=PORT.id, bindings=(ID,)),
+        Edge(type="pagination", producer=PORTS.id, consumer=PORTS.id, paging=PAGING),
     ),
 )
 MANIFEST = json.loads(manifest_of(site_map(PORTS, PORT, TIDES, graph=GRAPH)).canonical())

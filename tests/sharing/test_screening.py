@@ -168,7 +168,7 @@ def test_a_hit_in_a_description_drops_it(said):
 
 def test_a_route_on_the_users_own_host_is_withheld_with_its_edges():
     ports, own = route("GET /api/ports", [{"id": 1}]), route("GET /{id}", origin="https://ingrid.storage.example")
-    graph = Graph(edges=(Edge(type="list_detail", giver=ports.id, taker=own.id),))
+    graph = Graph(edges=(Edge(type="list_detail", producer=ports.id, consumer=own.id),))
     screened = screen(ports, own, data=["ingrid"], graph=graph)
     assert (only(screened).id, screened.site_map.graph) == (ports.id, Graph())
     assert "withheld" in screened.notices[0].change
@@ -183,10 +183,10 @@ def test_edges_follow_what_was_generalised():
     crew = route("GET /api/crew", {"by_name": {"ingrid": {"id": 1}}})
     shift = route("GET /api/users/ingrid/{ingrid_id}", {"id": 1})
     binding = Binding(Source("body", ("by_name", "ingrid", "id")), Slot("path", "ingrid_id"))
-    graph = Graph(edges=(Edge(type="feeds", giver=crew.id, taker=shift.id, bindings=(binding,)),))
+    graph = Graph(edges=(Edge(type="feeds", producer=crew.id, consumer=shift.id, bindings=(binding,)),))
     shared = screen(crew, shift, data=["ingrid"], graph=graph).site_map
     [edge] = shared.graph.edges
-    assert edge.taker == shared.routes[1].id
+    assert edge.consumer == shared.routes[1].id
     assert edge.bindings == (Binding(Source("body", ("by_name", "{*}", "id")), Slot("path", "name2")),)
 
 
@@ -204,7 +204,7 @@ def test_the_protocols_constants_stay_for_clients_and_out_of_the_manifest():
     ]
     ports = route("GET /api/ports", [{"id": 1}], params=params)
     paging = Paging(style="offset", slot=Slot("query", "offset"), size=Slot("query", "limit"))
-    graph = Graph(edges=(Edge(type="pagination", giver=ports.id, taker=ports.id, paging=paging),))
+    graph = Graph(edges=(Edge(type="pagination", producer=ports.id, consumer=ports.id, paging=paging),))
     screened = screen(ports, graph=graph)
     assert [param.default for param in only(screened).params] == ["v2", None, 25, None]
     assert b"default" not in manifest_of(screened.site_map).canonical()

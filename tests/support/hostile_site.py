@@ -36,8 +36,8 @@ def site_saying(texts, origin="https://hostile.example"):
         paging = Paging(style="cursor", slot=Slot("query", text), next=Source("body", (text,)), items=(text,))
         token = Binding(Source("body", (text,)), route.credentials[0].slot)
         edges += [
-            Edge(type="pagination", giver=route.id, taker=route.id, paging=paging),
-            Edge(type="auth", giver=routes[0].id, taker=route.id, bindings=(token,)),
+            Edge(type="pagination", producer=route.id, consumer=route.id, paging=paging),
+            Edge(type="auth", producer=routes[0].id, consumer=route.id, bindings=(token,)),
         ]
     return with_recipes(
         SiteMap(site="hostile.example", title=texts[0], routes=tuple(routes), graph=Graph(edges=tuple(edges)))

@@ -86,4 +86,4 @@ def signatures(*exchanges):
 
 def edges(site_map, kind):
     names = {route.id: signature for signature, route in by_signature(site_map).items()}
-    return {(names[edge.giver], names[edge.taker]): edge for edge in site_map.graph.edges if edge.type == kind}
+    return {(names[edge.producer], names[edge.consumer]): edge for edge in site_map.graph.edges if edge.type == kind}

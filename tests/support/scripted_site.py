@@ -115,13 +115,13 @@ class ScriptedSite:
         self.routes.append(Route(site=self.name, method=method, path=path, params=params, **defaults | fields))
         return self.routes[-1]
 
-    def flows(self, giver, path, taker, slot, type="list_detail"):
+    def flows(self, producer, path, consumer, slot, type="list_detail"):
         binding = Binding(Source("body", path), slot)
-        self.edges.append(Edge(type=type, giver=giver.id, taker=taker.id, bindings=(binding,)))
+        self.edges.append(Edge(type=type, producer=producer.id, consumer=consumer.id, bindings=(binding,)))
 
     def pages(self, route, style, name=None, **fields):
         paging = Paging(style=style, slot=name and Slot("query", name), **fields)
-        self.edges.append(Edge(type="pagination", giver=route.id, taker=route.id, paging=paging))
+        self.edges.append(Edge(type="pagination", producer=route.id, consumer=route.id, paging=paging))
 
     def secret(self, kind, name, value, origin=None, **rules):
         cookie = CookieRules(domain="127.0.0.1", **rules) if kind == "cookie" else None

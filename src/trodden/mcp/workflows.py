@@ -55,8 +55,10 @@ def _dag(workspace: Workspace, route: str) -> dict[str, Json]:
     """The calls that come before a route, and how values flow between them."""
     stored, goal = route_named(workspace, route)
     site, plan = stored.map, plan_for(stored.map.recipes, goal.id)
-    edges = [edge for edge in site.graph.edges if edge.taker == goal.id or {edge.giver, edge.taker} <= set(plan)]
-    involved = {goal.id, *plan, *(edge.giver for edge in edges)}
+    edges = [
+        edge for edge in site.graph.edges if edge.consumer == goal.id or {edge.producer, edge.consumer} <= set(plan)
+    ]
+    involved = {goal.id, *plan, *(edge.producer for edge in edges)}
     return {
         "route": goal.id,
         "reach": reach(site, goal),

@@ -62,11 +62,11 @@ class Paging(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Edge(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """`giver` answers with values that `taker` is called with. A pagination edge goes from a route to itself."""
+    """`producer` answers with values that `consumer` is called with. A pagination edge goes from a route to itself."""
 
     type: EdgeType
-    giver: str = field(name="from")
-    taker: str = field(name="to")
+    producer: str = field(name="from")
+    consumer: str = field(name="to")
     bindings: tuple[Binding, ...] = ()
     paging: Paging | None = None
 

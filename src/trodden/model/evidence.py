@@ -161,17 +161,17 @@ def shape_key(
 class Flow(Struct, frozen=True, order=True, array_like=True):
     """A value that one answer handed out, and that a later request sent.
 
-    In evidence, `giver` and `taker` are shape keys and a path slot is named by its position, with the number of
+    In evidence, `producer` and `consumer` are shape keys and a path slot is named by its position, with the number of
     segments as its `inner`, and then the number of the part if it is one.
     In a `Merge` they are route ids and parameter names.
     """
 
-    giver: str
+    producer: str
     source: Source
-    taker: str
+    consumer: str
     slot: Slot
     identifies: bool
-    """The giver lists objects, and the value is what tells one of them from the rest."""
+    """The producer lists objects, and the value is what tells one of them from the rest."""
 
 
 class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -26,12 +26,12 @@ def answer_rows(answer: Answer) -> list[Row]:
 def edge_rows(site_map: SiteMap, edges: Iterable[Edge], arrow: str = "") -> Iterator[Row]:
     """A row for each edge. A credential goes to most of a site's routes, so its edges share one."""
     names = {route.id: route.name for route in site_map.routes}
-    takers: dict[Row, list[str]] = {}
+    consumers: dict[Row, list[str]] = {}
     for edge in edges:
-        takers.setdefault((edge.type, names[edge.giver], _spell_values(edge)), []).append(names[edge.taker])
-    for (kind, giver, values), each in sorted(takers.items()):
-        for taker in [counted(len(each), "route")] if kind == "auth" and len(each) > 2 else sorted(each):
-            yield kind, giver, arrow + taker, values
+        consumers.setdefault((edge.type, names[edge.producer], _spell_values(edge)), []).append(names[edge.consumer])
+    for (kind, producer, values), each in sorted(consumers.items()):
+        for consumer in [counted(len(each), "route")] if kind == "auth" and len(each) > 2 else sorted(each):
+            yield kind, producer, arrow + consumer, values
 
 
 def _spell_values(edge: Edge) -> str:

@@ -75,7 +75,7 @@ def recipe_details(recipe: Recipe) -> dict[str, Json]:
 
 
 def edges_of(located: Located) -> list[Edge]:
-    return [edge for edge in located.site.map.graph.edges if located.route.id in (edge.giver, edge.taker)]
+    return [edge for edge in located.site.map.graph.edges if located.route.id in (edge.producer, edge.consumer)]
 
 
 def edge_details(edges: Iterable[Edge]) -> list[dict[str, Json]]:

@@ -11,7 +11,7 @@ def mermaid(site_map: SiteMap) -> str:
 
     nodes = [f'  {id_}["{text(label)}"]' for id_, label in _labels(site_map).items()]
     edges = [
-        f"  {edge.giver} {'-.->' if edge.type == 'auth' else '-->'}|{edge.type}| {edge.taker}"
+        f"  {edge.producer} {'-.->' if edge.type == 'auth' else '-->'}|{edge.type}| {edge.consumer}"
         for edge in site_map.graph.edges
     ]
     return "\n".join(["flowchart LR", *nodes, *edges])
@@ -23,12 +23,13 @@ def dot(site_map: SiteMap) -> str:
 
     nodes = [f'  "{id_}" [label="{text(label)}"];' for id_, label in _labels(site_map).items()]
     edges = [
-        f'  "{edge.giver}" -> "{edge.taker}" [label={edge.type}, style={"dashed" if edge.type == "auth" else "solid"}];'
+        f'  "{edge.producer}" -> "{edge.consumer}" '
+        f"[label={edge.type}, style={'dashed' if edge.type == 'auth' else 'solid'}];"
         for edge in site_map.graph.edges
     ]
     return "\n".join(["digraph {", "  rankdir=LR;", "  node [shape=box];", *nodes, *edges, "}"])
 
 
 def _labels(site_map: SiteMap) -> dict[str, str]:
-    linked = {end for edge in site_map.graph.edges for end in (edge.giver, edge.taker)}
+    linked = {end for edge in site_map.graph.edges for end in (edge.producer, edge.consumer)}
     return {route.id: route.signature for route in site_map.routes if route.id in linked}

@@ -21,7 +21,7 @@ def openapi_document(screened: SiteMap) -> dict[str, Json]:
     origins = [origin for origin, _ in Counter(route.origin for route in screened.routes).most_common(1)]
     edges: dict[str, list[Edge]] = defaultdict(list)
     for edge in screened.graph.edges:
-        edges[edge.giver].append(edge)
+        edges[edge.producer].append(edge)
     slots: dict[str, list[tuple[Position, Json]]] = defaultdict(list)
     for position in positions.values():
         operation = operation_of(position, links_of(edges[position.route.id], positions))

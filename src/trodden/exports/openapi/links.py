@@ -20,13 +20,16 @@ def links_of(edges: Iterable[Edge], positions: Mapping[str, Position]) -> dict[s
     """Of several edges into one route, the first is the better one."""
     links: dict[str, Json] = {}
     for edge in edges:
-        giver, taker = positions[edge.giver], positions[(edge.paging and edge.paging.continues_at) or edge.taker]
-        if taker.has_slot:
-            links.setdefault("next_page" if edge.paging else taker.route.name, _link(edge, giver.route, taker))
+        producer, consumer = (
+            positions[edge.producer],
+            positions[(edge.paging and edge.paging.continues_at) or edge.consumer],
+        )
+        if consumer.has_slot:
+            links.setdefault("next_page" if edge.paging else consumer.route.name, _link(edge, producer.route, consumer))
     return links
 
 
-def _link(edge: Edge, giver: Route, taker: Position) -> dict[str, Json]:
+def _link(edge: Edge, producer: Route, consumer: Position) -> dict[str, Json]:
     """What no runtime expression can say, such as a key of a map or a page count, is said in the description."""
     bindings, sentences = list(edge.bindings), [_PURPOSES[edge.type]]
     if paging := edge.paging:
@@ -35,30 +38,36 @@ def _link(edge: Edge, giver: Route, taker: Position) -> dict[str, Json]:
             sentences.append(f"The {paging.slot} counts {'pages' if paging.style == 'page' else 'items'}.")
         elif paging.style == "link":
             sentences.append(f"Its URL is in the {paging.next}.")
-    link: dict[str, Json] = {"operationId": taker.operation_id}
-    credentials = {credential.slot for credential in taker.route.credentials}
+    link: dict[str, Json] = {"operationId": consumer.operation_id}
+    credentials = {credential.slot for credential in consumer.route.credentials}
     for binding in bindings:
         sentences.append(f"The {binding.source} fills the {binding.slot}.")
         is_scheme = binding.slot in credentials and binding.slot.place != "body"
-        if not is_scheme and (expression := _expression(binding.source, giver)) and (at := _at(binding.slot, taker)):
+        if (
+            not is_scheme
+            and (expression := _expression(binding.source, producer))
+            and (at := _at(binding.slot, consumer))
+        ):
             link = with_value(link, at, expression)
     return link | {"description": " ".join(sentences), "x-trodden-edge": edge.type}
 
 
-def _expression(source: Source, giver: Route) -> str | None:
+def _expression(source: Source, producer: Route) -> str | None:
     if source.place == "header":
         return f"$response.header.{source.path[0]}"
-    is_json = giver.success is not None and giver.success.media_type.endswith("json") and giver.encoding != "trpc"
+    is_json = (
+        producer.success is not None and producer.success.media_type.endswith("json") and producer.encoding != "trpc"
+    )
     if source.place != "body" or not is_json or {EACH_KEY, EACH_VALUE}.intersection(source.path):
         return None
     steps = ("0" if step == EACH_ITEM else step.replace("~", "~0").replace("/", "~1") for step in source.path)
     return "$response.body#" + "".join(f"/{step}" for step in steps)
 
 
-def _at(slot: Slot, taker: Position) -> tuple[str, ...] | None:
+def _at(slot: Slot, consumer: Position) -> tuple[str, ...] | None:
     """Where in the link the slot's expression goes."""
     if slot.place == "body":
-        member = INPUTS_MEMBER.get(taker.route.encoding or "")
+        member = INPUTS_MEMBER.get(consumer.route.encoding or "")
         return ("requestBody", *filter(None, [member, slot.name if slot.name != WHOLE_BODY else None]), *slot.inner)
-    name = taker.names.get(slot.name, slot.name) if slot.place == "path" else slot.name
+    name = consumer.names.get(slot.name, slot.name) if slot.place == "path" else slot.name
     return None if slot.inner else ("parameters", f"{slot.place}.{name}")

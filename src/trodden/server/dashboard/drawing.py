@@ -50,22 +50,22 @@ class Drawing:
         return sorted((each for each in self.site.listed_routes if each.id not in drawn), key=lambda each: each.name)
 
     def place(self, route: Route, column: int, row: float) -> Box:
-        pages = any(edge.paging and edge.taker == route.id for edge in self.site.graph.edges)
+        pages = any(edge.paging and edge.consumer == route.id for edge in self.site.graph.edges)
         self.boxes.append(Box(route, _MARGIN + column * _COLUMN, _MARGIN + row * _ROW, pages))
         return self.boxes[-1]
 
-    def join(self, giver: Box, taker: Box, kind: EdgeType) -> None:
-        start, end, middle = giver.x + BOX_WIDTH, taker.x, (giver.x + BOX_WIDTH + taker.x) / 2
-        high, low = giver.y + BOX_HEIGHT / 2, taker.y + BOX_HEIGHT / 2
+    def join(self, producer: Box, consumer: Box, kind: EdgeType) -> None:
+        start, end, middle = producer.x + BOX_WIDTH, consumer.x, (producer.x + BOX_WIDTH + consumer.x) / 2
+        high, low = producer.y + BOX_HEIGHT / 2, consumer.y + BOX_HEIGHT / 2
         self.lines.append(Line(kind, f"M{start},{high} H{middle} V{low} H{end}"))
 
 
 def draw_site(site: SiteMap) -> Drawing:
     routes, drawing = {route.id: route for route in site.routes}, Drawing(site)
-    parents = _best_givers(_value_edges(site))
+    parents = _best_producers(_value_edges(site))
     children: dict[str, list[Edge]] = defaultdict(list)
-    for edge in sorted(parents.values(), key=lambda edge: routes[edge.taker].name):
-        children[edge.giver].append(edge)
+    for edge in sorted(parents.values(), key=lambda edge: routes[edge.consumer].name):
+        children[edge.producer].append(edge)
     row = 0.0
     for root in sorted(children.keys() - parents.keys(), key=lambda id_: (-len(children[id_]), routes[id_].name)):
         pending: list[tuple[str, int, Box | None]] = [(root, 0, None)]
@@ -74,7 +74,7 @@ def draw_site(site: SiteMap) -> Drawing:
             box = drawing.place(routes[id_], column, row)
             if parent:
                 drawing.join(parent, box, parents[id_].type)
-            pending += [(edge.taker, column + 1, box) for edge in reversed(children[id_])]
+            pending += [(edge.consumer, column + 1, box) for edge in reversed(children[id_])]
             row += not children[id_]  # A first child stands beside its parent.
         row += _GAP_BETWEEN_TREES
     return drawing
@@ -82,15 +82,15 @@ def draw_site(site: SiteMap) -> Drawing:
 
 def draw_neighbours(site: SiteMap, route: Route) -> Drawing:
     routes, drawing, edges = {each.id: each for each in site.routes}, Drawing(site), _value_edges(site)[::-1]
-    givers = {edge.giver: edge.type for edge in edges if edge.taker == route.id}
-    takers = {edge.taker: edge.type for edge in edges if edge.giver == route.id}
-    if givers or takers:
-        column = int(bool(givers))
+    producers = {edge.producer: edge.type for edge in edges if edge.consumer == route.id}
+    consumers = {edge.consumer: edge.type for edge in edges if edge.producer == route.id}
+    if producers or consumers:
+        column = int(bool(producers))
         middle = drawing.place(route, column, 0)
-        for row, id_ in enumerate(reversed(givers)):
-            drawing.join(drawing.place(routes[id_], 0, row), middle, givers[id_])
-        for row, id_ in enumerate(reversed(takers)):
-            drawing.join(middle, drawing.place(routes[id_], column + 1, row), takers[id_])
+        for row, id_ in enumerate(reversed(producers)):
+            drawing.join(drawing.place(routes[id_], 0, row), middle, producers[id_])
+        for row, id_ in enumerate(reversed(consumers)):
+            drawing.join(middle, drawing.place(routes[id_], column + 1, row), consumers[id_])
     return drawing
 
 
@@ -99,21 +99,23 @@ def _value_edges(site: SiteMap) -> list[Edge]:
     routes = {route.id: route for route in site.routes}
 
     def parameters_after(edge: Edge) -> int:
-        names = parameter_names(routes[edge.taker].path)[::-1]
+        names = parameter_names(routes[edge.consumer].path)[::-1]
         bound = {binding.slot.name for binding in edge.bindings if binding.slot.place == "path"}
         return next((count for count, name in enumerate(names) if name in bound), len(names))
 
-    edges = (edge for edge in site.graph.edges if edge.type in ("list_detail", "feeds") and edge.giver != edge.taker)
+    edges = (
+        edge for edge in site.graph.edges if edge.type in ("list_detail", "feeds") and edge.producer != edge.consumer
+    )
     return sorted(edges, key=lambda edge: (parameters_after(edge), edge.type != "list_detail"))
 
 
-def _best_givers(edges: Iterable[Edge]) -> dict[str, Edge]:
+def _best_producers(edges: Iterable[Edge]) -> dict[str, Edge]:
     """For each route, the first edge into it that makes no circle."""
     parents: dict[str, Edge] = {}
     for edge in edges:
-        root = edge.giver
+        root = edge.producer
         while root in parents:
-            root = parents[root].giver
-        if edge.taker not in parents and root != edge.taker:
-            parents[edge.taker] = edge
+            root = parents[root].producer
+        if edge.consumer not in parents and root != edge.consumer:
+            parents[edge.consumer] = edge
     return parents

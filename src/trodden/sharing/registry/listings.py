@@ -98,7 +98,7 @@ def without_shadow(site_map: SiteMap, listing: Listing) -> SiteMap:
     edges = (
         edge
         for edge in site_map.graph.edges
-        if hidden.isdisjoint((edge.giver, edge.taker, edge.paging and edge.paging.continues_at))
+        if hidden.isdisjoint((edge.producer, edge.consumer, edge.paging and edge.paging.continues_at))
     )
     routes = tuple(route for route in site_map.routes if route.id not in hidden)
     return with_recipes(replace(site_map, routes=routes, graph=Graph(edges=tuple(edges))), across_origins=False)

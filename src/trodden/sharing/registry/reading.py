@@ -105,7 +105,7 @@ def _faults(manifest: Manifest, routes: tuple[Route, ...]) -> Iterator[str]:
 
 def _routes_named(graph: Graph) -> Iterator[str]:
     for edge in graph.edges:
-        yield from (edge.giver, edge.taker)
+        yield from (edge.producer, edge.consumer)
         if edge.paging and edge.paging.continues_at is not None:
             yield edge.paging.continues_at
 

@@ -10,19 +10,21 @@ from trodden.sharing.screening.copying import RouteCopier
 
 def shared_graph(graph: Graph, ids: Mapping[str, str], copiers: Mapping[str, RouteCopier]) -> Graph:
     """The graph with the routes' shared ids, which `ids` gives, and with only the names that may be shared."""
-    between = (edge for edge in graph.edges if edge.giver in ids and edge.taker in ids)
+    between = (edge for edge in graph.edges if edge.producer in ids and edge.consumer in ids)
     edges = filter(None, (_edge(edge, ids, copiers) for edge in between))
     return Graph(edges=tuple(dict.fromkeys(edges)))
 
 
 def _edge(edge: Edge, ids: Mapping[str, str], copiers: Mapping[str, RouteCopier]) -> Edge | None:
-    giver, taker = copiers[edge.giver], copiers[edge.taker]
-    ends = ((giver.source(binding.source), taker.slot(binding.slot)) for binding in edge.bindings)
+    producer, consumer = copiers[edge.producer], copiers[edge.consumer]
+    ends = ((producer.source(binding.source), consumer.slot(binding.slot)) for binding in edge.bindings)
     bindings = tuple(Binding(source, slot) for source, slot in ends if source and slot)
-    paging = _paging(edge.paging, ids, taker) if edge.paging else None
+    paging = _paging(edge.paging, ids, consumer) if edge.paging else None
     if (edge.bindings and not bindings) or (edge.paging and not paging):
         return None
-    return Edge(type=edge.type, giver=ids[edge.giver], taker=ids[edge.taker], bindings=bindings, paging=paging)
+    return Edge(
+        type=edge.type, producer=ids[edge.producer], consumer=ids[edge.consumer], bindings=bindings, paging=paging
+    )
 
 
 def _paging(paging: Paging, ids: Mapping[str, str], copier: RouteCopier) -> Paging | None:

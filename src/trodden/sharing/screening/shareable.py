@@ -59,8 +59,8 @@ def shareable(
     learn_code_names(screen, routes, evidence.documented)
     copiers = {route.id: RouteCopier(route, screen) for route in routes}
     for edge in site_map.graph.edges:
-        if edge.paging and edge.paging.size and edge.taker in copiers:
-            copiers[edge.taker].page_sizes.add(edge.paging.size)
+        if edge.paging and edge.paging.size and edge.consumer in copiers:
+            copiers[edge.consumer].page_sizes.add(edge.paging.size)
     authors: list[Declared | RouteEdit] = [*evidence.documented, *(edits.routes.values() if edits else ())]
     copies = _copies(copiers, {text for each in authors for text in (each.name, each.description) if text})
     shared = {route.id: route for route in describe(sorted(_distinct(copies), key=_position))}

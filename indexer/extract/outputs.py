@@ -1,4 +1,4 @@
-"""The values that a site handed out, and where. Only those that some request sent are indexed, which bounds memory."""
+"""An index of the values that answers produced. Only those that some request sent are kept, which bounds memory."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -11,18 +11,20 @@ from trodden.model.edges import Source
 from trodden.model.schema import UNKNOWN, Schema
 from trodden.model.words import split_words
 
-MAX_HANDOUTS_PER_VALUE = 60
+MAX_OUTPUTS_PER_VALUE = 60
 DISTINCTIVE_LENGTH = 8
 _PAGES_OF_A_MENU = 3
 _BUILD_NAME = re.compile(r"(?i:build|deployment|release)_?(?i:id|hash)")
 _BUILD = re.compile(rf"""\b({_BUILD_NAME.pattern})\\?["']?\s*[:=]\s*\\?["']([\w.-]{{6,80}})""".encode())
 
 
-class Handout(NamedTuple):
-    giver: Observed
+class Output(NamedTuple):
+    """The place in an answer that held a value."""
+
+    producer: Observed
     source: Source
     identifies: bool
-    """The giver lists objects, and the value is what tells one of them from the rest."""
+    """The producer lists objects, and the value is what tells one of them from the rest."""
     beside_an_id: bool = False
     """Those objects also have a field that is called just `id`."""
 
@@ -36,19 +38,19 @@ class Handout(NamedTuple):
 
     @property
     def names_a_build(self) -> bool:
-        return self.giver.kind == "page" and len(self.source.path) == 1 and bool(_BUILD_NAME.fullmatch(self.name))
+        return self.producer.kind == "page" and len(self.source.path) == 1 and bool(_BUILD_NAME.fullmatch(self.name))
 
     def subject(self) -> list[str]:
         """What kind of thing the value belongs to: `dag` for `dags[].id`, and `user` for `[].id` of `/users`."""
         keys = [step for step in self.source.path if step not in WILDCARDS]
         is_deep = len(keys) >= 3 and keys[0] != "records"
-        says_it_itself = is_deep or (self.giver.kind == "page" and subject_words(keys[-1:]))
-        return subject_words(keys[-3:]) + ([] if says_it_itself else subject_words([self.giver.subject()]))
+        says_it_itself = is_deep or (self.producer.kind == "page" and subject_words(keys[-1:]))
+        return subject_words(keys[-3:]) + ([] if says_it_itself else subject_words([self.producer.subject()]))
 
 
-class Handouts:
+class OutputIndex:
     def __init__(self) -> None:
-        self._by_value: dict[str, dict[tuple[str, Source], Handout]] = {}
+        self._by_value: dict[str, dict[tuple[str, Source], Output]] = {}
         self._issue_keys: set[str] = set()
 
     def want(self, values: Iterable[str]) -> None:
@@ -56,50 +58,52 @@ class Handouts:
             if value and value not in self._by_value:
                 self._by_value[value] = {}
 
-    def add(self, value: str, handout: Handout) -> None:
+    def add(self, value: str, output: Output) -> None:
         known = self._by_value.get(value)
         if known is None:
             return
-        spot = (handout.giver.key, handout.source)
+        spot = (output.producer.key, output.source)
         earlier = known.get(spot)
-        if handout.giver.order < earlier.giver.order if earlier else len(known) < MAX_HANDOUTS_PER_VALUE:
-            known[spot] = handout
+        if output.producer.order < earlier.producer.order if earlier else len(known) < MAX_OUTPUTS_PER_VALUE:
+            known[spot] = output
 
-    def add_column(self, giver: Observed, path: JsonPath, values: Sequence[Json]) -> None:
+    def add_column(self, producer: Observed, path: JsonPath, values: Sequence[Json]) -> None:
         if len(values) == 1 and secret_kind(last_key(path)) in ("token", "refresh_token", "csrf"):
-            self._issue_keys.add(giver.key)
+            self._issue_keys.add(producer.key)
         wanted = self._by_value.keys() & map(str, values)
         if not wanted:
             return
-        row = _row_schema(giver.answer.schema, path)
+        row = _row_schema(producer.answer.schema, path)
         beside_an_id = "id" in row.properties and path[-1] != "id"
-        handout = Handout(giver, Source("body", path), _identifies(path, values, row, giver.subject()), beside_an_id)
-        name = handout.name
+        output = Output(
+            producer, Source("body", path), _identifies(path, values, row, producer.subject()), beside_an_id
+        )
+        name = output.name
         # Short values are everywhere, so they count only under a name that says what they are for.
-        is_named = handout.is_id or names_a_cursor(name) or secret_kind(name) or path[:1] == ("hidden",)
+        is_named = output.is_id or names_a_cursor(name) or secret_kind(name) or path[:1] == ("hidden",)
         for value in wanted:
             if is_named or len(value) >= DISTINCTIVE_LENGTH:
-                self.add(value, handout)
+                self.add(value, output)
 
-    def add_builds(self, giver: Observed, html: bytes) -> None:
+    def add_builds(self, producer: Observed, html: bytes) -> None:
         """Add the id that a page's script gives the present deployment, which is no part of the page's data."""
         for name, value in _BUILD.findall(html):
-            self.add(value.decode(), Handout(giver, Source("body", (name.decode(),)), identifies=False))
+            self.add(value.decode(), Output(producer, Source("body", (name.decode(),)), identifies=False))
 
-    def before(self, taker: Observed, value: str) -> list[Handout]:
+    def before(self, consumer: Observed, value: str) -> list[Output]:
         """Where the value came from, earliest first."""
         known = self._by_value.get(value, {}).values()
-        earlier = (each for each in known if each.giver.order < taker.order and not _is_in_a_menu(each, known))
-        return sorted(earlier, key=lambda each: (each.giver.order, each.source))
+        earlier = (each for each in known if each.producer.order < consumer.order and not _is_in_a_menu(each, known))
+        return sorted(earlier, key=lambda each: (each.producer.order, each.source))
 
-    def issues_keys(self, giver: Observed) -> bool:
-        return giver.kind == "api" and giver.key in self._issue_keys
+    def issues_keys(self, producer: Observed) -> bool:
+        return producer.kind == "api" and producer.key in self._issue_keys
 
 
-def _is_in_a_menu(handout: Handout, known: Iterable[Handout]) -> bool:
+def _is_in_a_menu(output: Output, known: Iterable[Output]) -> bool:
     """A list in the state of page after page is the site's navigation, and not its data."""
-    is_listed_in_state = handout.identifies and handout.giver.kind == "page" and handout.source.path[:1] == ("state",)
-    return is_listed_in_state and sum(each.source == handout.source for each in known) >= _PAGES_OF_A_MENU
+    is_listed_in_state = output.identifies and output.producer.kind == "page" and output.source.path[:1] == ("state",)
+    return is_listed_in_state and sum(each.source == output.source for each in known) >= _PAGES_OF_A_MENU
 
 
 def _row_schema(schema: Schema, path: JsonPath) -> Schema:
@@ -113,7 +117,7 @@ def _row_schema(schema: Schema, path: JsonPath) -> Schema:
     return row
 
 
-def _identifies(path: JsonPath, values: Sequence[Json], row: Schema, giver_subject: str) -> bool:
+def _identifies(path: JsonPath, values: Sequence[Json], row: Schema, producer_subject: str) -> bool:
     """Whether the column is the rows' own id: of `runs[]`, the `id` or `run_id`, but not the `dag_id` or `owner.id`."""
     lists = [index for index, step in enumerate(path) if step in WILDCARDS]
     if not lists:
@@ -129,7 +133,7 @@ def _identifies(path: JsonPath, values: Sequence[Json], row: Schema, giver_subje
     if not field_path or not names_an_id(field_path[-1]):
         return False
     said = subject_words(field_path)
-    listed = subject_words([last_key(list_path)]) or subject_words([giver_subject])
+    listed = subject_words([last_key(list_path)]) or subject_words([producer_subject])
     all_differ = len(set(values)) == len(values) > 1
     if len(field_path) == 2 and all_differ and not any(map(names_an_id, row.properties)):
         return True  # The row only wraps the object, as in `hits[].product.sku`.
