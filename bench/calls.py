@@ -24,7 +24,8 @@ from bench.replay.cases import Case, exchanges_in, inputs_for, reads_in, route_f
 from bench.timing import Doors, Row, milliseconds, serving, side_by_side
 from testbed.cli import Trodden
 from trodden.capture.browser.launch import open_browser
-from trodden.model.exchange import Exchange, header
+from trodden.engine.http import header
+from trodden.model.exchange import Exchange
 from trodden.model.route import Route
 from trodden.sites.catalog import list_routes
 from trodden.store import vault

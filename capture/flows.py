@@ -3,7 +3,8 @@
 from mitmproxy import http
 
 from trodden.capture.messages import clean_headers, plain_body, request_line, resource_type_of
-from trodden.model.exchange import MAX_BODY_BYTES, Exchange, Headers
+from trodden.engine.http import Headers
+from trodden.model.exchange import MAX_BODY_BYTES, Exchange
 
 
 def exchange_from_flow(flow: http.HTTPFlow, sent: bytes, received: bytes, *, truncated: bool = False) -> Exchange:

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 import brotli
 import zstandard
 
-from trodden.engine.http import charset_of
+from trodden.engine.http import Headers, charset_of, header
 from trodden.model.errors import BadInput
-from trodden.model.exchange import MAX_BODY_BYTES, Headers, header
+from trodden.model.exchange import MAX_BODY_BYTES
 from trodden.model.urls import origin_of
 
 _METHOD = re.compile(r"[A-Z][A-Z_-]{0,31}")

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from trodden.capture.messages import is_web_url
-from trodden.model.exchange import Exchange, header
+from trodden.engine.http import header
+from trodden.model.exchange import Exchange
 
 
 @dataclass

@@ -10,7 +10,8 @@ from trodden.capture.readers.attachments import Attachments, no_attachments
 from trodden.capture.readers.har_bodies import body_from_params, is_incomplete, recorded_body
 from trodden.capture.readers.loose import Record, number, record, records, text
 from trodden.capture.tabs import with_page_from_headers
-from trodden.model.exchange import MAX_BODY_BYTES, Exchange, Headers, header
+from trodden.engine.http import Headers, header
+from trodden.model.exchange import MAX_BODY_BYTES, Exchange
 
 # Safari joins cookies with a comma. The one in `Expires=Wed, 21 Oct` is not followed by a name.
 _NEXT_COOKIE = re.compile(r", (?=[^\s;,=]+=)")

@@ -19,7 +19,7 @@ _ACCOUNT_SENTENCES = {
     "sign_up": "Create an account.",
     "refresh_token": "Trade a refresh token for a new access token.",
 }
-_TELLING_FIRST = ("name", "title", "price", "status", "state")
+_NAMED_FIRST = ("name", "title", "price", "status", "state")
 _NOT_WORTH_SAYING = word_set("column heading href id ids image link links text typename uri url uuid")
 _NOT_A_FILTER = word_set("callback filter filters format limit offset order per size skip sort")
 
@@ -40,12 +40,12 @@ def _what_it_gives(route: Route, phrase: Phrase) -> str:
     sentence = f"{opening.get(phrase.verb, phrase.verb)} {_subject(phrase) or 'results'}"
     if phrase.thing in (("home",), ("sign", "in"), ("sign", "up")):
         sentence = f"the {'-'.join(phrase.thing)} {'page' if route.kind == 'page' else 'details'}"
-    if fields := _listed(_most_telling(content.record.properties, phrase.thing)):
+    if fields := _listed(_main_fields(content.record.properties, phrase.thing)):
         each = content.is_list and phrase.verb in ("list", "search")
         its = "its " if each or (picks_one and not content.is_list) else ""
         sentence += f", {'each ' if each else ''}with {its}{fields}"
     filters = (
-        _listed(_most_telling(_inputs(route), phrase.thing), "or") if phrase.verb in ("list", "search", "count") else ""
+        _listed(_main_fields(_inputs(route), phrase.thing), "or") if phrase.verb in ("list", "search", "count") else ""
     )
     return f"{sentence}. Filter by {filters}." if filters else f"{sentence}."
 
@@ -56,7 +56,7 @@ def _what_it_does(route: Route, phrase: Phrase) -> str:
     takes_one = creates or _picks_one(route, phrase) or ("{" in route.path and not phrase.owners)
     article = "the" if is_plural(phrase.thing) or not takes_one else _article(subject)
     action = f"{phrase.verb} {article} {subject}" if subject else phrase.verb
-    inputs = _listed(_most_telling(_inputs(route)))
+    inputs = _listed(_main_fields(_inputs(route)))
     return f"{action}. Takes {inputs}." if inputs else f"{action}."
 
 
@@ -87,7 +87,7 @@ def _inputs(route: Route) -> list[str]:
     return ["keyword" if name in ("q", "s") else name for name in chosen]
 
 
-def _most_telling(names: Iterable[str], said: Words = ()) -> list[str]:
+def _main_fields(names: Iterable[str], said: Words = ()) -> list[str]:
     """Without those that repeat what was said. A union such as `userOrError` goes by its first member."""
     spelled = {
         tuple(takewhile(lambda word: word != "or", split_words(name))) for name in names if not secret_kind(name)
@@ -97,11 +97,11 @@ def _most_telling(names: Iterable[str], said: Words = ()) -> list[str]:
         for words in spelled - {said}
         if 0 < len(words) <= 3 and words[-1] not in _NOT_WORTH_SAYING and len(words[-1]) > 1 and not words[-1].isdigit()
     )
-    return [_spoken(words) for words in sorted(worthy, key=_telling_order)[:MAX_FIELDS]]
+    return [_spoken(words) for words in sorted(worthy, key=_field_order)[:MAX_FIELDS]]
 
 
-def _telling_order(words: Words) -> tuple[int, bool, int, Words]:
-    rank = _TELLING_FIRST.index(words[0]) if len(words) == 1 and words[0] in _TELLING_FIRST else len(_TELLING_FIRST)
+def _field_order(words: Words) -> tuple[int, bool, int, Words]:
+    rank = _NAMED_FIRST.index(words[0]) if len(words) == 1 and words[0] in _NAMED_FIRST else len(_NAMED_FIRST)
     return rank, words[-1] not in FIELD_NOUNS, len(words), words
 
 

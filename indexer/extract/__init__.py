@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import replace
 
 from trodden.content.triage import normalised, triage
+from trodden.engine.http import header
 from trodden.indexer.extract.visit import Outcome, Visit
 from trodden.model.evidence import Extraction
-from trodden.model.exchange import Exchange, header
+from trodden.model.exchange import Exchange
 from trodden.model.scripts import ScriptFindings
 from trodden.model.urls import origin_of, site_of
 

@@ -19,7 +19,7 @@ from trodden.model.words import split_words
 _TALLEST_ROW = 6
 _MOST_ELEMENTS = 400
 _MOST_KEYS = 8
-_TELLING_LENGTH = 6
+_DISTINCTIVE_LENGTH = 6
 _FIELDS_OF_A_RECORD = 3
 _NO_ROW = frozenset({"html", "body", "main", "form", "table", "tbody", "ul", "ol"})
 _PLAIN = re.compile(r"[A-Za-z_][A-Za-z_-]*")
@@ -74,7 +74,7 @@ def _cells(
     for key, height, row in sorted(rows, key=lambda each: each[1]):
         held = [each for each in _held_in(row) if each.name not in picked]
         alike = {slot: each for slot, values in fields.items() if (each := _source_of(slot, values, held))}
-        is_shown |= any(_is_telling(each.value) or names_an_id(slot.name) for slot, each in alike.items())
+        is_shown |= any(_is_distinctive(each.value) or names_an_id(slot.name) for slot, each in alike.items())
         named = {slot: each for slot in fields for each in held if each.name == slot.name.removesuffix("[]")}
         # A record of the object also has the fields that the person changed.
         found = alike | named if len(alike.keys() & named.keys()) >= _FIELDS_OF_A_RECORD else alike
@@ -96,13 +96,13 @@ def _source_of(slot: Slot, values: list[str], held: list[_Held]) -> _Held | None
     words = set(split_words(slot.name))
     for each in (each for each in held if each.value and each.value in (*values, ",".join(values))):
         theirs = set(split_words(each.name))
-        if _is_telling(each.value) or (theirs and (theirs <= words or words <= theirs)):
+        if _is_distinctive(each.value) or (theirs and (theirs <= words or words <= theirs)):
             return each
     return None
 
 
-def _is_telling(value: str) -> bool:
-    return len(value) >= _TELLING_LENGTH
+def _is_distinctive(value: str) -> bool:
+    return len(value) >= _DISTINCTIVE_LENGTH
 
 
 def _keys(tree: LexborHTMLParser, id_: str) -> Iterator[tuple[CellSpot, LexborNode]]:

@@ -13,7 +13,7 @@ from trodden.content.spelling import looks_random
 from trodden.engine.jsonpath import EACH_ITEM, Json, last_key
 from trodden.indexer.extract.cookies import CookieJar, holds_a_session
 from trodden.indexer.extract.flows import Consumed, nearest_first
-from trodden.indexer.extract.observed import Observed
+from trodden.indexer.extract.observed import ObservedCall
 from trodden.indexer.extract.outputs import DISTINCTIVE_LENGTH, Output, OutputIndex
 from trodden.indexer.extract.visitors import Step, visitors_of
 from trodden.model.exchange import Exchange
@@ -57,7 +57,7 @@ class Nonces:
         self._unseen: list[str] = []
         self._seen: set[str] = set()
 
-    def note_request(self, observed: Observed) -> None:
+    def note_request(self, observed: ObservedCall) -> None:
         for slot, value in observed.call.slots():
             name = last_key((slot.name, *slot.inner))
             if isinstance(value, str) and secret_kind(name) and _MADE_AFRESH.match(" ".join(split_words(name))):
@@ -81,13 +81,13 @@ class Sealer:
 
     def __init__(self, site: str, outputs: OutputIndex, jar: CookieJar, nonces: Nonces) -> None:
         self._site, self._outputs, self._jar, self._nonces = site, outputs, jar, nonces
-        self._steps: dict[Observed, Step] = {}
+        self._steps: dict[ObservedCall, Step] = {}
         self._issued: set[str] = set()
         self._sources: dict[str, tuple[Secret, Output]] = {}
         self.values: dict[str, SecretKind] = {}
-        self.flows: list[tuple[Observed, Consumed]] = []
+        self.flows: list[tuple[ObservedCall, Consumed]] = []
 
-    def seal(self, calls: Sequence[Observed]) -> None:
+    def seal(self, calls: Sequence[ObservedCall]) -> None:
         self._steps = {each: Step(each.order, each, given=self._jar.set_by.pop(each.order, [])) for each in calls}
         self._note_cookies(calls)
         shared_headers = _random_headers_on_several_routes(calls)
@@ -107,7 +107,7 @@ class Sealer:
         other_steps = (Step(order, given=cookies) for order, cookies in self._jar.set_by.items())
         return visitors_of(self._site, (*self._steps.values(), *other_steps), self._issued)
 
-    def _note_cookies(self, calls: Sequence[Observed]) -> None:
+    def _note_cookies(self, calls: Sequence[ObservedCall]) -> None:
         for observed in calls:
             for name, value in observed.call.inputs.pop("cookie").items():
                 cookie = self._jar.note_sent(observed.call, name, value)
@@ -121,13 +121,13 @@ class Sealer:
                 if (is_session or secret_kind(name)) and looks_random(value):
                     self.values[unquote(value)] = "token" if is_session else "csrf"
 
-    def _note_cookie_set_by_script(self, observed: Observed, name: str, value: str) -> None:
+    def _note_cookie_set_by_script(self, observed: ObservedCall, name: str, value: str) -> None:
         """Note the answer from which the page took a cookie that the server never set, as a later sign-in must."""
         producers = self._producers(observed, value)
         if all(each.source.place != "cookie" for each in producers) and (output := _best_source(producers, observed)):
             self.flows.append((observed, (output, Slot("cookie", name))))
 
-    def _by_name(self, observed: Observed, shared_headers: set[str]) -> Iterator[Carried]:
+    def _by_name(self, observed: ObservedCall, shared_headers: set[str]) -> Iterator[Carried]:
         texts = [(slot, value) for slot, value in observed.call.slots() if isinstance(value, str) and value]
         signs_in = self._signs_in(observed, texts)
         if signs_in:
@@ -153,7 +153,7 @@ class Sealer:
             elif slot.place != "header":
                 yield from _inside(slot, text)
 
-    def _by_flow(self, observed: Observed, found: set[Slot]) -> list[Carried]:
+    def _by_flow(self, observed: ObservedCall, found: set[Slot]) -> list[Carried]:
         """Slots of any name that hold a known secret, or what an answer handed out under a secret's name."""
         path = [(Slot("path", str(position)), text) for position, text in enumerate(observed.call.segments)]
         carried = []
@@ -168,7 +168,7 @@ class Sealer:
                 carried.append(Carried(slot, kind, text))
         return carried
 
-    def _signs_in(self, observed: Observed, texts: list[tuple[Slot, str]]) -> bool:
+    def _signs_in(self, observed: ObservedCall, texts: list[tuple[Slot, str]]) -> bool:
         names = [last_key((slot.name, *slot.inner)) for slot, _ in texts if slot.place != "header"]
         called = " ".join(split_words(observed.subject()))
         if sum(secret_kind(name) == "password" for name in names) != 1 or _NO_SIGN_IN.search(called):
@@ -177,7 +177,7 @@ class Sealer:
         had_a_token = any(secret_kind(slot.name) == "token" for slot, _ in texts if slot.place == "header")
         return bool(_SIGN_IN.search(called)) or (is_answered_with_a_key and not had_a_token)
 
-    def _authenticates(self, observed: Observed, slot: Slot, kind: SecretKind, text: str) -> bool:
+    def _authenticates(self, observed: ObservedCall, slot: Slot, kind: SecretKind, text: str) -> bool:
         """Whether the secret lets the call in. An API key that is saved in a settings form is only data."""
         is_top_level = not slot.inner or (EACH_ITEM not in slot.inner and len(slot.inner) == 1)
         is_the_sites = kind in ("csrf", "refresh_token") or bool(self._producers(observed, text))
@@ -185,13 +185,13 @@ class Sealer:
             is_top_level and (is_the_sites or _SIGN_IN.search(observed.subject()) is not None)
         )
 
-    def _kind_of_unnamed(self, observed: Observed, text: str) -> SecretKind:
+    def _kind_of_unnamed(self, observed: ObservedCall, text: str) -> SecretKind:
         return self.values.get(text) or ("token" if self._producers(observed, text) else "api_key")
 
-    def _producers(self, observed: Observed, text: str) -> list[Output]:
+    def _producers(self, observed: ObservedCall, text: str) -> list[Output]:
         return self._outputs.before(observed, text)
 
-    def _keep(self, observed: Observed, carried: Carried) -> None:
+    def _keep(self, observed: ObservedCall, carried: Carried) -> None:
         call, slot = observed.call, carried.slot
         name = last_key((slot.name, *slot.inner)) if slot.place != "path" else "path"
         secret = Secret(
@@ -213,11 +213,11 @@ class Sealer:
             self._issued.add(carried.value)
             self._sources[secret.pointer] = secret, output
 
-    def _note_issued_tokens(self, calls: Sequence[Observed]) -> None:
+    def _note_issued_tokens(self, calls: Sequence[ObservedCall]) -> None:
         """Note each token that an answer gave where a sent one came from. The recording may end before it is used."""
-        for observed in (each for each in calls if each.telling_fields):
+        for observed in (each for each in calls if each.identity_fields):
             for secret, output in self._sources.values():
-                value = observed.telling_fields.get(output.source.path) if secret_kind(output.name) else None
+                value = observed.identity_fields.get(output.source.path) if secret_kind(output.name) else None
                 # A refresh token comes first from a sign-in, and then from using it.
                 if value and (observed.key == output.producer.key or secret.kind == "refresh_token"):
                     self._steps[observed].given.append(
@@ -225,11 +225,11 @@ class Sealer:
                     )
 
 
-def _successor(observed: Observed, carried: Carried, name: str) -> str | None:
+def _successor(observed: ObservedCall, carried: Carried, name: str) -> str | None:
     """The token that replaces a used refresh token: "" if the recording lost it, and None if it is good again."""
     if carried.kind != "refresh_token" and not (carried.kind == "token" and "refresh" in name.lower()):
         return None
-    for path, value in observed.telling_fields.items():
+    for path, value in observed.identity_fields.items():
         if secret_kind(last_key(path)) == "refresh_token" or last_key(path) == name:
             return value
     shows_its_answer = observed.succeeded and bool(observed.answer.schema.properties)
@@ -253,7 +253,7 @@ def _is_guarded(name: str) -> bool:
     return secret_kind(name) not in (None, "csrf")
 
 
-def _best_source(producers: list[Output], consumer: Observed) -> Output | None:
+def _best_source(producers: list[Output], consumer: ObservedCall) -> Output | None:
     """The answer that a value came from. A body comes before a cookie, which is often only the page's copy of it."""
     nearest = min(nearest_first(producers, consumer), key=lambda each: each.source.place != "body", default=None)
     if nearest is None or nearest.producer.holds_data:
@@ -265,7 +265,7 @@ def _best_source(producers: list[Output], consumer: Observed) -> Output | None:
     )
 
 
-def _random_headers_on_several_routes(calls: Sequence[Observed]) -> set[str]:
+def _random_headers_on_several_routes(calls: Sequence[ObservedCall]) -> set[str]:
     """The random header values that stay the same from route to route: credentials, whatever they are called."""
     routes: dict[str, set[str]] = defaultdict(set)
     for observed in calls:
@@ -283,7 +283,7 @@ def _username(texts: list[tuple[Slot, str]]) -> Iterator[Carried]:
             return
 
 
-def _strip(observed: Observed, found: list[Carried], known: re.Pattern[str]) -> None:
+def _strip(observed: ObservedCall, found: list[Carried], known: re.Pattern[str]) -> None:
     """Take the credentials out of a call's inputs, and blank other secrets, whose parameters are still learned."""
     call = observed.call
     values = {carried.value for carried in found}

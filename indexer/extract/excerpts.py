@@ -12,7 +12,7 @@ from trodden.content.pages import Page
 from trodden.content.spelling import id_kind, string_format
 from trodden.engine.jsonpath import Json
 from trodden.indexer.evidence import latest_excerpts
-from trodden.indexer.extract.observed import Observed
+from trodden.indexer.extract.observed import ObservedCall
 from trodden.indexer.extract.shapes import keepable
 from trodden.model.excerpt import Excerpt, pack
 from trodden.model.route import Inputs
@@ -30,11 +30,11 @@ class Excerpts:
     """Of calls that differ only in numbers and ids, such as the pages of a list, it keeps the first few."""
 
     def __init__(self) -> None:
-        self._kept: dict[Observed, Excerpt] = {}
+        self._kept: dict[ObservedCall, Excerpt] = {}
         self._alike: Counter[object] = Counter()
         self._menus: set[tuple[str, str]] = set()
 
-    def note(self, observed: Observed, data: Json, page: Page | None, size: int) -> None:
+    def note(self, observed: ObservedCall, data: Json, page: Page | None, size: int) -> None:
         call = observed.call
         words = {(slot, _word(value)) for slot, value in call.slots() if slot.place in ("query", "body")}
         kind = observed.key, frozenset(words)
@@ -43,7 +43,7 @@ class Excerpts:
             answer = self._of_page(page) if page else _outline(data, iter(range(MAX_VALUES)), _DEEPEST)
             self._kept[observed] = Excerpt(call.started, (), {}, size, pack(answer))
 
-    def by_shape(self, calls: Iterable[Observed], secrets: Collection[str]) -> dict[str, tuple[Excerpt, ...]]:
+    def by_shape(self, calls: Iterable[ObservedCall], secrets: Collection[str]) -> dict[str, tuple[Excerpt, ...]]:
         """Those of these calls, once their secrets are known."""
         secret = re.compile("|".join(map(re.escape, list(secrets)[-2000:])) or "(?!)")
         found: dict[str, tuple[Excerpt, ...]] = {}

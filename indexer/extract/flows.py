@@ -11,7 +11,7 @@ from trodden.content.segments import parts_of
 from trodden.content.spelling import id_kind, is_api_prefix, string_format
 from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, last_key
 from trodden.indexer.extract.links import link_value, query_value
-from trodden.indexer.extract.observed import Observed, Run, is_mask
+from trodden.indexer.extract.observed import ObservedCall, Run, is_mask
 from trodden.indexer.extract.outputs import DISTINCTIVE_LENGTH, Output, OutputIndex
 from trodden.model.edges import CURSOR_WITH_SUFFIX
 from trodden.model.evidence import OWNER, WHOLE, Clue, ClueKind
@@ -27,7 +27,7 @@ _OTHER_PRODUCERS = 1
 _LONGEST_VALUE = 4096
 
 
-def sent_values(observed: Observed) -> Iterator[str]:
+def sent_values(observed: ObservedCall) -> Iterator[str]:
     """The values of a call that an earlier answer may have produced."""
     segments = observed.call.segments
     yield from observed.runs().values()
@@ -36,13 +36,13 @@ def sent_values(observed: Observed) -> Iterator[str]:
         yield from (text, *_as_linked(observed, slot, text))
 
 
-def _as_linked(observed: Observed, slot: Slot, text: str) -> list[str]:
+def _as_linked(observed: ObservedCall, slot: Slot, text: str) -> list[str]:
     """How the value is filed if a page's link had it."""
     paths = (None, observed.call.segments) if slot.place in ("query", "body") and not slot.inner else ()
     return [query_value(slot.name, text, each) for each in paths]
 
 
-def _slot_values(observed: Observed) -> Iterator[tuple[Slot, str]]:
+def _slot_values(observed: ObservedCall) -> Iterator[tuple[Slot, str]]:
     """Without what the client put around them: a header's scheme, or the `~1` after a commit that pages a log."""
     for slot, value in observed.call.slots():
         if type(value) in (str, int) and len(text := str(value)) <= _LONGEST_VALUE:
@@ -51,7 +51,7 @@ def _slot_values(observed: Observed) -> Iterator[tuple[Slot, str]]:
                 yield slot, decorated["value"]
 
 
-def echoes(observed: Observed, path: JsonPath, values: Sequence[Json]) -> Iterator[Clue]:
+def echoes(observed: ObservedCall, path: JsonPath, values: Sequence[Json]) -> Iterator[Clue]:
     """Where an id in the call's own answer or body repeats a piece of its path."""
     name = last_key(path)
     is_reference = EACH_ITEM in path
@@ -67,20 +67,20 @@ def echoes(observed: Observed, path: JsonPath, values: Sequence[Json]) -> Iterat
             yield from _clues(run, "echo", name, observed.subject())
 
 
-def _is_another_things_number(observed: Observed, text: str, name: str) -> bool:
+def _is_another_things_number(observed: ObservedCall, text: str, name: str) -> bool:
     """The 5 of `/pages/5` meets a `revision_id` of 5 by chance."""
     said = set(subject_words([name]))
     is_small = text.isdigit() and not _is_distinctive(text)
     return is_small and bool(said) and said.isdisjoint(subject_words(observed.call.segments))
 
 
-def body_echoes(observed: Observed) -> Iterator[Clue]:
+def body_echoes(observed: ObservedCall) -> Iterator[Clue]:
     for name, value in observed.call.inputs["body"].items():
         if type(value) in (str, int):
             yield from echoes(observed, (name,), [value])
 
 
-def title_echoes(observed: Observed, page: Page) -> Iterator[Clue]:
+def title_echoes(observed: ObservedCall, page: Page) -> Iterator[Clue]:
     """A page's title names what it shows letter for letter, whereas it spells the site's own words as prose."""
     pieces = [piece.strip() for part in _TITLE_SEPARATOR.split(page.title) for piece in _PUNCTUATION.split(part)]
     # The `guides` of "Trail guides" is prose too: a plain word must stand alone.
@@ -96,7 +96,7 @@ def title_echoes(observed: Observed, page: Page) -> Iterator[Clue]:
     yield from _page_clues(observed, page, headings)
 
 
-def _page_clues(observed: Observed, page: Page, headings: Sequence[str]) -> Iterator[Clue]:
+def _page_clues(observed: ObservedCall, page: Page, headings: Sequence[str]) -> Iterator[Clue]:
     """What shows that a page which the menu links to is one of many: a category, or an article."""
     segments = observed.call.segments
     if not segments or split_words(segments[-1].removesuffix(".html")) not in map(split_words, headings):
@@ -108,12 +108,12 @@ def _page_clues(observed: Observed, page: Page, headings: Sequence[str]) -> Iter
         yield Clue(len(segments) - 1, "title", "slug")
 
 
-def _last_of_each(observed: Observed) -> dict[int, str]:
+def _last_of_each(observed: ObservedCall) -> dict[int, str]:
     """Of two segments that are spelled alike, as in `/src/main/src`, the later is the value."""
     return {position: text for text, position in {text: n for n, text in enumerate(observed.call.segments)}.items()}
 
 
-def path_clues(observed: Observed, outputs: OutputIndex) -> Iterator[Clue]:
+def path_clues(observed: ObservedCall, outputs: OutputIndex) -> Iterator[Clue]:
     last_ones = _last_of_each(observed)
     for run, text in observed.runs().items():
         for output in outputs.before(observed, text):
@@ -125,7 +125,7 @@ def path_clues(observed: Observed, outputs: OutputIndex) -> Iterator[Clue]:
                 yield from _clues(run, "flow", output.name if output.is_id else "", " ".join(output.subject()))
 
 
-def consumed(observed: Observed, outputs: OutputIndex, is_site_word: Callable[[str], bool]) -> Iterator[Consumed]:
+def consumed(observed: ObservedCall, outputs: OutputIndex, is_site_word: Callable[[str], bool]) -> Iterator[Consumed]:
     """The flows into a call, but for its credentials."""
     segments = observed.call.segments
     for run, text in observed.runs().items():
@@ -143,7 +143,7 @@ def consumed(observed: Observed, outputs: OutputIndex, is_site_word: Callable[[s
         yield from ((output, slot) for output in (*nearest_first(producers, observed), *linked))
 
 
-def nearest_first(producers: list[Output], consumer: Observed) -> list[Output]:
+def nearest_first(producers: list[Output], consumer: ObservedCall) -> list[Output]:
     """A hidden field comes from the page that showed the form, though other pages may hold the same value."""
     on_screen = [
         each
@@ -187,7 +187,7 @@ def _speaks_of(output: Output, words: list[str]) -> bool:
     return output.is_id and not set(subject[-2:]).isdisjoint(output.subject())
 
 
-def _before(observed: Observed, run: Run) -> list[str]:
+def _before(observed: ObservedCall, run: Run) -> list[str]:
     """The text that says what kind of thing follows it."""
     position = run.position
     if run.part != WHOLE and (parts := parts_of(observed.call.segments[position])) and parts.fixed[run.part]:

@@ -19,7 +19,7 @@ from trodden.engine.recipe import BY_SCRIPT
 from trodden.indexer.evidence import join_by_key, join_fields
 from trodden.indexer.extract.cells import Row, row_of
 from trodden.indexer.extract.links import LinkMarks
-from trodden.indexer.extract.observed import Observed, mask_ids
+from trodden.indexer.extract.observed import ObservedCall, mask_ids
 from trodden.indexer.extract.variants import sent_as
 from trodden.model.declared import Declared
 from trodden.model.edges import Source
@@ -37,13 +37,13 @@ _PLACES: tuple[Place, ...] = ("query", "header", "body")
 class _Shown(NamedTuple):
     form: Form
     declared: Declared
-    page: Observed
+    page: ObservedCall
 
 
 class _Screen(NamedTuple):
     """What the page from which a call was made had to do with it."""
 
-    page: Observed
+    page: ObservedCall
     form: Form | None
     """The one that has most of the call's fields, wherever it says that it goes."""
     row: Row | None
@@ -57,11 +57,11 @@ class Forms:
     def __init__(self) -> None:
         self._shown: dict[tuple[str, tuple[str, ...]], list[_Shown]] = defaultdict(list)
         self._count = 0
-        self._loaded: dict[str, Observed] = {}
-        self._made_from: dict[Observed, list[Observed]] = defaultdict(list)
-        self._screens: dict[Observed, _Screen] = {}
+        self._loaded: dict[str, ObservedCall] = {}
+        self._made_from: dict[ObservedCall, list[ObservedCall]] = defaultdict(list)
+        self._screens: dict[ObservedCall, _Screen] = {}
 
-    def expect(self, observed: Observed) -> None:
+    def expect(self, observed: ObservedCall) -> None:
         """Hear of a call, before any page is read."""
         call, referer = observed.call, observed.referer
         if (call.method != "GET" or call.inputs["query"]) and (page := self._loaded.get(referer)):
@@ -69,19 +69,19 @@ class Forms:
         if observed.kind == "page":
             self._loaded[observed.screen_url] = observed
 
-    def read(self, observed: Observed, page: Page, html: bytes) -> None:
+    def read(self, observed: ObservedCall, page: Page, html: str) -> None:
         posting = [form for form in page.forms if form.method == "POST"]
         for form in posting[: min(MAX_FORMS_OF_A_PAGE, MAX_FORMS - self._count)]:
             declared = declared_form(form)
             self._shown[declared.origin, split_path(declared.path)].append(_Shown(form, declared, observed))
             self._count += 1
         calls = self._made_from.pop(observed, [])
-        markup = Markup(observed.screen_url, html.decode(errors="replace") if calls else "")
+        markup = Markup(observed.screen_url, html if calls else "")
         for each in sorted(calls, key=lambda each: each.call.method == "GET")[:MAX_CALLS_OF_A_PAGE]:
             self._screens[each] = _screen(observed, page, markup, each.call)
 
     def beside(
-        self, calls: Sequence[Observed], sent: Mapping[str, Shape], links: LinkMarks, secrets: Collection[str]
+        self, calls: Sequence[ObservedCall], sent: Mapping[str, Shape], links: LinkMarks, secrets: Collection[str]
     ) -> tuple[dict[str, Shape], set[Flow]]:
         """All the shapes with their forms' fields, and the flows from each page to what is sent from it."""
         shapes, flows = dict(sent), set[Flow]()
@@ -110,7 +110,7 @@ class Forms:
                     )
         return shapes, flows
 
-    def _submitted_by(self, observed: Observed) -> _Shown | None:
+    def _submitted_by(self, observed: ObservedCall) -> _Shown | None:
         """The form that the call sent: of those with most of its fields, the one that was on the screen."""
         call, body = observed.call, observed.call.inputs["body"]
         if call.message.encoding not in ("form", "multipart", None):
@@ -131,7 +131,7 @@ class Forms:
         return best if body or call.message.encoding or best.form.multipart else None
 
 
-def _screen(observed: Observed, page: Page, markup: Markup, call: Call) -> _Screen:
+def _screen(observed: ObservedCall, page: Page, markup: Markup, call: Call) -> _Screen:
     if call.method == "GET" and not any(map(secret_kind, call.inputs["query"])):
         return _Screen(observed, _query_form(page, call), None, {}, {})
     body = call.inputs["body"]
@@ -296,16 +296,16 @@ def _flows(
     """That the page shows the form, and which of the submission's values say what the page was opened for."""
     page = shown.page
     yield Flow(page.key, Source("form", how), consumer, Slot("body", ""), identifies=False)
-    carried = sorted(_spots(segments, inputs), key=lambda spot: spot[0].place == "path" or names_an_id(spot[0].name))
+    carried = sorted(_slots(segments, inputs), key=lambda spot: spot[0].place == "path" or names_an_id(spot[0].name))
     by_value = {value: slot for slot, value in carried}
-    for slot, value in _spots(page.call.segments, {"query": page.call.inputs["query"]}):
+    for slot, value in _slots(page.call.segments, {"query": page.call.inputs["query"]}):
         if value in by_value:
             yield Flow(
                 page.key, Source("request", (slot.place, slot.name)), consumer, by_value[value], identifies=False
             )
 
 
-def _spots(segments: Iterable[str], inputs: Inputs) -> Iterator[tuple[Slot, str]]:
+def _slots(segments: Iterable[str], inputs: Inputs) -> Iterator[tuple[Slot, str]]:
     for place in ("body", "query"):
         yield from (
             (Slot(place, name), value)

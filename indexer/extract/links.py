@@ -8,7 +8,7 @@ from trodden.content.calls import split_path
 from trodden.content.names import secret_kind
 from trodden.content.pages import Link, Page
 from trodden.content.spelling import id_kind
-from trodden.indexer.extract.observed import Observed
+from trodden.indexer.extract.observed import ObservedCall
 from trodden.indexer.extract.outputs import Output, OutputIndex
 from trodden.model.edges import Source
 from trodden.model.evidence import Clue, ClueKind
@@ -36,7 +36,7 @@ class LinkMarks:
     def __init__(self) -> None:
         self._marks: dict[tuple[str, Segments], set[ClueKind]] = defaultdict(set)
 
-    def read(self, producer: Observed, page: Page, outputs: OutputIndex) -> None:
+    def read(self, producer: ObservedCall, page: Page, outputs: OutputIndex) -> None:
         origin = producer.call.origin
         listings: dict[str, dict[Segments, str]] = defaultdict(dict)
         for link in page.links:
@@ -65,7 +65,7 @@ class LinkMarks:
             self._marks[origin, segments].add(kind)
 
 
-def _index_query_fields(producer: Observed, links: list[Link], outputs: OutputIndex) -> None:
+def _index_query_fields(producer: ObservedCall, links: list[Link], outputs: OutputIndex) -> None:
     """Index the ids by which rows link to their objects, and the names in a list of folders, in a menu too."""
     ids: dict[tuple[Segments, str], set[str]] = defaultdict(set)
     names: dict[str, set[str]] = defaultdict(set)

@@ -27,7 +27,7 @@ class Run(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Observed:
+class ObservedCall:
     call: Call
     kind: Kind
     status: int
@@ -49,7 +49,7 @@ class Observed:
     note: CallNote | None = None
     credentials: set[Credential] = field(default_factory=set)
     pager_params: frozenset[str] = frozenset()
-    telling_fields: dict[JsonPath, str] = field(default_factory=dict, repr=False)
+    identity_fields: dict[JsonPath, str] = field(default_factory=dict, repr=False)
     """The fields of its answer that may hold the visitor's name, or a token."""
 
     def __post_init__(self) -> None:

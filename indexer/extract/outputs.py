@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from trodden.content.names import names_a_cursor, names_an_id, secret_kind, subject_words
 from trodden.engine.jsonpath import EACH_ITEM, EACH_KEY, WILDCARDS, Json, JsonPath, last_key
-from trodden.indexer.extract.observed import Observed
+from trodden.indexer.extract.observed import ObservedCall
 from trodden.model.edges import Source
 from trodden.model.schema import UNKNOWN, Schema
 from trodden.model.words import split_words
@@ -21,7 +21,7 @@ _BUILD = re.compile(rf"""\b({_BUILD_NAME.pattern})\\?["']?\s*[:=]\s*\\?["']([\w.
 class Output(NamedTuple):
     """The place in an answer that held a value."""
 
-    producer: Observed
+    producer: ObservedCall
     source: Source
     identifies: bool
     """The producer lists objects, and the value is what tells one of them from the rest."""
@@ -67,7 +67,7 @@ class OutputIndex:
         if output.producer.order < earlier.producer.order if earlier else len(known) < MAX_OUTPUTS_PER_VALUE:
             known[spot] = output
 
-    def add_column(self, producer: Observed, path: JsonPath, values: Sequence[Json]) -> None:
+    def add_column(self, producer: ObservedCall, path: JsonPath, values: Sequence[Json]) -> None:
         if len(values) == 1 and secret_kind(last_key(path)) in ("token", "refresh_token", "csrf"):
             self._issue_keys.add(producer.key)
         wanted = self._by_value.keys() & map(str, values)
@@ -85,18 +85,18 @@ class OutputIndex:
             if is_named or len(value) >= DISTINCTIVE_LENGTH:
                 self.add(value, output)
 
-    def add_builds(self, producer: Observed, html: bytes) -> None:
+    def add_builds(self, producer: ObservedCall, html: bytes) -> None:
         """Add the id that a page's script gives the present deployment, which is no part of the page's data."""
         for name, value in _BUILD.findall(html):
             self.add(value.decode(), Output(producer, Source("body", (name.decode(),)), identifies=False))
 
-    def before(self, consumer: Observed, value: str) -> list[Output]:
+    def before(self, consumer: ObservedCall, value: str) -> list[Output]:
         """Where the value came from, earliest first."""
         known = self._by_value.get(value, {}).values()
         earlier = (each for each in known if each.producer.order < consumer.order and not _is_in_a_menu(each, known))
         return sorted(earlier, key=lambda each: (each.producer.order, each.source))
 
-    def issues_keys(self, producer: Observed) -> bool:
+    def issues_keys(self, producer: ObservedCall) -> bool:
         return producer.kind == "api" and producer.key in self._issue_keys
 
 

@@ -11,7 +11,7 @@ from trodden.content.bodies import UPLOADED_FILE
 from trodden.engine.jsonpath import Json
 from trodden.indexer.evidence import MAX_PAGE_URLS, MAX_PAGE_WORDS, choose_samples, join_answers, join_messages, lowest
 from trodden.indexer.extract.credentials import BLANK
-from trodden.indexer.extract.observed import Observed, is_mask
+from trodden.indexer.extract.observed import ObservedCall, is_mask
 from trodden.indexer.extract.screens import Screens
 from trodden.model.evidence import Sample, Shape
 from trodden.model.route import Answer, Inputs, Place
@@ -25,9 +25,9 @@ _OBJECT = frozenset({"object"})
 _FILE = Schema(types=frozenset({"string"}), format="binary")
 
 
-def mask_crowds(calls: Sequence[Observed]) -> None:
+def mask_crowds(calls: Sequence[ObservedCall]) -> None:
     for position in range(max(len(each.masked) for each in calls)):
-        spots: dict[object, list[Observed]] = defaultdict(list)
+        spots: dict[object, list[ObservedCall]] = defaultdict(list)
         for each in calls:
             if position < len(each.masked) and not is_mask(each.masked[position]):
                 around = (each.masked[:position], each.masked[position + 1 :], each.call.origin)
@@ -37,8 +37,8 @@ def mask_crowds(calls: Sequence[Observed]) -> None:
                 _mask_alike(crowd, position)
 
 
-def _mask_alike(crowd: list[Observed], position: int) -> None:
-    alike: dict[object, list[Observed]] = defaultdict(list)
+def _mask_alike(crowd: list[ObservedCall], position: int) -> None:
+    alike: dict[object, list[ObservedCall]] = defaultdict(list)
     for each in crowd:
         if each.succeeded and each.kind == "api" and schemas.says_something(each.answer.schema):
             alike[schemas.outline(each.answer.schema)].append(each)
@@ -48,14 +48,14 @@ def _mask_alike(crowd: list[Observed], position: int) -> None:
                 each.mask(position, "word")
 
 
-def shapes_of(calls: Iterable[Observed], screens: Screens) -> dict[str, Shape]:
-    groups: dict[str, list[Observed]] = defaultdict(list)
+def shapes_of(calls: Iterable[ObservedCall], screens: Screens) -> dict[str, Shape]:
+    groups: dict[str, list[ObservedCall]] = defaultdict(list)
     for observed in calls:
         groups[observed.key].append(observed)
     return {key: _shape(group, screens) for key, group in groups.items()}
 
 
-def _shape(group: list[Observed], screens: Screens) -> Shape:
+def _shape(group: list[ObservedCall], screens: Screens) -> Shape:
     first = group[0]
     samples = choose_samples(
         Sample(each.call.fingerprint, each.call.started, each.succeeded, each.call.segments, each.call.inputs)
@@ -89,7 +89,7 @@ def _shape(group: list[Observed], screens: Screens) -> Shape:
     )
 
 
-def _answers(group: list[Observed]) -> Iterator[tuple[int, Answer]]:
+def _answers(group: list[ObservedCall]) -> Iterator[tuple[int, Answer]]:
     for status in sorted({each.status for each in group}):
         yield status, reduce(join_answers, (each.answer for each in group if each.status == status))
 

@@ -11,12 +11,13 @@ from trodden.content.calls import Call, split_path
 from trodden.content.names import names_a_cursor, names_an_id
 from trodden.content.spelling import id_kind
 from trodden.engine.body_errors import STATUS_NAME, says_it_failed
+from trodden.engine.http import header
 from trodden.engine.jsonpath import Json, JsonPath
 from trodden.engine.judging import NOTICE, without_numbers
 from trodden.engine.notices import Notice, notices_of_data
 from trodden.engine.page import Page
 from trodden.engine.templates import encode_segment
-from trodden.model.exchange import Exchange, header
+from trodden.model.exchange import Exchange
 from trodden.model.route import Answer
 from trodden.model.words import split_words
 
@@ -34,10 +35,10 @@ def with_success(answer: Answer, call: Call, exchange: Exchange, data: Json) -> 
     if not 200 <= exchange.status < 300 or (isinstance(data, dict) and says_it_failed(data)):
         return answer
     if "html" in exchange.media_type and exchange.response_body.lstrip().startswith(b"<"):
-        page = Page(exchange.url, exchange.response_body.decode(errors="replace"))
+        page = Page(exchange.url, exchange.text)
         return replace(answer, marks=((("heading",), without_numbers(page.heading)), *_kinds(page.notices)))
     if not isinstance(data, dict | list):
-        word = exchange.response_body[:50].decode(errors="replace") if data is NOT_JSON else data
+        word = exchange.text[:50] if data is NOT_JSON else data
         if type(word) is int:
             return replace(answer, marks=(((), 1),) if word > 0 else ())
         is_a_word = isinstance(word, str) and re.fullmatch(r"[^\W\d]{2,12}\s?", word) and word.lower() not in sent

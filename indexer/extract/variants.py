@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from trodden.content.selectors import is_structural, presumed
-from trodden.indexer.extract.observed import Observed
+from trodden.indexer.extract.observed import ObservedCall
 from trodden.indexer.extract.outputs import OutputIndex
 from trodden.model.evidence import Shape
 from trodden.model.route import Selector, Slot
@@ -13,9 +13,9 @@ MAX_VARIANTS = 64
 """Of one path and presumed action, in one capture."""
 
 
-def set_variants(calls: Sequence[Observed], outputs: OutputIndex) -> None:
+def set_variants(calls: Sequence[ObservedCall], outputs: OutputIndex) -> None:
     """Give each call the values that may select its action. Its secrets must have been taken out."""
-    groups: dict[str, dict[Observed, set[Selector]]] = defaultdict(dict)
+    groups: dict[str, dict[ObservedCall, set[Selector]]] = defaultdict(dict)
     for observed in calls:
         groups[observed.key][observed] = set(observed.call.candidates())
     for group in groups.values():
@@ -30,7 +30,7 @@ def _without(values: set[Selector], slots: set[Slot]) -> set[Selector]:
     return {each for each in values if each.slot not in slots}
 
 
-def _names_a_row(observed: Observed, value: Selector, outputs: OutputIndex) -> bool:
+def _names_a_row(observed: ObservedCall, value: Selector, outputs: OutputIndex) -> bool:
     if value in observed.variant or is_structural(value.slot):
         return False
     return any(each.identifies and each.producer.kind == "api" for each in outputs.before(observed, value.value))

@@ -14,6 +14,7 @@ from trodden.content.calls import call_hash, calls_in, split_path
 from trodden.content.operations import persisted_id
 from trodden.content.pages import Page, fragment_in
 from trodden.content.triage import Role
+from trodden.engine.http import header
 from trodden.engine.protocols import asks_for_document
 from trodden.indexer.extract import flows
 from trodden.indexer.extract.cookies import CookieJar, cookies_set_by
@@ -21,14 +22,14 @@ from trodden.indexer.extract.credentials import Nonces, Sealer
 from trodden.indexer.extract.excerpts import Excerpts
 from trodden.indexer.extract.forms import Forms
 from trodden.indexer.extract.links import LinkMarks, link_value, pager_params
-from trodden.indexer.extract.observed import Observed
+from trodden.indexer.extract.observed import ObservedCall
 from trodden.indexer.extract.outputs import Output, OutputIndex
 from trodden.indexer.extract.screens import Screens
 from trodden.indexer.extract.shapes import mask_crowds, shapes_of
 from trodden.indexer.extract.snapshots import Snapshots
 from trodden.indexer.extract.successes import with_success
 from trodden.indexer.extract.variants import set_variants
-from trodden.indexer.extract.visitors import is_telling
+from trodden.indexer.extract.visitors import may_identify
 from trodden.indexer.extract.words import WordCollector
 from trodden.indexer.roles.loads import Timing, sent_amid_others, sent_on_load, timing_of
 from trodden.indexer.roles.requests import changing_word
@@ -38,7 +39,7 @@ from trodden.indexer.specs import declared_by_document
 from trodden.model.declared import Declared
 from trodden.model.edges import Source
 from trodden.model.evidence import Evidence, Flow
-from trodden.model.exchange import Exchange, header
+from trodden.model.exchange import Exchange
 from trodden.model.route import Answer
 from trodden.model.scripts import ScriptFindings
 from trodden.model.secrets import Visitor
@@ -56,7 +57,7 @@ class Outcome(NamedTuple):
 
 class Visit:
     def __init__(self, site: str, read_script: Callable[[bytes], ScriptFindings]) -> None:
-        self.awaited: dict[int, list[Observed]] = {}
+        self.awaited: dict[int, list[ObservedCall]] = {}
         self._site, self._read_script = site, read_script
         self._outputs, self._links, self._jar = OutputIndex(), LinkMarks(), CookieJar(site)
         self._screens, self._words = Screens(), WordCollector()
@@ -71,7 +72,7 @@ class Visit:
         self._dismissed: set[int] = set()
         self._segments: set[str] = set()
         self._charset = ""
-        self._unknown_hashes: dict[str | None, Observed] = {}
+        self._unknown_hashes: dict[str | None, ObservedCall] = {}
 
     def note_request(self, number: int, exchange: Exchange, role: Role) -> None:
         self._screens.note_request(exchange)
@@ -88,7 +89,7 @@ class Visit:
         referer = header(exchange.request_headers, "referer") or exchange.page_url
         screen = exchange.url if role == "page" else referer
         self.awaited[number] = [
-            Observed(call, role, exchange.status, (exchange.started, number), exchange.page_url, screen, referer)
+            ObservedCall(call, role, exchange.status, (exchange.started, number), exchange.page_url, screen, referer)
             for call in calls_in(exchange, self._charset)
         ]
         if role == "page" and exchange.response_body:
@@ -175,8 +176,8 @@ class Visit:
         return Outcome(self._site, evidence, sealer.visitors())
 
     def _keep_routes(
-        self, calls: list[Observed], token_producers: set[Observed], left_out: Counter[str]
-    ) -> list[Observed]:
+        self, calls: list[ObservedCall], token_producers: set[ObservedCall], left_out: Counter[str]
+    ) -> list[ObservedCall]:
         """A page is a route if its data is in its markup, or if a token or a build's id has to be read from it."""
         routes, with_data = [], {each.key for each in calls if each.status < 300 and each.holds_data}
         for observed in calls:
@@ -191,7 +192,7 @@ class Visit:
                 ] += 1
         return routes
 
-    def _note_persisted(self, observed: Observed, answer: object) -> None:
+    def _note_persisted(self, observed: ObservedCall, answer: object) -> None:
         """A persisted query that the server did not know, and the retry with its text, are one call."""
         query_id = persisted_id(observed.call.message.envelope)
         if asks_for_document(answer):
@@ -201,7 +202,7 @@ class Visit:
             self._dismissed.add(call_hash(observed.call.method, observed.call.origin, observed.call.segments))
             observed.call.method, observed.call.operation = first_try.call.method, first_try.call.operation
 
-    def _settle_signs(self, routes: list[Observed], token_producers: set[Observed]) -> None:
+    def _settle_signs(self, routes: list[ObservedCall], token_producers: set[ObservedCall]) -> None:
         on_load, amid_others = set(sent_on_load(self._timings)), set(sent_amid_others(self._timings))
         notes: dict[str, list[CallNote]] = defaultdict(list)
         for observed in routes:
@@ -218,7 +219,7 @@ class Visit:
             findings = self._scripts[exchange.url.partition("?")[0]] = self._read_script(exchange.response_body)
             self._words.add_script(findings)
 
-    def _note_data(self, observed: Observed, data: object, *, is_page: bool) -> None:
+    def _note_data(self, observed: ObservedCall, data: object, *, is_page: bool) -> None:
         schema = schemas.infer([data]) if is_page else schemas.infer([data], self._is_data_key)
         observed.answer = replace(observed.answer, schema=schema)
         for path, values in schemas.columns([data], schema):
@@ -226,15 +227,15 @@ class Visit:
             if observed.succeeded:
                 if observed.call.method != "OPTIONS":  # That describes the route, and lists no objects.
                     self._outputs.add_column(observed, path, values)
-                if values and isinstance(values[0], str) and is_telling(path):
-                    observed.telling_fields[path] = values[0]
+                if values and isinstance(values[0], str) and may_identify(path):
+                    observed.identity_fields[path] = values[0]
                 observed.clues.update(flows.echoes(observed, path, values))
 
     def _is_data_key(self, key: str) -> bool:
         """A key that turns up in a path, and that no script knows, is an id."""
         return key in self._segments and not self._words.may_be_the_sites(key)
 
-    def _note_headers(self, observed: Observed, exchange: Exchange) -> None:
+    def _note_headers(self, observed: ObservedCall, exchange: Exchange) -> None:
         for cookie in cookies_set_by(exchange, self._site):
             self._outputs.add(unquote(cookie.value), Output(observed, Source("cookie", (cookie.name,)), False))
         for name, value in exchange.response_headers:
@@ -248,7 +249,7 @@ class Visit:
             elif len(value) >= 8 and (name.startswith("x-") or "token" in name or name in ("authorization", "etag")):
                 self._outputs.add(value.rpartition(" ")[2], Output(observed, Source("header", (name,)), False))
 
-    def _note_page(self, observed: Observed, page: Page, exchange: Exchange) -> None:
+    def _note_page(self, observed: ObservedCall, page: Page, exchange: Exchange) -> None:
         url = exchange.url
         observed.holds_data, observed.skeleton = page.has_data, page.skeleton
         self._words.add_site(map(word_hash, page.site_words))
@@ -264,7 +265,7 @@ class Visit:
         self._links.read(observed, page, self._outputs)
         observed.pager_params = pager_params(page, url)
         observed.clues.update(flows.title_echoes(observed, page))
-        self._forms.read(observed, page, exchange.response_body)
+        self._forms.read(observed, page, exchange.text)
 
 
 def _adds_to_the_query(url: str, location: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from trodden.content.names import secret_kind
 from trodden.engine.jsonpath import WILDCARDS, JsonPath, last_key
 from trodden.indexer.extract.cookies import holds_a_session
-from trodden.indexer.extract.observed import Observed, is_mask
+from trodden.indexer.extract.observed import ObservedCall, is_mask
 from trodden.model.secrets import Secret, Visitor, fingerprint, value_digest
 from trodden.model.words import split_words
 
@@ -23,7 +23,7 @@ class Step:
     """The secrets that one exchange sent and was given. An exchange that is no call has no `observed`."""
 
     order: tuple[float, int]
-    observed: Observed | None = None
+    observed: ObservedCall | None = None
     sent: list[Secret] = field(default_factory=list)
     given: list[Secret] = field(default_factory=list)
     spent: list[str] = field(default_factory=list)
@@ -57,7 +57,7 @@ def identifies(secret: Secret) -> bool:
     return is_session and bool(secret.value)
 
 
-def is_telling(path: JsonPath) -> bool:
+def may_identify(path: JsonPath) -> bool:
     """Whether the field of an answer may hold the visitor's name, or their next token."""
     name = " ".join(split_words(last_key(path)))
     is_single = 0 < len(path) <= 4 and not any(step in WILDCARDS for step in path)
@@ -178,8 +178,8 @@ class _Tracker:
             self._parties = [*(each for each in self._parties if each is not party), party]
 
 
-def _issues_a_token(observed: Observed | None) -> bool:
-    return observed is not None and any(secret_kind(last_key(path)) == "token" for path in observed.telling_fields)
+def _issues_a_token(observed: ObservedCall | None) -> bool:
+    return observed is not None and any(secret_kind(last_key(path)) == "token" for path in observed.identity_fields)
 
 
 def _outlives_a_sign_in(secret: Secret, holder: _Party) -> bool:
@@ -188,12 +188,12 @@ def _outlives_a_sign_in(secret: Secret, holder: _Party) -> bool:
     return not (holder.inherited and (identifies(secret) or holder.profile))
 
 
-def _note_profile(party: _Party, observed: Observed) -> None:
+def _note_profile(party: _Party, observed: ObservedCall) -> None:
     """Only a call that names nobody and nothing can be asking who is signed in."""
     call = observed.call
     if any(map(is_mask, observed.masked)) or call.inputs.get("query") or call.inputs.get("body"):
         return
-    for path, value in observed.telling_fields.items():
+    for path, value in observed.identity_fields.items():
         words = " ".join(word for step in path for word in split_words(step))
         is_a_name = _NAMES_A_USER.fullmatch(" ".join(split_words(last_key(path)))) and value not in call.segments
         if is_a_name and not _SOMEONE_ELSE.search(words) and len(party.profile) < _MOST_PROFILE_FIELDS:

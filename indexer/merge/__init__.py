@@ -19,7 +19,7 @@ from trodden.indexer.merge.wrappers import with_wrappers
 from trodden.indexer.roles.routes import Judgement, signs_in, with_role
 from trodden.indexer.scripts import declared_routes, lazy_chunks
 from trodden.indexer.specs import at_seen_origins
-from trodden.indexer.templating import Template, Words, templates_for
+from trodden.indexer.templating import Lexicon, Template, templates_for
 from trodden.model.declared import Declared, SeenCall
 from trodden.model.edges import Source
 from trodden.model.evidence import Evidence, Flow, Merge, Shape
@@ -31,7 +31,7 @@ from trodden.model.site import Edits, Pin
 def merge(site: str, evidence: Evidence, edits: Edits, previous: Sequence[Route]) -> Merge:
     shapes = [evidence.shapes[key] for key in sorted(evidence.shapes)]
     declared = _declared(evidence, shapes)
-    words = Words.of(evidence)
+    words = Lexicon.of(evidence)
     templates = templates_for(shapes, declared, edits.pins, words)
     groups: dict[str, list[Placed]] = defaultdict(list)
     earlier, pinned = {route.id: route for route in previous}, edits.pinned_paths

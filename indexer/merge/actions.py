@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from trodden.content import schemas
 from trodden.content.selectors import XML_ROOT, is_dispatcher, is_structural, operation_of, presumed
 from trodden.engine.templates import anonymous
-from trodden.indexer.templating import Template, Words
+from trodden.indexer.templating import Lexicon, Template
 from trodden.indexer.templating.siblings import ALIKE, UNLIKE, answer_of, are_different_screens, overlap
 from trodden.model.evidence import Shape
 from trodden.model.route import Inputs, Place, Selector, Slot
@@ -28,7 +28,7 @@ _EDITS = ("PUT", "PATCH")
 _ABOUT_A_FAILURE = word_set("detail err error errors")
 
 
-def with_actions(shapes: Sequence[Shape], templates: Mapping[str, Template], words: Words) -> dict[str, Shape]:
+def with_actions(shapes: Sequence[Shape], templates: Mapping[str, Template], words: Lexicon) -> dict[str, Shape]:
     """By key, each shape with its selectors as its operation, and no longer among its inputs."""
     paths: dict[tuple[str, str], list[Shape]] = defaultdict(list)
     for shape in shapes:
@@ -42,7 +42,7 @@ def with_actions(shapes: Sequence[Shape], templates: Mapping[str, Template], wor
     return {shape.key: chosen.get(shape.key, shape) for shape in shapes}
 
 
-def _selecting(shapes: Sequence[Shape], elsewhere: Set[str], words: Words) -> set[str]:
+def _selecting(shapes: Sequence[Shape], elsewhere: Set[str], words: Lexicon) -> set[str]:
     """The names of the fields that select among the shapes of one path."""
     values: dict[str, set[Selector]] = defaultdict(set)
     for each in itertools.chain.from_iterable(shape.variant for shape in shapes):
@@ -77,7 +77,7 @@ def _is_presumed(name: str, values: Set[Selector], shapes: Sequence[Shape], else
     return not is_a_column and (is_dispatcher(segments) or verdicts != {False})
 
 
-def _are_the_sites_words(values: Set[Selector], words: Words) -> bool:
+def _are_the_sites_words(values: Set[Selector], words: Lexicon) -> bool:
     """Whether there are several values, and none is known to be someone's data and not the site's own word."""
     texts = {each.value for each in values}
     return len(texts) > 1 and not any(words.is_data(text) for text in texts)

@@ -25,8 +25,8 @@ def enriched(routes: Sequence[Route], declared: Iterable[Declared]) -> list[Rout
     """Seen routes with the parameters that no call used, and with the text of a query that was sent by its hash."""
     twins: dict[tuple[str, ...], list[Declared]] = defaultdict(list)
     for each in _spelled_like(routes, declared):
-        twins[each.method, *_spot(each)].append(each)
-    return [_enriched(route, twins[route.method, *_spot(route)]) for route in routes]
+        twins[each.method, *_address(each)].append(each)
+    return [_enriched(route, twins[route.method, *_address(route)]) for route in routes]
 
 
 def unseen_routes(
@@ -34,13 +34,13 @@ def unseen_routes(
 ) -> Iterator[Route]:
     offered = [each for each in _spelled_like(known, declared) if each.kind == "api"]
     offered = [each for each in offered if not _is_no_route(each, known, evidence)]
-    taken = {(method, *_spot(route)) for route in known for method in (route.method, ANY_METHOD)}
-    taken |= {(route.method, *_spot(route)[:2], "") for route in known if route.selectors}
-    taken |= {(ANY_METHOD, *_spot(route)[:2], "") for route in known if route.selectors}
-    taken |= {(each.method, *_spot(each)) for each in _already_called(offered, known)}
-    taken |= {(ANY_METHOD, *_spot(each)) for each in offered if each.method != ANY_METHOD}
+    taken = {(method, *_address(route)) for route in known for method in (route.method, ANY_METHOD)}
+    taken |= {(route.method, *_address(route)[:2], "") for route in known if route.selectors}
+    taken |= {(ANY_METHOD, *_address(route)[:2], "") for route in known if route.selectors}
+    taken |= {(each.method, *_address(each)) for each in _already_called(offered, known)}
+    taken |= {(ANY_METHOD, *_address(each)) for each in offered if each.method != ANY_METHOD}
     for each in offered:
-        if (identity := (each.method, *_spot(each))) not in taken:
+        if (identity := (each.method, *_address(each))) not in taken:
             taken.add(identity)
             yield _route(site, each, known)
 
@@ -67,7 +67,7 @@ def _is_no_route(declared: Declared, known: Sequence[Route], evidence: Evidence)
     return any(word_hash(value) in evidence.vocabulary.data and not is_field_name(value) for value in values)
 
 
-def _spot(route: Route | Declared) -> tuple[str, str, str]:
+def _address(route: Route | Declared) -> tuple[str, str, str]:
     return route.origin, anonymous(route.path).replace("{+}", "{}").rstrip("/"), route.operation or ""
 
 

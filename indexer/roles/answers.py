@@ -1,9 +1,7 @@
 """Telling an answer that holds data from one that only acknowledges a request, by its structure."""
 
-import json
 import re
 from collections.abc import Set
-from contextlib import suppress
 from typing import Literal
 
 from trodden.content.names import secret_kind
@@ -59,15 +57,6 @@ def rows_in(answer: Json, depth: int = _DEEPEST_WRAPPER) -> list[Json]:
     if isinstance(answer, dict) and depth:
         return max((rows_in(child, depth - 1) for child in answer.values()), key=len, default=[])
     return answer if isinstance(answer, list) else []
-
-
-def rows_in_script(answer: Json) -> list[Json]:
-    """The first list of objects in an answer that is a script to run, as in `{"exec": "show([{...}]);"}`."""
-    texts = answer.values() if isinstance(answer, dict) else ()
-    for script in (each for each in texts if isinstance(each, str) and _CALLS.search(each) and "[{" in each):
-        with suppress(ValueError, RecursionError):
-            return list(json.JSONDecoder().raw_decode(script, script.index("[{"))[0])
-    return []
 
 
 def is_id_field(name: str) -> bool:

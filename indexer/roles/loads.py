@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from trodden.engine.http import header
 from trodden.indexer.roles.requests import SAFE_METHODS
-from trodden.model.exchange import Exchange, header
+from trodden.model.exchange import Exchange
 
 _LONGEST_PAUSE = 0.5
 """Seconds without traffic after which a person may have acted."""

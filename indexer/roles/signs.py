@@ -14,11 +14,12 @@ from trodden.content.names import secret_kind
 from trodden.content.pages import Page
 from trodden.content.spelling import id_kind, string_format
 from trodden.engine.forms import Form
+from trodden.engine.http import header
 from trodden.engine.jsonpath import Json, last_key, leaves
 from trodden.indexer.roles import requests
-from trodden.indexer.roles.answers import AnswerKind, answer_kind, is_id_field, rows_in, rows_in_script
+from trodden.indexer.roles.answers import AnswerKind, answer_kind, is_id_field, rows_in
 from trodden.model.evidence import CallSign, Sign
-from trodden.model.exchange import Exchange, header
+from trodden.model.exchange import Exchange
 from trodden.model.route import Slot
 from trodden.model.schema import type_of
 from trodden.model.words import split_words, word_set
@@ -163,7 +164,7 @@ class SignCollector:
 
     def _compare(self, note: CallNote, data: Json) -> None:
         """Note how the answer relates to what was sent, and to earlier answers."""
-        rows = [_texts(row) for row in (rows_in(data) or rows_in_script(data))[:_MOST_ROWS]]
+        rows = [_texts(row) for row in rows_in(data)[:_MOST_ROWS]]
         note.rows, note.digest = frozenset(map(hash, rows)), hash(_texts(data))
         beside_rows = data.values() if isinstance(data, dict) and rows else ()
         note.totals = frozenset(n for n in beside_rows if type(n) is int and str(n) not in note.sent.values())
@@ -280,7 +281,7 @@ def _kind_of_answer(note: CallNote, exchange: Exchange, data: Json, page: Page |
     if data is NOT_JSON:
         if _TEXT_FILE.search("/".join(note.call.segments)):
             return "data"
-        data = exchange.response_body[: 2 * _LONGEST_NOTICE].decode(errors="replace")
+        data = exchange.text[: 2 * _LONGEST_NOTICE]
     return answer_kind(data, {*note.sent.values(), *(segment.lower() for segment in note.call.segments)})
 
 

@@ -8,7 +8,7 @@ from trodden.content.names import stems
 from trodden.content.spelling import is_api_prefix
 from trodden.content.verbs import ASKING, CHANGING
 from trodden.engine.templates import PLACEHOLDER, anonymous, parameter_names
-from trodden.indexer.templating.walkers import Parameter, Walker, is_placeholder
+from trodden.indexer.templating.trie import Parameter, Walker, is_placeholder
 from trodden.model.evidence import WHOLE, Shape
 from trodden.model.site import Pin
 

@@ -1,10 +1,10 @@
-"""Comparing the calls beneath two words at one branching."""
+"""Comparing the calls beneath two words at one node."""
 
 from collections.abc import Iterable, Sequence, Set
 
 from trodden.content import schemas
 from trodden.content.selectors import operation_of, presumed
-from trodden.indexer.templating.walkers import Walker, is_placeholder
+from trodden.indexer.templating.trie import Walker, is_placeholder
 from trodden.model.evidence import Shape
 from trodden.model.schema import UNKNOWN, Schema
 

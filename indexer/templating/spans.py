@@ -5,24 +5,24 @@ from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import unquote
 
 from trodden.content.names import names_an_id
-from trodden.indexer.templating.verdicts import Words
-from trodden.indexer.templating.walkers import Branching, Parameter, Walker, is_placeholder
+from trodden.indexer.templating.trie import Parameter, TrieNode, Walker, is_placeholder
+from trodden.indexer.templating.values import Lexicon
 from trodden.model.evidence import OWNER
 from trodden.model.words import split_words, word_set
 
 _MEANINGLESS_NAMES = word_set("param params value val arg args data item obj options props this")
 
 
-def advance(branching: Branching, values: Mapping[str, str], words: Words) -> list[Walker]:
+def advance(node: TrieNode, values: Mapping[str, str], words: Lexicon) -> list[Walker]:
     """The walkers whose next segment is a value, each moved past it."""
-    walkers = list(branching.walkers(values))
-    lengths = [_proven_length(walker, branching, words) for walker in walkers]
-    spans = max(lengths) > 1 or any(guide.rest[0].endswith("+}") for guide in branching.declared_placeholders)
+    walkers = list(node.walkers(values))
+    lengths = [_proven_length(walker, node, words) for walker in walkers]
+    spans = max(lengths) > 1 or any(path.rest[0].endswith("+}") for path in node.declared_placeholders)
     if spans:
-        endings = _endings(walkers, lengths, branching, words)
+        endings = _endings(walkers, lengths, node, words)
         lengths = [_up_to_ending(walker, length, endings) for walker, length in zip(walkers, lengths, strict=True)]
     holds_slashes = spans or any("/" in unquote(word) for word in values)
-    name = _name(walkers, branching, spans)
+    name = _name(walkers, node, spans)
     return [
         walker.past(
             Parameter(walker.position, walker.position + length, spans and holds_slashes, name, values[walker.rest[0]])
@@ -31,9 +31,9 @@ def advance(branching: Branching, values: Mapping[str, str], words: Words) -> li
     ]
 
 
-def _proven_length(walker: Walker, branching: Branching, words: Words) -> int:
+def _proven_length(walker: Walker, node: TrieNode, words: Lexicon) -> int:
     produced_span = max((clue.span for clue in walker.clues), default=1)
-    return max(produced_span, _page_path_length(walker), _overflow(walker, branching, words))
+    return max(produced_span, _page_path_length(walker), _overflow(walker, node, words))
 
 
 def _page_path_length(walker: Walker) -> int:
@@ -47,19 +47,19 @@ def _page_path_length(walker: Walker) -> int:
     return len(run) if is_tree and not any(map(is_placeholder, walker.rest[1:])) else 1
 
 
-def _overflow(walker: Walker, branching: Branching, words: Words) -> int:
+def _overflow(walker: Walker, node: TrieNode, words: Lexicon) -> int:
     """A script's template ends in a parameter, and the call goes on with words that no script knows."""
-    guides = branching.declared_placeholders
-    if any(guide.fits(walker) for guide in guides) or len(walker.rest) < 2 or not words.is_foreign(walker.rest[-1]):
+    declared = node.declared_placeholders
+    if any(path.fits(walker) for path in declared) or len(walker.rest) < 2 or not words.is_foreign(walker.rest[-1]):
         return 1
-    ends_here = any(len(guide.rest) == 1 for guide in guides)
-    goes_on = any(guide.rest[1:2] and guide.rest[1] in (walker.rest[1], "{}") for guide in guides)
+    ends_here = any(len(path.rest) == 1 for path in declared)
+    goes_on = any(path.rest[1:2] and path.rest[1] in (walker.rest[1], "{}") for path in declared)
     return len(walker.rest) if ends_here and not goes_on and not is_placeholder(walker.rest[-1]) else 1
 
 
-def _endings(walkers: list[Walker], lengths: list[int], branching: Branching, words: Words) -> set[str]:
+def _endings(walkers: list[Walker], lengths: list[int], node: TrieNode, words: Lexicon) -> set[str]:
     """The fixed words that may follow the value, such as `checkpoints` after a file's path."""
-    declared = {guide.rest[1] for guide in branching.declared_placeholders if len(guide.rest) > 1}
+    declared = {path.rest[1] for path in node.declared_placeholders if len(path.rest) > 1}
     after_proven = {
         walker.rest[length]
         for walker, length in zip(walkers, lengths, strict=True)
@@ -68,7 +68,7 @@ def _endings(walkers: list[Walker], lengths: list[int], branching: Branching, wo
     return {word for word in declared | after_proven if not is_placeholder(word)}
 
 
-def _is_data(walker: Walker, position: int, words: Words) -> bool:
+def _is_data(walker: Walker, position: int, words: Lexicon) -> bool:
     word = walker.shape.segments[position]
     has_clues = any(clue.position <= position < clue.position + clue.span for clue in walker.shape.clues)
     return "." in word or words.is_foreign(word) or (has_clues and not words.is_the_sites(word))
@@ -80,9 +80,9 @@ def _up_to_ending(walker: Walker, proven: int, endings: set[str]) -> int:
     )
 
 
-def _name(walkers: list[Walker], branching: Branching, spans: bool) -> str:
+def _name(walkers: list[Walker], node: TrieNode, spans: bool) -> str:
     """The site's own name for it, or else that of the field that held its values."""
-    declared = (guide.name for guide in branching.declared_placeholders if len(guide.name) > 2)
+    declared = (path.name for path in node.declared_placeholders if len(path.name) > 2)
     fields = (clue.name for walker in walkers for clue in walker.clues if clue.kind != "flow")
     paired = () if spans else _paired_names(walkers)
     others = (clue.name for walker in walkers for clue in walker.clues)

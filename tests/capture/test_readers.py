@@ -17,9 +17,10 @@ from mitmproxy.io import FlowWriter
 from mitmproxy.test import tflow
 
 from trodden.capture.readers import exchange_from_har_entry, json_cursor, limits, read_capture
+from trodden.engine.http import header
 from trodden.indexer.costs import page_cost
 from trodden.model.errors import BadInput, TooLarge
-from trodden.model.exchange import MAX_BODY_BYTES, Exchange, header
+from trodden.model.exchange import MAX_BODY_BYTES, Exchange
 from trodden.model.route import PageCost
 from trodden.model.urls import origin_of
 

@@ -77,7 +77,7 @@ def result(js: Evaluator, call: Node, frame: Frame) -> Values:
         return separated(filter(None, arguments), _SLASH)
     functions = [each for each in only(Function, targets)[:2] if _may_make_a_url(js, each.node, arguments)]
     values = either(returned(js, function, arguments) for function in functions)
-    if _is_telling(values, arguments):
+    if _is_informative(values, arguments):
         return values
     reference = js.reference(callee, frame)
     # What `a.getAttribute(b)` returns here has nothing to do with what it returns elsewhere.
@@ -197,7 +197,7 @@ def _may_make_a_url(js: Evaluator, function: Node, arguments: tuple[Values, ...]
     return size(function) <= MAX_INLINED_BYTES and bool(_URL_WORK.search(js.source.data, *function.byte_range))
 
 
-def _is_telling(values: Values, arguments: tuple[Values, ...]) -> bool:
+def _is_informative(values: Values, arguments: tuple[Values, ...]) -> bool:
     """Whether a function's result says more than a guess would. One that lost the path it was given does not."""
     if any(map(has_path, arguments)) and not has_path(values):
         return bool(only(Record, values))

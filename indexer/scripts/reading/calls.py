@@ -13,7 +13,7 @@ from trodden.indexer.scripts.javascript.objects import member
 from trodden.indexer.scripts.javascript.source import CLASSES, size
 from trodden.indexer.scripts.javascript.values import Function, Hole, Instance, Record, Text, Value, as_text, only
 from trodden.indexer.scripts.reading.addresses import address_of, literal_segments, split_method
-from trodden.indexer.scripts.reading.context import is_awaited, telling_name
+from trodden.indexer.scripts.reading.context import descriptive_name, is_awaited
 from trodden.indexer.scripts.reading.finder import RequestFinder
 from trodden.indexer.scripts.reading.literals import literal_field, literal_in_url
 from trodden.indexer.scripts.reading.requests import GivenField, Request
@@ -44,7 +44,7 @@ def calls_of(js: Evaluator, finder: RequestFinder) -> list[ScriptCall]:
                     awaited=is_awaited(js.source, node),
                     fields=tuple(sorted({_with_literal(js, node, given) for given in request.fields})),
                     encoding=request.encoding,
-                    name="" if is_duplicate else telling_name(js.source, node),
+                    name="" if is_duplicate else descriptive_name(js.source, node),
                     default_origin=_default_origin(address, found[node]),
                 )
                 calls.append(call)

@@ -72,7 +72,7 @@ def name_node_of(source: Source, function: Node) -> Node | None:
     return name.child_by_field_name("property") or name if name and name != function else None
 
 
-def telling_name(source: Source, node: Node) -> str:
+def descriptive_name(source: Source, node: Node) -> str:
     """The name of the function or property around the node, if it is neither minified nor that of an event handler."""
     holders = (above for above in (node, *source.ancestors(node)) if above.type in FUNCTIONS or above.type == "pair")
     for holder in islice(holders, 3):

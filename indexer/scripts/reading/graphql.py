@@ -1,6 +1,5 @@
 """GraphQL operations and fragments, from text or from the syntax trees that build tools put in its place."""
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,6 +11,7 @@ from graphql.language import ast
 from graphql.pyutils import snake_to_camel
 from tree_sitter import Node
 
+from trodden.engine.exact import parse_exactly
 from trodden.engine.jsonpath import Json
 from trodden.indexer.scripts.javascript.evaluator import Evaluator
 from trodden.indexer.scripts.javascript.source import CALLS, callee_of, children, size
@@ -70,7 +70,7 @@ def _documents(js: Evaluator, node: Node) -> Iterator[ast.Node]:
     values = separated(js.each(children(node), js.top), UNKNOWN) if node.type == "array" else js.of(node)
     for text in only(Text, values)[:1]:
         if text.known.startswith('{"'):
-            yield _syntax_tree(json.loads(text.known))
+            yield _syntax_tree(parse_exactly(text.known))
         else:
             yield parse(_spelled(text), no_location=True, max_tokens=MAX_TOKENS)
 

@@ -15,11 +15,13 @@ from weakref import WeakSet
 from playwright import async_api, sync_api
 
 from trodden.capture.messages import clean_headers, is_web_url, plain_body, request_line
+from trodden.engine.cookies import cookies_sent
 from trodden.engine.exact import to_json
+from trodden.engine.http import header
 from trodden.learn.sessions.indexing import SessionIndexer
 from trodden.learn.sessions.protocol import Checkpoint
 from trodden.model.errors import BadInput, TroddenError
-from trodden.model.exchange import MAX_BODY_BYTES, Exchange, header
+from trodden.model.exchange import MAX_BODY_BYTES, Exchange
 from trodden.model.urls import site_of
 from trodden.replay.call import CallOptions
 from trodden.replay.masking import MASK
@@ -165,7 +167,7 @@ def _known_answer(reader: Reader, url: str, headers: dict[str, str]) -> str | No
     read = site and known.read_at(site, url)
     if not read or not _is_plain_json(read):
         return None
-    brought = {*headers, *(cookie.partition("=")[0].strip().lower() for cookie in headers.get("cookie", "").split(";"))}
+    brought = {*headers, *(name.lower() for name, _ in cookies_sent(headers.get("cookie", "")))}
     secrets = vault.of_all_accounts(reader.workspace, site_of(url))
     if brought & {"authorization", *(secret.name.lower() for secret in secrets)}:
         return None

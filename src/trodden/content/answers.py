@@ -20,16 +20,14 @@ class Content(NamedTuple):
 
 
 def content_of(exchange: Exchange) -> Content:
-    body = exchange.response_body
-    if not body:
+    if not (text := exchange.text):
         return Content()
     if is_html(exchange):
-        page = read_page(body.decode(errors="replace"), exchange.url)
+        page = read_page(text, exchange.url)
         return Content(page.data(), page)
     if jsonp_callback(exchange):
-        payload = jsonp_payload(body.decode(errors="replace"))
+        payload = jsonp_payload(text)
         return Content() if payload is None else Content(payload)
-    text = body.decode(errors="replace").removeprefix("\ufeff")
     try:  # Of lines that were cut short, all but the last are whole.
         data = data_in(text.rpartition("\n")[0] if exchange.truncated else text, exchange.media_type)
     except ValueError:

@@ -10,10 +10,10 @@ from urllib.parse import unquote_to_bytes
 
 from trodden.content.names import secret_kind
 from trodden.engine.exact import parse_exactly
-from trodden.engine.http import STATED_CHARSET, charset_of
+from trodden.engine.http import STATED_CHARSET, charset_of, header
 from trodden.engine.jsonpath import Json, last_key, leaves
 from trodden.engine.xmldata import XmlElement, parse_xml, xml_fields
-from trodden.model.exchange import MAX_NESTING, Exchange, header
+from trodden.model.exchange import MAX_NESTING, Exchange
 from trodden.model.route import Encoding
 
 NOT_JSON = object()

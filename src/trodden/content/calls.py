@@ -13,11 +13,13 @@ from trodden.content.bodies import NOT_JSON, Body, FieldDecoder, grouped, read_b
 from trodden.content.operations import Operation, operations_in, soap_operation
 from trodden.content.selectors import XML_ROOT, candidates, sends
 from trodden.content.trpc import Procedure, procedures_in
+from trodden.engine.cookies import cookies_sent
+from trodden.engine.http import header
 from trodden.engine.jsonpath import Json, leaves
 from trodden.engine.templates import PLACEHOLDER, encode_segment, match
 from trodden.engine.xmldata import XmlElement, xml_fields, xml_layout
 from trodden.model.evidence import Message
-from trodden.model.exchange import Exchange, header
+from trodden.model.exchange import Exchange
 from trodden.model.route import WHOLE_BODY, Encoding, Inputs, Route, Selector, Slot
 from trodden.model.urls import origin_of
 
@@ -212,8 +214,7 @@ def _headers(exchange: Exchange) -> dict[str, Json]:
 
 
 def _cookies(exchange: Exchange) -> dict[str, Json]:
-    pairs = (pair for name, value in exchange.request_headers if name == "cookie" for pair in value.split(";"))
-    return {name.strip(): value.strip() for name, equals, value in (pair.partition("=") for pair in pairs) if equals}
+    return dict(pair for name, value in exchange.request_headers if name == "cookie" for pair in cookies_sent(value))
 
 
 def _named(body: Json) -> dict[str, Json]:

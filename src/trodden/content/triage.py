@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from trodden.content.spelling import names_a_program
 from trodden.engine.answers import HIJACKING_GUARD
-from trodden.model.exchange import Exchange, header
+from trodden.engine.http import header
+from trodden.model.exchange import Exchange
 from trodden.model.urls import domain_of, host_of
 from trodden.model.words import split_words, word_set
 

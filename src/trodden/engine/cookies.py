@@ -43,6 +43,12 @@ def cookies_set(url: str, headers: Headers, now: float) -> Iterator[Cookie]:
             )
 
 
+def cookies_sent(text: str) -> list[tuple[str, str]]:
+    """Read the names and values of a `Cookie` header."""
+    pairs = (pair.partition("=") for pair in text.split(";"))
+    return [(name.strip(), value.strip()) for name, equals, value in pairs if equals]
+
+
 def cookies_for(url: str, cookies: Iterable[Cookie], now: float) -> list[Cookie]:
     """Those that a browser would send, but of one name only the last: a recording may not show a cookie's scope."""
     parts = urlsplit(url)

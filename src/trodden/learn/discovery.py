@@ -105,11 +105,7 @@ def _data(exchange: Exchange) -> Json:
     data, page = content_of(exchange)
     if page is None:
         return data
-    return (
-        shown_of(Reply([], data, Page(exchange.url, exchange.response_body.decode(errors="replace"))))
-        if page.has_data
-        else None
-    )
+    return shown_of(Reply([], data, Page(exchange.url, exchange.text))) if page.has_data else None
 
 
 def _problem(url: str, found: CrawlReport) -> Problem | None:

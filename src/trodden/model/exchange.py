@@ -2,15 +2,10 @@
 
 from msgspec import Struct
 
-type Headers = tuple[tuple[str, str], ...]
+from trodden.engine.http import Headers, header
 
 MAX_BODY_BYTES = 32 * 1024 * 1024
 MAX_NESTING = 100
-
-
-def header(headers: Headers, name: str) -> str:
-    """The first header of that lower-case name, or the empty string."""
-    return next((value for key, value in headers if key == name), "")
 
 
 class Exchange(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -45,6 +40,11 @@ class Exchange(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def media_type(self) -> str:
         return header(self.response_headers, "content-type").partition(";")[0].strip().lower()
+
+    @property
+    def text(self) -> str:
+        """The answer's body as text."""
+        return self.response_body.decode(errors="replace").removeprefix("\ufeff")
 
     def __repr__(self) -> str:
         return f"<Exchange {self.method} {self.status}>"  # A URL or a header can hold a secret.

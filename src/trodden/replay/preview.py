@@ -8,6 +8,7 @@ from urllib.parse import quote, quote_plus, unquote
 
 from trodden.content.names import secret_kind
 from trodden.engine.binding import Draft
+from trodden.engine.cookies import cookies_sent
 from trodden.engine.encoding import WHOLE_BODY, is_upload
 from trodden.engine.exact import as_text
 from trodden.engine.http import Request, header
@@ -37,7 +38,7 @@ def preview_of(session: WorkspaceSession, draft: Draft) -> Preview:
     )
     headers = dict(session.with_cookies(request).headers)
     if "cookie" in headers:
-        headers["cookie"] = "; ".join(f"{pair.partition('=')[0]}={MASK}" for pair in headers["cookie"].split("; "))
+        headers["cookie"] = "; ".join(f"{name}={MASK}" for name, _ in cookies_sent(headers["cookie"]))
     mask = session.vault.mask()
     url, headers = mask([_unescaped(request.url), headers])
     values = mask(shown.values())

@@ -13,7 +13,7 @@ import httpx2
 
 from trodden.engine.answers import Reply
 from trodden.engine.binding import Draft, bind
-from trodden.engine.cookies import Cookie
+from trodden.engine.cookies import Cookie, cookies_sent
 from trodden.engine.credentials import Credentials
 from trodden.engine.errors import AnswerLost, CallError, InputRequired, NotSent, Problem
 from trodden.engine.formats import Format, format_rows
@@ -70,7 +70,7 @@ class _EnvironmentCredentials(Credentials):
     def __init__(self, given: Mapping[str, str], host: str) -> None:
         super().__init__()
         self.given = given
-        for name, _, value in (pair.strip().partition("=") for pair in given.get("COOKIE", "").split(";")):
+        for name, value in cookies_sent(given.get("COOKIE", "")):
             if value:
                 self.set_cookie(Cookie(name, value, host.removeprefix("www."), host_only=False), "")
 

@@ -7,9 +7,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from trodden.engine.errors import AnswerLost
-from trodden.engine.http import Response
+from trodden.engine.http import Headers, Response
 from trodden.model.errors import BadInput, Conflict, NotAllowed, NotFound, TooLarge
-from trodden.model.exchange import Headers
 from trodden.replay.preview import curl_line
 from trodden.service.principals import Principal
 from trodden.service.runs.attempts import Attempt, attempt_at

@@ -1,4 +1,4 @@
-"""The state of the walk down the tree of paths."""
+"""The trie of an origin's paths, and the state of the walk down it."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
@@ -66,7 +66,7 @@ class Walker(NamedTuple):
         return self._replace(position=parameter.end, parameters=(*self.parameters, parameter))
 
 
-class Guide(NamedTuple):
+class DeclaredPath(NamedTuple):
     """What remains of a declared template that has fitted the path so far."""
 
     route: Declared
@@ -87,42 +87,44 @@ class Guide(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Branching:
-    """The walkers at one point of the tree, by the segment that comes next."""
+class TrieNode:
+    """The walkers at one node of the trie, by the segment that comes next."""
 
     groups: dict[str, list[Walker]]
-    guides: list[Guide]
+    declared: list[DeclaredPath]
 
     @classmethod
-    def of(cls, walkers: Iterable[Walker], guides: list[Guide]) -> Self:
+    def of(cls, walkers: Iterable[Walker], declared: list[DeclaredPath]) -> Self:
         groups: dict[str, list[Walker]] = defaultdict(list)
         for walker in walkers:
             groups[walker.rest[0]].append(walker)
-        return cls(dict(sorted(groups.items())), [guide for guide in guides if guide.rest])
+        return cls(dict(sorted(groups.items())), [path for path in declared if path.rest])
 
     def without(self, words: Container[str]) -> Self:
-        return type(self)({word: group for word, group in self.groups.items() if word not in words}, self.guides)
+        return type(self)({word: group for word, group in self.groups.items() if word not in words}, self.declared)
 
     @cached_property
     def declared_words(self) -> set[str]:
-        return {guide.rest[0] for guide in self.guides if "{" not in guide.rest[0]}
+        return {path.rest[0] for path in self.declared if "{" not in path.rest[0]}
 
     @cached_property
-    def declared_placeholders(self) -> list[Guide]:
-        return [guide for guide in self.guides if is_placeholder(guide.rest[0])]
+    def declared_placeholders(self) -> list[DeclaredPath]:
+        return [path for path in self.declared if is_placeholder(path.rest[0])]
 
     def walkers(self, words: Iterable[str]) -> Iterator[Walker]:
         return (walker for word in words for walker in self.groups[word])
 
-    def guides_past(self, word: str | None) -> list[Guide]:
+    def declared_past(self, word: str | None) -> list[DeclaredPath]:
         """Past that word, or past a parameter."""
-        guides = self.declared_placeholders if word is None else (each for each in self.guides if each.rest[0] == word)
-        return [Guide(guide.route, guide.rest[1:]) for guide in guides]
+        declared = (
+            self.declared_placeholders if word is None else (each for each in self.declared if each.rest[0] == word)
+        )
+        return [DeclaredPath(path.route, path.rest[1:]) for path in declared]
 
 
-def guides_for(declared: Iterable[Declared], origin: str) -> list[Guide]:
+def declared_paths(declared: Iterable[Declared], origin: str) -> list[DeclaredPath]:
     return [
-        Guide(route, tuple(map(canonical_segment, segments)))
+        DeclaredPath(route, tuple(map(canonical_segment, segments)))
         for route in declared
         if route.origin == origin and route.kind == "api" and (segments := route.path.strip("/").split("/")) != [""]
     ]

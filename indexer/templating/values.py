@@ -1,4 +1,4 @@
-"""Which of the words at a branching are values, and why: value flow first, then scripts, siblings and spelling."""
+"""Which of the words at a node are values, and why: value flow first, then scripts, siblings and spelling."""
 
 import itertools
 import re
@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from trodden.content.spelling import is_api_prefix, is_free_text, is_plain_word, names_a_program
 from trodden.engine.templates import PLACEHOLDER
 from trodden.indexer.templating.siblings import answer_alike, fits_beneath, show_different_screens
-from trodden.indexer.templating.walkers import Branching, Walker, is_placeholder
+from trodden.indexer.templating.trie import TrieNode, Walker, is_placeholder
 from trodden.model.evidence import WHOLE, Evidence
 from trodden.model.privacy import Vocabulary
 from trodden.model.scripts import ENOUGH_SCRIPT_WORDS
@@ -29,7 +29,7 @@ _CLUE_REASONS = {
 }
 
 
-class Words(NamedTuple):
+class Lexicon(NamedTuple):
     vocabulary: Vocabulary
     of_scripts: frozenset[int]
     proven: frozenset[tuple[str, ...]]
@@ -61,51 +61,51 @@ class Words(NamedTuple):
         return self.know_the_scripts and not self.is_the_sites(word)
 
 
-def values_among(branching: Branching, words: Words) -> dict[str, str]:
+def values_among(node: TrieNode, words: Lexicon) -> dict[str, str]:
     """The words that are values, each with the reason."""
-    values = {word: reason for word in branching.groups if (reason := _own_evidence(word, branching, words))}
-    open_words = [word for word in branching.groups if word not in values and not _is_fixed(word, branching)]
-    values |= _alike_siblings([word for word in open_words if not words.is_the_sites(word)], branching)
-    values |= _articles(branching)
-    known = list(branching.walkers(values))
+    values = {word: reason for word in node.groups if (reason := _own_evidence(word, node, words))}
+    open_words = [word for word in node.groups if word not in values and not _is_fixed(word, node)]
+    values |= _alike_siblings([word for word in open_words if not words.is_the_sites(word)], node)
+    values |= _articles(node)
+    known = list(node.walkers(values))
     for word in open_words:
-        if known and word not in values and fits_beneath(word, branching.groups[word], known, words.is_the_sites(word)):
+        if known and word not in values and fits_beneath(word, node.groups[word], known, words.is_the_sites(word)):
             values[word] = "its siblings are values, and it is used as they are"
-    return {word: reason for word, reason in values.items() if not _is_another_screen(word, values, branching, words)}
+    return {word: reason for word, reason in values.items() if not _is_another_screen(word, values, node, words)}
 
 
-def _articles(branching: Branching) -> dict[str, str]:
+def _articles(node: TrieNode) -> dict[str, str]:
     """Pages of one layout that are each an article under its own title, also where the menu links to them."""
-    titled = [word for word, group in branching.groups.items() if any(_is_an_article(each) for each in group)]
-    return _alike_siblings([word for word in titled if not names_a_program(word)], branching)
+    titled = [word for word, group in node.groups.items() if any(_is_an_article(each) for each in group)]
+    return _alike_siblings([word for word in titled if not names_a_program(word)], node)
 
 
 def _is_an_article(walker: Walker) -> bool:
     return len(walker.rest) == 1 and any(clue.kind == "title" or clue.name == "slug" for clue in walker.clues)
 
 
-def _is_another_screen(word: str, values: Iterable[str], branching: Branching, words: Words) -> bool:
+def _is_another_screen(word: str, values: Iterable[str], node: TrieNode, words: Lexicon) -> bool:
     """Whether its page is unlike those of all the other values, and only a list of links made it seem to be one."""
-    group = branching.groups[word]
+    group = node.groups[word]
     kinds = {clue.kind for walker in group for clue in walker.clues}
     if "{" in word or not kinds.isdisjoint(("named", "echo", "flow")) or any(map(str.isdigit, word)):
         return False
-    others = list(itertools.islice(branching.walkers(each for each in values if each != word), _MOST_SCREENS))
+    others = list(itertools.islice(node.walkers(each for each in values if each != word), _MOST_SCREENS))
     return show_different_screens(group, others)
 
 
-def _own_evidence(word: str, branching: Branching, words: Words) -> str | None:
-    group = branching.groups[word]
+def _own_evidence(word: str, node: TrieNode, words: Lexicon) -> str | None:
+    group = node.groups[word]
     kinds = {clue.kind for walker in group for clue in walker.clues}
     if PLACEHOLDER.search(word) and not is_placeholder(word):
         return _first_reason(kinds) or "a part of it is spelled as an id"
     if is_placeholder(word):
         return _first_reason(kinds - {"flow"} if word == "{number}" else kinds) or f"it is spelled as a {word[1:-1]}"
-    if _is_fixed(word, branching):
+    if _is_fixed(word, node):
         return None
     if reason := _first_reason(_trusted(kinds, word, group, words)):
         return reason
-    if _scripts_leave_it_open(word, branching, words):
+    if _scripts_leave_it_open(word, node, words):
         return "the site's own template has a parameter there"
     return "it is free text" if is_free_text(unquote(word)) and not _is_at_the_root(group[0]) else None
 
@@ -114,11 +114,11 @@ def _first_reason(kinds: Iterable[str]) -> str | None:
     return next((reason for kind, reason in _CLUE_REASONS.items() if kind in kinds), None)
 
 
-def _is_fixed(word: str, branching: Branching) -> bool:
-    group = branching.groups[word]
+def _is_fixed(word: str, node: TrieNode) -> bool:
+    group = node.groups[word]
     kinds = {clue.kind for walker in group for clue in walker.clues}
     is_a_prefix = is_api_prefix(word) and _is_at_the_root(group[0]) and not word.isdigit()
-    is_declared = word in branching.declared_words and not _names_one_object(word, kinds)
+    is_declared = word in node.declared_words and not _names_one_object(word, kinds)
     is_a_procedure = any(walker.shape.message.encoding == "trpc" and len(walker.rest) == 1 for walker in group)
     is_code = is_a_procedure or (names_a_program(word) and "echo" not in kinds)
     is_reserved = _RESERVED.fullmatch(word) is not None and kinds.isdisjoint(("named", "echo"))
@@ -130,7 +130,7 @@ def _names_one_object(word: str, kinds: Set[str]) -> bool:
     return "echo" in kinds and not kinds.isdisjoint(("named", "flow")) and not is_plain_word(unquote(word))
 
 
-def _trusted(kinds: Set[str], word: str, group: list[Walker], words: Words) -> Set[str]:
+def _trusted(kinds: Set[str], word: str, group: list[Walker], words: Lexicon) -> Set[str]:
     """A common word collides with data by chance: a menu's `orders`, or a `status` whose name is "status"."""
     is_a_page = any(walker.shape.kind == "page" for walker in group)
     has_digits = any(character.isdigit() for character in word)
@@ -144,35 +144,35 @@ def _trusted(kinds: Set[str], word: str, group: list[Walker], words: Words) -> S
     return kinds if is_distinctive else kinds - {"flow"}
 
 
-def _scripts_leave_it_open(word: str, branching: Branching, words: Words) -> bool:
-    group = branching.groups[word]
-    ids = list(branching.walkers(filter(is_placeholder, branching.groups)))
+def _scripts_leave_it_open(word: str, node: TrieNode, words: Lexicon) -> bool:
+    group = node.groups[word]
+    ids = list(node.walkers(filter(is_placeholder, node.groups)))
     if is_plain_word(word) and answer_alike(group, ids) is False:
         return False
-    fitting = [guide for guide in branching.declared_placeholders if any(guide.fits(walker) for walker in group)]
-    if any(guide.route.provenance == "spec" for guide in fitting):
+    fitting = [path for path in node.declared_placeholders if any(path.fits(walker) for walker in group)]
+    if any(path.route.provenance == "spec" for path in fitting):
         return True
-    if branching.declared_placeholders and not _is_at_the_root(group[0]) and words.is_foreign(word):
+    if node.declared_placeholders and not _is_at_the_root(group[0]) and words.is_foreign(word):
         return True
     # `/api/${resource}/${id}` stands for many routes, and says nothing about any of them.
-    specific = [guide for guide in fitting if _GENERIC_NAMES.isdisjoint(split_words(guide.name)[-1:])]
-    return bool(specific) and not _is_at_the_root(group[0]) and not _has_unlike_sibling(word, branching)
+    specific = [path for path in fitting if _GENERIC_NAMES.isdisjoint(split_words(path.name)[-1:])]
+    return bool(specific) and not _is_at_the_root(group[0]) and not _has_unlike_sibling(word, node)
 
 
-def _has_unlike_sibling(word: str, branching: Branching) -> bool:
-    others = [other for other in branching.groups if other != word and other not in branching.declared_words]
-    return any(answer_alike(branching.groups[word], branching.groups[other]) is False for other in others[:20])
+def _has_unlike_sibling(word: str, node: TrieNode) -> bool:
+    others = [other for other in node.groups if other != word and other not in node.declared_words]
+    return any(answer_alike(node.groups[word], node.groups[other]) is False for other in others[:20])
 
 
-def _alike_siblings(candidates: list[str], branching: Branching) -> dict[str, str]:
+def _alike_siblings(candidates: list[str], node: TrieNode) -> dict[str, str]:
     reason = "paths that differ only there are answered alike"
     found: dict[str, str] = {}
     models: list[str] = []
     for word in candidates:
-        group = branching.groups[word]
+        group = node.groups[word]
         if _is_at_the_root(group[0]) and all(walker.shape.kind != "page" for walker in group):
             continue
-        if twin := next((model for model in models if answer_alike(group, branching.groups[model])), None):
+        if twin := next((model for model in models if answer_alike(group, node.groups[model])), None):
             found |= {word: reason, twin: reason}
         elif len(models) < 50:
             models.append(word)
