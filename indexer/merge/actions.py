@@ -113,7 +113,8 @@ def _differ(one: Shape, other: Shape, name: str) -> bool | None:
         # A path that names its screen may still have tabs, and those are inputs.
         return True if is_dispatcher(one.segments) and are_different_screens(one, other) else None
     if one.kind != other.kind:
-        return True if is_dispatcher(one.segments) else None
+        leads_back = any(each.sign == "redirected" for each in one.signs | other.signs)
+        return True if is_dispatcher(one.segments) or leads_back else None
     by_answer = _differ_in_data(answer_of(one), answer_of(other))
     if by_answer is not None or one.method == "GET":
         return by_answer

@@ -151,7 +151,7 @@ def _commands(fields: Mapping[str, Json]) -> Iterator[str]:
 
 def _command_values(fields: Mapping[str, Json]) -> Iterator[str]:
     for name, value in fields.items():
-        if isinstance(value, str) and _COMMAND.fullmatch(value) and name.strip("_2").lower() in _COMMAND_FIELDS:
+        if isinstance(value, str) and _COMMAND.fullmatch(value) and name.strip("_@:$.2").lower() in _COMMAND_FIELDS:
             yield value
 
 

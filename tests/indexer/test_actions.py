@@ -220,3 +220,37 @@ def test_the_host_header_names_a_site_whose_urls_hold_an_address():
     sites = extract([home, call("GET https://192.0.2.7/api/boats", BOATS, **at_address)], read_script).sites
     assert list(sites) == [SITE]
     assert {shape.origin for shape in sites[SITE].shapes.values()} == {"https://www.harbour.test"}
+
+
+def screen(title, content):
+    return f"<title>{title}</title><main><h1>{title}</h1>{content}</main>"
+
+
+@pytest.mark.parametrize("name", ["do", "@action", "was"])
+@pytest.mark.parametrize("path", ["/wiki.php", "/wiki/Tides"])
+def test_a_pages_search_history_and_forms_are_routes_with_their_own_roles(path, name):
+    def table(*headings):
+        rows = "".join(f"<tr><td><a href=/read/{n}>Spring tide {n}</a><td>Ann<td>{n} May" for n in range(1, 5))
+        return f"<table><tr><th>{'<th>'.join(headings)}</tr>{rows}</table>"
+
+    def form(action, controls):
+        return f'<form method=post action="{path}"><input type=hidden name="{name}" value={action}>{controls}</form>'
+
+    site_map = learned(
+        [
+            page(f"{path}?{name}=search&q=tide", screen("Search", table("Page", "Author", "Changed"))),
+            page(f"{path}?{name}=history", screen("History", table("Version", "Author", "Date"))),
+            page(f"{path}?{name}=edit", screen("Edit", form("save", "<textarea name=text>Low</textarea>"))),
+            call(f"POST {path}", body=f"{name}=save&text=High", status=303, answers_with={"location": path}),
+            call(f"GET {path}?{name}=delete", status=303, answers_with={"location": path}),
+        ]
+    )
+    roles = {route.operation: route.role for route in site_map.live_routes}
+    assert roles == {"search": "read", "history": "read", "edit": "read", "save": "write", "delete": "write"}
+
+
+@pytest.mark.parametrize("dialog", ["<dialog>", "<div role=dialog>", '<div class="small modal">', "<div hidden>"])
+def test_a_dialogs_form_that_names_no_action_is_not_taken_to_post_to_its_page(dialog):
+    forms = f"<form method=post action=/moor><input name=berth></form>{dialog}<form method=post><input name=why></form>"
+    found = signatures(page("/boats", screen("Boats", forms)))
+    assert {each for each in found if each.startswith("POST")} == {"POST /moor"}

@@ -28,6 +28,19 @@ def test_what_is_no_call_is_left_out_by_reason():
     assert (extraction.used, sum(extraction.left_out.values()), len(extraction.left_out)) == (1, 6, 5)
 
 
+@pytest.mark.parametrize(
+    "recorded",
+    [
+        {"media_type": "text/javascript"},
+        {"media_type": "application/javascript", "resource_type": "xhr"},
+        {"media_type": "text/plain", "resource_type": "script"},
+    ],
+)
+def test_a_script_with_no_extension_is_no_route(recorded):
+    loader = call("GET /api/widgets/loader?v=3", "function start(){draw(1)}", **recorded)
+    assert signatures(loader, call("GET /api/boats", [])) == {"GET /api/boats"}
+
+
 def test_parameters_of_every_place_and_answers_by_status():
     route = only_route(
         call("POST /api/boats?draft=1", {"id": 1}, body={"name": "Gull", "crew": 2}, headers={"x-fleet": "north"}),

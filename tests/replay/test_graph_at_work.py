@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.support.scripted_site import Reply, param
@@ -84,6 +86,15 @@ def person(site):
 def test_a_name_stands_for_an_id(site, person, inputs):
     outcome = site.call(person("GET"), inputs)
     assert (outcome.data, outcome.assumed) == (PEOPLE[2], {"person_id": 3})
+
+
+@pytest.mark.parametrize(("names", "ids"), [("Cy Orr", [3]), (["Ann Lee", "Cy Orr"], [1, 3])])
+def test_names_stand_for_a_list_of_ids(site, names, ids):
+    site.replies |= {"/people": PEOPLE, "/crews": {"ok": True}}
+    crew = site.route("POST /crews", param("body", "members", [2]), encoding="json")
+    site.flows(site.route("GET /people", like=PEOPLE), ("[]", "id"), crew, Slot("body", "members", ("[]",)))
+    site.call(crew, {"members": names}, approve=True)
+    assert json.loads(site.sent("POST")[0].body) == {"members": ids}
 
 
 @pytest.mark.parametrize(("inputs", "ids"), [({}, [1, 2, 3]), ({"person_id": "Lee"}, [1, 2])])

@@ -9,8 +9,9 @@ import pytest
 from msgspec.structs import replace
 
 from testbed.cli import COMMAND
-from tests.support.learning import ORIGIN, call, page, script
+from tests.support.learning import ORIGIN, by_signature, call, learned, page, script
 from tests.support.scripted_site import Reply, param
+from trodden.exports.inputs import arguments_of
 
 KEY = "3f2b8c1e-7a4d-4e9b-9c55-0d1e2f3a4b5c"
 ANN = {"id": 101, "name": "Ann", "notes": "", "role": "member", "address": {"city": "Leeds", "zip": "LS1"}}
@@ -112,16 +113,15 @@ def note_form(number, title, *, state="draft", error=""):
       <button name=go value=Save>Save</button></form><input form=f name=outside value=yes></main>"""
 
 
+def saving_a_note():
+    sent = "note_id=7&revision=r7&title=New&text=About+7&state=draft&notify=0&notify=1&go=Save&outside=yes"
+    referer, location = {"referer": f"{ORIGIN}/notes/7/edit"}, {"location": "/notes/7?saved=1"}
+    return call("POST /save?do=note", body=sent, status=302, headers=referer, answers_with=location)
+
+
 @pytest.fixture
 def save(site):
-    sent = "note_id=7&revision=r7&title=New&text=About+7&state=draft&notify=0&notify=1&go=Save&outside=yes"
-    referer = {"referer": f"{ORIGIN}/notes/7/edit"}
-    routes = site.learn(
-        page("/notes/7/edit", note_form(7, "Old")),
-        call(
-            "POST /save?do=note", body=sent, status=302, headers=referer, answers_with={"location": "/notes/7?saved=1"}
-        ),
-    )
+    routes = site.learn(page("/notes/7/edit", note_form(7, "Old")), saving_a_note())
     form = note_form(8, "Köln", state="live").encode("cp1252")
     site.replies["/notes/8/edit"] = Reply(form, headers={"content-type": "text/html"})
     site.replies |= {"/save": Reply(status=302, headers={"location": "/notes/8?saved=1"}), "/notes/8": "<h1>Note</h1>"}
@@ -146,6 +146,12 @@ def test_a_form_goes_out_as_a_browser_would_send_it(site, save, inputs, changed)
     as_it_stands = {"note_id": ["8"], "revision": ["r8"], "title": ["Köln"], "text": ["About 8"], "state": ["live"]}
     assert fields == as_it_stands | {"notify": ["0", "1"], "go": ["Save"], "outside": ["yes"]} | changed
     assert (posted.query, posted.headers["referer"]) == ({"do": "note"}, f"{site.url}/notes/8/edit")
+
+
+def test_an_exported_form_requires_only_its_object():
+    site_map = learned([page("/notes/7/edit", note_form(7, "Old")), saving_a_note()])
+    route = by_signature(site_map)["POST /save#note"]
+    assert [each.input.name for each in arguments_of(route, site_map.recipes[route.id]) if each.required] == ["note_id"]
 
 
 def test_a_form_asks_only_for_its_object_and_offers_its_options(site, save):

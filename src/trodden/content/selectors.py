@@ -82,4 +82,5 @@ def sends(inputs: Inputs, selectors: Iterable[Selector]) -> bool:
 
 
 def _plain(name: str) -> str:
-    return name.strip("_").lower()
+    """Without the marks by which frameworks keep their own fields apart, as in `_action` and `@action`."""
+    return name.strip("_@:$.").lower()

@@ -45,7 +45,7 @@ class Form:
     has_action: bool = True
     """False if it names none, and so goes to its own page unless a script says otherwise."""
     is_dialog: bool = False
-    """It is hidden and names no action, so only a script sends it."""
+    """It is hidden or in a dialog, and names no action, so only a script sends it."""
     loose: tuple[Control, ...] = field(default=(), compare=False, repr=False)
     """The page's controls that belong to no form."""
 
@@ -95,7 +95,7 @@ def forms_in(tree: "LexborHTMLParser", absolute: Callable[[str], str | None], pa
             posts = _setting(node, button, "method").lower() == "post" or "hx-post" in node.attrs
             multipart = _setting(node, button, "enctype").lower() == "multipart/form-data"
             if action := absolute(reference or page_url):
-                method, is_dialog = "POST" if posts else "GET", not reference and is_hidden(node)
+                method, is_dialog = "POST" if posts else "GET", not reference and _is_in_a_dialog(node)
                 forms.append(Form(method, action, multipart, controls, bool(reference), is_dialog, loose))
     return list(dict.fromkeys(forms))
 
@@ -111,6 +111,13 @@ def is_hidden(node: "LexborNode") -> bool:
         or each.tag in ("template", "noscript")
         or "display:none" in each.attrs.sget("style").replace(" ", "")
         or _HIDING_CLASS.search(each.attrs.sget("class"))
+        for each in (node, *_ancestors(node))
+    )
+
+
+def _is_in_a_dialog(node: "LexborNode") -> bool:
+    return is_hidden(node) or any(
+        each.tag == "dialog" or "dialog" in each.attrs.sget("role") or "modal" in each.attrs.sget("class").split()
         for each in (node, *_ancestors(node))
     )
 
