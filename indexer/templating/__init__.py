@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from trodden.content.calls import encoded_path
 from trodden.engine.templates import match
 from trodden.indexer.templating.naming import Template, pinned_template, template_of
-from trodden.indexer.templating.parts import advance_past_parts, beside_affixes, plain_parts
+from trodden.indexer.templating.parts import advance_past_parts, beside_affixes, numbered, plain_parts
 from trodden.indexer.templating.spans import advance
 from trodden.indexer.templating.trie import DeclaredPath, TrieNode, Walker, declared_paths
 from trodden.indexer.templating.values import Lexicon, values_among
@@ -46,7 +46,7 @@ def _walk(walkers: list[Walker], declared: list[DeclaredPath], words: Lexicon) -
         node = TrieNode.of((walker for walker in walkers if walker.rest), declared)
         frames = plain_parts(node)
         values = values_among(node.without(frames), words)
-        frames |= beside_affixes(node.without(frames), values, words)
+        frames |= beside_affixes(node.without(frames), values, words) | numbered(node, values)
         values = {word: reason for word, reason in values.items() if word not in frames}
         pending += advance_past_parts(node, frames)
         for word, group in node.groups.items():

@@ -13,6 +13,7 @@ from trodden.indexer.templating.trie import DeclaredPath, Parameter, TrieNode, W
 from trodden.indexer.templating.values import Lexicon
 
 _OWN_ID = frozenset({"named", "flow", "echo"})
+_NUMBERED = re.compile(r"([A-Za-z]{2,})\d+")
 _KEY_NAME = re.compile(r"([A-Za-z]\w*)=[a-z]*'?$")
 
 
@@ -47,6 +48,20 @@ def beside_affixes(node: TrieNode, values: Mapping[str, str], words: Lexicon) ->
         walkers = list(node.walkers(known))
         frames |= {word: frame for word in group_words if word in known or answer_alike(node.groups[word], walkers)}
     return frames
+
+
+def numbered(node: TrieNode, values: Mapping[str, str]) -> dict[str, str]:
+    """By word, the frame of those that are a collection's name and a number, as `bug7` and `bug9` are beside `bug`."""
+    members: dict[str, list[str]] = defaultdict(list)
+    for word in node.groups:
+        if (found := _NUMBERED.fullmatch(word)) and found[1] in node.groups and found[1] not in values:
+            members[found[1]].append(word)
+    return {
+        word: f"{name}{{}}"
+        for name, words in members.items()
+        if all(word in values for word in words) and not answer_alike(node.groups[name], node.groups[words[0]])
+        for word in words
+    }
 
 
 def advance_past_parts(node: TrieNode, frames: Mapping[str, str]) -> Iterator[tuple[list[Walker], list[DeclaredPath]]]:
@@ -97,4 +112,5 @@ def _names(frame: str, walkers: Sequence[Walker], declared: Sequence[DeclaredPat
     for part, before in enumerate(frame.split("{}")[:-1]):
         own = (name for path in declared if len(name := parameter_names(path.rest[0])[part]) > 2)
         fields = (clue.name for walker in walkers for clue in walker.part_clues if clue.part == part)
-        yield commonest_name(own) or commonest_name(_KEY_NAME.findall(before)) or commonest_name(fields)
+        name = commonest_name(own) or commonest_name(_KEY_NAME.findall(before)) or commonest_name(fields)
+        yield name or ("id" if all(_NUMBERED.fullmatch(walker.rest[0]) for walker in walkers) else "")

@@ -153,6 +153,20 @@ def test_a_name_before_an_extension_comes_from_its_list():
     assert binding.slot.name == "slug"
 
 
+def test_a_number_after_a_collections_name_is_an_id():
+    crew = {"name": "Ann", "rank": "mate", "born": 1980}
+    visit = [call("GET /port/boat", [BOAT]), call("GET /port/crew", [crew])]
+    visit += [call(f"GET /port/{name}{n}", answer) for name, answer in (("boat", BOAT), ("crew", crew)) for n in (1, 3)]
+    paths = {route.path for route in learned(visit).live_routes}
+    assert paths == {"/port/boat", "/port/boat{boat_id}", "/port/crew", "/port/crew{crew_id}"}
+
+
+def test_a_name_that_ends_in_a_number_stays_whole():
+    assert signatures(*(call(f"GET /api/boats/{name}", BOAT) for name in ("gull", "gull1", "gull2"))) == {
+        "GET /api/boats/{}"
+    }
+
+
 def test_a_files_name_stays_whole():
     listing = call("GET /api/files", [{"name": "2020.json"}, {"name": "notes.txt"}])
     assert "GET /api/files/{}" in signatures(listing, call("GET /api/files/2020.json", BOAT))
