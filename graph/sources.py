@@ -78,6 +78,8 @@ class Sources:
             return "current", None
         if self.has_form and param.field and param.field.type != "submit" and route.role == "write":
             return _for_a_control(param, param.field, slot)
+        if self.has_form and param.field and not required and route.role == "write":
+            return _for_one_of_several_buttons(param.name, param.field)
         automatic = next((each for each in route.automatic if each.slot.path == slot), None)
         if automatic and (required or not route.seen):
             return automatic.source, automatic.value
@@ -189,6 +191,13 @@ def _for_a_control(param: Param, control: FormField, slot: JsonPath) -> Decision
     if control.type == "flag":
         return ("constant", param.default) if param.default else ("caller" if param.required else "optional", None)
     return ("caller" if control.must_be_picked and len(slot) == 2 else "form"), None
+
+
+def _for_one_of_several_buttons(name: str, button: FormField) -> Decision:
+    """The only one that a person pressed is the action. If they pressed several, the caller must choose from those."""
+    if name not in button.pressed or "" in button.pressed:
+        return "optional", None
+    return ("constant", button.options[0][0]) if len(button.pressed) == len(button.options) == 1 else ("form", None)
 
 
 def _creates(route: Route) -> bool:

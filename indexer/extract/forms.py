@@ -143,7 +143,8 @@ def _screen(observed: ObservedCall, page: Page, markup: Markup, call: Call) -> _
         if slot.place in ("query", "body") and slot.inner in ((), (EACH_ITEM,)) and isinstance(value, str):
             sent.setdefault(Slot(slot.place, slot.name), []).append(value)
     # A form that goes where it says has its object's values itself.
-    is_whole = form and form.has_action and split_path(urlsplit(form.action).path) == call.segments
+    says_where = form and (form.has_action or (form.method == "POST" and not form.is_dialog))
+    is_whole = form and says_where and split_path(urlsplit(form.action).path) == call.segments
     row = None if is_whole else row_of(markup.tree, sent, unsent)
     if not form or not is_a_form:
         return _Screen(observed, form, row, {}, {})
@@ -224,6 +225,8 @@ def _with_form(shape: Shape, shown: _Shown, body: dict[str, Json], screen: _Scre
     properties = {name: param.schema for name, param in params.items()} | known.properties
     fields = {name: param.field for name, param in params.items() if param.field}
     fields |= {name: replace(fields[name], must_be_picked=True) for name in _picked(shown.form, body) if name in fields}
+    buttons = {name: field for name, field in fields.items() if field.type == "submit"}
+    fields |= {name: replace(field, pressed=_pressed(buttons, body)) for name, field in buttons.items()}
     if screen:
         fields |= {
             name: replace(fields[name], repeats=first) for name, first in screen.repeats.items() if name in fields
@@ -240,11 +243,21 @@ def _with_fields(shape: Shape, fields: dict[str, FormField]) -> Shape:
     return replace(shape, form_fields=join_by_key(shape.form_fields, fields, join_fields))
 
 
+def _pressed(buttons: Mapping[str, FormField], body: dict[str, Json]) -> tuple[str, ...]:
+    """The button that sent the form. None did if a script used a button's name with a value of its own."""
+    sent = [name for name in buttons if name in body]
+    return (
+        tuple(name for name in sent if any(body[name] == value for value, _ in buttons[name].options))
+        if sent
+        else ("",)
+    )
+
+
 def _picked(form: Form, body: dict[str, Json]) -> list[str]:
     """The fields for which the form's own state says nothing of what a caller wants.
 
-    Those are a choice that the page left open, the one text that a blank form is there to take, and a hidden field
-    into which a script put an id or a text.
+    Those are a choice that the page left open, the one text or the boxes that a blank form is there to take, and a
+    hidden field into which a script put an id or a text.
     """
     entries = form.entries({})
     changed = {each.name: each for each in form.controls if body.get(each.name, "") not in ("", *entries[each.name])}
@@ -253,10 +266,12 @@ def _picked(form: Form, body: dict[str, Json]) -> list[str]:
     ]
     texts = [each for each in form.controls if not each.options and each.type not in ("hidden", "file")]
     typed = [each.name for each in texts if each.name in changed]
-    is_blank = len(typed) == 1 and not any(each.values[0] for each in texts if each.values)
+    boxes = [name for name, each in changed.items() if each.type == "checkbox" and form.named(name)[1:]]
+    taken = typed or [name for name in boxes if not entries[name]]
+    is_blank = len(taken) == 1 and not any(each.values[0] for each in texts if each.values)
     blanks = (name for name, value in form.hidden.items() if name in changed and value in ("", "0"))
     scripted = [name for name in blanks if names_an_id(name) or " " in str(body[name])]
-    return [*open_choices, *(typed if is_blank else ()), *scripted]
+    return [*open_choices, *(taken if is_blank else ()), *scripted]
 
 
 def _fixed(form: Form) -> Inputs:

@@ -56,7 +56,9 @@ def judge_route(route: Route, signs: Set[CallSign] = frozenset()) -> Judgement:
             return Judgement("read", "It is a GraphQL query.")
         return Judgement("write", "It is a GraphQL mutation.")
     opens_a_form = any(each.sign == "blank_form" for each in signs)
-    if (word := _changing_word(route)) and not (opens_a_form and word in ("add", "create")):
+    kinds = {each.kind for each in signs}
+    only_asks = bool(kinds) and all(CallSign(kind, "confirmation") in signs for kind in kinds)
+    if (word := _changing_word(route)) and not (only_asks or (opens_a_form and word in ("add", "create"))):
         return Judgement("write", f"It is called '{word}'.")
     if route.method not in requests.SAFE_METHODS:
         if route.method == "POST" and route.encoding in ("graphql", "trpc"):

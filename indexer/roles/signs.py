@@ -73,7 +73,7 @@ class SignCollector:
 
     def __init__(self) -> None:
         self._posted: set[str] = set()
-        self._has_posts = False
+        self._posted_to: set[str] = set()
         self._shown: set[int] = set()
         """Hashes of the ids, and of the posted values, that answers have held so far."""
         self._objects: dict[tuple[tuple[str, ...], str], frozenset[str]] = {}
@@ -85,7 +85,7 @@ class SignCollector:
     def expect(self, call: Call) -> None:
         """Note a call's values, before any answer is noted."""
         if call.method not in requests.SAFE_METHODS and not call.message.document:
-            self._has_posts = True
+            self._posted_to.add(_address(call))
             self._posted.update(_sent(call).values())
 
     def note(self, call: Call, exchange: Exchange, status: int, data: Json, page: Page | None) -> CallNote:
@@ -96,7 +96,7 @@ class SignCollector:
                 self._note_answer(note, exchange, data, page)
             elif status in (301, 302, 303) and (not note.is_safe or self._leads_back(call, exchange)):
                 note.signs.add("redirected")
-        if self._has_posts and data is not NOT_JSON:
+        if self._posted_to and data is not NOT_JSON:
             held = ((path, str(value).lower()) for path, value in islice(leaves(data), _MOST_LEAVES))
             self._shown.update(hash(text) for path, text in held if text in self._posted or is_id_field(last_key(path)))
         return note
@@ -115,7 +115,7 @@ class SignCollector:
             note.signs.update(self._doubts_of_a_get(call, data, page))
         else:
             note.signs.add("code" if requests.carries_code(call) else "posted")
-        if note.signs - {"blank_form"} and data is not NOT_JSON:
+        if note.signs - {"blank_form", "confirmation"} and data is not NOT_JSON:
             self._compare(note, page.records if page else data)
 
     def _doubts_of_a_get(self, call: Call, data: Json, page: Page | None) -> Iterator[Sign]:
@@ -127,6 +127,8 @@ class SignCollector:
                 _is_blank(form) and not requests.names_an_object(segments, _beside(query, form)) for form in page.forms
             ):
                 yield "blank_form"
+            if _address(call) in self._posted_to and any(_only_confirms(form, call) for form in page.forms):
+                yield "confirmation"
             look = self._pages[segments] = (page.title, page.skeleton)
             is_an_action = requests.acts_on_an_object(segments)
             if is_an_action and look in (self._pages.get(segments[:-1]), self._pages.get(segments[:-2])):
@@ -294,6 +296,17 @@ def _shape(data: Json) -> frozenset[str]:
 def _beside(query: Mapping[str, Json], form: Form) -> dict[str, Json]:
     """The query without what the form only carries on to its own submission."""
     return {name: value for name, value in query.items() if form.hidden.get(name) != value}
+
+
+def _address(call: Call) -> str:
+    return repr((call.segments, call.inputs["query"]))
+
+
+def _only_confirms(form: Form, call: Call) -> bool:
+    """Whether it has nothing to fill in, and posts to the very address that the call opened."""
+    action = urlsplit(form.action)
+    is_own = (split_path(action.path), dict(parse_qsl(action.query))) == (call.segments, call.inputs["query"])
+    return is_own and form.method == "POST" and all(each.type in ("hidden", "submit") for each in form.controls)
 
 
 def _is_blank(form: Form) -> bool:

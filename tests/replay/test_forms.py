@@ -258,3 +258,81 @@ def test_a_listed_name_with_a_slash_fills_two_parameters(site):
     ]
     assert site.run(route, {"owner": "bob"}).data == stats
     assert site.requests[-1].path == "/repos/bob/sea-charts/stats"
+
+
+def log_form(number, said=""):
+    buttons = "<input type=submit name=look value=Vorschau><input type=submit name=keep value=Sichern>"
+    return document("Log", f"{said}<form method=post><input name=entry value='Day {number}'>{buttons}</form>")
+
+
+@pytest.fixture
+def log_after(site):
+    """Learn the form from a visit in which it was first sent with those fields and came back, and then was saved."""
+
+    def learn(fields):
+        shown, led_on = {"answer": log_form(7), "media_type": "text/html"}, {"location": "/logs"}
+        routes = site.learn(
+            page("/logs/7", log_form(7)),
+            sent_from("/logs/7", "POST /logs/7", body=f"entry=Calm&{fields}", **shown),
+            sent_from("/logs/7", "POST /logs/7", body="entry=Calm&keep=Sichern", status=303, answers_with=led_on),
+        )
+        saved = Reply(status=303, headers=led_on)
+        site.replies = {"/logs/8": lambda sent: saved if sent.body else log_form(8), "/logs": document("Logs", "")}
+        return routes["POST /logs/{}"]
+
+    return learn
+
+
+def test_a_scripts_preview_leaves_the_button_that_a_person_pressed(site, log_after):
+    assert site.run(log_after("look=1"), {"log_id": 8, "entry": "Gale"}, approve=True).ok
+    assert fields(site.sent("POST")[0]) == {"entry": ["Gale"], "keep": ["Sichern"]}
+
+
+def test_the_caller_chooses_where_a_person_pressed_several_buttons(site, log_after):
+    save = log_after("look=Vorschau")
+    assert sorted(missing(site.run(save, {"log_id": 8}, approve=True))) == ["keep", "look"]
+    assert site.run(save, {"log_id": 8, "keep": "Sichern"}, approve=True).ok
+    assert [fields(each) for each in site.sent("POST")] == [{"entry": ["Day 8"], "keep": ["Sichern"]}]
+
+
+def test_the_callers_button_is_pressed_in_place_of_the_recorded_one(site, log_after):
+    site.run(log_after("look=1"), {"log_id": 8, "look": "Vorschau"}, approve=True)
+    assert fields(site.sent("POST")[0]) == {"entry": ["Day 8"], "look": ["Vorschau"]}
+
+
+def test_a_form_that_comes_back_is_no_success_though_it_did_so_in_the_visit(site, log_after):
+    save = log_after("keep=Sichern")
+    site.replies["/logs/8"] = lambda sent: log_form(8, "<p>Zu kurz</p>" * bool(sent.body))
+    result = site.run(save, {"log_id": 8, "entry": "x"}, approve=True)
+    assert (result.status, 'It says: "Zu kurz"' in result.error.message) == ("outcome_unknown", True)
+
+
+def scrapping(number, control=""):
+    form = f"<form method=post><input type=hidden name=sure value=yes>{control}<button>Yes</button></form>"
+    return document("Are you sure?", f"<p>Boat {number} and all of its logs will be gone for good.</p>{form}")
+
+
+@pytest.mark.parametrize(("control", "role"), [("", "read"), ("<input name=name>", "write")])
+def test_a_page_that_only_asks_for_confirmation_is_a_read_whatever_it_is_called(site, control, role):
+    led_on = {"status": 302, "answers_with": {"location": "/boats"}}
+    routes = site.learn(
+        page("/boats/11/delete", scrapping(11, control)),
+        sent_from("/boats/11/delete", "POST /boats/11/delete", body="sure=yes", **led_on),
+    )
+    assert [routes[f"{method} /boats/{{}}/delete"].route.role for method in ("GET", "POST")] == [role, "write"]
+
+
+def test_an_action_on_ticked_rows_asks_for_the_rows_and_not_for_itself(site):
+    boxes = "".join(f"<li><input type=checkbox name=ticked value={id_}>{name}" for id_, (name, _) in BOATS.items())
+    actions = "<select name=action required><option value=''>-<option>withdraw<option>launch</select>"
+    boats = document("Boats", f"<form method=post>{actions}<ul>{boxes}</ul></form>")
+    led_on = {"location": "/boats"}
+    routes = site.learn(
+        page("/boats", boats),
+        sent_from("/boats", "POST /boats", body="action=withdraw&ticked=12", status=302, answers_with=led_on),
+    )
+    site.replies["/boats"] = lambda sent: Reply(status=302, headers=led_on) if sent.body else boats
+    withdraw = routes["POST /boats#withdraw"]
+    assert missing(site.run(withdraw, {}, approve=True)) == ["ticked"]
+    assert site.run(withdraw, {"ticked": "13"}, approve=True).ok
+    assert fields(site.sent("POST")[0]) == {"action": ["withdraw"], "ticked": ["13"]}

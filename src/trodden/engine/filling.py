@@ -6,7 +6,7 @@ from trodden.engine.binding import Draft
 from trodden.engine.cells import Cell
 from trodden.engine.errors import CallError, InputRequired
 from trodden.engine.exact import as_text
-from trodden.engine.forms import Form
+from trodden.engine.forms import Control, Form
 from trodden.engine.jsonpath import JsonPath, values_at
 from trodden.engine.page import Page
 from trodden.engine.recipe import Given, Input
@@ -41,15 +41,14 @@ def fill_from_form(draft: Draft, page: Page, *, by_script: bool) -> None:
     known = {each.slot[1] for each in recipe.inputs if each.slot[0] == "body" and len(each.slot) > 1}
     form = _own_form(draft, page, known, by_script=by_script).including(known)
     names = {control.name for control in form.controls}
-    buttons = {control.name for control in form.controls if control.type == "submit"}
-    held = {each.slot for each in draft.open_inputs("current")} | {("body", name) for name in buttons}
+    held = {each.slot for each in draft.open_inputs("current")} | _buttons_to_press(draft, form)
     preset = {slot[1]: value for slot, value in draft.filled.items() if slot in held and slot[1] in names}
     changes = {slot[1]: value for slot, value in draft.given.items() if slot[0] == "body" and slot[1] in names}
     entries = form.entries(preset | changes)
     if by_script:
         entries = {name: each for name, each in entries.items() if name in changes or name in known}
     typed = {each.slot for each in recipe.inputs if each.secret and each.secret.kind in ("username", "password")}
-    elsewhere = typed | {each.slot for each in draft.open_inputs("copied")}
+    elsewhere = typed | {each.slot for each in draft.open_inputs("copied", "selector")}
     lacking = {each.name for each in form.controls if each.required and not any(entries.get(each.name, [True]))}
     if slots := [("body", name) for name in sorted(lacking) if ("body", name) not in elsewhere]:
         raise InputRequired(slots, "The form requires more. ")
@@ -61,6 +60,18 @@ def fill_from_form(draft: Draft, page: Page, *, by_script: bool) -> None:
     own = {slot: value for slot, value in body.items() if slot not in typed}
     draft.given |= {("body", name): body["body", name] for name in changes}
     draft.filled, draft.form_page = {**own, **query, **others, **selectors, ("header", "referer"): page.url}, page
+
+
+def _buttons_to_press(draft: Draft, form: Form) -> set[JsonPath]:
+    """The buttons that the recipe may press. A browser sends just one, so the caller's takes their place."""
+    buttons: dict[JsonPath, Control] = {("body", each.name): each for each in form.controls if each.type == "submit"}
+    if not buttons.keys().isdisjoint(draft.given):
+        return set()
+    rivals = [buttons[each.slot] for each in draft.open_inputs("form") if each.slot in buttons]
+    if rivals and draft.recipe.role == "write":
+        offered = " or ".join(f"{each.name}={each.options[0][0]}" for each in rivals)
+        raise InputRequired([("body", each.name) for each in rivals], f"Press just one button: {offered}. ")
+    return set(buttons)
 
 
 def _own_form(draft: Draft, page: Page, known: set[str], *, by_script: bool) -> Form:

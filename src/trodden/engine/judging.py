@@ -33,6 +33,7 @@ NOTICE = ("$notice",)
 LONGEST_WAIT_SECONDS = 24 * 3600
 
 _FORM_AGAIN = Problem("rejected", "The site did not accept the form, and showed it again.")
+_STILL_ON_THE_FORM = Problem(UNLIKE.code, "The site showed the form again, and did not lead on as it has before.")
 _LONGEST_QUOTE = 300
 _BY_STATUS: dict[int, tuple[Code, str]] = {
     401: ("login_required", "The site wants a login."),
@@ -261,7 +262,10 @@ def _page_after_write(recipe: Recipe, reply: Reply, page: Page, form_page: Page 
     was_a_page = "html" in success.media_type and min(success.statuses, default=300) < 300
     if shows_form and (errors or (success.statuses and not was_a_page)):
         reply.refused = True
-        return quoting(_FORM_AGAIN, errors)
+        return quoting(_FORM_AGAIN, errors or _news(page, form_page))
+    # Where the form has also led away, the times that it came back may have been previews or refusals.
+    if shows_form and REDIRECTS.intersection(success.statuses) and recipe.role == "write":
+        return quoting(_STILL_ON_THE_FORM, _news(page, form_page))
     usual = {dict(success.marks).get(("heading",)), form_page and without_numbers(form_page.heading)}
     is_alike = not success.marks or without_numbers(page.heading) in usual or (shows_form and form_page is not None)
     if errors or (not (was_a_page and is_alike) and recipe.role == "write"):
@@ -277,6 +281,12 @@ def _shows_form(reply: Reply, page: Page) -> bool:
 
 def _new_errors(page: Page | None, before: Page | None) -> str:
     return " ".join(text for text in page.errors if before is None or text not in before.errors) if page else ""
+
+
+def _news(page: Page, before: Page | None) -> str:
+    """What a form's page says that it did not before. That holds its complaint, however it is marked up."""
+    said = set(before.phrases if before else page.phrases)
+    return " ".join(each for each in page.phrases if each not in said)
 
 
 def _leads_alike(usual: str, location: str, came_from: str = "") -> bool:

@@ -58,10 +58,17 @@ class Page:
     @cached_property
     def text(self) -> str:
         """What the page says, without its menus."""
+        return " ".join(self.phrases)
+
+    @cached_property
+    def phrases(self) -> list[str]:
+        """Its text, in the pieces that the markup has."""
         copy = self.tree.clone()
         for node in reversed(copy.css(_FURNITURE)):
             node.decompose()
-        return words_in(copy.css_first("main") or copy.body)
+        content = copy.css_first("main") or copy.body
+        pieces = content.text(separator="\0").split("\0") if content else []
+        return [phrase for piece in pieces if (phrase := " ".join(piece.split()))]
 
     @cached_property
     def links(self) -> list[Link]:

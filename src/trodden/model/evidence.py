@@ -29,7 +29,7 @@ from trodden.model.secrets import Secret, Visitor
 type ClueKind = Literal["named", "flow", "echo", "link", "menu", "title"]
 type Trait = Literal["link_header", "signs_in"]
 type Sign = Literal[
-    "blank_form", "data", "unknown",
+    "blank_form", "confirmation", "data", "unknown",
     "acknowledged", "code", "created", "echoed", "new_id", "new_row", "redirected",
     "posted", "same_list", "same_object", "thin", "token", "worded",
     "narrows", "on_load", "paged", "repeated", "selects",

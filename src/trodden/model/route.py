@@ -60,6 +60,8 @@ class FormField(Struct, frozen=True, order=True, omit_defaults=True):
     """The form has no value of its own there, and the person who was recorded gave one."""
     repeats: str = ""
     """The field that it confirms, as a password's second does."""
+    pressed: tuple[str, ...] = ()
+    """For a button, the names of all those with which its form was sent. An empty name is a button without one."""
 
 
 class Automatic(Struct, frozen=True, omit_defaults=True):
