@@ -10,7 +10,7 @@ from trodden.indexer.templating.values import Lexicon
 from trodden.model.evidence import OWNER
 from trodden.model.words import split_words, word_set
 
-_MEANINGLESS_NAMES = word_set("param params value val arg args data item obj options props this")
+_MEANINGLESS_NAMES = word_set("param params value val arg args data item obj options props this results rows")
 
 
 def advance(node: TrieNode, values: Mapping[str, str], words: Lexicon) -> list[Walker]:
@@ -83,9 +83,10 @@ def _up_to_ending(walker: Walker, proven: int, endings: set[str]) -> int:
 def _name(walkers: list[Walker], node: TrieNode, spans: bool) -> str:
     """The site's own name for it, or else that of the field that held its values."""
     declared = (path.name for path in node.declared_placeholders if len(path.name) > 2)
-    fields = (clue.name for walker in walkers for clue in walker.clues if clue.kind != "flow")
+    clues = [clue for walker in walkers for clue in walker.clues if not (spans and clue.name == OWNER)]
+    fields = (clue.name for clue in clues if clue.kind != "flow")
     paired = () if spans else _paired_names(walkers)
-    others = (clue.name for walker in walkers for clue in walker.clues)
+    others = (clue.name for clue in clues)
     return commonest_name(declared) or commonest_name(paired) or commonest_name(fields) or commonest_name(others)
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Mapping, Set
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
@@ -10,7 +10,7 @@ from trodden.content.spelling import is_api_prefix, is_free_text, is_plain_word,
 from trodden.engine.templates import PLACEHOLDER
 from trodden.indexer.templating.siblings import answer_alike, fits_beneath, show_different_screens
 from trodden.indexer.templating.trie import TrieNode, Walker, is_placeholder
-from trodden.model.evidence import WHOLE, Evidence
+from trodden.model.evidence import WHOLE, Evidence, Shape
 from trodden.model.privacy import Vocabulary
 from trodden.model.scripts import ENOUGH_SCRIPT_WORDS
 from trodden.model.words import split_words, word_hash, word_set
@@ -32,18 +32,17 @@ _CLUE_REASONS = {
 class Lexicon(NamedTuple):
     vocabulary: Vocabulary
     of_scripts: frozenset[int]
-    proven: frozenset[tuple[str, ...]]
-    """Pairs of segments, of which the second is known to be a value somewhere on the site."""
+    proven: Mapping[tuple[str, ...], Set[int]]
+    """Pairs of segments whose second is known to be a value somewhere on the site, with its positions there."""
 
     @classmethod
     def of(cls, evidence: Evidence) -> Self:
-        proven = (
-            shape.segments[clue.position - 1 : clue.position + 1]
-            for shape in evidence.shapes.values()
-            for clue in shape.clues
-            if clue.position and clue.kind in ("link", "echo") and clue.part == WHOLE
-        )
-        return cls(evidence.vocabulary, evidence.scripts.words, frozenset(proven))
+        proven: dict[tuple[str, ...], set[int]] = {}
+        for shape in evidence.shapes.values():
+            for clue in shape.clues:
+                if clue.position and clue.kind in ("link", "echo") and clue.part == WHOLE:
+                    proven.setdefault(_pair_at(shape, clue.position), set()).add(clue.position)
+        return cls(evidence.vocabulary, evidence.scripts.words, proven)
 
     @property
     def know_the_scripts(self) -> bool:
@@ -107,7 +106,19 @@ def _own_evidence(word: str, node: TrieNode, words: Lexicon) -> str | None:
         return reason
     if _scripts_leave_it_open(word, node, words):
         return "the site's own template has a parameter there"
+    if any(_is_a_value_in_another_view(walker, words) for walker in group) and not _has_unlike_sibling(word, node):
+        return "it is a value at the same place in another of the object's paths"
     return "it is free text" if is_free_text(unquote(word)) and not _is_at_the_root(group[0]) else None
+
+
+def _is_a_value_in_another_view(walker: Walker, words: Lexicon) -> bool:
+    """As `en` is in `/notes/7/print/language/en`, once it is known to be one in `/notes/7/read/language/en`."""
+    is_beneath_an_object = bool(walker.parameters) and walker.position - walker.parameters[-1].end > 1
+    return is_beneath_an_object and walker.position in words.proven.get(_pair_at(walker.shape, walker.position), ())
+
+
+def _pair_at(shape: Shape, position: int) -> tuple[str, ...]:
+    return shape.segments[position - 1 : position + 1]
 
 
 def _first_reason(kinds: Iterable[str]) -> str | None:
@@ -136,7 +147,7 @@ def _trusted(kinds: Set[str], word: str, group: list[Walker], words: Lexicon) ->
     has_digits = any(character.isdigit() for character in word)
     if _is_at_the_root(group[0]) and not is_a_page and not has_digits:
         return kinds & {"link"} if not words.is_foreign(word) else kinds & {"link", "echo"}
-    if any(walker.shape.segments[walker.position - 1 : walker.position + 1] in words.proven for walker in group):
+    if any(_pair_at(walker.shape, walker.position) in words.proven for walker in group):
         return kinds
     if words.is_the_sites(word):
         return kinds & {"named", "echo", "link"}

@@ -167,6 +167,14 @@ def test_a_name_that_ends_in_a_number_stays_whole():
     }
 
 
+def test_a_value_in_one_view_of_an_object_is_one_in_its_others():
+    visit = [
+        call("GET /api/boats/7/read/log/deck", {"name": "deck", "entries": 4}),
+        call("GET /api/boats/7/print/log/deck", {"pages": 2, "paper": "A4"}),
+    ]
+    assert signatures(*visit) == {"GET /api/boats/{}/read/log/{}", "GET /api/boats/{}/print/log/{}"}
+
+
 def test_a_files_name_stays_whole():
     listing = call("GET /api/files", [{"name": "2020.json"}, {"name": "notes.txt"}])
     assert "GET /api/files/{}" in signatures(listing, call("GET /api/files/2020.json", BOAT))
