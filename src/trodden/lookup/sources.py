@@ -57,6 +57,10 @@ class Source:
         return self.route.success is not None and self.route.success.schema.types == {"integer"}
 
     @property
+    def may_list(self) -> bool:
+        return self.is_list or self.is_count or bool(self.row_routes) or (self.is_page and not self.is_item)
+
+    @property
     def kinds(self) -> set[str]:
         return {*self.kind[-1:], *self.other_kinds}
 

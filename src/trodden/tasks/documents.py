@@ -44,11 +44,13 @@ from trodden.sites.catalog import Located
 from trodden.store.sites import StoredSite, load_sites
 from trodden.store.workspace import Workspace
 from trodden.tasks.commands import command_for
-from trodden.tasks.judge import Unanswered, judge
+from trodden.tasks.fitting import head_of
+from trodden.tasks.judge import judge
+from trodden.tasks.parsing import parse
 from trodden.tasks.planner import index_of
-from trodden.tasks.plans import Plan, head_of
-from trodden.tasks.question import parse
+from trodden.tasks.plans import Plan
 from trodden.tasks.shaping import shaped
+from trodden.tasks.verdict import Unanswered
 
 RESULTS_OPENED = 3
 

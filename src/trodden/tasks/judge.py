@@ -1,51 +1,18 @@
 """Judging an answer: every word that its plan left over must pick rows, or be found in the thing that was asked for."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
 
-from trodden.content.names import names_an_id
-from trodden.content.spelling import id_kind
 from trodden.content.terms import stem
-from trodden.engine import rows as row_tools
 from trodden.engine.exact import as_text
-from trodden.engine.jsonpath import EACH_ITEM, WILDCARDS, Json, JsonPath, leaves, values_at
-from trodden.engine.rows import Condition, as_number, as_time
+from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, leaves, values_at
 from trodden.lookup.links import Link, target_of
-from trodden.lookup.sources import TYPE_KEYS
-from trodden.lookup.words import Words, is_among, is_form_of, is_participle, nouns, says
-from trodden.model.words import split_words, word_set
-from trodden.tasks.plans import Mention, Plan
-from trodden.tasks.question import TIME, Bound, Order, Question, Term
-
-_TIMES = ("created", "creation", "placed", "published", "date", "start", "timestamp", "time")
-_MADE_BY = word_set("created made opened placed posted sent submitted written")
-_OPPOSITES = {"from": "to", "to": "from"}
-_DEEPEST_COLUMN = 3
-
-
-class Unanswered(Exception):
-    """The answer is not the one asked for. The message says why, and holds only the task's own words."""
-
-
-class Partial(Unanswered):
-    """It may be, given the whole list."""
-
-
-@dataclass
-class Verdict:
-    """How the answer becomes what was asked for."""
-
-    rows: list[Json] | None = None
-    """None if the answer is one thing."""
-    where: list[Condition] = field(default_factory=list)
-    sort: str = ""
-    asked: list[str] = field(default_factory=list)
-    """The columns that the task speaks of."""
-    unused: list[Term] = field(default_factory=list)
-    path: JsonPath = ()
-    """Where the rows are, or the thing."""
+from trodden.lookup.words import is_among, is_form_of, nouns, says
+from trodden.model.words import split_words
+from trodden.tasks.mentions import Mention
+from trodden.tasks.plans import Plan
+from trodden.tasks.question import Question, Term
+from trodden.tasks.table import Table
+from trodden.tasks.verdict import Partial, Unanswered, Verdict
 
 
 def judge(question: Question, plan: Plan, mentions: Sequence[Mention], data: Json, *, complete: bool) -> Verdict:
@@ -56,7 +23,7 @@ def judge(question: Question, plan: Plan, mentions: Sequence[Mention], data: Jso
         return Verdict(path=plan.source.path)
     if question.wants_whole and not any(term.is_plural for term in question.terms):
         raise Unanswered("a row of a list does not have all that the thing says")
-    table = _Table(list(values_at(data, path)), mentions)
+    table = Table(list(values_at(data, path)), mentions)
     verdict = table.account_for(question, plan)
     is_one_by_name = len(verdict.rows or ()) == 1 and not any(term.is_plural for term in question.terms)
     is_narrowed = bool(verdict.where) and not is_one_by_name and any((plan.left, question.bounds))
@@ -140,190 +107,3 @@ def _members(value: Json) -> Iterator[tuple[str, Json]]:
         for key, child in value.items():
             yield key, child
             yield from _members(child)
-
-
-class _Table:
-    def __init__(self, rows: list[Json], mentions: Sequence[Mention]) -> None:
-        self._rows, self._mentions = rows, mentions
-        self._columns: dict[str, list[Json]] = defaultdict(list)
-        for path, cell in (pair for row in rows for pair in leaves(row)):
-            keys = [key for key in path if key not in WILDCARDS]
-            if 0 < len(keys) <= _DEEPEST_COLUMN and cell is not None:
-                self._columns[".".join(keys)].append(cell)
-
-    def account_for(self, question: Question, plan: Plan) -> Verdict:
-        verdict = Verdict()
-        self._check_what_was_sent(plan, verdict)
-        if not self._rows:
-            if plan.left:
-                raise Unanswered(f"no row says anything of {plan.left[0].text!r}")
-            if plan.assumed:
-                raise Unanswered(f"it depends on {plan.assumed[0].name}")
-            if plan.source.is_page and plan.applied and not plan.source.size:
-                raise Unanswered("the page has never been seen with rows")
-            return Verdict([])
-        left = list(plan.left)
-        while found := next(filter(None, (self._narrowing(span, left) for span in _spans(left))), None):
-            span, conditions = found
-            verdict.where += conditions
-            left = [term for term in left if term not in span and not _describes(term, conditions[0].column, span)]
-        for bound in question.bounds:
-            column = self._column_for(bound)
-            verdict.where.append(Condition(column, bound.operator, bound.value))
-            left = [term for term in left if term.word not in bound.near or not _names(term.word, column)]
-        for term in plan.asked:
-            if not (columns := [each for each in self._columns if is_among(term.word, nouns(each))]):
-                left.append(term)
-            verdict.asked += columns
-        if left and not _is_a_verb(left, plan):
-            raise Unanswered(f"nothing in the rows stands for {left[0].text!r}")
-        equal = [each.column for each in verdict.where if each.operator == "="]
-        verdict.rows, verdict.unused = row_tools.where(self._rows, verdict.where), left
-        if not verdict.rows and (len(set(equal)) < len(equal) or any(term.negated for term in plan.left)):
-            raise Unanswered("the site may keep such rows out of this list")
-        if question.order:
-            verdict.sort = self._sort_for(question.order, verdict)
-            verdict.rows = row_tools.sort(verdict.rows, verdict.sort) if verdict.sort else verdict.rows
-        return verdict
-
-    def _check_what_was_sent(self, plan: Plan, verdict: Verdict) -> None:
-        """A site may ignore a filter, or know nothing of a name. The rows tell."""
-        text = {stem(word) for cells in self._columns.values() for cell in cells for word in nouns(as_text(cell))}
-        for each, terms in plan.applied:
-            is_told = text.issuperset(stem(word) for term in terms for word in term.words)
-            is_guess = any(term in plan.guessed for term in terms)
-            if is_guess and not (self._rows and (each.in_path or is_told)):
-                raise Unanswered(f"the answer is not about {terms[0].text!r}")
-            if each.use == "search" and terms and not (is_told or (each.values and (self._rows or len(terms) == 1))):
-                raise Unanswered("the site's search finds nothing of the kind")
-            value = as_text(plan.inputs[each.name])
-            for column in (column for column in self._columns if nouns(column) == nouns(each.key)):
-                if each.use == "choice" and len({as_text(cell) for cell in self._columns[column]} | {value}) > 1:
-                    verdict.where.append(Condition(column, "=", value))
-        kind = plan.head if plan.head and plan.head.word not in plan.source.kind else None
-        for column in (key for key in TYPE_KEYS[1:] if kind and key in self._columns):
-            cells = {cell for cell in self._columns[column] if kind and is_among(kind.word, nouns(as_text(cell)))}
-            if kind and kind.word == "file":  # A notebook or a picture is a file too.
-                folders = {cell for cell in self._columns[column] if is_among("folder", nouns(as_text(cell)))}
-                verdict.where += [Condition(column, "!=", cell) for cell in folders]
-            else:
-                verdict.where += [Condition(column, "=", cell) for cell in cells if len(cells) == 1]
-
-    def _narrowing(self, span: Sequence[Term], left: Sequence[Term]) -> tuple[Sequence[Term], list[Condition]] | None:
-        """The conditions that these terms stand for. Of several columns, the words beside them must pick one."""
-        ways = list(self._by_id(span)) or list(self._by_value(span)) or list(self._by_text(span))
-        opposite = _OPPOSITES.get(span[0].lead)
-        ways = [way for way in ways if split_words(way[0].column)[:1] != [opposite]]
-        hints = [term for term in left if term not in span]
-        hinted = [way for way in ways if any(_describes(term, way[0].column, span) for term in hints)]
-        ways = hinted or [way for way in ways if span[0].lead in split_words(way[0].column)] or ways
-        shallowest = min((way[0].column.count(".") for way in ways), default=0)
-        ways = [way for way in ways if way[0].column.count(".") == shallowest]
-        picked = [[id(row) for row in row_tools.where(self._rows, way)] for way in ways]
-        if span[0].sought and ways:
-            return span, ways[picked.index(max(picked, key=len))]
-        if any(each != picked[0] for each in picked):
-            raise Unanswered(f"{span[0].text!r} could mean several of the rows' columns")
-        return (span, ways[0]) if ways else None
-
-    def _by_id(self, span: Sequence[Term]) -> Iterator[list[Condition]]:
-        """A row may have only the id of the thing that the task names, as an order has its `customer_id`."""
-        things = [thing for each in self._mentions if each.terms == tuple(span) for thing in each.things]
-        for column, cells in self._columns.items() if things else ():
-            *about, last = nouns(column) or ("",)
-            for thing in things:
-                for key, value in thing.ids.items():
-                    is_named = about[-1:] and about[-1] in thing.kinds and nouns(key)[-1:] == (last,)
-                    if is_named or (id_kind(as_text(value)) in ("uuid", "hash") and value in cells):
-                        yield [Condition(column, "!=" if span[0].negated else "=", as_text(value))]
-
-    def _by_value(self, span: Sequence[Term]) -> Iterator[list[Condition]]:
-        words, negated = tuple(word for term in span for word in term.words), span[0].negated
-        for column, cells in self._columns.items() if not span[0].sought else ():
-            if isinstance(cells[0], bool):
-                flag = tuple(word for word in nouns(column) if word != "has")
-                for said, holds in ((words, not negated), ((words[0].removeprefix("un"), *words[1:]), negated)):
-                    if says(said, flag):
-                        yield [Condition(column, "=" if holds else "!=", "true")]
-                        break
-            elif words[0].isdecimal() and len(words) == 1 and len(words[0]) < 4 and not names_an_id(column):
-                continue
-            elif same := {text for text in map(as_text, cells) if len(text) < 200 and says(words, nouns(text))}:
-                exact = [text for text in same if nouns(text) == words]
-                yield [Condition(column, "!=" if negated else "=", min(exact or same))]
-
-    def _by_text(self, span: Sequence[Term]) -> Iterator[list[Condition]]:
-        """A name, or what is sought, may be a part of a cell. A plain word that is, may be there by chance."""
-        if not all(term.sought or (term.is_name and not term.text.isdecimal()) for term in span):
-            return
-        words = [word for term in span for word in term.words]
-        for column, cells in self._columns.items():
-            texts = [cell for cell in cells if isinstance(cell, str) and not cell.startswith("http")]
-            if any(set(words) <= set(nouns(text)) for text in texts):
-                whole = " ".join(term.text for term in span)
-                parts = [whole] if not span[0].sought else [word.removesuffix("y") for word in words]
-                if not (span[0].negated and len(parts) > 1) and any(parts[0].casefold() in t.casefold() for t in texts):
-                    yield [Condition(column, "!~" if span[0].negated else "~", part) for part in parts]
-
-    def _column_for(self, bound: Bound) -> str:
-        if bound.is_time:
-            return self._time_column(bound.near)
-        numeric = [each for each, cells in self._columns.items() if all(as_number(c) is not None for c in cells)]
-        numeric = [each for each in numeric if not names_an_id(each) and not as_time(self._columns[each][0])]
-        fitting = next(filter(None, ([each for each in numeric if _names(word, each)] for word in bound.near)), numeric)
-        exact = [each for each in fitting if len(nouns(each)) == 1 and fitting is not numeric]
-        if len(exact or fitting) != 1:
-            raise Unanswered(f"it is not clear which column {bound.value} is to be compared with")
-        return (exact or fitting)[0]
-
-    def _time_column(self, near: Words) -> str:
-        times = [each for each, cells in self._columns.items() if "." not in each and all(map(as_time, cells))]
-        times = [each for each in times if not names_an_id(each)]
-        for word in (*near, *_TIMES):
-            if fitting := [each for each in times if _names(word, each)]:
-                return min(fitting, key=len)
-        if len(times) != 1:
-            raise Unanswered("the rows do not say when")
-        return times[0]
-
-    def _sort_for(self, order: Order, verdict: Verdict) -> str:
-        """Empty if the site has them in that order already, so that the first page is enough."""
-        if order.by == TIME:
-            column = self._time_column(())
-        else:
-            named = (each for word in order.by for each in sorted(self._columns, key=len) if _names(word, each))
-            if (column := next(named, "")) == "":
-                raise Unanswered("the rows have no column to put them in that order by")
-        verdict.asked.append(column)
-        sort = "-" * order.descending + column
-        cells = self._columns[column]
-        is_sorted = all(a is b for a, b in zip(row_tools.sort(self._rows, sort), self._rows, strict=True))
-        return "" if order.by == TIME and is_sorted and any(a != b for a, b in pairwise(cells)) else sort
-
-
-def _spans(terms: Sequence[Term]) -> Iterator[Sequence[Term]]:
-    """Runs of terms that stand together, the longest first."""
-    for length in range(len(terms), 0, -1):
-        for span in (terms[start : start + length] for start in range(len(terms) - length + 1)):
-            if all(b.at == a.at + 1 and (b.phrase == a.phrase or b.sought) for a, b in pairwise(span)):
-                yield span
-
-
-def _names(word: str, column: str) -> bool:
-    return any(is_among(word, [each]) or is_form_of(word, each) for each in nouns(column))
-
-
-def _describes(term: Term, column: str, span: Sequence[Term]) -> bool:
-    """Whether a word beside a value says which column it is in: "status open", "assigned to Ann"."""
-    is_beside = not term.is_name and term.at in (span[0].at - 1, span[-1].at + 1)
-    is_maker = term.word in _MADE_BY and span[0].lead == "by" and (_names("author", column) or _names("user", column))
-    return is_beside and (is_maker or _names(term.word, column))
-
-
-def _is_a_verb(left: Sequence[Term], plan: Plan) -> bool:
-    """Whether all that is left joins the rows to a thing that they belong to: "which workers *serve* this pool"."""
-    verb, *others = left
-    head = plan.head
-    follows = head is not None and head.is_plural and (head.at + 1, head.phrase) == (verb.at, verb.phrase)
-    joins = any(each.in_path and terms[0].at == verb.at + 1 for each, terms in plan.applied if terms)
-    return follows and joins and not (others or verb.is_name or verb.negated or is_participle(verb.text))

@@ -1,27 +1,22 @@
 """Answering a task from one site's known routes: try the likeliest plans, look up what is named, or decline."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from itertools import pairwise
-from urllib.parse import parse_qsl, unquote, urlsplit
 from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from trodden.content.intents import read_intent
-from trodden.content.names import singular
 from trodden.content.spelling import id_kind
 from trodden.engine.errors import Problem
 from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import Json
-from trodden.engine.templates import match
 from trodden.lookup.index import SiteIndex
-from trodden.lookup.inputs import Input, scope_key
-from trodden.lookup.sources import Source
+from trodden.lookup.inputs import scope_key
 from trodden.lookup.things import Thing, thing_of
-from trodden.lookup.words import is_among, nouns
 from trodden.model.errors import BadInput
 from trodden.model.route import Route
 from trodden.ranking.routes import rank_routes
@@ -33,10 +28,16 @@ from trodden.store import route_stats
 from trodden.store.sites import StoredSite
 from trodden.store.workspace import Workspace
 from trodden.tasks.commands import command_for, offer_of
-from trodden.tasks.judge import Partial, Unanswered, Verdict, judge
-from trodden.tasks.plans import ONLY_TO_OFFER, Binder, Mention, Plan, mentions_in
-from trodden.tasks.question import INNER, Question, Term, parse
+from trodden.tasks.costs import ONLY_TO_OFFER
+from trodden.tasks.drafting import Drafter
+from trodden.tasks.judge import judge
+from trodden.tasks.lookups import lookups
+from trodden.tasks.mentions import mentions_in
+from trodden.tasks.parsing import parse
+from trodden.tasks.plans import Plan
+from trodden.tasks.question import INNER, Question
 from trodden.tasks.shaping import shaped
+from trodden.tasks.verdict import Partial, Unanswered, Verdict
 
 MAX_REQUESTS = 16
 MAX_PAGES = 10
@@ -73,6 +74,7 @@ class Planner:
         self._workspace, self._site, self._call, self._hint = workspace, site, call, hint
         self._index = index_of(workspace, site).fork()
         self._index.add(hint.things if hint else ())
+        self._drafter = Drafter(self._index, call.url)
         self._requests = 0
         self._reasons: dict[str, None] = {}
         self._fetched: dict[str, Result] = {}
@@ -113,11 +115,7 @@ class Planner:
         route = next((each for each in self._ranked(must_fit=True)[:1] if each.role == "write"), None)
         if route is None:
             return None
-        question, inputs = self._parse(self._call.task), self._index.inputs.get(route.id, [])
-        source = next((each for each in self._index.sources if each.route.id == route.id), Source(route, (), ()))
-        given = {**self._spelled_out(question, inputs), **self._call.inputs}
-        binder = Binder(question, source, inputs, given, self._in_the_url(route, inputs))
-        plan = binder.for_a_write(mentions_in(question, self._index))
+        plan = self._drafter.plan_to_write(route, self._parse(self._call.task), self._call.inputs)
         try:
             return self._with_plan(self._execute(plan), plan)
         except BadInput:
@@ -176,7 +174,9 @@ class Planner:
                 for each in ready
                 if each.cost <= ready[0].cost + _WORTH_TRYING and (_key(each), known) not in tried
             ]
-            lookup = next((each for each in self._lookups(question, plans) if _key(each) not in looked_in), None)
+            lookup = next(
+                (each for each in lookups(self._drafter, question, plans) if _key(each) not in looked_in), None
+            )
             # Finding the thing is cheaper, and surer, than going through a list for rows that mention it.
             if lookup and (not ready or (lookup.cost == 0 and _lacks_a_thing(ready[0]))):
                 looked_in.add(_key(lookup))
@@ -274,13 +274,15 @@ class Planner:
             return []
         mentions = mentions_in(question, self._index)
         sources = (each for each in self._index.sources if each.route.id == self._hint.route and each.route.only_reads)
-        plans = (plan for source in sources for plan in self._plans_of(source, question, mentions, given))
+        plans = (plan for source in sources for plan in self._drafter.plans_of(source, question, mentions, given))
         return sorted((each for each in plans if each.cost <= ONLY_TO_OFFER and not each.missing), key=_cost)
 
     def _plans(self, question: Question, given: Mapping[str, Json], dearest: float = ONLY_TO_OFFER) -> list[Plan]:
         """The cheapest first, and before those the one that worked last time."""
         mentions = mentions_in(question, self._index)
-        plans = [plan for source in self._index.sources for plan in self._plans_of(source, question, mentions, given)]
+        plans = [
+            plan for source in self._index.sources for plan in self._drafter.plans_of(source, question, mentions, given)
+        ]
         plans = sorted(
             (
                 each
@@ -292,87 +294,6 @@ class Planner:
         usable = {id_ for id_ in {each.source.route.id for each in plans} if self._is_usable(id_)}
         known = next((each for each in plans if self._hint and each.source.route.id == self._hint.route), None)
         return sorted((each for each in plans if each.source.route.id in usable), key=lambda each: each is not known)
-
-    def _plans_of(
-        self, source: Source, question: Question, mentions: Sequence[Mention], given: Mapping[str, Json]
-    ) -> Iterator[Plan]:
-        inputs = self._index.inputs[source.route.id]
-        spelled = self._spelled_out(question, inputs)
-        names = {name for each in inputs for name in (each.name, each.key)}
-        takes_all = all(name in names or "." in name for name in given) and len(spelled) == len(question.given)
-        if source.route.role == "read" and takes_all:
-            own = {next((each.name for each in inputs if each.key == name), name): v for name, v in given.items()}
-            binder = Binder(question, source, inputs, spelled | own, self._in_the_url(source.route, inputs))
-            yield from binder.plans(mentions)
-
-    def _lookups(self, question: Question, plans: Sequence[Plan]) -> Iterator[Plan]:
-        """Lists that may have a thing which the task names and the index lacks. Those of a kind that it says cost 0."""
-        mentions = mentions_in(question, self._index)
-        known = {term for each in mentions if not each.cost for term in each.terms}
-        unknown = [each for each in question.terms if each not in known and each.text != INNER]
-        named = [each for each in unknown if each.is_name and not each.sought and not each.text.isdecimal()]
-        words = named or [each for each in unknown if each.word not in self._index.kinds]
-        if not words or (not named and any(term.is_plural and term.phrase == words[-1].phrase for term in unknown)):
-            return
-        beside = [
-            each.word
-            for each in question.terms
-            if each.phrase == words[0].phrase and each not in words and not each.is_plural
-        ]
-        wanted = {word for plan in plans[:6] for word in self._kinds_taken(plan)}
-        fields = {term.word for term in unknown if not term.phrase and term not in words}
-        holders = (each for each in self._index.sources if not fields.isdisjoint(nouns(" ".join(each.columns))))
-        wanted |= {kind for each in holders for kind in each.kind[-1:]}
-        name = Term(1, " ".join(each.text for each in words if each.phrase == words[0].phrase), 1, is_name=True)
-        found = []
-        for source in (each for each in self._index.sources if each.is_list or each.row_kinds):
-            kinds = source.kinds | source.row_kinds
-            is_said = any(is_among(word, kinds) for word in beside[-1:])
-            if is_said or not kinds.isdisjoint(wanted):
-                asked = [Term(0, f"{each}s", 0) for each in sorted(set(source.kind[-1:]) or kinds)[:1]]
-                others = [each for each in question.terms if each in known and each.is_name]
-                about = Question(" ".join((*source.kind, question.text)), [*asked, name, *others])
-                lists = [
-                    each
-                    for each in self._plans_of(source, about, mentions, {})
-                    if not (each.missing or each.guessed) and source.route.only_reads
-                ]
-                found += [(not is_said, len(set(source.kind) - set(beside)), each.cost, each) for each in lists]
-        for is_a_guess, _, _, plan in sorted(found, key=lambda each: each[:3])[:3]:
-            yield Plan(plan.source, (), plan.inputs, cost=is_a_guess, applied=plan.applied)
-        if not found and len(name.words) > 1:
-            yield from self._site_searches(name.text)
-
-    def _site_searches(self, text: str) -> Iterator[Plan]:
-        """The search that is for no kind of thing in particular."""
-        question = Question(text, [Term(0, text, 1, sought=True)])
-        general = (each for each in self._index.sources if each.kind in ((), ("search",)))
-        for source in (each for each in general if each.route.only_reads):
-            plans = (each for each in self._plans_of(source, question, (), {}) if not each.missing)
-            yield from (Plan(source, (), each.inputs, cost=1, applied=each.applied) for each in plans)
-
-    def _kinds_taken(self, plan: Plan) -> Iterator[str]:
-        """The kinds of thing that a plan's inputs take, or that its rows have the ids of."""
-        for each in self._index.inputs[plan.source.route.id]:
-            if each.use == "thing" and (each.name in plan.missing or not plan.missing):
-                yield from (key.partition(".")[0].rpartition(" ")[2] for key in each.takes)
-                yield from (kind for kind in plan.source.kinds if plan.missing)
-        yield from (column[:-3].rpartition("_")[2] for column in plan.source.columns if column.endswith("_id"))
-
-    def _spelled_out(self, question: Question, inputs: Sequence[Input]) -> dict[str, Json]:
-        by_name = {name: each.name for each in reversed(inputs) for name in (each.key, each.name)}
-        return {by_name[name]: value for name, value in question.given.items() if name in by_name}
-
-    def _in_the_url(self, route: Route, inputs: Sequence[Input]) -> dict[str, Json]:
-        """By the route's own template, or by the segment after the same word: `/product/x` for `/api/products/{id}`."""
-        url = urlsplit(self._call.url)
-        following = {singular(word): unquote(value) for word, value in pairwise(url.path.split("/")) if value}
-        in_path = match(route.path.partition("}/")[0] + "}", url.path) if "}/" in route.path else None
-        values = dict(parse_qsl(url.query)) | (in_path or {}) | (match(route.path, url.path) or {})
-        after = {
-            each.key: following[each.words[0]] for each in inputs if each.in_path and set(each.words[:1]) & {*following}
-        }
-        return {each.name: (after | values)[each.key] for each in inputs if each.key in after | values}
 
     def _is_usable(self, route: str) -> bool:
         return route_stats.of_route(self._workspace, self._site.map.site, route).usable

@@ -10,8 +10,8 @@ from trodden.lookup.words import Words, nouns
 from trodden.model.words import word_set
 from trodden.replay.result import Result
 from trodden.replay.select import read_paths, select
-from trodden.tasks.judge import Verdict
 from trodden.tasks.question import Question
+from trodden.tasks.verdict import Verdict
 
 BUDGET = 2000
 """Characters. The columns that name a row and say what it says are kept whatever they cost."""

@@ -1,0 +1,110 @@
+"""Whether a plan gives the kind of thing that is asked for, and what its misfits cost."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from trodden.lookup.sources import PLUMBING, Source, kind_of
+from trodden.lookup.words import distance, is_among, is_form_of, is_participle, nouns
+from trodden.model.words import word_set
+from trodden.tasks import costs
+from trodden.tasks.mentions import Mention
+from trodden.tasks.plans import Plan
+from trodden.tasks.question import Question, Term
+
+_QUALIFIERS = word_set("active current favorite favourite last latest my new next open top")
+
+
+def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Plan | None:
+    """The plan, if its source is of the kind that is asked for."""
+    source = plan.source
+    spent = {term for each, terms in plan.applied if each.use != "choice" for term in terms}
+    labelled = {term for term in spent if any(t.is_label and term.word in nouns(t.names[0]) for t in plan.things)}
+    plain = [term for term in question.terms if not (term.is_name or term.sought or term in spent - labelled)]
+    known_names = {term for each in mentions if not each.cost and not each.is_label for term in each.terms}
+    known_names -= {term for term in plain if term in labelled or term.is_plural or term.word in source.kinds}
+    plain = [term for term in plain if term not in known_names]
+    head, subject = (head_of([term for term in plain if term.phrase == phrase]) for phrase in (0, 1))
+    wants_rows = bool(head and head.is_plural) or question.counts or question.order is not None
+    kinds = source.kinds | (source.row_kinds if wants_rows else set())
+    of_things = {kind for thing in plan.things for kind in thing.kinds}
+    asked: list[Term] = []
+    # A name that is sent on the off chance needs a noun beside it, as in "the total of order 5017".
+    is_known = plan.is_own and (not plan.guessed or any(is_among(term.word, kinds) for term in plain))
+    if head is None:
+        is_searched = any(each.use == "search" and terms for each, terms in plan.applied)
+        is_named = plan.is_own and not source.is_list and not any(term.sought for term in question.terms)
+        far = 0.0 if is_named else costs.GUESS * (1 + bool(source.kinds & set(source.kind))) if is_searched else None
+    elif head in labelled:
+        far = 0.0
+    elif (far := distance(head.word, kinds)) is not None:
+        far += costs.LABEL * (head.word in source.kind[-1:]) - costs.LABEL
+    elif plan.is_own and not source.is_list and not wants_rows and _is_any(head, of_things):
+        far = costs.GUESS
+    elif (is_known and not source.is_list) or _holds(question, source, head, subject, mentions):
+        far, asked = costs.ATTRIBUTE, [term for term in plain if term.phrase == 0 and term in plan.left]
+        wants_rows = source.is_list or not is_known
+    elif head.word in source.kind:
+        far = costs.ONLY_TO_OFFER  # "Blocks" may be block documents, but flows are no flow runs.
+    if far is None or (source.is_count and not question.counts):
+        return None
+    if source.is_list != wants_rows and not (source.is_page or source.is_count or asked):
+        far += costs.OTHER_SHAPE
+    if source.is_item and head and head.is_plural and not (asked or labelled or is_among(head.word, source.row_kinds)):
+        far += costs.OTHER_SHAPE
+    known = kinds | source.words | set(source.kind) | of_things | {w for each, _ in plan.applied for w in each.words}
+    named = {term.phrase + step for _, terms in plan.applied for term in terms for step in (0, -1)}
+
+    def is_explained(term: Term) -> bool:
+        if _says_what_a_label_is(question, term, plan):
+            return True
+        relates = is_participle(term.text) and term.phrase in named and _is_any(term, known - set(source.kind))
+        return not (term.is_name or term.negated or term.sought) and (relates or is_among(term.word, known))
+
+    left = tuple(term for term in plan.left if term is not head and term not in asked and not is_explained(term))
+    said = {word for term in question.terms for word in term.words} | set(nouns(question.text))
+    unasked = [
+        w for w in {*source.kind[:-1], *kind_of(source.route)} - kinds - of_things - PLUMBING if not is_among(w, said)
+    ]
+    if any(word in _QUALIFIERS or is_participle(word) for word in unasked):
+        return None  # `/orders/archived` has orders, but not those that "orders" means.
+    cost = plan.cost + far + costs.WORD_LEFT * len(left) + costs.UNASKED_WORD * len(unasked) - 0.05 * source.is_count
+    has_rows = source.is_list or (source.is_page and bool(source.size))
+    if any(term.is_name or term.sought for term in left) and not (has_rows or plan.is_own):
+        cost += 2 * costs.OTHER_SHAPE
+    cost += costs.UNASKED_SEGMENT * len(source.words - said - kinds - set(source.kind))
+    cost += 0.04 / (1 + source.size / 20) + 0.02 / (1 + source.route.seen) + 0.03 / (1 + len(source.columns) / 10)
+    wants_rows = wants_rows or source.is_list
+    return replace(plan, left=left, head=head, asked=tuple(asked), cost=cost, wants_rows=wants_rows)
+
+
+def _holds(question: Question, source: Source, head: Term, subject: Term | None, mentions: Sequence[Mention]) -> bool:
+    """Whether the head is a field of this kind: "the prices of products", "the phone of Ann", or "my phone"."""
+    is_mine = re.search(r"(?i)\bmy\b", question.text) and is_among("me", source.kinds)
+    is_of_kind = subject is not None and subject.lead == "of" and is_among(subject.word, source.kinds)
+    named = (thing for each in mentions if each.terms[0].at > head.at for thing in each.things)
+    is_a_row = source.may_list and not head.is_plural and any(thing.kinds & source.kinds for thing in named)
+    is_a_column = any(is_among(head.word, nouns(column)) for column in source.columns)
+    return is_a_column and bool(is_mine or is_of_kind or is_a_row)
+
+
+def _says_what_a_label_is(question: Question, term: Term, plan: Plan) -> bool:
+    """The "folder" of "in the Harvest folder", where the site has a tab of that name and no word for its kind."""
+    beside = [each for each in question.terms if each.phrase == term.phrase and each is not term]
+    is_noun = not (term.is_name or term.is_plural or term.negated or term.sought or is_participle(term.text))
+    if not (is_noun and term.phrase and len(beside) == 1 and (beside[0].is_name or beside[0].at < term.at)):
+        return False
+    of_no_kind = (each for each in plan.things if each.is_label or not each.kinds)
+    is_label = any(nouns(each.names[0]) == beside[0].words for each in of_no_kind)
+    return is_label and f"{beside[0].text}'s" not in question.text
+
+
+def head_of(terms: Sequence[Term]) -> Term | None:
+    """The noun that a phrase is about: its last, unless an earlier one is plural, as in "messages unread"."""
+    return next((term for term in reversed(terms) if term.is_plural), None) or next(
+        (term for term in reversed(terms) if not is_participle(term.text) or len(terms) > 1), None
+    )
+
+
+def _is_any(term: Term, words: set[str]) -> bool:
+    return is_among(term.word, words) or any(is_form_of(term.word, word) for word in words)

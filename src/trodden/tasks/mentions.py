@@ -1,0 +1,44 @@
+"""The known things and labels that a task's terms name."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from trodden.lookup.index import SiteIndex
+from trodden.lookup.things import Thing
+from trodden.lookup.words import nouns
+from trodden.tasks import costs
+from trodden.tasks.question import Question, Term
+
+
+class Mention(NamedTuple):
+    """Terms that name a thing, and the things that go by that name."""
+
+    terms: tuple[Term, ...]
+    things: Sequence[Thing]
+    cost: float = 0
+
+    @property
+    def is_label(self) -> bool:
+        return all(each.is_label for each in self.things)
+
+
+def mentions_in(question: Question, index: SiteIndex) -> list[Mention]:
+    """Longer names first, and things before labels. Part of a name counts only where one thing is asked for."""
+    terms, mentions = question.terms, []
+    wants_one = not any(term.is_plural for term in terms if not term.phrase)
+    for length in range(min(len(terms), 8), 0, -1):
+        for span in (tuple(terms[start : start + length]) for start in range(len(terms) - length + 1)):
+            words = tuple(word for term in span for word in term.words)
+            if not words or (span[0].sought and not wants_one):
+                continue
+            things = index.named(words)
+            if span[0].text.isdecimal() and length == 1:
+                beside = [term.word for term in terms if abs(term.at - span[0].at) == 1]
+                things = tuple(each for each in things if len(words[0]) > 3 or each.kinds.intersection(beside))
+            if things:
+                mentions.append(Mention(span, things))
+            elif (wants_one and len(words) > 1) or (span[0].is_name and span[0].text.istitle() and length == 1):
+                things = tuple(index.partly_named(words))
+                if len({nouns(each.names[0]) for each in things}) == 1:
+                    mentions.append(Mention(span, things, costs.PART_OF_A_NAME))
+    return sorted(mentions, key=lambda each: all(thing.is_in_query for thing in each.things))

@@ -1,0 +1,106 @@
+"""Reading a task: what it names, what it seeks, and which phrase each word belongs to."""
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import datetime
+
+from trodden.lookup.words import GRAMMAR, Words, is_participle, nouns
+from trodden.model.words import split_words, word_set
+from trodden.tasks.clauses import COUNT, clauses
+from trodden.tasks.question import INNER, Question, Term
+
+_OPENING = re.compile(
+    r"(?:(?:please|kindly|now|(?:can|could|would|will) you|(?:can|could|may) i|i(?:'d| would) like(?: to)?"
+    r"|let(?: me|'s)|i (?:want|need)(?: to)?|(?:make|send|give|bring)(?: me| us)?(?= an? list)"
+    r"|(?:send|give|tell) (?:me|us)|show|list|get|fetch|display|view|see|know|browse|check|find|look (?:up|at|for)"
+    r"|pull up|read|print|open(?= (?:the|my|a|an)\b)|(?:an? |the )?(?:up-to-date |full |complete )?list of"
+    r"|what(?:'s)?|which|who|me|all)\s+)*",
+    re.IGNORECASE,
+)
+_TOKEN = re.compile(r"""["\u201c]([^"\u201d]+)["\u201d]|(?<!\w)'([^']+)'(?!\w)|(\S+)""")
+_PREPOSITIONS = word_set("at by for from in inside into of on to with within")
+_LINKS = word_set("am are can could did do does had has have is that was were where which who whose will")
+_SEEKING = word_set("about concerning containing matching mentioning mention mentions contain contains regarding")
+_NEGATIONS = word_set("except excluding never no non not without")
+_FILLERS = word_set("""
+    anything everything available called currently detail details exist existing exists got her here him how info
+    information named now number numbered one ones please right say says site still them us website what when yet
+""")
+_WHOLE = re.compile(r"\b(?:read|says?|(?:contents?|text|body) of|details?)\b", re.IGNORECASE)
+_HIDDEN = "\0"
+
+
+def parse(text: str, is_name: Callable[[Words], bool], now: datetime) -> Question:
+    """`is_name` knows the site's names, whose words are not the task's own: "Last orders at the Anchor"."""
+    question, names = Question(text), []
+
+    def hide(name: str) -> str:
+        names.append(name)
+        return f"{_HIDDEN}{len(names) - 1}"
+
+    rest = " ".join(_hiding_names(text.replace(_HIDDEN, ""), is_name, hide))
+    rest = re.sub(r"(?i)\bwho ?am ?i\b", "profile", rest.replace("n't ", " not "))
+    question.wants_whole = _WHOLE.search(rest) is not None
+    rest = re.sub(r"(?i)^how (?:long|far|often|soon)\b", "", rest)
+    rest = re.sub(r"(?i)\b(?:set up|(?:contents?|text|body) of|(?:at|in) the (?:top level|root))\b", "", rest)
+    rest = rest[_OPENING.match(rest).end() :]  # type: ignore[union-attr]
+    inner = re.search(
+        r"(?i)(?<=\S) (?:of|for|in|from|on) (the (?:latest|last|newest|most recent|oldest|first) (\w+).*)", rest
+    )
+    if inner and not re.fullmatch(rf"{COUNT}|\w+s|day|week|month|year|hour", inner[2]):
+        question.inner = re.sub(rf"{_HIDDEN}(\d+)", lambda found: f'"{names[int(found[1])]}"', inner[1])
+        rest = f"{rest[: inner.start(1)]}{hide(INNER)}"
+    for pattern, take in clauses(question, now):
+        rest = re.sub(rf"(?i)(?<!\S)(?:{pattern})(?!\S)", take, rest)
+    question.terms = list(_terms(" ".join(rest.split()), names))
+    if question.order and not question.limit and not any(term.is_plural for term in question.terms if not term.phrase):
+        question.limit = 1
+    return question
+
+
+def _hiding_names(text: str, is_name: Callable[[Words], bool], hide: Callable[[str], str]) -> Iterator[str]:
+    """The task's tokens, with a mark in the place of each quotation and each known name of several words."""
+    found = _TOKEN.findall(text)
+    tokens = [
+        hide(a or b) if a or b else plain.lstrip("#(").rstrip("?!.,;:)").removesuffix("'s") for a, b, plain in found
+    ]
+    start = 0
+    while start < len(tokens):
+        spans = (tokens[start:end] for end in range(min(len(tokens), start + 14), start + 1, -1))
+        bare = (span for span in spans if GRAMMAR.isdisjoint((span[0], span[-1])) and _HIDDEN not in "".join(span))
+        name = next(
+            (span for span in bare if (len(span) > 2 or span[0].istitle()) and is_name(nouns(" ".join(span)))), []
+        )
+        yield hide(" ".join(name)) if name else tokens[start]
+        start += len(name) or 1
+
+
+def _terms(text: str, names: list[str]) -> Iterator[Term]:
+    searched = re.fullmatch(r"(?i)search (?:(?:(.*?) )?for )?(.*)", text)
+    tokens = f"{searched[1] or ''} about {searched[2]}".split() if searched else text.split()
+    terms: list[Term] = []
+    phrase, lead, negated, sought, joins = 0, "", False, False, False
+    for position, token in enumerate(tokens):
+        word = token.lower()
+        is_capital = (
+            token[0].isupper() and token != "I" and (position > 0 or len(tokens) == 1 or tokens[1][0].isupper())
+        )
+        is_name = is_capital or re.search(rf"[\d_@/.{_HIDDEN}-]", token) is not None
+        follows_noun = bool(terms) and terms[-1].phrase == phrase and terms[-1].is_plural and is_participle(word)
+        if not is_name and (word in _PREPOSITIONS | _LINKS | _SEEKING or (follows_noun and not sought)):
+            if terms and terms[-1].phrase == phrase and not is_participle(terms[-1].text):
+                phrase, negated = phrase + 1, False
+            elif terms and terms[-1].phrase == phrase and word in _SEEKING | _LINKS:
+                phrase += 1
+            lead = word if word in _PREPOSITIONS else ""
+            sought = word in _SEEKING or (sought and word in ("for", "of", "with", "to"))
+        if not is_name and word in _NEGATIONS:
+            phrase, negated = phrase + bool(terms), True
+        elif is_name or (word not in GRAMMAR | _FILLERS | _LINKS | _SEEKING and split_words(word)):
+            name = names[int(token[1:])] if token[0] == _HIDDEN else token
+            if joins and token.istitle() and token.isalpha():
+                name = f"{terms.pop().text} {name}"
+            terms.append(Term(len(terms), name, phrase, lead, is_name, negated, sought))
+            negated = negated and not is_name and phrase > 0
+        joins = is_name and token.istitle() and token.isalpha()
+    return iter(terms)

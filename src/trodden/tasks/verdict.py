@@ -1,0 +1,30 @@
+"""What judging an answer comes to."""
+
+from dataclasses import dataclass, field
+
+from trodden.engine.jsonpath import Json, JsonPath
+from trodden.engine.rows import Condition
+from trodden.tasks.question import Term
+
+
+class Unanswered(Exception):
+    """The answer is not the one asked for. The message says why, and holds only the task's own words."""
+
+
+class Partial(Unanswered):
+    """It may be, given the whole list."""
+
+
+@dataclass
+class Verdict:
+    """How the answer becomes what was asked for."""
+
+    rows: list[Json] | None = None
+    """None if the answer is one thing."""
+    where: list[Condition] = field(default_factory=list)
+    sort: str = ""
+    asked: list[str] = field(default_factory=list)
+    """The columns that the task speaks of."""
+    unused: list[Term] = field(default_factory=list)
+    path: JsonPath = ()
+    """Where the rows are, or the thing."""
