@@ -5,6 +5,7 @@ import pytest
 ORDERS = range(5001, 5019)
 OPEN = [each for each in ORDERS if each % 2]
 SHIPPED = [5002, 5006, 5010, 5014, 5018]
+JACKETS = ["alder-jacket", "basalt-jacket", "cirrus-jacket", "juniper-jacket"]
 
 
 @pytest.fixture
@@ -44,6 +45,18 @@ def listed(result, *keys):
         ("the two cheapest kitchen products", ["cirrus-stove", "juniper-kettle"]),
         ("products that are not in stock", ["basalt-tent", "cirrus-tarp", "juniper-stove"]),
         ("search for kettle", ["alder-kettle", "basalt-kettle", "cirrus-kettle", "juniper-kettle"]),
+        ("products out of stock", ["basalt-tent", "cirrus-tarp", "juniper-stove"]),
+        ("products with stove in the name", ["alder-stove", "basalt-stove", "cirrus-stove", "juniper-stove"]),
+        ("which products belong to the clothing category", JACKETS),
+        ("which products leak in the clothing category", None),
+        ("orders placed by Kwabena Thistlewood", [5004, 5011, 5018]),
+        ("what did Tobiah Vantongeren order", [5002, 5009, 5016]),
+        ("what has Tobiah Vantongeren ordered", [5002, 5009, 5016]),
+        ("which orders did Ilse Marrowgate cancel", None),
+        ("orders with status delivered and total above 300", [5012]),
+        ("show the orders page", list(ORDERS[:5])),
+        ("customers who cancelled", None),
+        ("open or shipped orders", None),
         ("unfulfilled orders", None),
         ("open and shipped orders", None),
         ("orders of Nobody Atall", None),
@@ -73,6 +86,15 @@ def test_a_list_is_narrowed_by_every_word_or_declined(ask, words, expected):
         ("reviews of basalt-stove", "/products/juniper-tarp", "/api/products/basalt-stove/reviews"),
         ("up-to-date list of products", "", "/api/products"),
         ("read the file policies/returns.txt", "", "/api/files/policies/returns.txt"),
+        ("read the latest order", "", "/api/orders/5018"),
+        ("when was order 5004 placed", "", "/api/orders/5004"),
+        ("has order 5002 shipped", "", "/api/orders/5002"),
+        ("what is Anselm Drummorie's email", "", "/api/customers/706"),
+        ("what does the Alder Kettle cost", "", "/api/products/alder-kettle"),
+        ("how much does the basalt tent weigh", "", "/api/products/basalt-tent"),
+        ("how heavy is the Basalt Tent", "", "/api/products/basalt-tent"),
+        ("is the cirrus tarp in stock", "", "/api/products/cirrus-tarp"),
+        ("how do I wash a down jacket", "", "/guides/washing-a-down-jacket"),
         ("who am I", "", "/api/me"),
         ("what is in my cart", "", "/api/cart"),
     ],
@@ -81,6 +103,15 @@ def test_names_become_inputs(ask, learned_shop, words, page, path):
     result = ask(words, page)
     assert result.ok, result.tried
     assert learned_shop.requests[-1].path == path
+
+
+def test_a_small_number_picks_rows_by_the_column_beside_it(ask):
+    assert listed(ask("reviews of Alder Tent with a rating of 3"), "rating") == [3, 3]
+
+
+def test_a_verb_that_only_joins_is_reported_as_unused(ask):
+    result = ask("which email does Ilse Marrowgate use")
+    assert (result.data["id"], result.warnings) == (703, ("The word 'use' was not used.",))
 
 
 def test_rows_are_counted_over_all_pages(ask):

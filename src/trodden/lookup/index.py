@@ -1,7 +1,7 @@
 """One site's sources, inputs and things, worked out from its routes and the excerpts of their answers."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 
 from msgspec.structs import replace
@@ -11,14 +11,24 @@ from trodden.content.spelling import id_kind
 from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import Json
 from trodden.lookup.inputs import Call, Input, inputs_of, scope_key
-from trodden.lookup.links import Link, is_harmless, label_of, links_in, row_links, target_of, targets_of, things_linked
+from trodden.lookup.links import (
+    Link,
+    Target,
+    is_harmless,
+    label_of,
+    links_in,
+    row_links,
+    target_of,
+    targets_of,
+    things_linked,
+)
 from trodden.lookup.pages import Shown, name_pages
 from trodden.lookup.sources import Source, kind_of, sources_of
 from trodden.lookup.things import Thing, things_in
-from trodden.lookup.words import Words, nouns
+from trodden.lookup.words import Words, nouns, unadorned
 from trodden.model.route import Route
 from trodden.model.site import SiteMap
-from trodden.model.words import word_set
+from trodden.model.words import split_words, word_set
 
 _DISTINCTIVE = 4
 _EMPTY_NOUNS = word_set("definition document entry event instance item object record")
@@ -39,6 +49,7 @@ class SiteIndex:
         self.menu: dict[Words, set[str]] = defaultdict(set)
         """By their texts, the URLs in the site's menus that lead to no known route."""
 
+        self._unname_the_mount()
         self._name_by_their_subject()
         self._read_pages([(self._pages[id_], call) for id_ in self._pages for call in calls[id_] if call.answer])
         things = [
@@ -67,9 +78,9 @@ class SiteIndex:
         for thing in things:
             if (page := self._pages.get(thing.route)) and page.is_item and not thing.is_label:
                 thing = replace(thing, kinds=thing.kinds | page.kinds)
-            for words in {nouns(name) for name in thing.names} - {()}:
-                others = (each for each in self.named(words) if not _is_same(each, thing))
-                self._named[words] = (*others, thing)
+            for words in {nouns(each) for name in thing.names for each in (name, unadorned(name))} - {()}:
+                others = [each for each in self.named(words) if not (_is_same(each, thing) or _is_part(each, thing))]
+                self._named[words] = (*others, *[thing] * (not any(_is_part(thing, each) for each in others)))
 
     def forget(self, thing: Thing) -> None:
         ids = [value for value in thing.ids.values() if id_kind(as_text(value))]
@@ -85,10 +96,18 @@ class SiteIndex:
     def things_of(self, route: Route, data: Json, inputs: Mapping[str, Json]) -> list[Thing]:
         """The things in a live answer."""
         if route.kind == "page":
-            return list(things_linked(route, targets_of(list(links_in(data)), self.linkable), inputs))
+            return list(self._linked(route, targets_of(list(links_in(data)), self.linkable), inputs))
         about = {scope_key(each.key): inputs[each.name] for each in self.inputs[route.id] if inputs.get(each.name)}
         sources = (source for source in self.sources if source.route.id == route.id)
         return [thing for source in sources for thing in things_in(source, data, about)]
+
+    def _unname_the_mount(self) -> None:
+        """The folder that a whole application is served from, such as `/tracker`, is no kind of thing."""
+        paths = [route.path.split("/")[1:3] for route in self._routes if route.seen]
+        if len({path[0] for path in paths}) == 1 and len({path[-1] for path in paths if "{" not in path[-1]}) > 2:
+            mount = tuple(split_words(paths[0][0]))
+            for source in (each for each in self.sources if each.kind == mount):
+                source.kind = ()
 
     def _name_by_their_subject(self) -> None:
         """Name search results after the rows that they are like. "Logins" may mean login events."""
@@ -106,7 +125,7 @@ class SiteIndex:
             links = [Link(*each) for each in call.answer["links"]]
             targets = targets_of(links, self.linkable)
             shown.append(Shown(page, call.answer["headings"], targets, row_links(page.route, links, self.linkable)))
-            things += things_linked(page.route, targets, call.inputs.get("query", {}))
+            things += self._linked(page.route, targets, call.inputs.get("query", {}))
             for link in (each for each in links if each.navigation and each.url.startswith(f"{page.route.origin}/")):
                 target = target_of(link, self._routes)
                 if is_harmless(link) and (target is None or (target.route.role == "read" and not target.route.seen)):
@@ -119,6 +138,16 @@ class SiteIndex:
             for each in self.inputs[page.route.id]:
                 if each.always and picked.intersection(each.takes):
                     each.use, each.narrows = "thing", True
+
+    def _linked(self, route: Route, targets: Sequence[Target], here: Mapping[str, Json]) -> Iterator[Thing]:
+        """Where a route's address names no kind, as with `/{name}`, a thing is of the kind of the list it is in."""
+        page = self._pages.get(route.id)
+        rows = {each.link.text for each in targets if each.link.listing}
+        for thing in things_linked(route, targets, here):
+            item = self._pages.get(thing.route)
+            if page and item and item.is_item and not (page.is_item or item.kind) and thing.names[0] in rows:
+                thing = replace(thing, kinds=thing.kinds.union(page.kind[-1:]))
+            yield thing
 
     def _scope(self, route: Route, value_of: Callable[[Input], Json]) -> dict[str, Json]:
         """What a call was about, which its things are within: a repository, or a folder."""
@@ -174,6 +203,12 @@ def _is_same(one: Thing, other: Thing) -> bool:
     shared = (value for key, value in one.ids.items() if key.endswith(".email") and other.ids.get(key) == value)
     is_scoped = bool(one.route) or any(isinstance(value, int) for value in one.ids.values())
     return any(shared) or (one.ids == other.ids and (one.scope == other.scope or not is_scoped))
+
+
+def _is_part(one: Thing, whole: Thing) -> bool:
+    """A filter's link shows only some of its fields as its own on a page that has the others already."""
+    is_alike = one.is_label and whole.is_label and (one.route, one.scope) == (whole.route, whole.scope)
+    return is_alike and len(one.ids) < len(whole.ids) and all(whole.ids.get(key) == v for key, v in one.ids.items())
 
 
 def _kind(key: str) -> str:

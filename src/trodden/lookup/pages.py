@@ -44,7 +44,9 @@ def name_pages(pages: Mapping[str, Source], shown: Sequence[Shown], is_a_name: C
     _name_items(pages, shown, listed)
     for each in shown:
         for route in (route for route in each.rows.titles if route.id in pages):
-            each.page.row_routes |= dict.fromkeys(pages[route.id].kinds, route)
+            item, own = pages[route.id], listed[each.page.route.id]
+            serves_many = own and not item.kind and own.isdisjoint(item.kinds)
+            each.page.row_routes |= dict.fromkeys(own if serves_many else item.kinds, route)
 
 
 def _labels(pages: Mapping[str, Source], shown: Sequence[Shown]) -> list[tuple[Source, str, bool]]:

@@ -1,5 +1,6 @@
 """When a person's word and a site's word mean the same."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -26,18 +27,21 @@ _SYNONYMS = [
         "post article story",
         "user account member person people",
         "me profile whoami",
-        "author written wrote",
+        "author write written wrote",
+        "company organisation organization",
         "phone telephone",
         "picture image photo",
         "setting preference configuration",
         "run execution",
         "price cost",
+        "weight weigh",
         "schedule timetable",
         "success successful succeeded",
         "unread unseen",
     )
 ]
 _SHORTEST_STEM = 4
+_ORNAMENT = re.compile(r"^(?:[#(\[{]\d+[)\]}:]?|\d+[.:)]|Show|View)\s+|\s+\(\d+\)$")
 
 
 @lru_cache(maxsize=65_536)
@@ -45,6 +49,11 @@ def nouns(text: str) -> Words:
     """The text's words in the singular, without those of grammar."""
     words = split_words(text)
     return tuple(map(singular, [word for word in words if word not in GRAMMAR] or words))
+
+
+def unadorned(name: str) -> str:
+    """A name without what nobody says of it: a number or "Show" before it, and a counter after it."""
+    return _ORNAMENT.sub("", name)
 
 
 def distance(word: str, others: Iterable[str]) -> float | None:
@@ -86,6 +95,11 @@ def is_form_of(word: str, other: str) -> bool:
     short, long = sorted((stem(word), stem(other)), key=len)
     is_derived = (is_participle(word) or is_participle(other)) and len(short) >= _SHORTEST_STEM
     return short == long or (is_derived and long.startswith(short) and len(long) - len(short) <= 2)
+
+
+def is_done_by(verb: str, noun: str) -> bool:
+    """Whether the noun is who does that: an `owner` owns."""
+    return noun in (f"{verb}r", f"{verb}er", f"{verb.removesuffix('e')}or")
 
 
 def says(words: Words, value: Words) -> bool:

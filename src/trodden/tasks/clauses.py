@@ -32,6 +32,8 @@ _SUPERLATIVES: dict[str, tuple[Words, bool]] = {
     **dict.fromkeys(("most expensive", "priciest"), (_PRICE, True)),
     **dict.fromkeys(("cheapest", "least expensive"), (_PRICE, False)),
     **dict.fromkeys(("largest", "biggest"), (("size", "total", "amount"), True)),
+    "heaviest": (("weight",), True),
+    "lightest": (("weight",), False),
     "smallest": (("size", "total", "amount"), False),
     **dict.fromkeys(("longest", "slowest"), (("duration", "length"), True)),
     **dict.fromkeys(("shortest", "fastest"), (("duration", "length"), False)),

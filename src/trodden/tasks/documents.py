@@ -138,14 +138,13 @@ def judged(call: Call, url: str, result: Result) -> Result:
     path = None if is_a_thing else rows_path(Recipe(id="", origin="", path=""), data)
     route = Route(id="", site=call.site, method="GET", origin=origin_of(url), path="/")
     # That it is the kind of thing asked for is settled: the caller chose the URL, or it was found to fit.
-    plans = (
-        [
-            Plan(Source(route, place, ()), tuple(term for term in left if term is not head), head=head, is_own=is_page)
-            for place in ([] if path is None else [(*path, EACH_ITEM)]) + [()] * (is_one or path is None)
-        ]
-        if not (question.inner or any(each not in url for each in spelled))
-        else []
-    )
+    rest = tuple(term for term in left if term is not head)
+    asked = (head,) if head and is_one and head in left and any(term.phrase for term in question.terms) else ()
+    plans = [] if path is None else [Plan(Source(route, (*path, EACH_ITEM), ()), rest, head=head, asked=asked)]
+    if is_one or path is None:
+        plans.append(Plan(Source(route, (), ()), rest, head=head, is_own=is_page))
+    if question.inner or any(each not in url for each in spelled):
+        plans.clear()
     why = "it takes a call of its own"
     for plan in plans:
         try:

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from trodden.lookup.sources import PLUMBING, Source, kind_of
-from trodden.lookup.words import distance, is_among, is_form_of, is_participle, nouns
+from trodden.lookup.words import distance, is_among, is_done_by, is_form_of, is_participle, nouns
 from trodden.model.words import word_set
 from trodden.tasks import costs
 from trodden.tasks.mentions import Mention
 from trodden.tasks.plans import Plan
 from trodden.tasks.question import Question, Term
 
+_FORMS = word_set("list overview page screen section tab table view")
 _QUALIFIERS = word_set("active current favorite favourite last latest my new next open top")
 
 
@@ -21,11 +22,16 @@ def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Pla
     spent = {term for each, terms in plan.applied if each.use != "choice" for term in terms}
     labelled = {term for term in spent if any(t.is_label and term.word in nouns(t.names[0]) for t in plan.things)}
     plain = [term for term in question.terms if not (term.is_name or term.sought or term in spent - labelled)]
+    # The "page" of "the wiki page Rota" says how a thing is shown, unless the site has things of that kind.
+    forms = [term for term in plain if _is_a_form(term, question, plan)]
+    plain = [term for term in plain if term not in forms]
     known_names = {term for each in mentions if not each.cost and not each.is_label for term in each.terms}
     known_names -= {term for term in plain if term in labelled or term.is_plural or term.word in source.kinds}
     plain = [term for term in plain if term not in known_names]
     head, subject = (head_of([term for term in plain if term.phrase == phrase]) for phrase in (0, 1))
-    wants_rows = bool(head and head.is_plural) or question.counts or question.order is not None
+    deed = _deed(plain, source)
+    head = head or deed
+    wants_rows = bool(head and (head.is_plural or head is deed)) or question.counts or question.order is not None
     kinds = source.kinds | (source.row_kinds if wants_rows else set())
     of_things = {kind for thing in plan.things for kind in thing.kinds}
     asked: list[Term] = []
@@ -35,7 +41,7 @@ def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Pla
         is_searched = any(each.use == "search" and terms for each, terms in plan.applied)
         is_named = plan.is_own and not source.is_list and not any(term.sought for term in question.terms)
         far = 0.0 if is_named else costs.GUESS * (1 + bool(source.kinds & set(source.kind))) if is_searched else None
-    elif head in labelled:
+    elif head in labelled or head is deed:
         far = 0.0
     elif (far := distance(head.word, kinds)) is not None:
         far += costs.LABEL * (head.word in source.kind[-1:]) - costs.LABEL
@@ -43,6 +49,7 @@ def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Pla
         far = costs.GUESS
     elif (is_known and not source.is_list) or _holds(question, source, head, subject, mentions):
         far, asked = costs.ATTRIBUTE, [term for term in plain if term.phrase == 0 and term in plan.left]
+        asked = [term for term in asked if term is head or term.word not in source.kind]
         wants_rows = source.is_list or not is_known
     elif head.word in source.kind:
         far = costs.ONLY_TO_OFFER  # "Blocks" may be block documents, but flows are no flow runs.
@@ -56,7 +63,9 @@ def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Pla
     named = {term.phrase + step for _, terms in plan.applied for term in terms for step in (0, -1)}
 
     def is_explained(term: Term) -> bool:
-        if _says_what_a_label_is(question, term, plan):
+        if term in forms or _says_what_a_label_is(question, term, plan):
+            return True
+        if term.is_verb and any(is_done_by(term.word, word) for word in known):
             return True
         relates = is_participle(term.text) and term.phrase in named and _is_any(term, known - set(source.kind))
         return not (term.is_name or term.negated or term.sought) and (relates or is_among(term.word, known))
@@ -78,12 +87,25 @@ def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Pla
     return replace(plan, left=left, head=head, asked=tuple(asked), cost=cost, wants_rows=wants_rows)
 
 
+def _deed(plain: Sequence[Term], source: Source) -> Term | None:
+    """The verb that stands for a list's kind: "what has Ann *ordered*" asks for orders."""
+    is_lone = len(plain) == 1 and source.may_list and is_participle(plain[0].text) and not plain[0].negated
+    return plain[0] if is_lone and _is_any(plain[0], set(source.kind[-1:])) else None
+
+
+def _is_a_form(term: Term, question: Question, plan: Plan) -> bool:
+    follows = any((each.at + 1, each.phrase) == (term.at, term.phrase) for each in question.terms)
+    return follows and term.text in _FORMS and not term.negated and term.word not in plan.source.kinds
+
+
 def _holds(question: Question, source: Source, head: Term, subject: Term | None, mentions: Sequence[Mention]) -> bool:
     """Whether the head is a field of this kind: "the prices of products", "the phone of Ann", or "my phone"."""
     is_mine = re.search(r"(?i)\bmy\b", question.text) and is_among("me", source.kinds)
     is_of_kind = subject is not None and subject.lead == "of" and is_among(subject.word, source.kinds)
     named = (thing for each in mentions if each.terms[0].at > head.at for thing in each.things)
-    is_a_row = source.may_list and not head.is_plural and any(thing.kinds & source.kinds for thing in named)
+    known = {term for each in mentions for term in each.terms}
+    is_unknown = any(term.is_name and term not in known for term in question.terms)
+    is_a_row = source.may_list and not head.is_plural and (is_unknown or any(t.kinds & source.kinds for t in named))
     is_a_column = any(is_among(head.word, nouns(column)) for column in source.columns)
     return is_a_column and bool(is_mine or is_of_kind or is_a_row)
 

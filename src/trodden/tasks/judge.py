@@ -1,5 +1,6 @@
 """Judging an answer: every word that its plan left over must pick rows, or be found in the thing that was asked for."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from trodden.content.terms import stem
@@ -19,8 +20,7 @@ def judge(question: Question, plan: Plan, mentions: Sequence[Mention], data: Jso
     """Raises Unanswered."""
     path = _rows_path(plan, data)
     if path is None:
-        _judge_one(question, plan, data)
-        return Verdict(path=plan.source.path)
+        return Verdict(unused=_judge_one(question, plan, data), path=plan.source.path)
     if question.wants_whole and not any(term.is_plural for term in question.terms):
         raise Unanswered("a row of a list does not have all that the thing says")
     table = Table(list(values_at(data, path)), mentions)
@@ -42,6 +42,9 @@ def _rows_path(plan: Plan, data: Json) -> JsonPath | None:
     lists = data.get("records") or {} if isinstance(data, dict) else {}
     longest = sorted(lists, key=lambda name: -len(lists[name] or ()))[:1]
     is_a_list = len(lists) == 1 and not (data.get("fields") or (data.get("text") and any(lists.values())))
+    is_titled = all(set(term.words) <= set(nouns(str(data.get("title")))) for term in plan.guessed) if lists else False
+    if is_a_list and plan.is_own and not plan.wants_rows and data.get("text") and is_titled:
+        return None
     if is_a_list and source.is_item and not (plan.wants_rows or source.row_routes or _is_one_record(lists[longest[0]])):
         raise Unanswered("the thing's page could not be read")
     if is_a_list or (plan.is_a_collection and not plan.is_own):
@@ -62,7 +65,8 @@ def _holds(plan: Plan, head: Term, name: str, rows: Json) -> bool:
     return is_among(head.word, nouns(name)) or any(target_of(Link("", url), routes) for url in urls)
 
 
-def _judge_one(question: Question, plan: Plan, data: Json) -> None:
+def _judge_one(question: Question, plan: Plan, data: Json) -> list[Term]:
+    """Returns the words that went unused."""
     source = plan.source
     thing = next(values_at(data, source.path), None)
     if question.bounds or question.order or question.limit or (question.counts and not source.is_count):
@@ -89,12 +93,16 @@ def _judge_one(question: Question, plan: Plan, data: Json) -> None:
         in_text = (plan.is_own or source.is_page) and text.issuperset(map(stem, term.words))
         return is_value or (in_text and (term.is_name or term.sought or (is_prose and not term.is_plural)))
 
-    for term in (*plan.asked, *plan.left):
-        if term.negated or not ((is_a_field(term) and not term.is_name) or is_told(term)):
+    terms = (*plan.asked, *plan.left)
+    unused = [t for t in terms if t.negated or not ((is_a_field(t) and not t.is_name) or is_told(t))]
+    for term in unused:
+        # In "which company does Ann work for", the verb only joins the thing to what is asked of it.
+        if not (term.is_verb and not term.negated and plan.is_own and len(terms) > 1):
             raise Unanswered(f"the answer says nothing of {term.text!r}")
     for term in plan.guessed:
         if not text.issuperset(map(stem, term.words)) and not any(each.in_path for each, _ in plan.applied):
             raise Unanswered(f"the answer is not about {term.text!r}")
+    return unused
 
 
 def _is_one_object(plan: Plan, head: Term) -> bool:
@@ -107,3 +115,8 @@ def _members(value: Json) -> Iterator[tuple[str, Json]]:
         for key, child in value.items():
             yield key, child
             yield from _members(child)
+    elif isinstance(value, list) and len(value) > 1:
+        # A page may lay a thing's fields out as the rows of a table, so that each is in one row only.
+        cells = [pair for row in value if isinstance(row, dict) for pair in row.items() if pair[1] is not None]
+        counts = Counter(key for key, _ in cells)
+        yield from (pair for pair in cells if counts[pair[0]] == 1)

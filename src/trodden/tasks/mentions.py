@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from trodden.lookup.index import SiteIndex
 from trodden.lookup.things import Thing
-from trodden.lookup.words import nouns
+from trodden.lookup.words import nouns, unadorned
+from trodden.model.words import split_words
 from trodden.tasks import costs
 from trodden.tasks.question import Question, Term
 
@@ -31,7 +32,7 @@ def mentions_in(question: Question, index: SiteIndex) -> list[Mention]:
             words = tuple(word for term in span for word in term.words)
             if not words or (span[0].sought and not wants_one):
                 continue
-            things = index.named(words)
+            things = tuple(each for each in index.named(words) if question.is_personal or not _is_personal(each))
             if span[0].text.isdecimal() and length == 1:
                 beside = [term.word for term in terms if abs(term.at - span[0].at) == 1]
                 things = tuple(each for each in things if len(words[0]) > 3 or each.kinds.intersection(beside))
@@ -42,3 +43,8 @@ def mentions_in(question: Question, index: SiteIndex) -> list[Mention]:
                 if len({nouns(each.names[0]) for each in things}) == 1:
                     mentions.append(Mention(span, things, costs.PART_OF_A_NAME))
     return sorted(mentions, key=lambda each: all(thing.is_in_query for thing in each.things))
+
+
+def _is_personal(thing: Thing) -> bool:
+    """A link to "My tickets" is not what "tickets" means."""
+    return bool(thing.route) and split_words(unadorned(thing.names[0]))[:1] in (["my"], ["your"])

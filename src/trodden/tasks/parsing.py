@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from itertools import dropwhile, takewhile
 
+from trodden.content.names import singular
 from trodden.lookup.words import GRAMMAR, Words, is_participle, nouns
 from trodden.model.words import split_words, word_set
 from trodden.tasks.clauses import COUNT, clauses
@@ -27,6 +29,20 @@ _FILLERS = word_set("""
     information named now number numbered one ones please right say says site still them us website what when yet
 """)
 _WHOLE = re.compile(r"\b(?:read|says?|(?:contents?|text|body) of|details?)\b", re.IGNORECASE)
+_THE_LATEST = r"(?:the|my) (?:latest|last|newest|most recent|oldest|first) (\w+)"
+_PLAINER = {
+    r"\bwho ?am ?i": "profile",
+    r"n't": " not",
+    r"\bout of": "not in",
+    r"^how (?:long|far|often|soon)|^how much(?= (?:does|do|did) )": "",
+    r"^how much(?= (?:is|are|was) )": "price",
+    r"^how heavy": "weight",
+    r"^how (?:big|large)": "size",
+    r"\b(?:set up|(?:contents?|text|body) of|(?:at|in) the (?:top level|root))": "",
+    r"\b(?:belongs? to|(?:lives?|based|located|stored|kept|filed) (?:in|at))": "in",
+    r"\bwith (.+) in (?:the|its|their) (body|description|name|subject|summary|text|title)": r"whose \2 contains \1",
+}
+"""Turns of phrase, and simpler words that say the same."""
 _HIDDEN = "\0"
 
 
@@ -39,17 +55,17 @@ def parse(text: str, is_name: Callable[[Words], bool], now: datetime) -> Questio
         return f"{_HIDDEN}{len(names) - 1}"
 
     rest = " ".join(_hiding_names(text.replace(_HIDDEN, ""), is_name, hide))
-    rest = re.sub(r"(?i)\bwho ?am ?i\b", "profile", rest.replace("n't ", " not "))
     question.wants_whole = _WHOLE.search(rest) is not None
-    rest = re.sub(r"(?i)^how (?:long|far|often|soon)\b", "", rest)
-    rest = re.sub(r"(?i)\b(?:set up|(?:contents?|text|body) of|(?:at|in) the (?:top level|root))\b", "", rest)
+    for pattern, plain in _PLAINER.items():
+        rest = re.sub(rf"(?i)(?:{pattern})\b", plain, rest)
+    rest = rest.strip()
     rest = rest[_OPENING.match(rest).end() :]  # type: ignore[union-attr]
-    inner = re.search(
-        r"(?i)(?<=\S) (?:of|for|in|from|on) (the (?:latest|last|newest|most recent|oldest|first) (\w+).*)", rest
-    )
+    inner = re.search(rf"(?i)(?<=\S) (?:of|for|in|from|on) ({_THE_LATEST}.*)", rest)
+    if question.wants_whole and (ranked := re.match(rf"(?i)(?:does |did )?({_THE_LATEST}.*?)(?: says?)?$", rest)):
+        inner = inner or ranked
     if inner and not re.fullmatch(rf"{COUNT}|\w+s|day|week|month|year|hour", inner[2]):
         question.inner = re.sub(rf"{_HIDDEN}(\d+)", lambda found: f'"{names[int(found[1])]}"', inner[1])
-        rest = f"{rest[: inner.start(1)]}{hide(INNER)}"
+        rest = f"{inner[2] if inner.start() == 0 else rest[: inner.start(1)]} {hide(INNER)}"
     for pattern, take in clauses(question, now):
         rest = re.sub(rf"(?i)(?<!\S)(?:{pattern})(?!\S)", take, rest)
     question.terms = list(_terms(" ".join(rest.split()), names))
@@ -103,4 +119,13 @@ def _terms(text: str, names: list[str]) -> Iterator[Term]:
             terms.append(Term(len(terms), name, phrase, lead, is_name, negated, sought))
             negated = negated and not is_name and phrase > 0
         joins = is_name and token.istitle() and token.isalpha()
-    return iter(terms)
+    verb = _verb_in(tokens)
+    return (term._replace(is_verb=term.text == verb and not term.is_name) for term in terms)
+
+
+def _verb_in(tokens: list[str]) -> str:
+    """The last word of what follows "do", up to a preposition: "does Ann Lee *work* for"."""
+    after = list(dropwhile(lambda word: word.lower() not in ("do", "does", "did"), tokens))[1:]
+    clause = list(takewhile(lambda word: word.lower() not in _PREPOSITIONS | _SEEKING | _LINKS, after))
+    is_bare = len(clause) > 1 and singular(clause[-1]) == clause[-1] and not is_participle(clause[-1])
+    return clause[-1] if is_bare and not _LINKS.intersection(after) else ""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from trodden.content.names import singular
 from trodden.lookup.words import Words, nouns
+from trodden.model.words import split_words
 
 TIME: Words = ("time",)
 """Stands for whichever column says when."""
@@ -23,6 +24,8 @@ class Term(NamedTuple):
     negated: bool = False
     sought: bool = False
     """It is text to search for."""
+    is_verb: bool = False
+    """It follows the subject of a question with "do": "which tickets does Ann *own*"."""
 
     @property
     def words(self) -> Words:
@@ -67,6 +70,10 @@ class Question:
     """It asks for what a thing says, which its row in a list does not have."""
     inner: str = ""
     """A task of its own that finds the thing which this one is about: "the latest run of nightly"."""
+
+    @property
+    def is_personal(self) -> bool:
+        return not {"my", "mine", "our", "your", "i"}.isdisjoint(split_words(self.text))
 
     @property
     def shapes_rows(self) -> bool:

@@ -12,7 +12,8 @@ from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import WILDCARDS, Json, leaves
 from trodden.engine.rows import Condition, as_number, as_time
 from trodden.lookup.sources import TYPE_KEYS
-from trodden.lookup.words import Words, is_among, is_form_of, is_participle, nouns, says
+from trodden.lookup.things import NAMING
+from trodden.lookup.words import Words, is_among, is_done_by, is_form_of, is_participle, nouns, says
 from trodden.model.words import split_words, word_set
 from trodden.tasks.mentions import Mention
 from trodden.tasks.plans import Plan
@@ -21,6 +22,9 @@ from trodden.tasks.verdict import Unanswered, Verdict
 
 _TIMES = ("created", "creation", "placed", "published", "date", "start", "timestamp", "time")
 _MADE_BY = word_set("created made opened placed posted sent submitted written")
+_STATES = word_set("state status")
+_MAKERS = word_set("author creator customer reporter sender user")
+_FLAGS = (("true", "false"), ("yes", "no"), ("1", "0"))
 _OPPOSITES = {"from": "to", "to": "from"}
 _DEEPEST_COLUMN = 3
 
@@ -45,7 +49,9 @@ class Table:
             if plan.source.is_page and plan.applied and not plan.source.size:
                 raise Unanswered("the page has never been seen with rows")
             return Verdict([])
-        left = list(plan.left)
+        if plan.left and plan.head and plan.head.lead in ("in", "inside") and not plan.head.is_plural:
+            raise Unanswered("a thing's row does not say what is in it")
+        left = self._without_searched_columns(plan, verdict)
         while found := next(filter(None, (self._narrowing(span, left) for span in _spans(left))), None):
             span, conditions = found
             verdict.where += conditions
@@ -58,6 +64,8 @@ class Table:
             if not (columns := [each for each in self._columns if is_among(term.word, nouns(each))]):
                 left.append(term)
             verdict.asked += columns
+        if plan.asked and plan.head and not plan.head.is_plural and self._is_about_another(question, plan, verdict):
+            raise Unanswered("the rows only mention that name")
         if left and not _is_a_verb(left, plan):
             raise Unanswered(f"nothing in the rows stands for {left[0].text!r}")
         equal = [each.column for each in verdict.where if each.operator == "="]
@@ -92,9 +100,28 @@ class Table:
             else:
                 verdict.where += [Condition(column, "=", cell) for cell in cells if len(cells) == 1]
 
+    def _without_searched_columns(self, plan: Plan, verdict: Verdict) -> list[Term]:
+        """The terms that are left, once "whose *title* contains" has narrowed what the site's search found."""
+        left = list(plan.left)
+        for sought in (terms for _, terms in plan.applied if terms and terms[0].sought):
+            for term in (each for each in plan.left if each.at == sought[0].at - 1):
+                if column := next((each for each in self._columns if nouns(each) == term.words), None):
+                    verdict.where += [Condition(column, "~", each.text) for each in sought]
+                    left.remove(term)
+        return left
+
+    def _is_about_another(self, question: Question, plan: Plan, verdict: Verdict) -> bool:
+        """Whether "the phone of Ann" found rows that have her as their owner, say, and none that is called so."""
+        names = [term for term in plan.left if term.is_name]
+        is_called = any(NAMING.intersection(nouns(each.column)) or names_an_id(each.column) for each in verdict.where)
+        things = (thing for each in self._mentions if set(names) & set(each.terms) for thing in each.things)
+        is_of_kind = any(thing.kinds & plan.source.kinds for thing in things)
+        says_kind = any(not term.is_name and is_among(term.word, plan.source.kinds) for term in question.terms)
+        return bool(names) and not (is_called or is_of_kind or says_kind)
+
     def _narrowing(self, span: Sequence[Term], left: Sequence[Term]) -> tuple[Sequence[Term], list[Condition]] | None:
         """The conditions that these terms stand for. Of several columns, the words beside them must pick one."""
-        ways = list(self._by_id(span)) or list(self._by_value(span)) or list(self._by_text(span))
+        ways = list(self._by_id(span)) or list(self._by_value(span, left)) or list(self._by_text(span))
         opposite = _OPPOSITES.get(span[0].lead)
         ways = [way for way in ways if split_words(way[0].column)[:1] != [opposite]]
         hints = [term for term in left if term not in span]
@@ -120,16 +147,16 @@ class Table:
                     if is_named or (id_kind(as_text(value)) in ("uuid", "hash") and value in cells):
                         yield [Condition(column, "!=" if span[0].negated else "=", as_text(value))]
 
-    def _by_value(self, span: Sequence[Term]) -> Iterator[list[Condition]]:
+    def _by_value(self, span: Sequence[Term], left: Sequence[Term]) -> Iterator[list[Condition]]:
         words, negated = tuple(word for term in span for word in term.words), span[0].negated
+        is_small = len(words) == 1 and words[0].isdecimal() and len(words[0]) < 4
         for column, cells in self._columns.items() if not span[0].sought else ():
-            if isinstance(cells[0], bool):
-                flag = tuple(word for word in nouns(column) if word != "has")
-                for said, holds in ((words, not negated), ((words[0].removeprefix("un"), *words[1:]), negated)):
-                    if says(said, flag):
-                        yield [Condition(column, "=" if holds else "!=", "true")]
-                        break
-            elif words[0].isdecimal() and len(words) == 1 and len(words[0]) < 4 and not names_an_id(column):
+            flag = tuple(word for word in nouns(column) if word != "has")
+            ways = ((words, not negated), ((words[0].removeprefix("un"), *words[1:]), negated))
+            holds = next((holds for said, holds in ways if says(said, flag)), None)
+            if holds is not None and (true := _spelling_of_true(cells)):
+                yield [Condition(column, "=" if holds else "!=", true)]
+            elif isinstance(cells[0], bool) or (is_small and not _takes_a_number(column, span, left)):
                 continue
             elif same := {text for text in map(as_text, cells) if len(text) < 200 and says(words, nouns(text))}:
                 exact = [text for text in same if nouns(text) == words]
@@ -192,6 +219,17 @@ def _spans(terms: Sequence[Term]) -> Iterator[Sequence[Term]]:
                 yield span
 
 
+def _takes_a_number(column: str, span: Sequence[Term], left: Sequence[Term]) -> bool:
+    """A small number may be in any column by chance, so it counts as an id or where the task names the column."""
+    return names_an_id(column) or any(_describes(term, column, span) for term in left)
+
+
+def _spelling_of_true(cells: Sequence[Json]) -> str:
+    """Empty unless the column is a flag."""
+    texts = {as_text(cell).casefold(): as_text(cell) for cell in cells}
+    return next((texts.get(true, true) for true, false in _FLAGS if texts.keys() <= {true, false}), "")
+
+
 def _names(word: str, column: str) -> bool:
     return any(is_among(word, [each]) or is_form_of(word, each) for each in nouns(column))
 
@@ -199,14 +237,18 @@ def _names(word: str, column: str) -> bool:
 def _describes(term: Term, column: str, span: Sequence[Term]) -> bool:
     """Whether a word beside a value says which column it is in: "status open", "assigned to Ann"."""
     is_beside = not term.is_name and term.at in (span[0].at - 1, span[-1].at + 1)
-    is_maker = term.word in _MADE_BY and span[0].lead == "by" and (_names("author", column) or _names("user", column))
-    return is_beside and (is_maker or _names(term.word, column))
+    is_maker = term.word in _MADE_BY and span[0].lead == "by" and any(_names(each, column) for each in _MAKERS)
+    is_doer = term.is_verb and any(is_done_by(term.word, each) for each in nouns(column))
+    return is_beside and (is_maker or is_doer or _names(term.word, column))
 
 
 def _is_a_verb(left: Sequence[Term], plan: Plan) -> bool:
-    """Whether all that is left joins the rows to a thing that they belong to: "which workers *serve* this pool"."""
+    """Whether all that is left joins the rows to what was sent: "which workers *serve* this pool"."""
     verb, *others = left
     head = plan.head
-    follows = head is not None and head.is_plural and (head.at + 1, head.phrase) == (verb.at, verb.phrase)
-    joins = any(each.in_path and terms[0].at == verb.at + 1 for each, terms in plan.applied if terms)
-    return follows and joins and not (others or verb.is_name or verb.negated or is_participle(verb.text))
+    if others or verb.is_name or verb.negated or not (head and head.is_plural and head.at + 1 == verb.at):
+        return False
+    objects = [each for each, terms in plan.applied if terms and terms[0].at == verb.at + 1]
+    if is_participle(verb.text):  # "Waiting for moderation" is the state that the site calls `moderated`.
+        return verb.text.endswith("ing") and any(_STATES.intersection(each.words) for each in objects)
+    return head.phrase == verb.phrase and any(each.in_path for each in objects)
