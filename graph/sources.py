@@ -25,7 +25,7 @@ from trodden.model.words import split_words, word_set
 type Decision = tuple[InputSource, Json]
 
 _ACCEPT = ("header", "accept")
-_KNOB_WORDS = word_set(
+_SETTING_WORDS = word_set(
     "asc callback desc dir direction expand fields format include lang language limit locale offset order ordering "
     "page size sort timezone tz view"
 )
@@ -130,17 +130,17 @@ class Sources:
             if pagination.style in ("offset", "page"):
                 return "constant", pagination.first
             return ("constant", blanks[0]) if blanks else ("optional", None)
-        is_knob = self._is_knob(slot, schema)
+        is_setting = self._is_setting(slot, schema)
         if constant is not None:
-            narrows = constant not in BLANKS and not _words(slot) & _KNOB_WORDS and not self._sizes_pages(slot)
+            narrows = constant not in BLANKS and not _words(slot) & _SETTING_WORDS and not self._sizes_pages(slot)
             return "recorded" if narrows or slot in self.fetched else "constant", constant
-        if schema.types == {"null"} or (recorded and is_knob):
+        if schema.types == {"null"} or (recorded and is_setting):
             return "constant", recorded[-1] if recorded else None
         if slot[0] != "path":
             if blanks:  # The empty value with which the site's own pages ask for everything.
                 return "constant", blanks[0]
-            # A pulled route comes with no values, so its knobs are left to the site.
-            if (pagination is not None if recorded else is_knob) and not self._is_subject(slot):
+            # A pulled route comes with no values, so its settings are left to the site.
+            if (pagination is not None if recorded else is_setting) and not self._is_subject(slot):
                 return "filter", None
         return "fetched" if slot in self.fetched else "caller", None
 
@@ -175,10 +175,10 @@ class Sources:
     def _is_subject(self, slot: JsonPath) -> bool:
         return self._names_an_object(slot) or slot in self.fetched or bool(_words(slot) & _SUBJECT_WORDS)
 
-    def _is_knob(self, slot: JsonPath, schema: Schema) -> bool:
+    def _is_setting(self, slot: JsonPath, schema: Schema) -> bool:
         # On one object a flag chooses how much is told of it. A name with no letters, such as `_`, defeats caches.
         is_switch = schema.types == {"boolean"} and self.pagination is None
-        is_named_so = not _words(slot) or bool(_words(slot) & _KNOB_WORDS)
+        is_named_so = not _words(slot) or bool(_words(slot) & _SETTING_WORDS)
         return not self._is_subject(slot) and (is_switch or is_named_so or self._sizes_pages(slot))
 
     def _sizes_pages(self, slot: JsonPath) -> bool:

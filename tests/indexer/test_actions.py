@@ -200,6 +200,14 @@ def test_headers_that_the_pages_code_set_are_inputs_and_the_browsers_are_not():
     assert (inputs(routes["PUT /a"]), inputs(routes["GET /b"])) == (set(own), set())
 
 
+@pytest.mark.parametrize("sends_referer", [True, False])
+def test_a_header_that_repeats_the_pages_address_is_no_input(sends_referer):
+    address = f"https://{SITE}/boats/7"
+    headers = {"x-current-url": address} | ({"referer": address} if sends_referer else {})
+    [route] = learned([call("POST /star", {"ok": True}, headers=headers, page_url=address)]).routes
+    assert inputs(route) == set()
+
+
 @pytest.mark.parametrize(
     ("declared", "sent", "charset", "text"),
     [

@@ -161,7 +161,7 @@ def orders(site):
     return route
 
 
-def test_a_read_takes_knobs_from_the_recording_but_no_filter_or_cursor(site, orders):
+def test_a_read_takes_settings_from_the_recording_but_no_filter_or_cursor(site, orders):
     site.replies["/orders"] = {"orders": []}
     outcome = site.call(orders)
     assert site.requests[0].query == {"sort": "date", "text": "", "region": "eu"}

@@ -203,7 +203,7 @@ def _busts_caches(name: str, value: str) -> bool:
 def _headers(exchange: Exchange) -> dict[str, Json]:
     """Those that the page's own code set, but for any that only repeats the page's address."""
     own = ((name, value) for name, value in exchange.request_headers if not _BROWSER_HEADER.fullmatch(name))
-    headers = {name: value for name, value in own if not value or value != header(exchange.request_headers, "referer")}
+    headers = {name: value for name, value in own if not _is_the_pages_address(value, exchange)}
     if "*/*" in headers.get("accept", "") and not headers["accept"].startswith("application/"):
         del headers["accept"]
     if exchange.method in ("GET", "HEAD"):  # The browser's cache and its media player set these.
@@ -211,6 +211,13 @@ def _headers(exchange: Exchange) -> dict[str, Json]:
         if headers.get("range", "").startswith("bytes="):
             del headers["range"]
     return headers
+
+
+def _is_the_pages_address(value: str, exchange: Exchange) -> bool:
+    """A page may turn `Referer` off. A site's root then does not count, since it is as likely a constant."""
+    if referer := header(exchange.request_headers, "referer"):
+        return value == referer
+    return value == exchange.page_url and len(urlsplit(value).path) > 1
 
 
 def _cookies(exchange: Exchange) -> dict[str, Json]:
