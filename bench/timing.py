@@ -28,15 +28,17 @@ class Row(NamedTuple):
         )
 
 
-def milliseconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
+def milliseconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
+    started = clock()
     work()
-    return 1000 * (time.perf_counter() - started)
+    return 1000 * (clock() - started)
 
 
-def side_by_side(*ways: Callable[[], object], rounds: int) -> list[float]:
+def side_by_side(
+    *ways: Callable[[], object], rounds: int, clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
     """Each way's median time, in milliseconds. They take turns, after one round that is not counted."""
-    times = [[milliseconds(way) for way in ways] for _ in range(1 + rounds)]
+    times = [[milliseconds(way, clock) for way in ways] for _ in range(1 + rounds)]
     return [median(column) for column in zip(*times[1:], strict=True)]
 
 

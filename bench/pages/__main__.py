@@ -7,7 +7,7 @@ right   cells that equal the API's value
 wrong   cells of those columns that hold something else, or belong to no row of the API
 missed  values of the API that are not in their cell
 size    the median answer, in characters of JSON
-ms      the CPU time of a whole warm call in this process, for the median page. It includes sending the request
+ms      the CPU time that a warm call in this process takes beyond the bare request, for the median page
 """
 
 import argparse
@@ -17,33 +17,45 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from statistics import median
-from timeit import repeat
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
+import httpx2
 from click.testing import CliRunner
 
 from bench.apps import App, apps_in
 from bench.pages import gitea, wordpress
 from bench.pages.scoring import Case, Counts, score, total
 from bench.replay.cases import exchanges_in
+from bench.timing import side_by_side
 from trodden.cli import cli
+from trodden.engine.http import Request, Response
 from trodden.engine.jsonpath import Json
 from trodden.engine.templates import match, parameter_names
 from trodden.replay.call import CallOptions
 from trodden.replay.execute import execute
+from trodden.replay.transport import DirectTransport
 from trodden.sites.catalog import find_route
 from trodden.store.workspace import open_workspace
 
-NEEDED_F1 = 0.95
+NEEDED_F1, ROUNDS = 0.95, 5
 CASES = {"gitea": gitea.cases, "wordpress": wordpress.cases}
 
 
 class Called(NamedTuple):
     answer: Json
     milliseconds: float
+
+
+class Remembering(DirectTransport):
+    last: Request
+
+    def send(self, request: Request, deadline: float) -> Response:
+        self.last = request
+        return super().send(request, deadline)
 
 
 def trodden(*words: str) -> Json:
@@ -61,14 +73,17 @@ def call(routes: Json, target: str) -> Called:
     route = min(fitting, key=lambda each: (len(parameter_names(each["path"])), bool(each.get("operation"))))
     inputs = (match(route["path"], url.path) or {}) | dict(parse_qsl(url.query))
     result = trodden("execute", route["id"], *(f"--param={name}={value}" for name, value in inputs.items()))
-    return Called(result["data"], milliseconds(route["id"], inputs)) if result else Called(None, 0)
+    return Called(result["data"], added_milliseconds(route["id"], inputs)) if result else Called(None, 0)
 
 
-def milliseconds(route_id: str, inputs: Json) -> float:
-    workspace, options = open_workspace(), CallOptions()
-    located = find_route(workspace, route_id)
-    times = repeat(lambda: execute(workspace, located, inputs, options), timer=time.process_time, number=1, repeat=5)
-    return 1000 * median(times)
+def added_milliseconds(route_id: str, inputs: Json) -> float:
+    workspace, transport = open_workspace(), Remembering()
+    own = partial(execute, workspace, find_route(workspace, route_id), inputs, CallOptions(transport=transport))
+    own()
+    with httpx2.Client(headers=list(transport.last.headers), trust_env=False) as client:
+        ways = partial(client.get, transport.last.url), own
+        bare, whole = side_by_side(*ways, rounds=ROUNDS, clock=time.process_time)
+    return whole - bare
 
 
 def login_in(har: Path) -> dict[str, str]:
