@@ -72,11 +72,11 @@ class Page:
 
     @cached_property
     def links(self) -> list[Link]:
-        return self.links_where(lambda link: True)
+        return self.links_at("a[href], link[rel~=next]")
 
-    def links_where(self, is_wanted: Callable[[Link], object]) -> list[Link]:
-        """The links that pass a test, which sees each URL as it is written. Resolving them all is slow."""
-        nodes = ((node, node.attrs) for node in self.tree.css("a[href], link[rel~=next]"))
+    def links_at(self, selector: str, is_wanted: Callable[[Link], object] = lambda link: True) -> list[Link]:
+        """The selected links that pass a test, which sees each URL as it is written. Resolving them all is slow."""
+        nodes = ((node, node.attrs) for node in self.tree.css(selector))
         written = (
             Link(words_in(node) or own.sget("aria-label"), own.sget("href"), own.sget("rel").lower())
             for node, own in nodes

@@ -241,9 +241,11 @@ def _pager_link(page: Page, pagination: Pagination, position: str) -> str | None
     def is_labelled(link: Link) -> bool:
         return bool(_NEXT_LABEL.match(link.text)) or link.text == str(current + 1) != "1"
 
-    likely = page.links_where(
-        lambda link: "next" in link.rel or is_labelled(link) or (name and f"{name}=" in unquote(link.url))
-    )
+    def is_likely(link: Link) -> bool:
+        return "next" in link.rel or is_labelled(link) or bool(name and f"{name}=" in unquote(link.url))
+
+    to_here = "a[href]" if pagination.slot[:1] == ("path",) else _links_to(here.path)
+    likely = page.links_at(f":is({to_here}, a[rel~=next i], link[rel~=next i])[href]", is_likely)
     links = [link for link in likely if link.url != page.url and same_origin(link.url, page.url)]
     pagers = [link for link in links if urlsplit(link.url).path == here.path or pagination.slot[:1] == ("path",)]
     by_relation = (link.url for link in links if "next" in link.rel.split())
@@ -252,6 +254,12 @@ def _pager_link(page: Page, pagination: Pagination, position: str) -> str | None
     by_number = (url for number, url in later if number == current + 1 or pagination.style == "offset")
     by_label = (link.url for link in pagers if is_labelled(link))
     return next((url for found in (by_relation, by_number, by_label) for url in found), None)
+
+
+def _links_to(path: str) -> str:
+    """A selector for the few of a page's links that could have its own path, however they spell it."""
+    last = re.search(r"([\w.-]+)/*$", path, re.ASCII)
+    return f'a[href*="{last[1]}"], a[href^="?"], a[href^="."]' if last else "a[href]"
 
 
 def _lists_in(value: Json, path: JsonPath) -> Iterator[tuple[int, JsonPath]]:

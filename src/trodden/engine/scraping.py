@@ -1,7 +1,7 @@
 """Reading a page with a wrapper, and telling whether it is like the pages that the wrapper was learned from."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
 from urllib.parse import urljoin
@@ -12,6 +12,7 @@ from trodden.engine.wrapper import (
     EMPTY_LIST_TEXTS,
     INLINE_TAGS,
     LONGEST_LABEL,
+    PLAIN_PATH,
     PageColumn,
     PageLayout,
     PageList,
@@ -77,8 +78,9 @@ class _LayoutReader:
         self._drift: list[str] = []
         self._shows_headings = False
         base = tree.css_first("base[href]")
-        self._base = url
+        self._base, self._origin = url, ""
         self._base = (self._absolute(base.attrs.sget("href")) if base else "") or url
+        self._origin = self._absolute("/").removesuffix("/")
 
     def read(self, asked: tuple[str, ...]) -> tuple[Scraped, float]:
         """The page, and a score by which to choose between layouts."""
@@ -246,7 +248,8 @@ class _LayoutReader:
                 if (column.selector, row) not in labelled:
                     labelled[column.selector, row] = self._labelled(nodes)
                 record[column.name] = labelled[column.selector, row].get(column.label) or None
-            if column.required and records and not any(record[column.name] for record in records):
+            has_its_label = any(column.label in each for each in labelled.values())
+            if column.required and records and not (has_its_label or any(record[column.name] for record in records)):
                 self._drift.append(f"{name}.{column.name} is gone")
         return records
 
@@ -293,30 +296,33 @@ class _LayoutReader:
     def _text(self, node: "LexborNode", left_out: Container[int] = ()) -> str:
         return _joined_text(self._pieces(node, left_out))
 
-    def _pieces(self, node: "LexborNode", left_out: Container[int]) -> Iterator[str]:
+    def _pieces(self, node: "LexborNode", left_out: Container[int]) -> list[str]:
+        """The texts within a node, with a break around each block. Most of the time of reading a page is spent here."""
+        pieces: list[str] = []
         pending: list[LexborNode | None] = [node]
         while pending:
             if (each := pending.pop()) is None:
-                yield _BREAK
-            elif (text := each.text_content) is not None:
-                yield text
+                pieces.append(_BREAK)
+            elif (tag := each.tag) == "-text":
+                pieces.append(each.text_content or "")
             elif each is not node and ((identity := each.mem_id) in self._ignored or identity in left_out):
-                yield " "
-            elif (tag := each.tag) in ("pre", "code"):
-                code = each.text().replace(" ", _KEPT_SPACE).replace("\t", 4 * _KEPT_SPACE)
-                lines = code.replace("\n\n", f"\n{_KEPT_SPACE}\n").replace("\n", _BREAK)
-                yield f"{_BREAK}{lines}{_BREAK}" if tag == "pre" else lines
+                pieces.append(" ")
+            elif tag in ("pre", "code"):
+                pieces.append(_kept_as_written(each.text(), is_block=tag == "pre"))
             elif each.is_element_node:
                 if tag in ("td", "th"):
-                    yield " "
+                    pieces.append(" ")
                 elif tag not in INLINE_TAGS and "-" not in (tag or ""):
-                    yield _BREAK
+                    pieces.append(_BREAK)
                     pending.append(None)
-                pending += reversed(list(each.iter(include_text=True)))
+                pending += reversed([*each.iter(include_text=True)])
+        return pieces
 
     def _absolute(self, reference: str) -> str:
         if reference.startswith(("http://", "https://")):
             return reference
+        if self._origin and PLAIN_PATH.fullmatch(reference):
+            return self._origin + reference
         try:
             url = urljoin(self._base, reference)
         except ValueError:
@@ -324,9 +330,19 @@ class _LayoutReader:
         return url if url.startswith(("http://", "https://")) else ""
 
 
+def _kept_as_written(code: str, *, is_block: bool) -> str:
+    spaced = code.replace(" ", _KEPT_SPACE).replace("\t", 4 * _KEPT_SPACE)
+    lines = spaced.replace("\n\n", f"\n{_KEPT_SPACE}\n").replace("\n", _BREAK)
+    return f"{_BREAK}{lines}{_BREAK}" if is_block else lines
+
+
 def _joined_text(pieces: Iterable[str]) -> str:
-    lines = (" ".join(line.split()).strip(" |·•") for line in _INVISIBLE.sub("", "".join(pieces)).split(_BREAK))
-    return "\n".join(line.replace(_KEPT_SPACE, " ").rstrip() for line in lines if line).strip(_SEPARATORS)
+    text = "".join(pieces)
+    text = " ".join((text if text.isascii() else _INVISIBLE.sub("", text)).split())
+    lines = [line for each in text.split(_BREAK) if (line := each.strip(" |·•"))]
+    if _KEPT_SPACE in text:
+        lines = [line.replace(_KEPT_SPACE, " ").rstrip() for line in lines]
+    return "\n".join(lines).strip(_SEPARATORS)
 
 
 def _table_of(row: "LexborNode") -> int:

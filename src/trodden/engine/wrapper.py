@@ -12,6 +12,8 @@ INLINE_TAGS = frozenset(
     | {"sup", "time", "tt", "u"}
 )
 COUNT = re.compile(r"(\d[\d.,]*[kKM]?) (\D+)")
+PLAIN_PATH = re.compile(r"(?:/[\w~%-][\w.~%-]*)+(?:\?[\w=&%+.-]+)?")
+"""A link that lacks only its origin. Most are such, and `urljoin` is slow."""
 LONGEST_LABEL = 40
 EMPTY_LIST_TEXTS = 4
 """How many pieces of text a page may spend on saying that its list is empty."""

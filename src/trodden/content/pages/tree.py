@@ -9,7 +9,7 @@ from urllib.parse import urldefrag, urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from trodden.engine.wrapper import INLINE_TAGS
+from trodden.engine.wrapper import INLINE_TAGS, PLAIN_PATH
 from trodden.model.urls import origin_of
 from trodden.model.words import split_words, word_set
 
@@ -25,7 +25,6 @@ _CLOSE_THEMSELVES = word_set("""
     wbr
 """)
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w-]*)")
-_PLAIN_PATH = re.compile(r"(?:/[\w~%-][\w.~%-]*)+(?:\?[\w=&%+.-]+)?")
 _CONTROLS = frozenset({"a", "button", "label", "select", "summary"})
 _LANDMARKS = frozenset({"header", "footer", "aside", "sidebar", "masthead", "banner", "contentinfo", "complementary"})
 _MAIN_ID = re.compile(r"(?:(?:main|page|site)[-_]?)?content|main", re.IGNORECASE)
@@ -123,7 +122,7 @@ class Document:
 
     def absolute(self, reference: str) -> str | None:
         """The web address that a reference stands for, if it is one."""
-        if self._root and _PLAIN_PATH.fullmatch(reference):  # Most links are such, and `urljoin` is slow.
+        if self._root and PLAIN_PATH.fullmatch(reference):
             return self._root + reference
         try:
             url = urldefrag(urljoin(self._base, reference.strip())).url
