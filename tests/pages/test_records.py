@@ -256,3 +256,46 @@ def test_pages_of_one_layout_behind_a_prefix_are_one_route_and_other_screens_are
         page("/wiki/Tool:Tea", CHROME.format(detail("Tea", 1, "Assam"))),
     ]
     assert signatures(*shelves, *tools) == {"GET /wiki/Shelf:{}", "GET /wiki/Tool:Orders", "GET /wiki/Tool:Tea"}
+
+
+def test_an_icon_or_an_input_that_is_all_of_a_cell_is_its_value():
+    def stock(*rows):
+        row = "<tr><td><a href=/products/{0}>{0}</a><td><img src=/{1}.svg alt={1}><td><input name=bin-{2} value={2}>"
+        return f"<table><tr><th>Name<th>On sale<th>Bin</tr>{''.join(row.format(*each) for each in rows)}</table>"
+
+    read = reader(stock(("tea", "Yes", 4), ("oil", "No", 7), ("ham", "Yes", 2), ("rye", "Yes", 9)))
+    assert rows_of(read(stock(("jam", "No", 5)))) == [
+        {"name": "jam", "on_sale": "No", "bin": "5", "url": f"{ORIGIN}/products/jam"}
+    ]
+
+
+def product_form(name):
+    field = '<div><div><label for={0}>{0}:</label><input id={0} name={0} value="{1}"></div><p>Keep it short</p></div>'
+    fields = "".join(field.format(key, f"{name} {key}") for key in ("title", "maker", "origin"))
+    batch = f"<tr><td>Batch {{0}} of {name}, as it was delivered<td><input name=shelf-{{0}} value=S{{0}}>"
+    batches = f"<table><tr><th>Batch<th>Shelf</tr>{''.join(map(batch.format, range(4)))}</table>"
+    return f"<h1>Change</h1><form method=post>{fields}{batches}</form>"
+
+
+def test_an_objects_form_gives_its_fields_without_their_hints_and_a_table_in_it_is_one_of_its_lists():
+    read = reader(product_form("Tea"), product_form("Oil"), path="/products/{}/form")
+    scraped = read(product_form("Jam"))
+    fields = {"heading": "Change", "title": "Jam title", "maker": "Jam maker", "origin": "Jam origin"}
+    assert scraped.data["fields"] == fields
+    assert [row["shelf"] for row in rows_of(scraped)] == ["S0", "S1", "S2", "S3"]
+
+
+def test_links_that_each_objects_page_has_are_not_what_a_short_page_is_for():
+    def note(number):
+        return f"""<h1>Note {number}</h1><p>Low tide {number}.</p><a href="?diff=1">Last modified</a>
+            <div><ul><li><a href="/exports/{number}.txt">Plain text</a></ul></div>"""
+
+    assert "Low tide 7." in reader(note(101), note(102), path="/notes/{}")(note(7)).data["text"]
+
+
+def test_a_label_whose_value_is_blank_is_no_drift_and_one_that_is_gone_is():
+    def facts(maker):
+        return f"<h1>Tea</h1><dl><dt>Price<dd>4<dt>Origin<dd>Assam{maker}</dl>"
+
+    read = reader(facts("<dt>Maker<dd>Ann"), facts("<dt>Maker<dd>Bo"), path="/products/{}")
+    assert (read(facts("<dt>Maker<dd>")).drift, read(facts("")).drift) == ((), ("fields.maker is gone",))

@@ -56,6 +56,12 @@ class Rows:
     def count(self) -> int:
         return len(set(self.index.values()))
 
+    def groups(self) -> Iterator[tuple[Group, PageColumn]]:
+        """All that is aligned within the rows, each with a column that selects it."""
+        for heading, scope in self.scopes.items():
+            for group in (each for top in (scope, *self.companions) for each in top.walk() if each.members):
+                yield group, PageColumn("", group.selector(scope), heading=heading)
+
     def cells(self, values: Iterable[tuple[Element, str]]) -> dict[int, str]:
         cells: dict[int, str] = {}
         for element, text in values:
@@ -79,7 +85,7 @@ def list_columns(rows: Rows, untitled: Collection[str] = ()) -> tuple[PageColumn
         if not value.column.name:
             value.column = replace(value.column, name=naming.last_resort(value.group))
     values += _addresses(rows, own, links, values)
-    values += _ids(reader, own, values)
+    values += _ids(rows, own, values)
     return _finished(values, rows, MAX_COLUMNS, least=3)
 
 
@@ -87,9 +93,15 @@ def object_fields(pages: Rows) -> tuple[PageColumn, ...]:
     """The values of an object's pages that something names. All the rest is the page's text."""
     values = _Reader(pages, is_object=True).values()
     _drop_repeats(values, pages)
+    labelled = {value.column.label for value in values}
     for value in values:
-        value.is_data &= bool(value.column.name)
+        value.is_data &= bool(value.column.name) and not (is_a_control(value.column) and value.column.name in labelled)
     return _finished(values, pages, MAX_FIELDS, least=2)
+
+
+def is_a_control(column: PageColumn) -> bool:
+    """Whether it reads what a form's field holds."""
+    return "[name=" in column.selector
 
 
 class _Reader:
@@ -108,15 +120,9 @@ class _Reader:
             values += [replace(value, column=replace(value.column, heading=heading)) for value in found]
         return values
 
-    def groups(self) -> Iterator[tuple[Group, PageColumn]]:
-        """All that is aligned within the rows, each with a column that selects it."""
-        for heading, scope in self._rows.scopes.items():
-            for group in (each for top in (scope, *self._rows.companions) for each in top.walk() if each.members):
-                yield group, PageColumn("", group.selector(scope), heading=heading)
-
     def links(self) -> list[_Value]:
         found = []
-        for group, column in self.groups():
+        for group, column in self._rows.groups():
             urls = self._rows.cells((each, each["href"]) for each in group.members if "/" in each["href"])
             if urls and not group.repeats and not any(map(_has_token, urls.values())):
                 found.append(_Value(group, urls, replace(column, attribute="href"), not self._is_action(group)))
@@ -126,7 +132,7 @@ class _Reader:
         """Labelled values are found by their label, wherever it stands."""
         pairs = defaultdict(list)
         for member in (member for top in tops for member in top.members):
-            for element in member.walk(lambda each: is_data(each) and self._is_free(each)):
+            for element in member.walk(self._is_unread):
                 if element is not member and (labelled := label_of(element)):
                     pairs[labelled.key].append((element, labelled.values))
                     self._labelled.update((element, *labelled.values))
@@ -134,9 +140,8 @@ class _Reader:
             labels = [label for label, _ in found]
             cells = self._rows.cells((label, " ".join(each.text() for each in (label, *rest))) for label, rest in found)
             is_inline = not any(rest for _, rest in found) and labels[0].tag not in INLINE_TAGS
-            if (is_inline or not self._is_object) and len(cells) < min(
-                2, self._rows.count
-            ):  # It is a title with a colon in it.
+            is_rare = len(cells) < min(2, self._rows.count)
+            if is_rare and (is_inline or not self._is_object):  # It is a title with a colon in it.
                 self._labelled.difference_update(each for label, rest in found for each in (label, *rest))
                 continue
             first = labels[0]
@@ -144,25 +149,26 @@ class _Reader:
             selector = first.tag + "".join(f".{name}" for name in classes[:1] if first.tag not in ("dt", "th"))
             yield _Value(tops[0], cells, PageColumn(key, selector, label=key))
 
-    def _is_free(self, element: Element) -> bool:
-        return element not in self._labelled and element not in self._rows.apart
+    def _is_unread(self, element: Element) -> bool:
+        """Whether it is shown, and belongs to no label and no list."""
+        return is_data(element) and element not in self._labelled and element not in self._rows.apart
 
     def _within(self, group: Group, scope: Group) -> Iterator[_Value]:
-        members = [each for each in group.members if is_data(each) and self._is_free(each)]
+        members = list(filter(self._is_unread, group.members))
         column = PageColumn("", group.selector(scope))
         if not members or (self._is_object and all(map(_is_running_text, members))):
             return
-        if (
+        if not self._is_object and scope.tag in ("td", "th") and all(map(_is_typed_into, members)):
+            cells = self._rows.cells((each, each["value"]) for each in members)
+            yield _Value(group, cells, replace(column, name="value", attribute="value"), is_data=bool(cells))
+        elif (
             group.tag in CONTROLS
             or (self._is_object and _is_in_form(members[0]))
             or (self._is_object and group.repeats and _is_composite(group))
         ):
             yield from self._controls_within(group)
         elif group.tag == "img":
-            attribute = "data-src" if all(each["data-src"] for each in members) else "src"
-            cells = self._rows.cells((each, each[attribute]) for each in members)
-            if not self._is_object and not group.repeats and len(set(cells.values())) > MOST * self._rows.count:
-                yield _Value(group, cells, replace(column, name="image", attribute=attribute))
+            yield from () if self._is_object or group.repeats else self._picture(group, members, scope)
         elif attribute := _value_attribute(members):
             cells = self._rows.cells((each, each[attribute]) for each in members)
             name = naming.name_of(group, members, list(cells.values())) or "date" * (attribute != "content")
@@ -181,11 +187,21 @@ class _Reader:
                 yield loose
             yield from (value for child in group.children for value in self._within(child, scope))
 
+    def _picture(self, group: Group, members: list[Element], scope: Group) -> Iterator[_Value]:
+        """A row's own picture, or else the words for an icon that is all of its cell, such as a tick."""
+        attribute = "data-src" if all(each["data-src"] for each in members) else "src"
+        sources = self._rows.cells((each, each[attribute]) for each in members)
+        words = self._rows.cells((each, each["alt"]) for each in members if not naming.link_at(each))
+        if len(set(sources.values())) > MOST * self._rows.count:
+            yield _Value(group, sources, PageColumn("image", group.selector(scope), attribute))
+        elif words and not any(each.size for each in scope.members):
+            yield _Value(group, words, PageColumn("icon", group.selector(scope), "alt"))
+
     def _holds_more(self, members: list[Element]) -> bool:
         """Whether a control, a time, a labelled value or a list is within them."""
         inside = (each for member in members for each in shown(member) if each is not member)
         return any(
-            not self._is_free(each) or _value_attribute([each]) or each["itemprop"] or _is_control(each)
+            not self._is_unread(each) or _value_attribute([each]) or each["itemprop"] or _is_control(each)
             for each in inside
         )
 
@@ -201,7 +217,8 @@ class _Reader:
 
     def _controls_within(self, group: Group) -> Iterator[_Value]:
         """A form that edits the object shows its values. One that is blank, or that searches, does not."""
-        members = [each for member in group.members for each in shown(member) if _is_control(each)]
+        inside = (each for member in group.members for each in member.walk(self._is_unread))
+        members = list(filter(_is_control, inside))
         for name in dict.fromkeys(each["name"] for each in members):
             control = next(each for each in members if each["name"] == name)
             form = next((each for each in control.ancestors() if each.tag == "form"), None)
@@ -266,6 +283,11 @@ def _has_token(url: str) -> bool:
 
 def _is_control(element: Element) -> bool:
     return element.tag in CONTROLS and bool(element["name"]) and element["type"] not in _NOT_VALUES
+
+
+def _is_typed_into(element: Element) -> bool:
+    is_plain = element.tag == "input" and element["type"] not in ("checkbox", "radio")
+    return is_plain and _is_control(element) and secret_kind(element["name"]) is None
 
 
 def _is_filled_in(form: Element) -> bool:
@@ -371,7 +393,7 @@ def _drop_repeats(values: list[_Value], rows: Rows) -> None:
     """Mark each value that an earlier one equals in every row, unless it is all that its table cell has."""
     per_heading = Counter(value.column.heading for value in values if value.is_data)
     for index, value in enumerate(values):
-        is_telling = "[name=" not in value.column.selector
+        is_telling = not is_a_control(value.column)
         is_telling &= len(set(value.cells.values())) > 1 or any(len(text) > 8 for text in value.cells.values())
         is_alone = value.column.heading and per_heading[value.column.heading] == 1
         if value.is_data and is_telling and not is_alone and not value.column.label:
@@ -417,10 +439,10 @@ def _addresses(rows: Rows, own: _Value | None, links: list[_Value], values: list
     yield replace(own, column=replace(own.column, name="url"), is_data=True)
 
 
-def _ids(reader: _Reader, own: _Value | None, values: list[_Value]) -> list[_Value]:
+def _ids(rows: Rows, own: _Value | None, values: list[_Value]) -> list[_Value]:
     """Ids that a row holds for scripts and forms, or in its own link, if no column shows them already."""
-    rows, found = reader._rows, list[_Value]()
-    for group, column in reader.groups():
+    found: list[_Value] = []
+    for group, column in rows.groups():
         first = group.members[0]
         held = {
             name: name[5:] for name in first.attributes if name.startswith("data-") and _ID_NAME.fullmatch(name[5:])

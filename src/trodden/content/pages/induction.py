@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from trodden.content.names import singular
 from trodden.content.pages.alignment import MOST, Group, Pages, heading_row, kind_of, shown
-from trodden.content.pages.columns import Rows, list_columns, object_fields
+from trodden.content.pages.columns import Rows, is_a_control, list_columns, object_fields
 from trodden.content.pages.labels import CONTROLS
 from trodden.content.pages.naming import is_a_date, is_the_headline
 from trodden.content.pages.snapshots import is_data, is_stable, restore, stable_classes
@@ -233,17 +233,20 @@ class Study:
             return main
         is_record_list = main.is_linked or bool(main.listing.headings)
         facts = [each for each in self._fields if each.name and each.name != "heading"]
-        stated = sum(bool(each.label) or "[name=" in each.selector or "[itemprop" in each.selector for each in facts)
+        stated = sum(bool(each.label) or is_a_control(each) or "[itemprop" in each.selector for each in facts)
         prose = sum(_prose_size(each.root, self._listed) for each in samples)
         is_slight = self._is_slight(main)
         if stated >= 3 and (self._route.names_an_object or is_slight or main.size < 3 * prose):
             return None
         if any(each.snapshot.is_paged for each in samples) and is_record_list:
             return main
+        if sum(map(is_a_control, facts)) >= 3 and "{" in self._route.path:
+            return None  # The form that edits an object, wherever in the path that is named.
         if self._route.names_an_object:
             says_more = prose > (300 if is_record_list and not is_slight else 40) * len(samples)
             is_a_section = bool(_caption_of(main.group))
-            return None if len(facts) >= 3 or stated >= 2 or says_more or is_a_section else main
+            is_beside = is_a_section or (is_slight and self._is_the_same_for_all(main))
+            return None if len(facts) >= 3 or stated >= 2 or says_more or is_beside else main
         rivals = [each for each in self.lists[1:] if each.holds_records() and each.values > 1]
         if rivals and 2 * rivals[0].weight > main.weight and len(self.showing(rivals[0])) == len(samples):
             return None
@@ -258,6 +261,11 @@ class Study:
 
     def _is_slight(self, found: FoundList) -> bool:
         return not found.listing.headings and found.size < _SLIGHT_LIST * len(self.showing(found))
+
+    def _is_the_same_for_all(self, found: FoundList) -> bool:
+        """Whether the pages of several objects each list the same words, as they do their formats for download."""
+        texts, showing = Counter(each.text(is_data) for each in found.rows), self.showing(found)
+        return len({each.snapshot.url for each in showing}) > 1 and set(texts.values()) == {len(showing)}
 
     def _lists_in(self, group: Group) -> Iterator[FoundList]:
         companions: set[Element] = set()

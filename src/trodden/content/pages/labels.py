@@ -10,6 +10,8 @@ from trodden.model.words import word_set
 
 CONTROLS = frozenset({"input", "select", "textarea"})
 
+_CONTROL_REACH = 3
+"""How far above a label its control is looked for."""
 _LABEL_WORDS = word_set("label key term caption")
 _INLINE_LABEL = re.compile(r"([^\W\d][\w ]{0,30}?) ?(?::\s|\uff1a)\s*(?:\S+ ){0,4}\S*[^\s.!?]")
 
@@ -25,14 +27,28 @@ def label_of(element: Element) -> Labelled | None:
     parent = element.parent
     if parent is None or not element.size or element.tag in ("a", "tr", "option") or not is_data(element):
         return None
+    if element.size > 2 * LONGEST_LABEL or _belongs_to_a_control(element):
+        return None
     if element.size <= LONGEST_LABEL and (rest := _following(element, parent)) and _is_label(element, parent, rest):
         return Labelled(label_key(element.text(is_data)), [part for part in rest if isinstance(part, Element)])
     first = next(filter(_has_text, element.contents), None)
-    if isinstance(first, str) and element.tag not in HEADINGS and element.size <= 2 * LONGEST_LABEL:
+    if isinstance(first, str) and element.tag not in HEADINGS:
         found = _INLINE_LABEL.fullmatch(element.text(is_data))
         if found and found[1] in first and len(found[1].split()) <= 3 and element.tag not in ("td", "dd"):
             return Labelled(label_key(found[1]), element.children)
     return None
+
+
+def _belongs_to_a_control(element: Element) -> bool:
+    """Whether it holds a control, or is the label of one. The words beside it are then a hint, and no value."""
+    if any(map(_is_shown_control, element.walk())):
+        return True
+    around = list(element.ancestors())[:_CONTROL_REACH][-1] if element["for"] else element
+    return any(each["id"] == element["for"] and _is_shown_control(each) for each in around.walk())
+
+
+def _is_shown_control(element: Element) -> bool:
+    return element.tag in CONTROLS and element["type"] != "hidden"
 
 
 def _has_text(part: Element | str) -> bool:
@@ -47,7 +63,7 @@ def _following(label: Element, parent: Element) -> list[Element | str]:
             is_next = (part.tag, part["class"]) == (label.tag, label["class"]) and label.tag != "td"
             if is_next or part.tag in ("th", "dt", "hr") or (part.tag == "br" and rest):
                 break
-            if any(each.tag in CONTROLS and each["type"] != "hidden" for each in part.walk()):
+            if any(map(_is_shown_control, part.walk())):
                 return []
         if _has_text(part) or (isinstance(part, Element) and (part.tag in ("td", "dd") or "value" in part.words)):
             rest.append(part)

@@ -14,7 +14,9 @@ MAX_TEXT_CHARACTERS = 200
 
 _PAGER_WORDS = word_set("pagination pager paginator paging paginate pagenav")
 _FORWARD = re.compile(r"\W*(?:(?:next|older)(?: \w+)?|(?:load |show )?more)\W*|[>\u203a\u2192]", re.IGNORECASE)
-_OTHER_TURN = re.compile(r"\W*(?:prev|previous|newer|first|last)(?: \w+)?\W*|\d+|[<\u2039\u2190«»]", re.IGNORECASE)
+_OTHER_TURN = re.compile(
+    r"\W*(?:(?:prev|previous|newer)(?: \w+)?|(?:first|last)(?: page)?)\W*|\d+|[<\u2039\u2190«»]", re.IGNORECASE
+)
 _PAGE_IN_PATH = re.compile(r"[/-](?:page|p)[/-]?\d+(?:\.html?)?/?$|/$")
 _URL_IN_ATTRIBUTE = re.compile(r"(?:https?://|/|\./|\?)[^\s<>\"]*")
 

@@ -88,7 +88,8 @@ def control_label(control: Element, form: Element) -> str:
     own = (each for each in labels if each["for"] == control["id"] != "" or each in control.ancestors())
     label = next(own, None) if control["type"] != "radio" else None
     text = label.text(lambda each: is_data(each) and each.tag not in ("select", "textarea")) if label else ""
-    return label_key(text.partition("(")[0])
+    is_a_hint = text.endswith(".") and len(_words(text)) > _LONGEST_LEAD_IN
+    return "" if is_a_hint else label_key(text.partition("(")[0])
 
 
 def link_at(element: Element) -> Element | None:

@@ -18,7 +18,7 @@ MAX_ELEMENTS = 3000
 MAX_TEXT_CHARACTERS = 120
 
 _KEPT = re.compile(
-    r"class|id|role|name|type|for|rel|href|(?:data-)?src|title|aria-label|colspan|method|value|content|datetime|"
+    r"class|id|role|name|type|for|rel|href|(?:data-)?src|alt|title|aria-label|colspan|method|value|content|datetime|"
     r"item(?:prop|scope)|data-(?:field|label|test(?:id)?|(?:[a-z]+[-_])?(?:id|sku|slug))"
 )
 _AS_WRITTEN = ("class", "id", "name", "for")
