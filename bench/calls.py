@@ -21,7 +21,7 @@ from playwright.sync_api import Error, Page, Request, Response
 from bench.apps import App
 from bench.clients import login_of
 from bench.replay.cases import Case, exchanges_in, inputs_for, reads_in, route_for
-from bench.timing import Doors, Row, milliseconds, serving, side_by_side
+from bench.timing import Daemon, Row, milliseconds, serving, side_by_side
 from testbed.cli import Trodden
 from trodden.capture.browser.launch import open_browser
 from trodden.engine.http import header
@@ -51,12 +51,12 @@ def measure(app: App, har: Path) -> list[Times]:
     if not workspace.store.exists:
         Trodden()("learn", har)
     routes = list_routes(workspace)
-    with serving(workspace) as doors, app.running():
+    with serving(workspace) as daemon, app.running():
         with open_browser(workspace.environment) as context:
             page = context.new_page()
             _sign_in(page, app, workspace, routes)
             loaded = list(islice(_page_loads(page, app, _pages_in(app, har, routes), routes), READS))
-        return [times for each in loaded if (times := _call_times(doors, *each))]
+        return [times for each in loaded if (times := _call_times(daemon, *each))]
 
 
 def rows(times: dict[str, list[Times]]) -> Iterator[Row]:
@@ -75,7 +75,7 @@ def _against_the_browser(name: str, reads: list[Times]) -> Row:
     if not reads:
         return Row(what, "", "none could be timed", target, holds=False)
     browser, bare = median(each.browser for each in reads), median(each.browser / each.bare for each in reads)
-    rest, mcp = (median(each.browser / getattr(each, door) for each in reads) for door in ("rest", "mcp"))
+    rest, mcp = (median(each.browser / getattr(each, way) for each in reads) for way in ("rest", "mcp"))
     baseline = f"The browser: {browser:.0f} ms. The bare request is {bare:.1f} times as fast"
     result = f"{rest:.1f} and {mcp:.1f} times: {rest / bare:.0%} and {mcp / bare:.0%}"
     return Row(what, baseline, result, target, min(rest, mcp) >= LEAST_SHARE * bare)
@@ -164,11 +164,11 @@ def _load(page: Page, url: str, case: Case) -> None:
     page.evaluate(_NEXT_FRAME)
 
 
-def _call_times(doors: Doors, case: Case, route: Route, browser: float) -> Times | None:
+def _call_times(daemon: Daemon, case: Case, route: Route, browser: float) -> Times | None:
     sent, inputs = case.exchange, inputs_for(case, route)
     request = httpx2.Request(sent.method, sent.url, headers=sent.request_headers, content=sent.request_body)
     with httpx2.Client(trust_env=False, timeout=60) as client:
-        ways = (partial(door, route.id, inputs) for door in (doors.rest, doors.mcp))
+        ways = (partial(way, route.id, inputs) for way in (daemon.rest, daemon.mcp))
         try:
             times = side_by_side(lambda: client.send(request).raise_for_status(), *ways, rounds=CALLS)
         except (AssertionError, httpx2.HTTPStatusError) as error:

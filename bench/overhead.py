@@ -47,11 +47,11 @@ def _whole_process(url: str) -> Row:
 
 
 def _reads(workspace: Workspace, url: str) -> Iterator[Row]:
-    with httpx2.Client(trust_env=False) as client, serving(workspace) as doors:
+    with httpx2.Client(trust_env=False) as client, serving(workspace) as daemon:
         ways = {
             "A read in the process": (lambda: _execute(workspace, ROUTE, {}), 2),
-            "A read through REST": (lambda: doors.rest(ROUTE, {}), 6),
-            "A read through MCP": (lambda: doors.mcp(ROUTE, {}), 6),
+            "A read through REST": (lambda: daemon.rest(ROUTE, {}), 6),
+            "A read through MCP": (lambda: daemon.mcp(ROUTE, {}), 6),
         }
         for what, (way, most) in ways.items():
             bare, own = side_by_side(lambda: client.get(url).raise_for_status().json(), way, rounds=CALLS)

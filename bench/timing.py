@@ -42,7 +42,7 @@ def side_by_side(
     return [median(column) for column in zip(*times[1:], strict=True)]
 
 
-class Doors(NamedTuple):
+class Daemon(NamedTuple):
     """A daemon's two ways to call a route. Each raises unless the call succeeded."""
 
     api: httpx2.Client
@@ -59,11 +59,11 @@ class Doors(NamedTuple):
 
 
 @contextmanager
-def serving(workspace: Workspace) -> Iterator[Doors]:
+def serving(workspace: Workspace) -> Iterator[Daemon]:
     """Run `trodden serve` on TRODDEN_HOME, which must be the workspace's."""
     headers = {"authorization": f"Bearer {create_key(workspace)}", "accept": "application/json"}
     with (
         running([*COMMAND, "serve", "--port", "0"], r"listening on (\S+)", quiet_afterwards=True) as daemon,
         httpx2.Client(base_url=daemon.announced[1], headers=headers, trust_env=False, timeout=60) as api,
     ):
-        yield Doors(api)
+        yield Daemon(api)

@@ -1,1 +1,1 @@
-"""The door for Python programs. `import trodden` has its public names."""
+"""The interface for Python programs. `import trodden` has its public names."""

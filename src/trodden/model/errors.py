@@ -4,7 +4,7 @@ from typing import ClassVar
 
 
 class TroddenError(Exception):
-    """Something ran and failed. The doors turn this into one line, an exit code or an HTTP status."""
+    """Something ran and failed. The interfaces turn this into one line, an exit code or an HTTP status."""
 
     code = "failed"
     exit_code: ClassVar[int] = 1

@@ -1,4 +1,4 @@
-"""A call's failure as an exception, for the doors whose callers expect one."""
+"""A call's failure as an exception, for the interfaces whose callers expect one."""
 
 from trodden.model.errors import TroddenError
 from trodden.replay.result import Result
