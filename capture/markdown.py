@@ -29,11 +29,10 @@ def markdown_of(html: str, url: str, page: Page | None = None) -> str:
     article, page = trafilatura.extract(html, options=options) or "", page or read_page(html, url)
     if _is_the_content(article, page):
         return article
-    parts = (
-        page.title and f"# {page.title}",
-        *_paragraphs(article, page),
-        markdown_of_data(page.fields | page.records),
-    )
+    fields = dict(page.fields)
+    heading = fields.pop("heading", None) or page.title
+    paragraphs = (each for each in _paragraphs(article, page) if each != heading)
+    parts = (heading and f"# {heading}", *paragraphs, markdown_of_data(fields | page.records))
     return "\n\n".join(filter(None, parts))
 
 

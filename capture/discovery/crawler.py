@@ -60,8 +60,8 @@ class Crawler:
         with proxied_browser(self._workspace.environment, self._guard, public_only=crawl.public_only) as context:
             self._has_state = crawl.signed_in and restore_state(context, self._workspace, self._site)
             if crawl.obeys_robots:
-                with context.new_page() as page:  # Its navigation may still be on its way when the answer is known.
-                    self._obey_robots(page)
+                self._obey_robots(context.new_page())
+                context.new_page()  # That tab may still be navigating, and to close or reuse it then can hang.
             driver = Driver(context, accepts_dialogs=False)
             self.deadline = time.monotonic() + crawl.seconds
             if self._open_first_page(driver):

@@ -2,6 +2,7 @@ import re
 
 import httpx2
 from fastapi.responses import JSONResponse
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from testbed.visits import browsing, entry, har_file
@@ -244,7 +245,9 @@ def test_a_template_that_is_changed_back_leaves_the_site_as_it_was(page, learned
     assert not find_route(workspace, "get_order_stats").route.live
     page.get_by_role("textbox", name="Template").fill(before.route.path)
     press(page, "Save")
-    assert find_route(workspace, "get_order").site.map.live_routes == before.site.map.live_routes
+    routes = find_route(workspace, "get_order").site.map.live_routes
+    # Only the name `id` stays, for a script that has come to use it.
+    assert [replace(route, former_inputs=()) for route in routes] == before.site.map.live_routes
 
 
 def test_a_narrow_window_keeps_names_whole_and_errors_in_view(page, learned_shop, trodden, tmp_path):

@@ -31,7 +31,7 @@ def later(site, usual, answer, **options):
         ({"fehler": False, "daten": ROWS}, {"fehler": True, "daten": []}, "fehler"),
         ({"items": ROWS}, {"items": [], "ошибка": "таймаут"}, "таймаут"),
         ({"code": 0, "balance": 5}, {"code": 17, "balance": 0}, "17"),
-        ({"erfolg": True, "saldo": 5}, {"erfolg": False, "saldo": None}, "erfolg"),
+        ({"erfolg": True, "saldo": 5.5}, {"erfolg": False, "saldo": None}, "erfolg"),
         ({"reply": {"status": "ok", "rows": ROWS}}, {"reply": {"status": "busy", "rows": []}}, "busy"),
         ({"id": 1, "name": "Ann"}, {"id": None, "name": None}, "no such thing"),
         ({"meta": {"status": "ok"}, "rows": ROWS}, {"meta": {"status": "denied"}, "rows": []}, "denied"),
@@ -55,7 +55,7 @@ def test_an_error_inside_a_200_fails_in_the_sites_words(site, usual, answer, sai
         ({"code": 0, "message": "ok", "data": ROWS}, {"code": 0, "message": "No orders yet", "data": []}),
         ({"state": "running", "jobs": ROWS}, {"state": "paused", "jobs": ROWS}),
         ({"anzahl": 1, "daten": ROWS[:1]}, {"anzahl": 0, "daten": []}),
-        ({"enabled": True, "limit": 5}, {"enabled": False, "limit": 5}),
+        ({"enabled": True, "rate": 0.5}, {"enabled": False, "rate": 0.5}),
         ({"balance": 1.5, "currency": "eur"}, {"balance": 0, "currency": "usd"}),
     ],
 )

@@ -75,7 +75,7 @@ class _Climb:
         # What the site said of a route that fits tells more than that nothing else was found.
         problems = (each for each in failures if each.error and each.error.code != "no_capability")
         telling = next((each for each in problems if each.route or each.rung != "web_search"), None)
-        return replace(telling or self._nothing_fits(failures), tried=_told(failures))
+        return replace(self._with_gaps(telling or self._nothing_fits(failures)), tried=_told(failures))
 
     def learn_in_the_background(self) -> None:
         if self._may_browse and load_site(self._workspace, self._call.site) is None:
@@ -189,11 +189,17 @@ class _Climb:
         offers = next((each.offers for each in reversed(failures) if each.offers), ())
         step = "no URL" if not self._call.url else "explored" if self._may_browse else "no browser"
         problem = Problem("no_capability", _NOTHING_FITS + _NEXT_STEPS["offers" if offers and self._call.url else step])
-        sites = load_sites(self._workspace, self._site) if self._site else []
-        if any(route.success and route.success.missing for site in sites for route in site.map.live_routes):
-            problem = dataclasses.replace(problem, message=f"{problem.message} {gaps.SOME_ANSWERS}")
         requests = sum(each.requests for each in failures)
         return Result.of(rung=None, problem=problem, offers=offers, requests=requests)
+
+    def _with_gaps(self, failure: Result) -> Result:
+        """Add to a failure that no route gave that the site's recordings lack bodies, if they do."""
+        sites = load_sites(self._workspace, self._site) if self._site and not failure.route else []
+        lacks_bodies = any(route.success and route.success.missing for site in sites for route in site.map.live_routes)
+        if not (failure.error and lacks_bodies):
+            return failure
+        message = f"{failure.error.message} {gaps.SOME_ANSWERS}"
+        return replace(failure, error=dataclasses.replace(failure.error, message=message))
 
     def _find_site(self) -> str:
         """Without a URL, the site of the route that comes nearest."""
