@@ -79,7 +79,7 @@ class Sources:
         if self.has_form and param.field and param.field.type != "submit" and route.role == "write":
             return _for_a_control(param, param.field, slot)
         if self.has_form and param.field and not required and route.role == "write":
-            return _for_one_of_several_buttons(param.name, param.field)
+            return _for_one_of_several_buttons(route, param.name, param.field)
         automatic = next((each for each in route.automatic if each.slot.path == slot), None)
         if automatic and (required or not route.seen):
             return automatic.source, automatic.value
@@ -193,11 +193,12 @@ def _for_a_control(param: Param, control: FormField, slot: JsonPath) -> Decision
     return ("caller" if control.must_be_picked and len(slot) == 2 else "form"), None
 
 
-def _for_one_of_several_buttons(name: str, button: FormField) -> Decision:
+def _for_one_of_several_buttons(route: Route, name: str, button: FormField) -> Decision:
     """The only one that a person pressed is the action. If they pressed several, the caller must choose from those."""
-    if name not in button.pressed or "" in button.pressed:
+    pressed = {each for param in route.params if param.field for each in param.field.pressed}
+    if name not in pressed or "" in pressed:
         return "optional", None
-    return ("constant", button.options[0][0]) if len(button.pressed) == len(button.options) == 1 else ("form", None)
+    return ("constant", button.options[0][0]) if len(pressed) == len(button.options) == 1 else ("form", None)
 
 
 def _creates(route: Route) -> bool:

@@ -173,12 +173,14 @@ class SignCollector:
         chosen = {text for slot, text in note.sent.items() if not _controls_a_list(slot)}
         words = {text for text in chosen if len(text) >= _SHORTEST_WORD and not id_kind(text)}
         is_alone = len(chosen) == 1
-        if any(_selects(word, rows, is_alone=is_alone) for word in words) or (
-            is_alone and words and _finds_another_spelling(note.call, rows_in(data)[:_MOST_ROWS])
-        ):
+        selecting = {word for word in words if _selects(word, rows, is_alone=is_alone)}
+        new = (word for word in words - selecting if hash(word) not in self._shown and _is_one_row(word, rows))
+        if is_alone and words and _finds_another_spelling(note.call, rows_in(data)[:_MOST_ROWS]):
             note.signs.add("selects")
-        elif not note.is_safe and any(hash(word) not in self._shown and _is_one_row(word, rows) for word in words):
+        elif not note.is_safe and any(new):  # Whatever else of the form all rows may have in common.
             note.signs.add("new_row")
+        elif selecting:
+            note.signs.add("selects")
         elif rows and any(all(text in row for row in rows) for text in chosen if len(text) >= _SHORTEST_WORD):
             note.signs.add("narrows")
         ids = (text for text in _own_ids(data) if text not in note.sent.values() and text not in note.call.segments)
@@ -344,7 +346,8 @@ def _is_time(text: str) -> bool:
 
 def _selects(word: str, rows: Sequence[tuple[str, ...]], *, is_alone: bool) -> bool:
     """Whether the rows are those that have the word. One row that merely repeats it may have been made from it."""
-    hits = [row for row in rows if any(word in text for text in row)]
+    # A row's link repeats the words of the page's own address.
+    hits = [row for row in rows if any(word in text for text in row if not text.startswith(("http://", "https://")))]
     is_searched = any(word not in map(_without_tags, row) for row in hits) or (is_alone and len(hits) > 1)
     return is_searched and len(hits) >= _SHARE_OF_HITS * len(rows)
 

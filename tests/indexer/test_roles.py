@@ -185,6 +185,13 @@ def test_what_was_sent_and_comes_back_was_saved_and_not_found():
     assert posts(*[({"autor": "Ana Lopez"}, NOTE | {"autor": "Ana Lopez"})] * 2).role == "write"
 
 
+def test_a_word_that_all_rows_share_does_not_make_a_search_of_a_save():
+    linked = [book | {"link": f"{ORIGIN}/verwaltung/{book['id']}"} for book in SHELF]
+    assert posts(({"bereich": "verwaltung", "weg": 4}, linked)).role == "write"
+    shelved = [book | {"ort": "Regal oben"} for book in SHELF]
+    assert posts(({"ort": "regal", "titel": "Momo"}, shelved)).role == "write"
+
+
 def test_the_protocol_decides_where_it_says():
     assert route_of(graphql("Boats", "query Boats { id }", {}, {})).only_reads
     assert route_of(graphql("GetRid", "mutation GetRid { id }", {}, {})).role == "write"

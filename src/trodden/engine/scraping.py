@@ -141,7 +141,7 @@ class _LayoutReader:
         [fields] = self._records(columns, found, 1, "fields")
         for selector in dict.fromkeys(column.selector for column in columns if column.label):
             labels = next(each[0] for column, each in zip(columns, found, strict=True) if column.selector == selector)
-            for key, value in self._labelled(labels).items():
+            for key, value in self._labelled(labels, self._listed).items():
                 if value and all(column.label != key for column in columns):
                     fields.setdefault(key, value)
         return fields
@@ -272,7 +272,7 @@ class _LayoutReader:
         count = COUNT.fullmatch(text) if column.unit else None
         return count[1] if count and label_key(count[2])[:4] == column.unit[:4] else text.removeprefix(": ")
 
-    def _labelled(self, labels: "list[LexborNode]") -> dict[str, str]:
+    def _labelled(self, labels: "list[LexborNode]", left_out: Container[int] = ()) -> dict[str, str]:
         """The value after each label, by the label's key."""
         values: dict[str, list[str]] = {}
         kinds = {(label.tag, label.attrs.get("class")) for label in labels}
@@ -288,7 +288,8 @@ class _LayoutReader:
                     break
                 if following.tag == "br" and "".join(pieces).strip():
                     break
-                pieces += self._pieces(following, ()) if following.mem_id not in self._ignored else ()
+                is_read = following.mem_id not in self._ignored and following.mem_id not in left_out
+                pieces += self._pieces(following, left_out) if is_read else ()
                 following = None if following.tag == "td" else following.next
             values.setdefault(label_key(name), []).append(_joined_text(pieces).lstrip(": "))
         return {key: ", ".join(text for text in texts if text.strip(_DASHES)) for key, texts in values.items()}

@@ -43,7 +43,7 @@ class Pages:
     def names(self, element: Element) -> list[str]:
         """Selectors for what the markup calls it: its id, naming attributes and classes."""
         if element not in self._names:
-            names = [f"#{element['id']}"] if is_stable(element["id"]) else []
+            names = [f"#{element['id']}"] if is_stable(element["id"]) and not _spells_its_id(element) else []
             names += [
                 f'[{name}="{element[name]}"]'
                 for name in _NAMING_ATTRIBUTES
@@ -265,6 +265,11 @@ def heading_row(table: Element) -> Element | None:
         cell.tag == "th" or [each.tag for each in cell.children] in (["b"], ["strong"]) for cell in head.children
     )
     return head if in_head or is_bold else None
+
+
+def _spells_its_id(element: Element) -> bool:
+    """Whether it is a headline whose id was made of its words, and so differs on each object's page."""
+    return element.tag == "h1" and "".join(split_words(element["id"])) == "".join(split_words(element.text()))
 
 
 def _rank(trait: str) -> int:

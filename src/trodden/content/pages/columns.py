@@ -133,7 +133,8 @@ class _Reader:
         pairs = defaultdict(list)
         for member in (member for top in tops for member in top.members):
             for element in member.walk(self._is_unread):
-                if element is not member and (labelled := label_of(element)):
+                labelled = None if element is member else label_of(element)
+                if labelled and all(self._rows.apart.isdisjoint(each.walk()) for each in labelled.values):
                     pairs[labelled.key].append((element, labelled.values))
                     self._labelled.update((element, *labelled.values))
         for key, found in pairs.items():
