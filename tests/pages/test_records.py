@@ -299,3 +299,17 @@ def test_a_label_whose_value_is_blank_is_no_drift_and_one_that_is_gone_is():
 
     read = reader(facts("<dt>Maker<dd>Ann"), facts("<dt>Maker<dd>Bo"), path="/products/{}")
     assert (read(facts("<dt>Maker<dd>")).drift, read(facts("")).drift) == ((), ("fields.maker is gone",))
+
+
+def test_a_row_of_filters_under_the_headings_does_not_take_their_place():
+    def filtered(*numbers):
+        return orders(*numbers).replace("</thead>", f"<tr>{'<td><input name=q>' * 4}</thead>")
+
+    assert rows_of(reader(filtered(1, 2, 3))(filtered(8)))[0]["customer"] == "Ann 8"
+
+
+def test_a_headline_is_found_though_its_id_is_made_of_its_words():
+    def note(word):
+        return f"<h1 id={word}>{word.title()}</h1><p>All that we know of {word} is on this page.</p>"
+
+    assert reader(note("beans"), note("leeks"), path="/notes/{}")(note("kale")).data["fields"] == {"heading": "Kale"}

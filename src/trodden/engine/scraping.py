@@ -173,7 +173,7 @@ class _LayoutReader:
         keys_by_table: dict[int, list[str]] = {}
         for head in heads:
             texts = ((self._text(cell) or cell.text().strip(), cell.attrs.get("colspan")) for cell in head.iter())
-            keys_by_table[_table_of(head)] = max(heading_keys(texts), keys_by_table.get(_table_of(head), []), key=len)
+            keys_by_table[_table_of(head)] = max(keys_by_table.get(_table_of(head), []), heading_keys(texts), key=len)
         self._listed.update(head_ids := {head.mem_id for head in heads})
         kept: list[LexborNode] = []
         spanned: dict[int, int] = {}

@@ -237,7 +237,7 @@ class Group:
         for other in others:
             theirs = {trait for each in other for trait in traits(each)}
             telling = [trait for trait in mine if trait not in theirs]
-            telling += [f":not({trait})" for trait in _common(map(traits, other)) if trait not in held]
+            telling += [_negated(trait) for trait in _common(map(traits, other)) if trait not in held]
             if is_placed and (not telling or (tag in ("td", "th") and not shared)):
                 return f"{tag}:nth-of-type({_position(members[0])})", []
             if not any(trait in step for trait in telling):
@@ -272,8 +272,12 @@ def _spells_its_id(element: Element) -> bool:
     return element.tag == "h1" and "".join(split_words(element["id"])) == "".join(split_words(element.text()))
 
 
+def _negated(trait: str) -> str:
+    return "[class]" if trait == _NO_CLASS else f":not({trait})"
+
+
 def _rank(trait: str) -> int:
-    kinds = (trait == _NO_CLASS, trait.startswith(":not"), "[href" in trait, ":has" in trait)
+    kinds = (trait == _NO_CLASS, trait.startswith((":not", "[class]")), "[href" in trait, ":has" in trait)
     return 1 if kinds[0] else max((rank for rank, fits in enumerate(kinds, 1) if fits), default=0)
 
 
