@@ -8,6 +8,7 @@ import msgspec
 
 from trodden.content.names import names_an_id, secret_kind
 from trodden.content.operations import persisted_id
+from trodden.content.spelling import looks_random
 from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, last_key
 from trodden.engine.protocols import is_hash_of
 from trodden.engine.recipe import Input, Issued, Pagination, Producer, Recipe, SecretRef
@@ -167,7 +168,7 @@ class _Compiler:
 
         Where a route both creates and edits, the page of an object's own form comes before it.
         """
-        offers = []
+        offers, echoes = [], {}
         for edge, page in self._dependencies.into(route) if route.role != "read" else ():
             shown = [each.source for each in edge.bindings if each.source.place == "form"]
             if page.only_reads and shown:
@@ -176,6 +177,7 @@ class _Compiler:
                     for each in reversed(edge.bindings)
                     if each.source.place == "request"
                 }
+                echoes[page.id] = {slot: ours for slot, ours in seen.items() if _is_echo(page, slot, route, ours)}
                 ids = (slot for slot in seen if names_an_id(last_key(slot)))
                 subjects = list(dict.fromkeys((*self._subjects_of(page), *ids)))
                 seen = {
@@ -190,7 +192,8 @@ class _Compiler:
         offers.sort(key=lambda each: (sum(ours[0] == "page" for _, ours in each.passes), len(each.passes)))
         named = [{ours for _, ours in each.passes} for each in offers]
         is_own = [each > named[0] and all(slot[0] != "page" for slot in each - named[0]) for each in named]
-        return (*[each for each, own in zip(offers, is_own, strict=True) if own][:1], *offers[:1])
+        last = [replace(each, passes=tuple((echoes[each.route] | dict(each.passes)).items())) for each in offers[:1]]
+        return (*[each for each, own in zip(offers, is_own, strict=True) if own][:1], *last)
 
     def _row(self, route: Route) -> dict[JsonPath, Producer]:
         """By slot, the cells of the list's row from which a person makes the write."""
@@ -242,6 +245,14 @@ class _Compiler:
             for binding in edge.bindings:
                 if binding.slot in carried and binding.source.place in ("body", "header"):
                     yield Issued(_secret(consumer, carried[binding.slot]), binding.source.place, binding.source.path)
+
+
+def _is_echo(page: Route, theirs: JsonPath, route: Route, ours: JsonPath) -> bool:
+    """Whether an optional field of a page's query comes back hidden in its form, and so may choose the form."""
+    hidden = {(each.place, each.name) for each in route.params if each.field and each.field.type == "hidden"}
+    is_optional = theirs[0] == "query" and not _is_always_sent(page, theirs)
+    words = [each for each in recorded_values(route, ours) if not looks_random(str(each))]
+    return is_optional and ours in hidden and theirs[1] == ours[1] and bool(words)
 
 
 def _is_always_sent(route: Route, slot: JsonPath) -> bool:

@@ -79,7 +79,8 @@ def join_shapes(one: Shape, other: Shape) -> Shape:
 def join_fields(one: FormField, other: FormField) -> FormField:
     """A hidden field that was once sent as it stood need not be given. Any other must be, once a person had to."""
     joined = (min if one.type == other.type == "hidden" else max)(one, other)
-    return replace(joined, pressed=tuple(sorted({*one.pressed, *other.pressed})))
+    pressed = tuple(sorted({*one.pressed, *other.pressed}))
+    return replace(joined, repeats=max(one.repeats, other.repeats), pressed=pressed)
 
 
 def join_messages(one: Message, other: Message) -> Message:

@@ -336,3 +336,41 @@ def test_an_action_on_ticked_rows_asks_for_the_rows_and_not_for_itself(site):
     assert missing(site.run(withdraw, {}, approve=True)) == ["ticked"]
     assert site.run(withdraw, {"ticked": "13"}, approve=True).ok
     assert fields(site.sent("POST")[0]) == {"action": ["withdraw"], "ticked": ["13"]}
+
+
+def office(tool="", said=""):
+    """Without a tool, the page has only a form that shares its hidden fields with the others."""
+    hidden = "<input type=hidden name=view value=1><input type=hidden name=skin value=2>"
+    own = f"<input type=hidden name=tool value={tool}><input name=name><input name=phone>"
+    buttons = ("<button name=hire value=1>Hire</button>", "<button name=greet value=1>Greet</button>")
+    forms = [f"{hidden}{own}{button}" for button in buttons] if tool else [hidden]
+    return document("Office", said + "".join(f"<form method=post action=/office>{each}</form>" for each in forms))
+
+
+@pytest.fixture
+def office_route(site):
+    done = {"answer": office("crew", "<div class=success>Alles erledigt</div>"), "media_type": "text/html"}
+    body = "view=1&skin=2&tool=crew&name=Ann&phone=5551&"
+    routes = site.learn(
+        page("/office", office()),
+        page("/office?tool=crew", office("crew")),
+        sent_from("/office?tool=crew", "POST /office", body=f"{body}hire=1", **done),
+        sent_from("/office?tool=crew", "POST /office", body=f"{body}greet=1", **done),
+    )
+    site.replies["/office"] = lambda sent: done["answer"] if sent.body else office(sent.query.get("tool", ""))
+    return routes["POST /office"]
+
+
+def test_a_form_without_the_callers_fields_is_not_sent_in_place_of_the_right_one(site, office_route):
+    assert missing(site.run(office_route, {"name": "Bo"}, approve=True)) == ["tool"]
+    assert site.sent("POST") == []
+
+
+def test_of_two_forms_that_differ_in_their_button_the_callers_is_sent(site, office_route):
+    assert site.run(office_route, {"tool": "crew", "name": "Bo", "greet": "1"}, approve=True).ok
+    assert fields(site.sent("POST")[0]).keys() == {"view", "skin", "tool", "name", "phone", "greet"}
+
+
+def test_a_page_without_the_recorded_message_of_success_is_no_success(site, office_route):
+    site.replies["/office"] = office("crew")
+    assert site.run(office_route, {"tool": "crew", "hire": "1"}, approve=True).status == "outcome_unknown"

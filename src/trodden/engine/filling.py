@@ -93,11 +93,21 @@ def _own_form(draft: Draft, page: Page, known: set[str], *, by_script: bool) -> 
         names = {control.name for control in form.controls}
         return 2 * len(names & known) - len(names - known)
 
-    forms = page.forms_and_dialogs if by_script else page.forms
+    def taken(form: Form) -> int:
+        return sum(bool(form.including(known).named(name)) for name in given)
+
+    # A form that has none of the caller's fields shares only tokens and ids with the right one.
+    given = [each.slot[1] for each in recipe.inputs if each.source == "form" and each.slot in draft.given]
+    forms = [form for form in (page.forms_and_dialogs if by_script else page.forms) if taken(form) or not given]
     fitting = [form for form in forms if is_for_it(form) and (overlap(form) > 0 or not known)]
-    most = max(map(overlap, fitting), default=0)
-    if best := _of_the_given_row(draft, [form for form in fitting if overlap(form) == most]):
+    fits = [(taken(form), overlap(form)) for form in fitting]
+    most = max(fits, default=None)
+    if best := _of_the_given_row(draft, [form for form, fit in zip(fitting, fits, strict=True) if fit == most]):
         return best[0]
+    source = draft.form_source()
+    passed = draft.passed_to(source) if source else {}
+    if source and (untold := [ours for theirs, ours in source.passes if theirs not in passed]):
+        raise InputRequired(untold, "The page has no such form until it is told more. ")
     raise CallError("not_found", _NO_SUCH_FORM)
 
 

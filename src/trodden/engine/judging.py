@@ -141,7 +141,7 @@ def _name_the_obstacle(recipe: Recipe, reply: Reply, login_urls: Collection[str]
 
 
 def _heed_notices(recipe: Recipe, reply: Reply, form_page: Page | None) -> None:
-    """Where the answer's script tells the person how it went, that decides."""
+    """Where the answer tells the person how it went, that decides."""
     notices = reply.page.notices if reply.page else notices_of_data(reply.data)
     notices = [each for each in notices if form_page is None or each not in form_page.notices]
     usual = dict(recipe.success.marks).get(NOTICE) if recipe.role == "write" else None

@@ -21,9 +21,10 @@ _ERRORS = ", ".join(
         "[role=alert]",
     ]
 )
+_SUCCESSES = ":is(div, p, li):is(.success, [class*=alert-success], [class*=notice-success]):not(td *)"
 _ERROR_WORD = re.compile(r"(?:^|[\s_-])(?:[eE]rror(?:s|list|note|Message)?|invalid|danger|negative)(?:$|[\s_-])")
 _GOOD_NEWS = re.compile(r"success|positive|info|notice|updated|confirm")
-_LONGEST_ERROR = 400
+_LONGEST_MESSAGE = 400
 _FURNITURE = "script, style, template, noscript, nav, header, footer, aside, select"
 
 
@@ -93,7 +94,10 @@ class Page:
 
     @cached_property
     def notices(self) -> list[Notice]:
-        return notices_in(node.text() for node in self.tree.css("script:not([src]):not([type*=json])"))
+        """What its scripts tell the person, or else the messages that it shows as a success."""
+        scripted = notices_in(node.text() for node in self.tree.css("script:not([src]):not([type*=json])"))
+        shown = (words_in(node) for node in self.tree.css(_SUCCESSES) if not is_hidden(node))
+        return scripted or [Notice("success", text) for text in shown if " " in text and len(text) <= _LONGEST_MESSAGE]
 
     @cached_property
     def hidden(self) -> dict[str, str]:
@@ -114,7 +118,7 @@ class Page:
                 node.attrs.sget("role") == "alert" and not _GOOD_NEWS.search(names)
             )
             is_message = node.tag not in ("a", "button", "input", "script", "label") and not node.css_first("input")
-            if is_error and is_message and not is_hidden(node) and 0 < len(text := words_in(node)) <= _LONGEST_ERROR:
+            if is_error and is_message and not is_hidden(node) and 0 < len(text := words_in(node)) <= _LONGEST_MESSAGE:
                 found.append(text)
         return [text for text in dict.fromkeys(found) if not any(text != other and text in other for other in found)]
 
