@@ -142,10 +142,10 @@ class SiteIndex:
     def _linked(self, route: Route, targets: Sequence[Target], here: Mapping[str, Json]) -> Iterator[Thing]:
         """Where a route's address names no kind, as with `/{name}`, a thing is of the kind of the list it is in."""
         page = self._pages.get(route.id)
-        rows = {each.link.text for each in targets if each.link.listing}
+        titles = {each.id for each in row_links(route, [each.link for each in targets], self.linkable).titles}
         for thing in things_linked(route, targets, here):
             item = self._pages.get(thing.route)
-            if page and item and item.is_item and not (page.is_item or item.kind) and thing.names[0] in rows:
+            if page and item and thing.route in titles and not (page.is_item or item.kind):
                 thing = replace(thing, kinds=thing.kinds.union(page.kind[-1:]))
             yield thing
 

@@ -1,5 +1,6 @@
 """What a route takes: for each input, whether it names a thing, picks a value, searches, or only has to be there."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -24,6 +25,8 @@ _SETTINGS = word_set("""
     order orderby ordering pagesize size sort timezone tz view
 """)
 _PAGING = word_set("cursor offset page paged skip start")
+_SIZES = word_set("count first item limit max maximum num page per record result row size take top")
+_IN_A_PATTERN = re.compile(r"([\w. ]+ ['\"][%*])[\w -]+([%*]['\"])")
 _FILTERS = word_set("category filter label state status tag")
 _EXCLUDES = word_set("exclude except ne not without")
 EVERYTHING = ("all", "any", "*")
@@ -80,7 +83,18 @@ class Input:
     @property
     def only_presents(self) -> bool:
         """Its name says that it picks no rows, as an order or a page's size does."""
-        return not _SETTINGS.isdisjoint(self.words) or self.words[-2:] == ("per", "page")
+        return not _SETTINGS.isdisjoint(self.words) or self.sizes_a_list
+
+    @property
+    def sizes_a_list(self) -> bool:
+        words = set(nouns(self.key))
+        return bool(words - {"page"}) and words <= _SIZES and all(as_text(value).isdecimal() for value in self.values)
+
+    @property
+    def pattern(self) -> tuple[str, str] | None:
+        """What stood before and after the searched text, where that was in an expression: `name like '%tent%'`."""
+        found = (_IN_A_PATTERN.fullmatch(value) for value in self.values if isinstance(value, str))
+        return next(((each[1], each[2]) for each in found if each), None)
 
     @property
     def values(self) -> list[Json]:
@@ -156,7 +170,9 @@ def _use(each: Input) -> Use:
     own, values = set(nouns(each.key)), each.values
     if each.in_path:
         return "thing"
-    if own & _SETTINGS:
+    if each.pattern:
+        return "search"
+    if own & _SETTINGS or each.sizes_a_list:
         return "setting"
     if (own & _SEARCHES or each.key == "s") and not any(isinstance(v, bool) or id_kind(str(v)) for v in values):
         return "search"

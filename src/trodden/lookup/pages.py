@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from trodden.content.names import singular
 from trodden.content.verbs import ASKING, CHANGING
+from trodden.engine.templates import anonymous
 from trodden.lookup.links import RowLinks, Target, label_of
 from trodden.lookup.sources import Source
 from trodden.lookup.words import Words, nouns
@@ -44,9 +45,15 @@ def name_pages(pages: Mapping[str, Source], shown: Sequence[Shown], is_a_name: C
     _name_items(pages, shown, listed)
     for each in shown:
         for route in (route for route in each.rows.titles if route.id in pages):
-            item, own = pages[route.id], listed[each.page.route.id]
-            serves_many = own and not item.kind and own.isdisjoint(item.kinds)
-            each.page.row_routes |= dict.fromkeys(own if serves_many else item.kinds, route)
+            each.page.row_routes |= dict.fromkeys(_row_kinds(each.page, pages[route.id], listed), route)
+
+
+def _row_kinds(page: Source, item: Source, listed: Mapping[str, set[str]]) -> set[str]:
+    """What a list's rows are: what they lead to, unless the list's own address says something else more clearly."""
+    own, last = listed[page.route.id], page.route.path.rstrip("/").rpartition("/")[2]
+    if own and own.isdisjoint(item.kinds) and (not item.kind or singular(last) != last):
+        return own
+    return item.other_kinds if item.route.path.rstrip("/").endswith("+}") else item.kinds
 
 
 def _labels(pages: Mapping[str, Source], shown: Sequence[Shown]) -> list[tuple[Source, str, bool]]:
@@ -75,3 +82,7 @@ def _name_items(pages: Mapping[str, Source], shown: Sequence[Shown], listed: Map
                 votes[pages[route.id]][kinds] += each.rows.size
     for item, counts in votes.items():
         item.other_kinds |= counts.most_common(1)[0][0]
+    lists = {anonymous(page.route.path).rstrip("/"): page for page in pages.values() if not page.is_item}
+    for item in (page for page in pages.values() if page.is_item and page.kind):
+        if above := lists.get(anonymous(item.route.path).rstrip("/").removesuffix("/{}")):
+            item.other_kinds |= listed[above.route.id] if above.kind == item.kind else set()

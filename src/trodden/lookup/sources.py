@@ -128,6 +128,7 @@ def kind_of(route: Route) -> Words:
 def meant_by(key: str) -> Words:
     """The nouns of a key or a type's name, without plumbing: `("run",)` for `runsFeedOrError`."""
     words = nouns(re.sub(r"(?:Or|_or_)\w+$", "", key))
+    words = words[words.index("get") + 1 :] if "get" in words[:-1] else words
     words = words[1:] if len(words) > 2 and words[0] in ("add", "set") else words  # As a script's `add_contact_row`.
     return tuple(word for word in words if not word.isdigit() and word not in PLUMBING)
 

@@ -13,6 +13,7 @@ from trodden.lookup.words import nouns
 from trodden.model.words import word_set
 
 NAMING = word_set("email label name subject summary title")
+_GROUPS = word_set("_source attributes data fields info metadata node properties")
 
 
 class Thing(Struct, frozen=True):
@@ -44,7 +45,7 @@ def things_in(source: Source, answer: Json, scope: dict[str, Json]) -> Iterator[
 
 
 def thing_of(source: Source, row: Json, scope: dict[str, Json]) -> Thing | None:
-    fields = dict(_fields({"name": row} if isinstance(row, str) else row if isinstance(row, dict) else {}))
+    fields = dict(_fields(_flat(row, source)))
     own = {key: value for key, value in fields.items() if _is_own(key, source)}
     texts = {key: "/".join(value) if isinstance(value, list) else str(value) for key, value in own.items()}
     ranked = sorted(texts, key=lambda key: (NAMING.isdisjoint(nouns(key)), id_kind(texts[key]) is not None))
@@ -53,6 +54,16 @@ def thing_of(source: Source, row: Json, scope: dict[str, Json]) -> Thing | None:
     ids = {f"{' '.join(source.kind)}.{key}": value for key, value in own.items()}
     others = {scope_key(key): value for key, value in fields.items() if key not in own}
     return Thing(names, frozenset(kinds), ids, scope | others) if ids else None
+
+
+def _flat(row: Json, source: Source) -> dict[str, Json]:
+    """A row with the fields of the objects that only group its own, as `attributes` or `info` do."""
+    if not isinstance(row, dict):
+        return {"name": row} if isinstance(row, str) else {}
+    groups = (key for key in row if key in _GROUPS or nouns(key) == source.kind[-1:])
+    return {
+        name: v for key in groups if isinstance(row[key], dict) for name, v in _flat(row[key], source).items()
+    } | row
 
 
 def _fields(row: dict[str, Json]) -> Iterator[tuple[str, Json]]:

@@ -1,5 +1,6 @@
 """Making plans: putting a task's names, choices and sought words into the inputs of one route."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -97,6 +98,7 @@ class Binder:
             plan = plan.giving(each, value, mention.terms)
         is_of_kind = not thing.kinds.isdisjoint(self._source.kinds if self._source.is_item else self._source.kind[-1:])
         is_own = not thing.is_label and (thing.route == route.id or is_of_kind or self._is_last(fitting[0]))
+        is_own &= self._source.is_item or thing.is_in_query or not self._source.is_page
         cost = plan.cost + mention.cost + costs.LABEL * thing.is_label
         if _names_a_collection(mention.terms, values[fitting[0]]) and fitting[0].in_path:
             label = Thing((mention.terms[0].text,), frozenset(), thing.ids, thing.scope, thing.route, is_label=True)
@@ -169,6 +171,9 @@ class Binder:
         searches = [each for each in self._inputs if each.use == "search" and each.name not in plan.inputs]
         for each in sorted(searches, key=lambda each: not each.values)[:1] if sought and self._source.may_list else ():
             text = " ".join(term.text for term in sought)
+            if each.pattern and not re.fullmatch(r"[\w .-]+", text):
+                continue  # It would have to be escaped, in a language that is not known.
+            text = text.join(each.pattern) if each.pattern else text
             # A name that the search finds has yet to be found in the rows, where it may mean something else.
             yield plan.giving(each, text, sought if sought[0].sought else (), 0 if sought[0].sought else costs.LABEL)
 
@@ -229,7 +234,7 @@ def _names_a_collection(terms: Sequence[Term], id_: Json) -> bool:
 
 
 def _form(text: str) -> str | None:
-    return kind if (kind := id_kind(text)) in ("number", "uuid") else None
+    return kind if (kind := id_kind(text)) in ("number", "uuid", "hash") else None
 
 
 def _unseen_input(key: str) -> Input:

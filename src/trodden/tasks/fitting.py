@@ -12,7 +12,7 @@ from trodden.tasks.mentions import Mention
 from trodden.tasks.plans import Plan
 from trodden.tasks.question import Question, Term
 
-_FORMS = word_set("list overview page screen section tab table view")
+_FORMS = word_set("list overview page profile screen section tab table view")
 _QUALIFIERS = word_set("active current favorite favourite last latest my new next open top")
 
 
@@ -75,8 +75,9 @@ def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Pla
     unasked = [
         w for w in {*source.kind[:-1], *kind_of(source.route)} - kinds - of_things - PLUMBING if not is_among(w, said)
     ]
-    if any(word in _QUALIFIERS or is_participle(word) for word in unasked):
-        return None  # `/orders/archived` has orders, but not those that "orders" means.
+    finds_one = source.is_list and head and not head.is_plural and any(term.is_name for term in left)
+    if not finds_one and any(word in _QUALIFIERS or is_participle(word) for word in unasked):
+        far += costs.ONLY_TO_OFFER  # `/orders/archived` has orders, but not those that "orders" means.
     cost = plan.cost + far + costs.WORD_LEFT * len(left) + costs.UNASKED_WORD * len(unasked) - 0.05 * source.is_count
     has_rows = source.is_list or (source.is_page and bool(source.size))
     if any(term.is_name or term.sought for term in left) and not (has_rows or plan.is_own):
@@ -95,13 +96,18 @@ def _deed(plain: Sequence[Term], source: Source) -> Term | None:
 
 def _is_a_form(term: Term, question: Question, plan: Plan) -> bool:
     follows = any((each.at + 1, each.phrase) == (term.at, term.phrase) for each in question.terms)
-    return follows and term.text in _FORMS and not term.negated and term.word not in plan.source.kinds
+    is_of_a_thing = plan.is_own and any(each.at == term.at + 1 and each.lead == "of" for each in question.terms)
+    return (
+        (follows or is_of_a_thing) and term.text in _FORMS and not term.negated and term.word not in plan.source.kinds
+    )
 
 
 def _holds(question: Question, source: Source, head: Term, subject: Term | None, mentions: Sequence[Mention]) -> bool:
     """Whether the head is a field of this kind: "the prices of products", "the phone of Ann", or "my phone"."""
     is_mine = re.search(r"(?i)\bmy\b", question.text) and is_among("me", source.kinds)
     is_of_kind = subject is not None and subject.lead == "of" and is_among(subject.word, source.kinds)
+    if subject and subject.word in source.kind and not is_of_kind:
+        return False  # What a model's version says is not said of the model.
     named = (thing for each in mentions if each.terms[0].at > head.at for thing in each.things)
     known = {term for each in mentions for term in each.terms}
     is_unknown = any(term.is_name and term not in known for term in question.terms)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from trodden.content.names import singular
 from trodden.content.terms import stem
 from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, leaves, values_at
@@ -75,7 +76,8 @@ def _judge_one(question: Question, plan: Plan, data: Json) -> list[Term]:
         raise Unanswered("the answer has no such thing")
     if plan.head and plan.head.is_plural and not (plan.asked or source.is_count or _is_one_object(plan, plan.head)):
         raise Unanswered("the answer is no list")
-    keys = {nouns(key): value for key, value in _members(thing) if value is not None or not source.is_page}
+    members = [(key, value) for key, value in _members(thing) if value is not None or not source.is_page]
+    keys = {nouns(key) for key, _ in members}
     # What one row of a list says is not said of the whole.
     has_parts = plan.is_own and not source.is_page
     own = (leaf for path, leaf in leaves(thing) if leaf is not None and (has_parts or EACH_ITEM not in path))
@@ -84,12 +86,12 @@ def _judge_one(question: Question, plan: Plan, data: Json) -> list[Term]:
     is_prose = plan.is_own and isinstance(thing, dict) and not thing.keys().isdisjoint(("text", "markdown"))
 
     def is_a_field(term: Term) -> bool:
-        if term.is_plural:  # `max_active_runs` is not a thing's runs.
-            return any(key == term.words or (key[-1:] == term.words and isinstance(v, list)) for key, v in keys.items())
+        if term.is_plural:
+            return any(_has_several(term, key, value, on_a_page=source.is_page) for key, value in members)
         return any(is_among(term.word, key) or any(is_form_of(term.word, each) for each in key) for key in keys)
 
     def is_told(term: Term) -> bool:
-        is_value = any(says(term.words, each) for each in values)
+        is_value = not (term.is_plural and source.is_page) and any(says(term.words, each) for each in values)
         in_text = (plan.is_own or source.is_page) and text.issuperset(map(stem, term.words))
         return is_value or (in_text and (term.is_name or term.sought or (is_prose and not term.is_plural)))
 
@@ -103,6 +105,14 @@ def _judge_one(question: Question, plan: Plan, data: Json) -> list[Term]:
         if not text.issuperset(map(stem, term.words)) and not any(each.in_path for each, _ in plan.applied):
             raise Unanswered(f"the answer is not about {term.text!r}")
     return unused
+
+
+def _has_several(plural: Term, key: str, value: Json, *, on_a_page: bool) -> bool:
+    """Whether a field holds those things. `max_active_runs` is not a thing's runs, and nor is a page's "3 runs"."""
+    if isinstance(value, list):
+        return nouns(key)[-1:] == plural.words
+    is_a_counter = as_text(value)[:1].isdecimal() and len(as_text(value).split()) <= 2
+    return nouns(key) == plural.words and not (on_a_page and (is_a_counter or singular(key) == key))
 
 
 def _is_one_object(plan: Plan, head: Term) -> bool:
