@@ -10,6 +10,7 @@ from trodden.content.names import names_an_id
 from trodden.content.spelling import id_kind
 from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import Json
+from trodden.lookup.collections import collections_of
 from trodden.lookup.inputs import Call, Input, inputs_of, scope_key
 from trodden.lookup.links import (
     Link,
@@ -41,8 +42,16 @@ class SiteIndex:
             each for each in offered if each.role == "read" or each.seen or each.provenance in ("form", "registry")
         ]
         calls = {route.id: _calls(site, route) for route in routes}
-        self.sources = [each for route in routes for each in sources_of(route, [c.answer for c in calls[route.id]])]
-        self.inputs = {route.id: inputs_of(route, site.recipes[route.id], calls[route.id]) for route in routes}
+        self.collections = {each.route.id: each for route in routes for each in collections_of(route, calls[route.id])}
+        for id_, each in self.collections.items():
+            routes.append(each.route)
+            calls[id_] = each.calls
+        self.sources = [each for route in routes for each in self._sources_of(route, calls[route.id])]
+        self.inputs: dict[str, list[Input]] = {}
+        for route in routes:
+            shared, fixed = self.as_called(route, {})
+            inputs = inputs_of(route, site.recipes[shared.id], calls[route.id])
+            self.inputs[route.id] = [each for each in inputs if each.name not in fixed]
         self.linkable = sorted((each for each in routes if each.only_reads and each.method == "GET"), key=_vagueness)
         self._named: dict[Words, tuple[Thing, ...]] = {}
         self._pages = {source.route.id: source for source in self.sources if source.is_page}
@@ -62,6 +71,14 @@ class SiteIndex:
         self.add(things)
         self._tie_inputs(things)
         self.kinds = {kind for source in self.sources for kind in source.kinds}
+
+    def as_called(self, route: Route, inputs: Mapping[str, Json]) -> tuple[Route, dict[str, Json]]:
+        """The site's own route and its inputs, for a route that may be a collection's."""
+        collection = self.collections.get(route.id)
+        return (collection.shared, {**collection.inputs, **inputs}) if collection else (route, dict(inputs))
+
+    def id_called(self, route: str) -> str:
+        return self.collections[route].shared.id if route in self.collections else route
 
     def named(self, words: Words) -> tuple[Thing, ...]:
         """The things and labels that go by these words."""
@@ -101,6 +118,13 @@ class SiteIndex:
         sources = (source for source in self.sources if source.route.id == route.id)
         return [thing for source in sources for thing in things_in(source, data, about)]
 
+    def _sources_of(self, route: Route, calls: Sequence[Call]) -> list[Source]:
+        sources = sources_of(route, [call.answer for call in calls])
+        if collection := self.collections.get(route.id):
+            for source in (each for each in sources if each.kind == kind_of(route) or each.is_page):
+                source.kind = collection.kind
+        return sources
+
     def _unname_the_mount(self) -> None:
         """The folder that a whole application is served from, such as `/tracker`, is no kind of thing."""
         paths = [route.path.split("/")[1:3] for route in self._routes if route.seen]
@@ -111,7 +135,9 @@ class SiteIndex:
 
     def _name_by_their_subject(self) -> None:
         """Name search results after the rows that they are like. "Logins" may mean login events."""
-        for source in (each for each in self.sources if not each.kind and len(each.columns) > 1):
+        shared = {each.shared.id for each in self.collections.values()}
+        unnamed = (each for each in self.sources if not each.kind and each.route.id not in shared)
+        for source in (each for each in unnamed if len(each.columns) > 1):
             alike = (each for each in self.sources if each.kind and set(source.columns) <= set(each.columns))
             source.kind = next((each.kind for each in alike), ())
         kinds = {source.kind[-1:] for source in self.sources if source.route.seen}

@@ -44,7 +44,10 @@ def name_pages(pages: Mapping[str, Source], shown: Sequence[Shown], is_a_name: C
                 listed[page.route.id].update(label[-1:] if is_plural else ())
     _name_items(pages, shown, listed)
     for each in shown:
-        for route in (route for route in each.rows.titles if route.id in pages):
+        own = (
+            route for route in each.rows.others if route.id in pages and pages[route.id].kind == each.page.kind != ()
+        )
+        for route in (route for route in (*own, *each.rows.titles) if route.id in pages):
             each.page.row_routes |= dict.fromkeys(_row_kinds(each.page, pages[route.id], listed), route)
 
 

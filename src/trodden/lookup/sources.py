@@ -78,8 +78,8 @@ def sources_of(route: Route, answers: Sequence[Json]) -> list[Source]:
         return [_page(route, own, words)]
     sources = []
     for path, held in _places(schema, (), answers):
-        if any(re.search(rf"\b{re.escape(key)}\([^)]*\b(?:first|last|limit): *\d\b", route.document) for key in path):
-            continue  # The operation asks for a few of them, whatever its inputs are.
+        if any(is_cut_short(route, key) for key in path):
+            continue
         found = [[*values_at(answer, path)] for answer in answers]
         rows = [row for each in found for row in each if isinstance(row, dict)]
         keys = [key for key in path if key not in WILDCARDS]
@@ -96,6 +96,11 @@ def sources_of(route: Route, answers: Sequence[Json]) -> list[Source]:
     if schema.properties and not (route.operation or is_said):
         sources.append(Source(route, (), own, words=words, columns=tuple(schema.properties)))  # A cart, with its lines.
     return sources
+
+
+def is_cut_short(route: Route, key: str) -> bool:
+    """Whether a GraphQL operation asks for only a few of that field's items, whatever its inputs are."""
+    return re.search(rf"\b{re.escape(key)}\([^)]*\b(?:first|last|limit): *\d\b", route.document) is not None
 
 
 def is_item(route: Route) -> bool:

@@ -1,7 +1,9 @@
 """Making plans: putting a task's names, choices and sought words into the inputs of one route."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -83,7 +85,7 @@ class Binder:
             fitting = [min(fitting, key=lambda each: (not each.in_path, not each.always, len({*each.words} - said)))]
         else:
             return None
-        values = {each: next(thing.ids[key] for key in each.takes if key in thing.ids) for each in fitting}
+        values = {each: _id_for(each, thing) for each in fitting}
         is_bare = mention.terms[0].text.isdecimal() or thing.is_in_query
         outer = (each for each in self._inputs if each.always and (each.use == "thing" or each.is_a_place))
         for each in (each for each in outer if each not in values):
@@ -226,6 +228,15 @@ class Binder:
         if self._spans(each):
             return is_hinted or bool({"/", "."} & set(term.text))
         return is_alike and (" " not in term.text or any(" " in value for value in sent))
+
+
+def _id_for(each: Input, thing: Thing) -> Json:
+    """A row may spell as JSON text the list that an input takes."""
+    id_ = next(thing.ids[key] for key in each.takes if key in thing.ids)
+    if isinstance(id_, str) and id_.startswith("[") and any(isinstance(value, list) for value in each.recorded):
+        with suppress(ValueError):
+            return json.loads(id_)
+    return id_
 
 
 def _names_a_collection(terms: Sequence[Term], id_: Json) -> bool:

@@ -8,6 +8,7 @@ from trodden.content.terms import stem
 from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, leaves, values_at
 from trodden.lookup.links import Link, target_of
+from trodden.lookup.sources import Source, is_cut_short
 from trodden.lookup.words import is_among, is_form_of, nouns, says
 from trodden.model.words import split_words
 from trodden.tasks.mentions import Mention
@@ -87,7 +88,7 @@ def _judge_one(question: Question, plan: Plan, data: Json) -> list[Term]:
 
     def is_a_field(term: Term) -> bool:
         if term.is_plural:
-            return any(_has_several(term, key, value, on_a_page=source.is_page) for key, value in members)
+            return any(_has_several(source, term, key, value) for key, value in members)
         return any(is_among(term.word, key) or any(is_form_of(term.word, each) for each in key) for key in keys)
 
     def is_told(term: Term) -> bool:
@@ -107,12 +108,12 @@ def _judge_one(question: Question, plan: Plan, data: Json) -> list[Term]:
     return unused
 
 
-def _has_several(plural: Term, key: str, value: Json, *, on_a_page: bool) -> bool:
+def _has_several(source: Source, plural: Term, key: str, value: Json) -> bool:
     """Whether a field holds those things. `max_active_runs` is not a thing's runs, and nor is a page's "3 runs"."""
     if isinstance(value, list):
-        return nouns(key)[-1:] == plural.words
+        return nouns(key)[-1:] == plural.words and not is_cut_short(source.route, key)
     is_a_counter = as_text(value)[:1].isdecimal() and len(as_text(value).split()) <= 2
-    return nouns(key) == plural.words and not (on_a_page and (is_a_counter or singular(key) == key))
+    return nouns(key) == plural.words and not (source.is_page and (is_a_counter or singular(key) == key))
 
 
 def _is_one_object(plan: Plan, head: Term) -> bool:

@@ -16,9 +16,11 @@ from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import Json
 from trodden.lookup.index import SiteIndex
 from trodden.lookup.inputs import scope_key
+from trodden.lookup.sources import Source
 from trodden.lookup.things import Thing, thing_of
 from trodden.model.errors import BadInput
 from trodden.model.route import Route
+from trodden.model.words import split_words
 from trodden.ranking.routes import rank_routes
 from trodden.replay.call import Call
 from trodden.replay.execute import execute
@@ -98,7 +100,7 @@ class Planner:
             self._reasons[str(why)] = None
             return (self._propose() if wish == "either" else None) or self._decline()
         things = (each for each in plan.things if INNER not in each.names and not each.is_label)
-        self.hint = Hint(plan.source.route.id, tuple(things))
+        self.hint = Hint(self._index.id_called(plan.source.route.id), tuple(things))
         if result.pages and not call.options.all_pages:
             result = replace(result, status="succeeded", error=None)  # The caller did not ask for all of the list.
         narrowed = (f"Only {each.name}={as_text(plan.inputs[each.name])} was looked in." for each in plan.assumed)
@@ -107,8 +109,9 @@ class Planner:
         return self._with_plan(result, plan, flags)
 
     def _with_plan(self, result: Result, plan: Plan, flags: Sequence[str] = ()) -> Result:
-        command = command_for(plan.source.route, plan.inputs, flags)
-        return replace(result, inputs=plan.inputs, command=command, requests=max(self._requests, result.requests))
+        route, inputs = self._index.as_called(plan.source.route, plan.inputs)
+        command = command_for(route, inputs, flags)
+        return replace(result, inputs=inputs, command=command, requests=max(self._requests, result.requests))
 
     def _propose(self) -> Result | None:
         """Fill the inputs of the write that fits, and ask for approval. Nothing that changes the site is sent."""
@@ -125,7 +128,10 @@ class Planner:
 
     def _decline(self) -> Result:
         plans = self._plans(self._parse(self._call.task), self._call.inputs, dearest=2 * ONLY_TO_OFFER)
-        calls = [(each.source.route, each.inputs, each.missing) for each in self._worth_offering(plans)]
+        calls = [
+            (*self._index.as_called(each.source.route, each.inputs), each.missing)
+            for each in self._worth_offering(plans)
+        ]
         if len(calls) < MAX_OFFERS:
             known = {route.id for route, *_ in calls}
             calls += [(route, {}, ()) for route in self._ranked() if route.id not in known]
@@ -146,7 +152,8 @@ class Planner:
         options = self._call.options
         if pages and not options.all_pages:
             options = dataclasses.replace(options, all_pages=True, max_pages=pages)
-        return execute(self._workspace, Located(self._site, plan.source.route), plan.inputs, options)
+        route, inputs = self._index.as_called(plan.source.route, plan.inputs)
+        return execute(self._workspace, Located(self._site, route), inputs, options)
 
     def _worth_offering(self, plans: Sequence[Plan]) -> list[Plan]:
         """The best for each route, or for each of the things that share a name. None that the site has refused."""
@@ -273,7 +280,7 @@ class Planner:
         if self._hint is None or self._fetched or not self._is_usable(self._hint.route):
             return []
         mentions = mentions_in(question, self._index)
-        sources = (each for each in self._index.sources if each.route.id == self._hint.route and each.route.only_reads)
+        sources = (each for each in self._index.sources if self._is_remembered(each) and each.route.only_reads)
         plans = (plan for source in sources for plan in self._drafter.plans_of(source, question, mentions, given))
         return sorted((each for each in plans if each.cost <= ONLY_TO_OFFER and not each.missing), key=_cost)
 
@@ -292,11 +299,14 @@ class Planner:
             key=_cost,
         )
         usable = {id_ for id_ in {each.source.route.id for each in plans} if self._is_usable(id_)}
-        known = next((each for each in plans if self._hint and each.source.route.id == self._hint.route), None)
+        known = next((each for each in plans if self._is_remembered(each.source)), None)
         return sorted((each for each in plans if each.source.route.id in usable), key=lambda each: each is not known)
 
+    def _is_remembered(self, source: Source) -> bool:
+        return self._hint is not None and self._index.id_called(source.route.id) == self._hint.route
+
     def _is_usable(self, route: str) -> bool:
-        return route_stats.of_route(self._workspace, self._site.map.site, route).usable
+        return route_stats.of_route(self._workspace, self._site.map.site, self._index.id_called(route)).usable
 
 
 class _Stopped(Exception):
@@ -309,7 +319,7 @@ class _Stopped(Exception):
 def _check_it_is_the_only_one(plan: Plan, others: Sequence[Plan]) -> None:
     """Raises Unanswered if the words fit another thing of the same name, or another kind of thing, as well."""
     for other in (each for each in others if abs(each.cost - plan.cost) <= _TIED):
-        named = [{each.name: p.inputs[each.name] for each, _ in p.applied} for p in (plan, other)]
+        named = [{each.name: split_words(as_text(p.inputs[each.name])) for each, _ in p.applied} for p in (plan, other)]
         if other.source is plan.source and named[0] != named[1] and named[0].keys() == named[1].keys():
             raise Unanswered("several things go by that name")
         kinds = plan.source.kind, other.source.kind
