@@ -73,3 +73,11 @@ def test_a_link_to_my_things_does_not_answer_for_all_of_them(site, ask):
         <main><h1>Boats</h1><table><tr><th>Name</th><th>Weight</th></tr>{rows}</table></main>"""
     serve(site, ("/boats", html), ("/boats?owner=7", html))
     assert (ask("list the boats").inputs.get("owner"), ask("list my boats").inputs.get("owner")) == (None, "7")
+
+
+def test_an_input_that_says_which_kind_to_list_takes_the_kind_that_is_asked_for(site, ask):
+    ferries = [{"id": 7103, "name": "Isle of Mull", "type": "ferry"}, {"id": 7104, "name": "Lewis", "type": "ferry"}]
+    boats = [each | {"type": "boat"} for each in BOATS]
+    serve(site, ("/api/fleet?type=boat", boats), ("/api/fleet?type=ferry", ferries))
+    assert ask("list the ferries").data == ferries
+    assert site.requests[-1].query == {"type": "ferry"}

@@ -153,8 +153,10 @@ class Binder:
 
     def _with_choices(self, plan: Plan) -> Plan:
         """The "open" of "open orders", where an input was seen to take that word, or is a switch of that name."""
-        for term in (each for each in plan.left if not each.sought and not self._is_route_word(each)):
+        for term in (each for each in plan.left if not each.sought):
             free = [each for each in self._inputs if each.use == "choice" and each.name not in plan.inputs]
+            if self._is_route_word(term):  # Only an input that says which kind to list takes the kind's own word.
+                free = [each for each in free if each.always and "type" in each.words]
             for each in sorted(free, key=lambda each: len(set(each.words) - set(self._source.kind))):
                 if isinstance(each.values[0], bool):
                     value = not term.negated if term.words == tuple(w for w in nouns(each.key) if w != "only") else None
