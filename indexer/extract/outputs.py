@@ -132,7 +132,8 @@ def _identifies(path: JsonPath, values: Sequence[Json], row: Schema, producer_su
     list_path, field_path = path[: lists[-1]], [step for step in path[lists[-1] :] if step not in WILDCARDS]
     if not field_path or not names_an_id(field_path[-1]):
         return False
-    said = subject_words(field_path)
+    is_qualified = all(str(value).count("/") == 1 for value in values)  # As a `full_name` of `ann/notes` is.
+    said = [word for word in subject_words(field_path) if not (is_qualified and word == "full")]
     listed = subject_words([last_key(list_path)]) or subject_words([producer_subject])
     all_differ = len(set(values)) == len(values) > 1
     if len(field_path) == 2 and all_differ and not any(map(names_an_id, row.properties)):

@@ -65,7 +65,7 @@ class Lookup:
         """Look the names up. Raises InputRequired for what the caller has yet to give."""
         for slot in sorted(self._names, key=self._order):
             self._look_up(slot, self._names.pop(slot))
-        while missing := sorted((draft := bind(self._recipe, self.given)).missing, key=self._order):
+        while missing := self._missing(draft := bind(self._recipe, self.given)):
             offers = (_distinct(objects, missing[0]) for objects in self._lists(missing[0], max_pages=1))
             objects = next(filter(None, offers), [])
             if len(objects) != 1 or self._route.role != "read":  # A read takes the only object that there is.
@@ -84,6 +84,17 @@ class Lookup:
                 if exact and exact[0].values[slot] != before[slot]:
                     self._adopt(slot, exact[0])
         return self.given != before
+
+    def _missing(self, draft: Draft) -> list[JsonPath]:
+        """The inputs to ask for. The `notes` of a recorded `ann/notes` is not assumed for another owner."""
+
+        def is_piece(each: Input, piece: int) -> bool:
+            return any(producer.piece == piece for producer in each.lists)
+
+        owners = (each for each in self._recipe.inputs if is_piece(each, 1))
+        is_anothers = any(self.given.get(each.slot, each.value) != each.value for each in owners)
+        stale = (each.slot for each in draft.open_inputs("recorded") if is_anothers and is_piece(each, 2))
+        return sorted((*draft.missing, *stale), key=self._order)
 
     def _checked(self, wanted: Input, value: Json) -> Json:
         """The value in the input's type, or else as text if the input used to take that."""
