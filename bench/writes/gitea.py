@@ -46,9 +46,9 @@ def _state(api: httpx2.Client) -> State:
     def rows(path: str) -> Iterator[Json]:
         yield from api.get(path, params={"state": "all", "limit": 50}).raise_for_status().json()
 
-    repo, kept = "/repos/{owner}/{repository}".format_map(CRANE), ("body", "state", "labels", "milestone", "assignees")
+    repo = "/repos/{owner}/{repository}".format_map(CRANE)
     return {
-        **{f"issue {each['title']}": {key: each[key] for key in kept} for each in rows(f"{repo}/issues")},
+        **{f"issue {each['title']}": _fields_of(each) for each in rows(f"{repo}/issues")},
         **{
             f"comment {each['body']}": {"issue": each["issue_url"].rpartition("/")[2]}
             for each in rows(f"{repo}/issues/comments")
@@ -57,3 +57,9 @@ def _state(api: httpx2.Client) -> State:
         **{f"star {each['full_name']}": {} for each in rows("/user/starred")},
         **{f"token {each['name']}": {"scopes": each["scopes"]} for each in rows("/users/marisol/tokens")},
     }
+
+
+def _fields_of(issue: Json) -> dict[str, Json]:
+    """Assignees are compared by login, since the API embeds each one's whole profile, with a count of their stars."""
+    assignees = issue["assignees"] and [each["login"] for each in issue["assignees"]]
+    return {key: issue[key] for key in ("body", "state", "labels", "milestone")} | {"assignees": assignees}
