@@ -3,6 +3,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 from testbed.cli import COMMAND
+from tests.support import learning
 from tests.support.scripted_site import Reply, param
 from trodden.auth.logins import list_logins, remove_login, save_login
 from trodden.demo.shop.data import PASSWORD, USERNAME
@@ -78,6 +79,24 @@ def test_saved_logins(call, learned_shop, workspace):
     )
     assert (replaced, list_logins(workspace)) == (True, [login])
     assert call("GET /api/cart").ok
+
+
+def test_an_odd_answer_sends_the_password_only_if_the_site_asks_for_it(site):
+    form = "<form method=post><input name=user><input type=password name=password></form>"
+    boats, sid = [{"id": 1, "name": "Auk"}, {"id": 2, "name": "Brant"}], "sid=c2Vzc2lvbi0x9f3a"
+    signs_in = {"location": "/boats", "set-cookie": sid}
+    route = site.learn(
+        learning.call("GET /login", form, media_type="text/html"),
+        learning.call("POST /login", body="user=ann&password=open-sesame-7", status=302, answers_with=signs_in),
+        learning.call("GET /boats", boats, headers={"cookie": sid}),
+    )["GET /boats"]
+    site.replies["/boats"] = site.replies["/login"] = odd = "<h1>Harbour</h1><p>Good morning.</p>"
+    assert not site.run(route).ok and not site.sent("POST")
+
+    again = Reply(b"", 302, signs_in | {"set-cookie": "sid=new"})
+    site.replies["/login"] = lambda request: again if request.method == "POST" else Reply(form)
+    site.replies["/boats"] = lambda request: Reply(boats if "sid=new" in request.headers["cookie"] else odd)
+    assert site.run(route).data == boats
 
 
 def test_a_saved_login_serves_as_basic_credentials(site, workspace):

@@ -68,7 +68,11 @@ class Session:
             if _code(reply) in _MAYBE_STALE and not signs_in_first and self._refresh(draft, _code(reply)):
                 reply = self._send(draft)
             for _ in range(_SIGN_IN_ROUNDS):
-                if not self._may_be_signed_out(reply) or not self.renew(draft.recipe):
+                if not self._may_be_signed_out(reply):
+                    break
+                if _code(reply) != "login_required":
+                    self._rule_out_needless_logins(draft.recipe)
+                if not self.renew(draft.recipe):
                     break
                 self._fetch_inputs(draft, secrets_too=True)
                 reply = self._send(draft)
@@ -327,6 +331,15 @@ class Session:
         """Whether the answer may be what a stranger gets: a refusal, or a 200 that is unlike the successes."""
         is_unlike = _code(reply) in _TURNED_DOWN | {"redirected"} and reply.response.status < 400
         return _code(reply) in _TURNED_AWAY or (is_unlike and not self._logins_tried and not self._is_signing_in)
+
+    def _rule_out_needless_logins(self, recipe: Recipe) -> None:
+        """A login's page that asks for no password shows that the session is good. To sign in then may end it."""
+        for login in (each for each in self._untried_logins(recipe) if each.forms and each.secrets("password")):
+            form = self.recipes.get(login.forms[0].route)
+            if form and form.role == "read" and not (draft := bind(form, {})).missing:
+                reply = self.follow(self.request(draft))
+                if reply.response.status == 200 and reply.page and not reply.page.asks_for_password:
+                    self._logins_tried.add(login.id)
 
     def _untried_logins(self, recipe: Recipe) -> list[Recipe]:
         logins = (self.recipes[each] for each in recipe.logins if each in self.recipes)
