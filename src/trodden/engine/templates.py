@@ -29,8 +29,7 @@ def anonymous(template: str) -> str:
 
 def match(template: str, path: str) -> dict[str, str] | None:
     """The parameters' decoded values, if the URL path fits the template. A trailing slash makes no difference."""
-    canonical = "/".join(encode_segment(unquote(segment)) for segment in path.split("/"))
-    found = _pattern(template).fullmatch(canonical)
+    found = _pattern(template).fullmatch(_canonical_path(path))
     return dict(zip(parameter_names(template), _decoded(template, found), strict=True)) if found else None
 
 
@@ -38,6 +37,11 @@ def part_values(frame: str, segment: str) -> list[str]:
     """The values in a decoded segment that fits a one-segment template, such as `Kilns({})`."""
     found = _pattern(frame).fullmatch(encode_segment(segment))
     return _decoded(frame, found) if found else []
+
+
+@lru_cache(maxsize=16)  # One path is usually tried on many templates in a row.
+def _canonical_path(path: str) -> str:
+    return "/".join(encode_segment(unquote(segment)) for segment in path.split("/"))
 
 
 def _decoded(template: str, found: re.Match[str]) -> list[str]:

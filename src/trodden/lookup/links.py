@@ -41,6 +41,34 @@ class Target(NamedTuple):
     """The values of a field that is repeated are on a line each."""
 
 
+class Router:
+    """Finds the route that a link is a call of. Each URL is matched once, since every page repeats the menus."""
+
+    def __init__(self, routes: Sequence[Route]) -> None:
+        self.routes = routes
+        self._by_url: dict[str, Target | None] = {}
+
+    def target_of(self, link: Link) -> Target | None:
+        if link.url not in self._by_url:
+            self._by_url[link.url] = self._first_that_fits(link)
+        target = self._by_url[link.url]
+        return target and target._replace(link=link)
+
+    def _first_that_fits(self, link: Link) -> Target | None:
+        try:
+            url, origin = urlsplit(link.url), origin_of(link.url)
+        except ValueError:
+            return None
+        query = {name: "\n".join(values) for name, values in parse_qs(url.query).items()}
+        for route in self.routes:
+            if route.origin != origin or (path := match(route.path, url.path)) is None:
+                continue
+            selectors = {each.slot.name: each.value for each in route.selectors}
+            if selectors.items() <= query.items() and bool(selectors) == bool(route.operation):
+                return Target(link, route, path, {name: each for name, each in query.items() if name not in selectors})
+        return None
+
+
 class RowLinks(NamedTuple):
     """Where the rows of a page's main list lead."""
 
@@ -51,14 +79,14 @@ class RowLinks(NamedTuple):
     """Those to which each row has a link of its own, such as "View"."""
 
 
-def targets_of(links: Sequence[Link], routes: Sequence[Route]) -> list[Target]:
-    """The links that lead to these reads. One that carries a token, or that each row repeats, may be an action."""
+def targets_of(links: Sequence[Link], router: Router) -> list[Target]:
+    """The links that lead to the router's reads. One with a token, or that each row repeats, may be an action."""
     urls = defaultdict(set)
     for link in links:
         urls[link.listing, link.text].add(link.url)
     targets = []
     for link in links:
-        target = target_of(link, routes)
+        target = router.target_of(link)
         if target is None or (link.listing and len(urls[link.listing, link.text]) > 1 and not _is_title(link.text)):
             continue
         unknown = target.query.keys() - {param.name for param in target.route.params}
@@ -76,32 +104,17 @@ def is_harmless(link: Link, unknown: set[str] | None = None) -> bool:
     return CHANGING.isdisjoint(said) and not any(map(secret_kind, query))
 
 
-def target_of(link: Link, routes: Sequence[Route]) -> Target | None:
-    """The first of the routes that the link is a call of."""
-    try:
-        url, origin = urlsplit(link.url), origin_of(link.url)
-    except ValueError:
-        return None
-    query = {name: "\n".join(values) for name, values in parse_qs(url.query).items()}
-    for route in routes:
-        path = match(route.path, url.path) if route.origin == origin else None
-        selectors = {each.slot.name: each.value for each in route.selectors}
-        if path is not None and selectors.items() <= query.items() and bool(selectors) == bool(route.operation):
-            return Target(link, route, path, {name: value for name, value in query.items() if name not in selectors})
-    return None
-
-
-def row_links(page: Route, links: Sequence[Link], routes: Sequence[Route]) -> RowLinks:
+def row_links(page: Route, links: Sequence[Link], router: Router) -> RowLinks:
     columns: dict[tuple[str, str], list[Link]] = defaultdict(list)
     for link in (each for each in links if each.listing and not each.navigation):
-        target = target_of(link, routes)
+        target = router.target_of(link)
         if target is None:
             columns[link.listing, re.sub(r"\d+|(?<==)[^&]*", "", link.url)].append(link)
         elif is_item(target.route) or not (target.route is page or _is_a_list(target.route)):
             columns[link.listing, target.route.id].append(link)
     sizes = {key: len({link.url for link in column}) for key, column in columns.items()}
     (main, _), size = max(sizes.items(), key=lambda pair: pair[1], default=(("", ""), 0))
-    by_id = {each.id: each for each in routes if each is not page}
+    by_id = {each.id: each for each in router.routes if each is not page}
     full = [
         (by_id[id_], len({link.text for link in column}) >= _NEARLY_ALL * size)
         for (listing, id_), column in columns.items()

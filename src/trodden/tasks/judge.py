@@ -7,7 +7,7 @@ from trodden.content.names import singular
 from trodden.content.terms import stem
 from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, leaves, values_at
-from trodden.lookup.links import Link, target_of
+from trodden.lookup.links import Link, Router
 from trodden.lookup.sources import Source, is_cut_short
 from trodden.lookup.words import is_among, is_form_of, nouns, says
 from trodden.model.words import split_words
@@ -64,7 +64,7 @@ def _holds(plan: Plan, head: Term, name: str, rows: Json) -> bool:
     """Whether a list within a page is named for that kind of thing, or leads to such things."""
     routes = [route for kind, route in plan.source.row_routes.items() if is_among(head.word, [kind])]
     urls = (row.get("url") or "" for row in rows or ())
-    return is_among(head.word, nouns(name)) or any(target_of(Link("", url), routes) for url in urls)
+    return is_among(head.word, nouns(name)) or any(Router(routes).target_of(Link("", url)) for url in urls)
 
 
 def _judge_one(question: Question, plan: Plan, data: Json) -> list[Term]:
