@@ -1,6 +1,8 @@
 import pytest
 
 from tests.support.sharing import route, site_map
+from trodden.model.route import Param
+from trodden.ranking import RouteIndex, read_intent
 from trodden.ranking.routes import rank_routes
 from trodden.store.sites import save_site
 
@@ -41,3 +43,53 @@ def test_without_a_url_every_site_is_searched_and_nonsense_fits_none(workspace):
         save_site(workspace, site_map(route(f"GET /api/{things}", [{"at": ""}], site=site)))
     assert rank_routes(workspace, "list departures").matches[0].route.site == "rail.test"
     assert rank_routes(workspace, "sourdough recipes").fit == "none"
+
+
+def names_for(intent, *routes):
+    return [match.route.name for match in RouteIndex(site_map(*routes).routes).rank(read_intent(intent))]
+
+
+@pytest.mark.parametrize(
+    ("intent", "writes"),
+    [
+        ("escalate this ticket", {"/tickets/{id}/escalate"}),
+        ("please snooze the ticket", {"/tickets/{id}/state"}),
+        ("explain this ticket", set()),
+        ("check the ticket", set()),
+        ("snooze times of tickets", set()),
+        ("tickets the team has", set()),
+    ],
+)
+def test_a_sites_own_verb_asks_for_the_write_that_has_it(intent, writes):
+    inputs = [Param(place="body", name=name) for name in ("snooze", "check")]
+    site = site_map(
+        route("GET /tickets/{id}", {"id": 1}),
+        route("POST /tickets/{id}/escalate"),
+        route("POST /tickets/{id}/state", params=inputs),
+    )
+    matches = RouteIndex(site.routes).rank(read_intent(intent))
+    assert {match.route.path for match in matches if match.route.role == "write"} == writes
+
+
+def test_a_route_is_found_by_a_name_that_it_was_called_with():
+    called = route("GET /a/{name}", {"id": 1}, examples=({"path": {"name": "night-crossing"}},))
+    assert len(names_for("the night crossing", called, route("GET /b/{name}", {"id": 1}))) == 1
+
+
+def test_a_list_that_takes_a_text_is_a_search():
+    ports = route("GET /ports", [{"id": 1}], params=[Param(place="query", name="q")])
+    assert names_for("find something", ports, route("GET /ships", [{"id": 1}])) == ["list_ports"]
+
+
+def test_a_wish_for_many_prefers_a_thing_with_rows_in_it():
+    count = route("GET /ships/{id}", {"name": "", "cabins": 3}, seen=4)
+    rows = route("GET /ferries/{id}", {"name": "", "cabins": [{"name": ""}]})
+    assert names_for("list the cabins", count, rows) == ["get_ferry", "get_ship"]
+
+
+@pytest.mark.parametrize(
+    ("intent", "wants_list"),
+    [("show this ship", False), ("in this port, which ships", True), ("crew on this ship", None)],
+)
+def test_a_place_does_not_say_how_many_things_are_wanted(intent, wants_list):
+    assert read_intent(intent).wants_list is wants_list

@@ -19,7 +19,7 @@ from trodden.model.words import word_set
 
 type Use = Literal["thing", "choice", "search", "time", "paging", "setting"]
 
-_SEARCHES = word_set("contain keyword like pattern q query search term")
+SEARCHES = word_set("contain keyword like pattern q query search term")
 _SETTINGS = word_set("""
     asc callback column desc dir direction expand field format include lang language layout limit locale mode operator
     order orderby ordering pagesize size sort timezone tz view
@@ -174,7 +174,7 @@ def _use(each: Input) -> Use:
         return "search"
     if own & _SETTINGS or each.sizes_a_list:
         return "setting"
-    if (own & _SEARCHES or each.key == "s") and not any(isinstance(v, bool) or id_kind(str(v)) for v in values):
+    if (own & SEARCHES or each.key == "s") and not any(isinstance(v, bool) or id_kind(str(v)) for v in values):
         return "search"
     if any(map(as_time, values)):
         return "time"

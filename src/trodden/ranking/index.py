@@ -12,8 +12,8 @@ from trodden.engine.templates import match
 from trodden.indexer.describe.answers import content_of
 from trodden.indexer.describe.phrases import phrase_for
 from trodden.model.route import Route
-from trodden.ranking.bm25 import Bm25
-from trodden.ranking.documents import FIELD_WEIGHTS, fields_of
+from trodden.ranking.bm25 import Bm25, Related
+from trodden.ranking.documents import FIELD_WEIGHTS, fields_of, holds_a_list
 
 type Fit = Literal["sure", "fits", "none"]
 
@@ -27,6 +27,7 @@ _NEVER_CALLED = 0.7
 _OFTEN_CALLED = 0.08
 _VERB_NOT_ASKED_FOR = 0.7
 _OTHER_SHAPE = 0.9
+_NO_ROWS = 0.9
 _PLAIN_READS = ("get", "list", "search")
 
 
@@ -38,6 +39,14 @@ class Match(NamedTuple):
     @property
     def fits(self) -> bool:
         return self.score >= FITS
+
+
+class Meaning(NamedTuple):
+    """What a model makes of an intent."""
+
+    similarities: Sequence[float]
+    """To each of an index's routes."""
+    related: Related
 
 
 def judge_fit(matches: Sequence[Match]) -> Fit:
@@ -52,6 +61,9 @@ def judge_fit(matches: Sequence[Match]) -> Fit:
 class _Traits(NamedTuple):
     name: set[str]
     is_list: bool
+    has_rows: bool
+    actions: set[str]
+    """Of a write, the words of its name and inputs, by which a person may ask for it."""
     special_verb: set[str]
     """Of a read that counts, checks or the like, instead of giving the things themselves."""
 
@@ -61,36 +73,34 @@ class RouteIndex:
         self.routes = [route for route in routes if route.live and not route.disabled and route.kind != "socket"]
         documents = [fields_of(route) for route in self.routes]
         self._words = Bm25(documents, FIELD_WEIGHTS)
-        self._traits = [_traits(route, fields["name"]) for route, fields in zip(self.routes, documents, strict=True)]
+        self._traits = [_traits(route, fields) for route, fields in zip(self.routes, documents, strict=True)]
 
-    def rank(
-        self, intent: Intent, url: str = "", *, similarities: Sequence[float] | None = None, limit: int = 10
-    ) -> list[Match]:
-        """Best first. `similarities` are a model's, between the intent and each of `routes`."""
-        relevance = self._by_words(intent)
-        if similarities is not None:
+    def rank(self, intent: Intent, url: str = "", *, meaning: Meaning | None = None, limit: int = 10) -> list[Match]:
+        """Best first."""
+        relevance = self._by_words(intent, meaning.related if meaning else {})
+        if meaning is not None:
             relevance = {
                 position: _MEANING_SHARE * max(alike, 0) + (1 - _MEANING_SHARE) * relevance.get(position, 0)
-                for position, alike in enumerate(similarities)
+                for position, alike in enumerate(meaning.similarities)
             }
         page = urlsplit(url).path.rstrip("/")  # A bare address only names the site.
         matches = (self._match(position, value, intent, page) for position, value in relevance.items())
         return best_of((each for each in matches if each.score > 0), limit)
 
-    def _by_words(self, intent: Intent) -> Mapping[int, float]:
+    def _by_words(self, intent: Intent, related: Related) -> Mapping[int, float]:
         """Of two routes that have all the words, the one whose name says nothing else is meant."""
         terms = [term for term in intent.terms if term not in intent.values or self._words.spellings(term)]
-        asked = {spelling for term in terms for spelling in self._words.spellings(term)}
+        asked = {spelling for term in terms for spelling in self._words.spellings(term, related)}
 
         def unasked(name: set[str]) -> float:
             return len(name - asked) / len(name) if name else 1
 
-        scores = self._words.scores(terms).items()
+        scores = self._words.scores(terms, related).items()
         return {at: score * (1 - _NAME_SHARE * unasked(self._traits[at].name)) for at, score in scores}
 
     def _match(self, position: int, relevance: float, intent: Intent, page: str) -> Match:
         route, traits = self.routes[position], self._traits[position]
-        score = relevance if _may_be_meant(route, intent, traits.name) else 0
+        score = relevance if _may_be_meant(route, intent, traits) else 0
         if route.role == "write" and intent.wish == "either":
             score *= _VERB_NOT_ASKED_FOR
         if route.seen:  # What a site's pages call again and again is what the site is for.
@@ -101,6 +111,8 @@ class RouteIndex:
             score *= _VERB_NOT_ASKED_FOR
         if route.role != "write" and intent.wants_list not in (None, traits.is_list):
             score *= _OTHER_SHAPE
+        if route.role != "write" and intent.wants_list and not traits.has_rows:
+            score *= _NO_ROWS
         if page and _belongs_to_page(route, page):
             score += score * (1 - score) / 3
         if route.role != "write" and intent.wish == "change":
@@ -112,17 +124,26 @@ def best_of(matches: Iterable[Match], limit: int) -> list[Match]:
     return heapq.nsmallest(limit, matches, key=lambda each: (-each.score, -each.route.seen, each.route.id))
 
 
-def _traits(route: Route, name: set[str]) -> _Traits:
+def _traits(route: Route, fields: Mapping[str, set[str]]) -> _Traits:
+    name = fields["name"]
     verb = phrase_for(route).verb
     is_special = route.role != "write" and verb not in _PLAIN_READS
     is_list = verb in ("list", "search") or (route.kind == "api" and content_of(route).is_list)
-    return _Traits(name, is_list, set(terms_of(verb) if is_special else ()))
+    return _Traits(
+        name=name,
+        is_list=is_list,
+        has_rows=is_list or holds_a_list(route),
+        actions=name | fields["parameters"] if route.role == "write" else set(),
+        special_verb=set(terms_of(verb) if is_special else ()),
+    )
 
 
-def _may_be_meant(route: Route, intent: Intent, name: set[str]) -> bool:
+def _may_be_meant(route: Route, intent: Intent, traits: _Traits) -> bool:
     if route.role != "write" or intent.wish == "change":
         return True
-    return intent.wish == "either" and not name.isdisjoint(intent.terms[:1])
+    if intent.wish == "either":
+        return not traits.name.isdisjoint(intent.terms[:1])
+    return intent.verb in traits.actions
 
 
 def _belongs_to_page(route: Route, path: str) -> bool:

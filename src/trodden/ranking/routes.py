@@ -9,8 +9,8 @@ from msgspec import Struct
 from trodden.model.urls import site_of
 from trodden.ranking import Fit, Intent, Match, RouteIndex, best_of, judge_fit, read_intent
 from trodden.ranking.directory import Directory
-from trodden.ranking.documents import views_of, wordings_of
-from trodden.ranking.semantic import Model, Vectors, load_model
+from trodden.ranking.meaning import SiteVectors
+from trodden.ranking.semantic import Model, load_model
 from trodden.replay.inputs import Reach, reach
 from trodden.sites.catalog import Located, find_route
 from trodden.store.sites import StoredSite, load_sites
@@ -37,9 +37,9 @@ def rank_routes(workspace: Workspace, intent: str, url: str | None = None, *, li
     known = _known.setdefault(workspace, _KnownSites())
     sites = known.at(workspace, site_of(url)) if url else known.likely_for(workspace, wanted)
     model = load_model(workspace.environment) if sites else ""
-    meaning = (model, model.mean_of(wordings_of(wanted))) if isinstance(model, Model) else None
+    usable = model if isinstance(model, Model) else None
     page = url if url and "://" in url else f"//{url or ''}"
-    matches = best_of((match for site in sites for match in site.rank(workspace, wanted, page, meaning, limit)), limit)
+    matches = best_of((match for site in sites for match in site.rank(workspace, wanted, page, usable, limit)), limit)
     return Ranking(matches=matches, fit=judge_fit(matches), note=model if isinstance(model, str) else "")
 
 
@@ -56,22 +56,18 @@ class _Site:
 
     def __init__(self, stored: Sequence[StoredSite]) -> None:
         self.stored = stored
-        self._vectors: dict[str, Vectors] = {}
+        self._vectors: dict[str, SiteVectors] = {}
 
     @cached_property
     def _index(self) -> RouteIndex:
         return RouteIndex({route.id: route for each in reversed(self.stored) for route in each.map.routes}.values())
 
-    def rank(
-        self, workspace: Workspace, intent: Intent, url: str, meaning: tuple[Model, Vectors] | None, limit: int
-    ) -> list[Match]:
-        if meaning is None or not self._index.routes:
+    def rank(self, workspace: Workspace, intent: Intent, url: str, model: Model | None, limit: int) -> list[Match]:
+        if model is None or not self._index.routes:
             return self._index.rank(intent, url, limit=limit)
-        model, wanted = meaning
         if model.name not in self._vectors:
-            views = [views_of(route) for route in self._index.routes]
-            self._vectors[model.name] = model.site_vectors(workspace, self.stored[0].map.site, views)
-        return self._index.rank(intent, url, similarities=(self._vectors[model.name] @ wanted).tolist(), limit=limit)
+            self._vectors[model.name] = SiteVectors(model, workspace, self.stored[0].map.site, self._index.routes)
+        return self._index.rank(intent, url, meaning=self._vectors[model.name].meaning_of(intent), limit=limit)
 
 
 class _KnownSites:

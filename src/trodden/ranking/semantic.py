@@ -60,16 +60,16 @@ class Model:
 
         return numpy.asarray(numpy.mean([self.embed(text) for text in dict.fromkeys(texts)], axis=0), numpy.float32)
 
-    def site_vectors(self, workspace: Workspace, site: str, views: Sequence[Sequence[str]]) -> Vectors:
-        """A row for each route's texts. They are kept sealed, and only what is new to the site is embedded."""
+    def site_vectors(self, workspace: Workspace, site: str, texts: Sequence[str]) -> Vectors:
+        """A row for each text. They are kept sealed, and only what is new to the site is embedded."""
         import numpy
 
         hit = _VECTORS.get(workspace, site, self.name)
         kept = hit.value if hit else {}
-        keys = [hashlib.blake2b(repr(texts).encode(), digest_size=12).digest() for texts in views]
+        keys = [hashlib.blake2b(repr(text).encode(), digest_size=12).digest() for text in texts]
         rows = {
-            key: kept.get(key) or self.mean_of(texts).astype(numpy.float16).tobytes()
-            for key, texts in zip(keys, views, strict=True)
+            key: kept.get(key) or self.embed(text).astype(numpy.float16).tobytes()
+            for key, text in dict(zip(keys, texts, strict=True)).items()
         }
         if rows.keys() != kept.keys():
             _VECTORS.put(workspace, site, self.name, rows)
