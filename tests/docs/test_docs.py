@@ -19,8 +19,10 @@ def test_the_readmes_examples_run(trodden, shop, tmp_path, monkeypatch):
     recording_of(shop, tmp_path).rename(tmp_path / "visit.har")
     monkeypatch.chdir(tmp_path)
     examples = re.findall(r"^\$ trodden (.*)", (ROOT / "README.md").read_text(), re.MULTILINE)
-    printed = [trodden(*shlex.split(at(shop, example))).output for example in examples]
+    first, *others = examples
+    printed = [trodden(*shlex.split(at(shop, example))).output for example in others]
     assert len(printed) > 5 and all(printed)
+    assert f"{first}\n{trodden(*shlex.split(at(shop, first))).stdout}" in (ROOT / "README.md").read_text()
     assert {"status": "open"}.items() <= next(r.query for r in shop.requests if r.path == "/api/orders").items()
 
 
