@@ -25,11 +25,14 @@ def storm(fleet: Fleet, *, small: bool) -> bool:
     fleet.start(workers=2)
     fleet.storm(visits, rounds)
     states, routes = count_jobs(fleet.workspace), routes_of(fleet.workspace)
-    repeated = sum(job.attempts > 1 for job in list_jobs(fleet.workspace, limit=len(visits)))
+    jobs = list_jobs(fleet.workspace, limit=len(visits))
+    repeated = sum(job.attempts > 1 for job in jobs)
     leaks = [place for place, content in fleet.everything_visible().items() if PLANTED in content]
     same = routes == quiet_run(fleet.folder / "quiet", visits)
     print(f"{len(visits)} uploads; {rounds} times a worker was killed and Redis emptied")
     print(f"jobs: {states}, of which {repeated} were cut short and run again")
+    for job in (each for each in jobs if each.state == "parked"):
+        print(f"parked: {job.error}")
     print(f"routes: {len(routes)}, {'the same as' if same else 'DIFFERENT from'} a quiet run's")
     print(f"planted secrets found in: {', '.join(leaks) or 'nothing'}")
     return same and not leaks and states == {"done": len(visits)}

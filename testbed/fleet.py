@@ -124,8 +124,10 @@ class Fleet:
         }
 
     def _kill_a_busy_worker(self, unless_done):
+        """Each time at another job, since one that keeps ending its worker is parked."""
+
         def victim():
-            for holder in (job.holder for job in leased_jobs(self.workspace.store)):
+            for holder in (job.holder for job in leased_jobs(self.workspace.store) if job.attempts == 1):
                 with contextlib.suppress(ProcessLookupError, KeyError):
                     return {worker.pid: worker for worker in self.workers}[os.getpgid(int(holder.rpartition(":")[2]))]
             return count_jobs(self.workspace).get("done", 0) >= unless_done and self.workers[0]

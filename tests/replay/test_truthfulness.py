@@ -103,7 +103,7 @@ def test_an_unlike_answer_is_tried_again_after_signing_in(site):
     assert [each.path for each in site.requests] == ["/orders", "/login", "/orders"]
 
 
-@pytest.mark.parametrize(("name", "ok"), [("empty-one", True), ("nonsense-7", False)])
+@pytest.mark.parametrize(("name", "ok"), [("empty-one", True), ("~", True), ("nonsense-7", False)])
 def test_a_placeholder_is_checked_against_the_list(site, name, ok):
     spaces = {"spaces": [{"id": "main-desk"}, {"id": "empty-one"}]}
     routes = site.learn(call("GET /spaces", spaces), call("GET /spaces/main-desk", {"id": "main-desk", "tabs": ["a"]}))

@@ -201,7 +201,8 @@ def rows_path(recipe: Recipe, data: Json) -> JsonPath | None:
 
 def check_not_made_up(session: Reader, draft: Draft, reply: Reply) -> None:
     """Fail a placeholder that the site made up for an unknown id: it says next to nothing, and no list has the id."""
-    named = [each for each in draft.recipe.inputs if each.lists and each.slot in draft.given]
+    given = {slot for slot, value in draft.given.items() if any(map(str.isalnum, as_text(value)))}  # `*` is no id.
+    named = [each for each in draft.recipe.inputs if each.lists and each.slot in given]
     if reply.problem or reply.page or not named or (draft.recipe.pagination and isinstance(reply.data, list)):
         return
     ids = {as_text(leaf) for each in named for _, leaf in leaves(draft.given[each.slot])}
