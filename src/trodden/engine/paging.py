@@ -15,7 +15,7 @@ from trodden.engine.http import header, same_origin
 from trodden.engine.jsonpath import Json, JsonPath, last_key, leaves, values_at
 from trodden.engine.judging import NO_SUCH_THING
 from trodden.engine.page import Link, Page
-from trodden.engine.recipe import Pagination, Recipe
+from trodden.engine.recipe import Input, Pagination, Producer, Recipe
 from trodden.engine.truncation import may_be_cut, next_link
 
 Stop: TypeAlias = Literal["end", "enough", "bound", "loop", "error", "unknown"]
@@ -207,11 +207,10 @@ def check_not_made_up(session: Reader, draft: Draft, reply: Reply) -> None:
         return
     ids = {as_text(leaf) for each in named for _, leaf in leaves(draft.given[each.slot])}
     blank, telling = _tally(reply.data, ids)
-    producer = named[-1].lists[0]
-    if not blank or telling > blank or producer.place != "body" or producer.route not in session.recipes:
+    if not blank or telling > blank:
         return
-    listing = bind(session.recipes[producer.route], draft.passed_to(producer))
-    if listing.missing or any(listing.open_inputs("recorded")) or (first := session.read(listing)).problem:
+    producer, listing = next(_whole_lists(session, draft, named[-1]), (None, None))
+    if not (producer and listing) or (first := session.read(listing)).problem:
         return
     wanted = {as_text(leaf) for _, leaf in leaves(draft.given[named[-1].slot])}
     pager = Pager(session, listing, first, _PAGES_SEARCHED)
@@ -221,6 +220,14 @@ def check_not_made_up(session: Reader, draft: Draft, reply: Reply) -> None:
             return
     if pager.stopped == "end":
         reply.problem, reply.verified = NO_SUCH_THING, False
+
+
+def _whole_lists(session: Reader, draft: Draft, wanted: Input) -> Iterator[tuple[Producer, Draft]]:
+    """The lists that feed an input, and that need nothing more and are narrowed by no recorded value."""
+    for producer in (each for each in wanted.lists if each.place == "body" and each.route in session.recipes):
+        listing = bind(session.recipes[producer.route], draft.passed_to(producer))
+        if not (listing.missing or any(listing.open_inputs("recorded"))):
+            yield producer, listing
 
 
 def _tally(value: Json, ids: set[str], key: str = "") -> tuple[int, int]:
