@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from tests.support.examples import example
 from trodden.client.browser_use import register
@@ -28,13 +29,14 @@ def test_the_agent_reads_with_the_tools_and_cannot_write(learned_shop, pointed_a
         {"trodden_execute": {"route": "create_cart_item", "inputs": ITEM}},
     ]
     code, report = example("adapters.md", "browser-use", learned_shop), tmp_path / "report.json"
-    ran = subprocess.run(
-        [HERE / ".venv/bin/python", HERE / "scripted_agent.py"],
-        input=json.dumps({"example": code, "chromium": chromium, "actions": actions, "report": str(report)}),
-        env=os.environ | OFFLINE | {"HOME": str(tmp_path), "TMPDIR": str(tmp_path)},
-        capture_output=True,
-        text=True,
-    )
+    with TemporaryDirectory() as short:  # Chromium puts a socket there, whose path may have only 107 bytes.
+        ran = subprocess.run(
+            [HERE / ".venv/bin/python", HERE / "scripted_agent.py"],
+            input=json.dumps({"example": code, "chromium": chromium, "actions": actions, "report": str(report)}),
+            env=os.environ | OFFLINE | {"HOME": str(tmp_path), "TMPDIR": short},
+            capture_output=True,
+            text=True,
+        )
     assert ran.returncode == 0, ran.stderr
     seen = json.loads(report.read_text())
     orders, routes, question, write = map(json.loads, seen["told"])
