@@ -245,9 +245,10 @@ def test_a_template_that_is_changed_back_leaves_the_site_as_it_was(page, learned
     assert not find_route(workspace, "get_order_stats").route.live
     page.get_by_role("textbox", name="Template").fill(before.route.path)
     press(page, "Save")
-    routes = find_route(workspace, "get_order").site.map.live_routes
+    after = find_route(workspace, "get_order")
     # Only the name `id` stays, for a script that has come to use it.
-    assert [replace(route, former_inputs=()) for route in routes] == before.site.map.live_routes
+    routes = [replace(each, former_inputs=()) if each == after.route else each for each in after.site.map.live_routes]
+    assert routes == before.site.map.live_routes
 
 
 def test_a_narrow_window_keeps_names_whole_and_errors_in_view(page, learned_shop, trodden, tmp_path):
