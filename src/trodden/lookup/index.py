@@ -53,7 +53,7 @@ class SiteIndex:
             inputs = inputs_of(route, site.recipes[shared.id], calls[route.id])
             self.inputs[route.id] = [each for each in inputs if each.name not in fixed]
         linkable = (each for each in routes if each.only_reads and each.method == "GET")
-        self._reads = Router(sorted(linkable, key=_vagueness))
+        self._reads = sorted(linkable, key=_vagueness)
         self._named: dict[Words, tuple[Thing, ...]] = {}
         self._pages = {source.route.id: source for source in self.sources if source.is_page}
         self.menu: dict[Words, set[str]] = defaultdict(set)
@@ -114,7 +114,8 @@ class SiteIndex:
     def things_of(self, route: Route, data: Json, inputs: Mapping[str, Json]) -> list[Thing]:
         """The things in a live answer."""
         if route.kind == "page":
-            return list(self._linked(route, targets_of(list(links_in(data)), self._reads), inputs))
+            reads = Router(self._reads)
+            return list(self._linked(route, targets_of(list(links_in(data)), reads), inputs, reads))
         about = {scope_key(each.key): inputs[each.name] for each in self.inputs[route.id] if inputs.get(each.name)}
         sources = (source for source in self.sources if source.route.id == route.id)
         return [thing for source in sources for thing in things_in(source, data, about)]
@@ -147,12 +148,13 @@ class SiteIndex:
                 source.other_kinds.add(source.kind[-2])
 
     def _read_pages(self, recorded: list[tuple[Source, Call]]) -> None:
-        shown, things, any_route = [], list[Thing](), Router(self._routes)
+        shown, things = [], list[Thing]()
+        reads, any_route = Router(self._reads), Router(self._routes)
         for page, call in recorded:
             links = [Link(*each) for each in call.answer["links"]]
-            targets = targets_of(links, self._reads)
-            shown.append(Shown(page, call.answer["headings"], targets, row_links(page.route, links, self._reads)))
-            things += self._linked(page.route, targets, call.inputs.get("query", {}))
+            targets = targets_of(links, reads)
+            shown.append(Shown(page, call.answer["headings"], targets, row_links(page.route, links, reads)))
+            things += self._linked(page.route, targets, call.inputs.get("query", {}), reads)
             for link in (each for each in links if each.navigation and each.url.startswith(f"{page.route.origin}/")):
                 target = any_route.target_of(link)
                 if is_harmless(link) and (target is None or (target.route.role == "read" and not target.route.seen)):
@@ -166,10 +168,12 @@ class SiteIndex:
                 if each.always and picked.intersection(each.takes):
                     each.use, each.narrows = "thing", True
 
-    def _linked(self, route: Route, targets: Sequence[Target], here: Mapping[str, Json]) -> Iterator[Thing]:
+    def _linked(
+        self, route: Route, targets: Sequence[Target], here: Mapping[str, Json], reads: Router
+    ) -> Iterator[Thing]:
         """Where a route's address names no kind, as with `/{name}`, a thing is of the kind of the list it is in."""
         page = self._pages.get(route.id)
-        titles = {each.id for each in row_links(route, [each.link for each in targets], self._reads).titles}
+        titles = {each.id for each in row_links(route, [each.link for each in targets], reads).titles}
         for thing in things_linked(route, targets, here):
             item = self._pages.get(thing.route)
             if page and item and thing.route in titles and not (page.is_item or item.kind):

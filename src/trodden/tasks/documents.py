@@ -84,10 +84,10 @@ def from_menu(workspace: Workspace, call: Call, site: StoredSite) -> Result | No
     if may_change(Exchange(started=0, method="GET", url=url, status=200)):
         return None
     fetched, page = fetch(workspace, url, call.options)
-    if not (fetched.ok and page and read_page(page.html, page.url).has_data):
+    if not (fetched.ok and page and (content := read_page(page.html, page.url)).has_data):
         return None
     return Result.of(
-        markdown_of(page.html, page.url),
+        markdown_of(page.html, page.url, content),
         rung="menu",
         http_status=fetched.http_status,
         command=shlex.join(["trodden", "fetch", url]),
