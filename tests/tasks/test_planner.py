@@ -2,6 +2,9 @@
 
 import pytest
 
+from trodden.lookup import survey
+from trodden.tasks import indexes
+
 ORDERS = range(5001, 5019)
 OPEN = [each for each in ORDERS if each % 2]
 SHIPPED = [5002, 5006, 5010, 5014, 5018]
@@ -138,3 +141,11 @@ def test_a_route_that_only_a_script_shows_is_offered_and_not_sent(ask, learned_s
     result = ask("the invoice for order 5003")
     assert any(each.command.endswith("invoice -p order_id=5003") for each in result.offers), result
     assert not any(request.path.endswith("invoice") for request in learned_shop.requests)
+
+
+def test_a_new_process_reads_the_index_that_an_earlier_one_kept(ask, monkeypatch):
+    first = ask("orders of Ilse Marrowgate")
+    indexes._opened.clear()
+    monkeypatch.delattr(survey, "survey")
+    assert listed(ask("the orders of Ilse Marrowgate"), "id") == listed(first, "id") == [5003, 5010, 5017]
+    assert ask("how do I wash a down jacket").ok

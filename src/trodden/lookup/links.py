@@ -45,7 +45,7 @@ class Router:
     """Finds the route that a link is a call of. Each URL is matched once, since every page repeats the menus."""
 
     def __init__(self, routes: Sequence[Route]) -> None:
-        self.routes = routes
+        self.routes = sorted(routes, key=_vagueness)
         self._by_url: dict[str, Target | None] = {}
 
     def target_of(self, link: Link) -> Target | None:
@@ -157,6 +157,14 @@ def links_in(data: Json) -> Iterator[Link]:
 def label_of(text: str) -> str:
     """A tab's text without its counter."""
     return _COUNTER.sub("", re.split(r"\s*\(\d", text)[0]).strip() or text
+
+
+def _vagueness(route: Route) -> tuple[bool, int, int]:
+    return (
+        "+}" in route.path and route.path.count("/") < 2,
+        -len(route.operation or ""),
+        -sum("{" not in segment for segment in route.path.strip("/").split("/")),
+    )
 
 
 def _item(target: Target) -> Thing:

@@ -45,9 +45,9 @@ from trodden.store.sites import StoredSite, load_sites
 from trodden.store.workspace import Workspace
 from trodden.tasks.commands import command_for
 from trodden.tasks.fitting import head_of
+from trodden.tasks.indexes import index_of
 from trodden.tasks.judge import judge
 from trodden.tasks.parsing import parse
-from trodden.tasks.planner import index_of
 from trodden.tasks.plans import Plan
 from trodden.tasks.shaping import shaped
 from trodden.tasks.verdict import Unanswered

@@ -4,7 +4,6 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from itertools import pairwise
-from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,7 +13,6 @@ from trodden.content.spelling import id_kind
 from trodden.engine.errors import Problem
 from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import Json
-from trodden.lookup.index import SiteIndex
 from trodden.lookup.inputs import scope_key
 from trodden.lookup.sources import Source
 from trodden.lookup.things import Thing, thing_of
@@ -32,6 +30,7 @@ from trodden.store.workspace import Workspace
 from trodden.tasks.commands import command_for, offer_of
 from trodden.tasks.costs import ONLY_TO_OFFER
 from trodden.tasks.drafting import Drafter
+from trodden.tasks.indexes import index_of
 from trodden.tasks.judge import judge
 from trodden.tasks.lookups import lookups
 from trodden.tasks.mentions import mentions_in
@@ -50,21 +49,12 @@ _TIED = 0.1
 _FAULTS_OF_THE_PLAN = frozenset({"input_required", "not_found", "rejected", "graphql_error", "rpc_error", "redirected"})
 _FAULTS_OF_THE_ROUTE = frozenset({"forbidden", "schema_mismatch", "upstream_error"})
 
-_indexes: WeakKeyDictionary[Workspace, dict[tuple[str, str], tuple[str, SiteIndex]]] = WeakKeyDictionary()
-
 
 class Hint(Struct, frozen=True):
     """What is remembered of a plan that worked, so that the next time needs no look-up and no second try."""
 
     route: str
     things: tuple[Thing, ...] = ()
-
-
-def index_of(workspace: Workspace, site: StoredSite) -> SiteIndex:
-    known, key = _indexes.setdefault(workspace, {}), (site.map.site, site.source)
-    if key not in known or known[key][0] != site.revision:
-        known[key] = site.revision, SiteIndex(site.map)
-    return known[key][1]
 
 
 class Planner:

@@ -1,0 +1,176 @@
+"""Working a site's index out from its routes and the excerpts of their answers."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from trodden.content.names import names_an_id
+from trodden.content.spelling import id_kind
+from trodden.engine.exact import as_text
+from trodden.engine.jsonpath import Json
+from trodden.lookup.collections import Collection, collections_of
+from trodden.lookup.index import SiteIndex
+from trodden.lookup.inputs import Call, Input, inputs_of, scope_key
+from trodden.lookup.links import (
+    Link,
+    Router,
+    is_harmless,
+    label_of,
+    row_links,
+    targets_of,
+)
+from trodden.lookup.pages import Shown, name_pages
+from trodden.lookup.sources import Source, kind_of, sources_of
+from trodden.lookup.things import Thing, things_in
+from trodden.lookup.words import nouns
+from trodden.model.route import Route
+from trodden.model.site import SiteMap
+from trodden.model.words import split_words, word_set
+
+_DISTINCTIVE = 4
+_EMPTY_NOUNS = word_set("definition document entry event instance item object record")
+
+
+def survey(site: SiteMap) -> SiteIndex:
+    offered = (each for each in site.listed_routes if not each.disabled and each.role != "sign_in")
+    routes = [each for each in offered if each.role == "read" or each.seen or each.provenance in ("form", "registry")]
+    calls = {route.id: _calls(site, route) for route in routes}
+    collections = {each.route.id: each for route in routes for each in collections_of(route, calls[route.id])}
+    for id_, each in collections.items():
+        routes.append(each.route)
+        calls[id_] = each.calls
+    sources = [each for route in routes for each in _sources_of(route, calls[route.id], collections.get(route.id))]
+    index = SiteIndex(sources, {}, {id_: each._replace(calls=[]) for id_, each in collections.items()})
+    for route in routes:
+        shared, fixed = index.as_called(route, {})
+        inputs = inputs_of(route, site.recipes[shared.id], calls[route.id])
+        index.inputs[route.id] = [each for each in inputs if each.name not in fixed]
+
+    _unname_the_mount(index, routes)
+    _name_by_their_subject(index)
+    _read_pages(
+        index, routes, [(page, call) for id_, page in index.pages.items() for call in calls[id_] if call.answer]
+    )
+    things = [
+        thing
+        for source in sources
+        if source.route.only_reads and not source.is_page
+        for call in calls[source.route.id]
+        for thing in things_in(source, call.answer, _scope(index, source.route, call.value_of))
+    ]
+    index.add(things)
+    _tie_inputs(index, routes, things)
+    return index
+
+
+def _sources_of(route: Route, calls: Sequence[Call], collection: Collection | None) -> list[Source]:
+    sources = sources_of(route, [call.answer for call in calls])
+    if collection:
+        for source in (each for each in sources if each.kind == kind_of(route) or each.is_page):
+            source.kind = collection.kind
+    return sources
+
+
+def _unname_the_mount(index: SiteIndex, routes: Sequence[Route]) -> None:
+    """The folder that a whole application is served from, such as `/tracker`, is no kind of thing."""
+    paths = [route.path.split("/")[1:3] for route in routes if route.seen]
+    if len({path[0] for path in paths}) == 1 and len({path[-1] for path in paths if "{" not in path[-1]}) > 2:
+        mount = tuple(split_words(paths[0][0]))
+        for source in (each for each in index.sources if each.kind == mount):
+            source.kind = ()
+
+
+def _name_by_their_subject(index: SiteIndex) -> None:
+    """Name search results after the rows that they are like. "Logins" may mean login events."""
+    shared = {each.shared.id for each in index.collections.values()}
+    unnamed = (each for each in index.sources if not each.kind and each.route.id not in shared)
+    for source in (each for each in unnamed if len(each.columns) > 1):
+        alike = (each for each in index.sources if each.kind and set(source.columns) <= set(each.columns))
+        source.kind = next((each.kind for each in alike), ())
+    kinds = {source.kind[-1:] for source in index.sources if source.route.seen}
+    for source in index.sources:
+        if len(source.kind) > 1 and source.kind[-1] in _EMPTY_NOUNS and source.kind[-2:-1] not in kinds:
+            source.other_kinds.add(source.kind[-2])
+
+
+def _read_pages(index: SiteIndex, routes: Sequence[Route], recorded: list[tuple[Source, Call]]) -> None:
+    shown, things = [], list[Thing]()
+    reads, any_route = index.router(), Router(routes)
+    for page, call in recorded:
+        links = [Link(*each) for each in call.answer["links"]]
+        targets = targets_of(links, reads)
+        rows = row_links(page.route, links, reads)
+        shown.append(Shown(page, call.answer["headings"], targets, rows))
+        things += index.linked(page.route, targets, call.inputs.get("query", {}), rows)
+        for link in (each for each in links if each.navigation and each.url.startswith(f"{page.route.origin}/")):
+            target = any_route.target_of(link)
+            if is_harmless(link) and (target is None or (target.route.role == "read" and not target.route.seen)):
+                index.menu.setdefault(nouns(label_of(link.text)), set()).add(link.url)
+    names = {nouns(name) for each in things if not each.is_in_query for name in each.names}
+    name_pages(index.pages, shown, names.__contains__)
+    index.add(things)
+    picked = {key for each in things if each.route in index.pages and not each.is_label for key in each.ids}
+    for page in (each for each in index.pages.values() if each.is_item):
+        for each in index.inputs[page.route.id]:
+            if each.always and picked.intersection(each.takes):
+                each.use, each.narrows = "thing", True
+
+
+def _scope(index: SiteIndex, route: Route, value_of: Callable[[Input], Json]) -> dict[str, Json]:
+    """What a call was about, which its things are within: a repository, or a folder."""
+    outer = (each for each in index.inputs[route.id] if each.in_path or each.is_a_place)
+    return {scope_key(each.key): value for each in outer if (value := value_of(each))}
+
+
+def _tie_inputs(index: SiteIndex, routes: Sequence[Route], things: list[Thing]) -> None:
+    """An input takes a kind of thing if it was sent with such a thing's id, or is named after it."""
+    keys_by_value: dict[str, set[str]] = defaultdict(set)
+    values_by_key: dict[str, set[str]] = defaultdict(set)
+    for key, value in (pair for thing in things for pair in thing.ids.items()):
+        keys_by_value[as_text(value)].add(key)
+        values_by_key[key].add(as_text(value))
+    for route in routes:
+        for each in (each for each in index.inputs[route.id] if each.use not in ("search", "time", "paging")):
+            texts = [as_text(value) for value in (*each.values, *each.recorded)]
+            sent = {key: text for text in texts for key in keys_by_value.get(text, ())}
+            named = {key for key in values_by_key if _is_named_for(each, key)}
+            telling = {key for key, text in sent.items() if _is_telling(text, each)}
+            taken = {key for key in sent if _kind(key) in each.words and each.use != "setting"} or telling or named
+            if not taken and each.is_required and each.use != "choice":
+                fitting = {key for key in sent if values_by_key[key].issuperset(texts)}
+                taken = _of_the_routes_kind(index, route, fitting)
+                if route.id in index.pages and taken:
+                    index.pages[route.id].other_kinds.update(map(_kind, taken))
+                    index.pages[route.id].is_item = True
+            if taken:
+                is_only_one = all(len(values_by_key[key]) == 1 for key in taken) and len(each.values) == 1
+                each.takes += sorted(taken, key=lambda key: (-len(values_by_key[key].intersection(texts)), key))
+                each.use, each.narrows = ("setting", False) if is_only_one and not each.in_path else ("thing", True)
+
+
+def _of_the_routes_kind(index: SiteIndex, route: Route, keys: set[str]) -> set[str]:
+    """Small numbers are the ids of everything. They count only from a list that is named like the route."""
+    alike = (each for each in index.sources if each.is_list and kind_of(each.route) == kind_of(route) != ())
+    kinds = {" ".join(each.kind) for each in alike}
+    return {key for key in keys if key.partition(".")[0] in kinds}
+
+
+def _calls(site: SiteMap, route: Route) -> list[Call]:
+    excerpts = [Call(each.inputs, each.answer, each.size) for each in site.excerpts.get(route.id, ())]
+    return excerpts or [Call(example) for example in route.examples]
+
+
+def _kind(key: str) -> str:
+    return key.partition(".")[0].rpartition(" ")[2]
+
+
+def _is_named_for(each: Input, key: str) -> bool:
+    """`customer_id`, and the `{id}` of `/customers/{id}`, are named for a customer's `id`."""
+    field = nouns(key.partition(".")[2])[-1:]
+    return each.words[-2:] == (_kind(key), *field) and not each.values
+
+
+def _is_telling(text: str, each: Input) -> bool:
+    """Whether a value is too unusual to be a thing's id by chance."""
+    if text.isdecimal():
+        return len(text) >= _DISTINCTIVE and each.use == "thing"
+    return id_kind(text) is not None or each.use == "thing" or names_an_id(each.key) or not text.isalpha()
