@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 import msgspec
 
@@ -68,7 +69,7 @@ class _Compiler:
             ),
             forms=forms,
             logins=logins,
-            login_check=self._login_check(route, logins) if route.role == "write" and logins else "",
+            login_check=self._login_check(route, logins),
             issues=tuple(dict.fromkeys(self._issues(route))),
             pagination=pagination,
             success=success_of(route, self._pages, pagination),
@@ -104,6 +105,8 @@ class _Compiler:
             if each.slot in names_the_page:
                 each = replace(each, source="caller", value=None)
             lists = (self._producer(*found, route) for found in listed.get(each.slot, ()))
+            is_an_id = each.slot in listed or each.slot[0] == "path" or names_an_id(last_key(each.slot))
+            each = replace(each, names_object=is_an_id and route.role == "read" and each.slot[0] != "header")
             yield replace(each, producers=tuple(producers[:_PRODUCERS_KEPT]), lists=tuple(lists))
         # The page that shows a form may need to be told which object is meant, though the form itself does not say.
         yield from (Input("", ours, "caller") for form in forms[-1:] for _, ours in form.passes if ours[0] == "page")
@@ -228,16 +231,29 @@ class _Compiler:
         return tuple(sorted(kinds, key=lambda id_: ("password" in kinds[id_], "refresh_token" not in kinds[id_])))
 
     def _login_check(self, route: Route, logins: tuple[str, ...]) -> str:
-        """A read that goes by the same login. A public one is sent it too, so one about the user is a better check."""
+        """Another read that goes by the same login."""
+        if route.role == "sign_in" or not route.carries_login or (route.role == "read" and route.refused_a_stranger):
+            return ""
         pointers = {each.pointer for each in route.credentials if each.kind != "csrf"}
+        alike = (
+            each for each in self._checks if each is not route and pointers <= {c.pointer for c in each.credentials}
+        )
+        return next((each.id for each in alike if not logins or set(logins) & set(self._logins(each))), "")
 
-        def doubt(read: Route) -> tuple[bool, bool, int]:
-            was_refused = not read.answers.keys().isdisjoint((401, 403))
-            return not was_refused, _ABOUT_THE_USER.isdisjoint(split_words(read.path)), len(read.params)
+    @cached_property
+    def _checks(self) -> list[Route]:
+        """The reads that need no input. A public one is sent the login too, so the likeliest to need it come first."""
 
-        alike = (each for each in self._reads if each.seen and pointers <= {c.pointer for c in each.credentials})
-        usable = (each for each in sorted(alike, key=doubt) if each.success and not self._subjects_of(each))
-        return next((each.id for each in usable if set(logins) & set(self._logins(each))), "")
+        def doubt(read: Route) -> tuple[int, ...]:
+            tells = success_of(read, (), None).shows_way_out
+            is_about_the_user = not _ABOUT_THE_USER.isdisjoint(split_words(f"{read.path} {read.operation or ''}"))
+            # To open a form may reserve a draft or lock an object.
+            fed = (binding for edge, _ in self._dependencies.out_of(read) for binding in edge.bindings)
+            has_form = any(binding.source.place == "form" for binding in fed)
+            return not read.refused_a_stranger, not tells, not is_about_the_user, has_form, len(read.params), -read.seen
+
+        seen = (each for each in self._reads if each.seen and each.success and each.carries_login)
+        return sorted((each for each in seen if not self._subjects_of(each)), key=doubt)
 
     def _issues(self, route: Route) -> Iterator[Issued]:
         for edge, consumer in self._dependencies.out_of(route):

@@ -33,7 +33,9 @@ def success_of(route: Route, pages: Iterable[Route], pagination: Pagination | No
         marks = tuple(mark for mark in marks if _is_status(route, answer.schema, mark[0], pagination))
     is_a_page = route.wrapper and not route.wrapper.within
     shape = None if "null" in answer.schema.types or is_a_page else shape_of(answer.schema)
-    return Success(tuple(sorted(worked)), answer.media_type, shape, marks, tuple(sorted(redirects)))
+    signs = tuple(sorted(answer.login_signs)) if route.role == "read" and route.carries_login else ()
+    wordings = tuple(sorted(answer.wordings))
+    return Success(tuple(sorted(worked)), answer.media_type, shape, marks, tuple(sorted(redirects)), signs, wordings)
 
 
 def shape_of(schema: Schema) -> Json:

@@ -18,6 +18,7 @@ MAX_EXCERPTS = 60
 SNAPSHOTS_OF_A_KIND = 3
 
 
+MAX_WORDINGS = 16
 MAX_REDIRECTS = 20
 MAX_PAGE_URLS = 3
 MAX_PAGE_WORDS = 60
@@ -100,6 +101,8 @@ def join_answers(one: Answer, other: Answer) -> Answer:
         marks=tuple(mark for mark in known[0] if mark in known[-1]) if known else None,
         missing=one.missing and other.missing,
         redirects=lowest(one.redirects | other.redirects, MAX_REDIRECTS),
+        login_signs=one.login_signs | other.login_signs,
+        wordings=lowest(one.wordings | other.wordings, MAX_WORDINGS),
     )
 
 

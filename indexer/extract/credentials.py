@@ -13,6 +13,7 @@ from trodden.content.spelling import looks_random
 from trodden.engine.jsonpath import EACH_ITEM, Json, last_key
 from trodden.indexer.extract.cookies import CookieJar, holds_a_session
 from trodden.indexer.extract.flows import Consumed, nearest_first
+from trodden.indexer.extract.forms import Forms
 from trodden.indexer.extract.observed import ObservedCall
 from trodden.indexer.extract.outputs import DISTINCTIVE_LENGTH, Output, OutputIndex
 from trodden.indexer.extract.visitors import Step, visitors_of
@@ -79,8 +80,8 @@ class Nonces:
 class Sealer:
     """Fills in each call's credentials, and gathers what the vault should hold for them."""
 
-    def __init__(self, site: str, outputs: OutputIndex, jar: CookieJar, nonces: Nonces) -> None:
-        self._site, self._outputs, self._jar, self._nonces = site, outputs, jar, nonces
+    def __init__(self, site: str, outputs: OutputIndex, jar: CookieJar, nonces: Nonces, forms: Forms) -> None:
+        self._site, self._outputs, self._jar, self._nonces, self._forms = site, outputs, jar, nonces, forms
         self._steps: dict[ObservedCall, Step] = {}
         self._issued: set[str] = set()
         self._sources: dict[str, tuple[Secret, Output]] = {}
@@ -129,13 +130,16 @@ class Sealer:
 
     def _by_name(self, observed: ObservedCall, shared_headers: set[str]) -> Iterator[Carried]:
         texts = [(slot, value) for slot, value in observed.call.slots() if isinstance(value, str) and value]
-        signs_in = self._signs_in(observed, texts)
+        by_form = self._forms.secrets_of(observed)
+        signs_in = self._signs_in(observed, texts, by_form)
         if signs_in:
             observed.traits.add("signs_in")
-            yield from _username(texts)
+            yield from _username(texts, by_form)
         for slot, text in texts:
             name = last_key((slot.name, *slot.inner))
-            kind = secret_kind(name) or ("token" if _JWT.fullmatch(text) else None)
+            kind = secret_kind(name) or ("token" if _JWT.fullmatch(text) else by_form.get(name))
+            if kind == "username":
+                continue
             if self._nonces.is_made_up(text) and not self._producers(observed, text):
                 continue
             if slot.place == "header" and (kind or text in shared_headers):
@@ -168,11 +172,14 @@ class Sealer:
                 carried.append(Carried(slot, kind, text))
         return carried
 
-    def _signs_in(self, observed: ObservedCall, texts: list[tuple[Slot, str]]) -> bool:
+    def _signs_in(self, observed: ObservedCall, texts: list[tuple[Slot, str]], by_form: dict[str, SecretKind]) -> bool:
         names = [last_key((slot.name, *slot.inner)) for slot, _ in texts if slot.place != "header"]
         called = " ".join(split_words(observed.subject()))
-        if sum(secret_kind(name) == "password" for name in names) != 1 or _NO_SIGN_IN.search(called):
+        passwords = [name for name in names if (secret_kind(name) or by_form.get(name)) == "password"]
+        if len(passwords) != 1 or _NO_SIGN_IN.search(called):
             return False
+        if "username" in by_form.values() and any(map(holds_a_session, self._steps[observed].given)):
+            return True  # In whatever language: a stranger gave a name and a password, and got a session.
         is_answered_with_a_key = self._outputs.issues_keys(observed)
         had_a_token = any(secret_kind(slot.name) == "token" for slot, _ in texts if slot.place == "header")
         return bool(_SIGN_IN.search(called)) or (is_answered_with_a_key and not had_a_token)
@@ -275,10 +282,11 @@ def _random_headers_on_several_routes(calls: Sequence[ObservedCall]) -> set[str]
     return {value for value, keys in routes.items() if len(keys) > 1 and len(value) >= 16 and looks_random(value)}
 
 
-def _username(texts: list[tuple[Slot, str]]) -> Iterator[Carried]:
+def _username(texts: list[tuple[Slot, str]], by_form: dict[str, SecretKind]) -> Iterator[Carried]:
     for slot, text in texts:
         name = last_key((slot.name, *slot.inner))
-        if slot.place != "header" and not secret_kind(name) and _USER_FIELD.search(" ".join(split_words(name))):
+        is_named = "username" not in by_form.values() and _USER_FIELD.search(" ".join(split_words(name)))
+        if slot.place != "header" and not secret_kind(name) and (is_named or by_form.get(name) == "username"):
             yield Carried(slot, "username", text)
             return
 

@@ -12,6 +12,7 @@ from trodden.content.calls import Call, split_path
 from trodden.content.names import names_an_id, secret_kind, stems
 from trodden.content.pages import Page, declared_form
 from trodden.content.selectors import candidates
+from trodden.content.spelling import looks_random
 from trodden.engine.forms import Form
 from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath
 from trodden.engine.page import Page as Markup
@@ -26,10 +27,12 @@ from trodden.model.edges import Source
 from trodden.model.evidence import Flow, Message, Shape
 from trodden.model.route import FormField, Inputs, Place, Slot
 from trodden.model.schema import Schema
+from trodden.model.secrets import SecretKind
 
 MAX_FORMS = 5000
 MAX_FORMS_OF_A_PAGE = 200
 MAX_CALLS_OF_A_PAGE = 12
+_SHORTEST_TOKEN = 16
 _FLAG, _FLAGS = FormField("flag"), ("1", "true", "on", "yes")
 _PLACES: tuple[Place, ...] = ("query", "header", "body")
 
@@ -60,6 +63,8 @@ class Forms:
         self._loaded: dict[str, ObservedCall] = {}
         self._made_from: dict[ObservedCall, list[ObservedCall]] = defaultdict(list)
         self._screens: dict[ObservedCall, _Screen] = {}
+        self._hidden_in: dict[str, set[frozenset[str]]] = defaultdict(set)
+        """By a hidden input's random value, the forms that had it, each as the names of its other controls."""
 
     def expect(self, observed: ObservedCall) -> None:
         """Hear of a call, before any page is read."""
@@ -75,10 +80,33 @@ class Forms:
             declared = declared_form(form)
             self._shown[declared.origin, split_path(declared.path)].append(_Shown(form, declared, observed))
             self._count += 1
+            for name, value in form.hidden.items():
+                if len(value) >= _SHORTEST_TOKEN and looks_random(value) and value.isalnum() and not names_an_id(name):
+                    self._hidden_in[value].add(frozenset(each.name for each in form.controls if each.type != "hidden"))
         calls = self._made_from.pop(observed, [])
         markup = Markup(observed.screen_url, html if calls else "")
         for each in sorted(calls, key=lambda each: each.call.method == "GET")[:MAX_CALLS_OF_A_PAGE]:
             self._screens[each] = _screen(observed, page, markup, each.call)
+
+    def secrets_of(self, observed: ObservedCall) -> dict[str, SecretKind]:
+        """The call's fields that its form shows to be secret, whatever they are called.
+
+        Those are a password box, the one text beside a stranger's password box, and a hidden token that other forms
+        had too.
+        """
+        inputs, screen = observed.call.inputs, self._screens.get(observed)
+        sent = ((name, value) for place in ("query", "body") for name, value in inputs[place].items())
+        kinds: dict[str, SecretKind] = {
+            name: "csrf" for name, value in sent if isinstance(value, str) and len(self._hidden_in.get(value, ())) > 1
+        }
+        source = (observed.call.method == "POST" and self._submitted_by(observed)) or screen
+        if not (source and source.form):
+            return kinds
+        passwords = [each.name for each in source.form.controls if each.type == "password"]
+        texts = [each.name for each in source.form.controls if each.type in ("text", "email", "tel")]
+        if len(passwords) == len(texts) == 1 and "way_out" not in source.page.answer.login_signs:
+            kinds[texts[0]] = "username"
+        return kinds | dict.fromkeys(passwords, "password")
 
     def beside(
         self, calls: Sequence[ObservedCall], sent: Mapping[str, Shape], links: LinkMarks, secrets: Collection[str]

@@ -11,12 +11,17 @@ from trodden.content.calls import Call, split_path
 from trodden.content.names import names_a_cursor, names_an_id
 from trodden.content.spelling import id_kind
 from trodden.engine.body_errors import STATUS_NAME, says_it_failed
+from trodden.engine.cookies import cookies_set
 from trodden.engine.http import header
 from trodden.engine.jsonpath import Json, JsonPath
 from trodden.engine.judging import NOTICE, without_numbers
 from trodden.engine.notices import Notice, notices_of_data
 from trodden.engine.page import Page
+from trodden.engine.placeholders import wording_of
+from trodden.engine.recipe import LoginSign
+from trodden.engine.strangers import LOGIN_PATH, shows_way_out
 from trodden.engine.templates import encode_segment
+from trodden.indexer.roles.answers import rows_in
 from trodden.model.exchange import Exchange
 from trodden.model.route import Answer
 from trodden.model.words import split_words
@@ -34,9 +39,12 @@ def with_success(answer: Answer, call: Call, exchange: Exchange, data: Json) -> 
         return replace(answer, redirects=frozenset(_redirect(exchange.url, location, sent)))
     if not 200 <= exchange.status < 300 or (isinstance(data, dict) and says_it_failed(data)):
         return answer
-    if "html" in exchange.media_type and exchange.response_body.lstrip().startswith(b"<"):
-        page = Page(exchange.url, exchange.text)
-        return replace(answer, marks=((("heading",), without_numbers(page.heading)), *_kinds(page.notices)))
+    is_html = "html" in exchange.media_type and exchange.response_body.lstrip().startswith(b"<")
+    page = Page(exchange.url, exchange.text) if is_html else None
+    answer = replace(answer, login_signs=frozenset(_login_signs(exchange, page, data)))
+    if page:
+        heading = ("heading",), without_numbers(page.heading)
+        return replace(answer, marks=(heading, *_kinds(page.notices)), wordings=frozenset({wording_of(page)}))
     if not isinstance(data, dict | list):
         word = exchange.text[:50] if data is NOT_JSON else data
         if type(word) is int:
@@ -50,6 +58,18 @@ def with_success(answer: Answer, call: Call, exchange: Exchange, data: Json) -> 
         marks = scalars
     marks = sorted(marks, key=lambda mark: (len(mark[0]), mark[0]))[:_MOST_MARKS]
     return replace(answer, marks=(*marks, *_kinds(notices_of_data(data))))
+
+
+def _login_signs(exchange: Exchange, page: Page | None, data: Json) -> Iterator[LoginSign]:
+    if page and shows_way_out(page):
+        yield "way_out"
+    elif page:
+        to_login = page.links_at("a[href]", lambda link: LOGIN_PATH.search(link.url.partition("?")[0]))
+        yield "way_in" if to_login or page.asks_for_password else "no_way"
+    elif not rows_in(data):
+        yield "no_rows"
+    if any(cookies_set(exchange.url, exchange.response_headers, exchange.started)):
+        yield "sets_cookie"
 
 
 def _kinds(notices: list[Notice]) -> list[tuple[JsonPath, Json]]:

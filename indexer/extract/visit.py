@@ -131,7 +131,7 @@ class Visit:
 
     def conclude(self, left_out: Counter[str]) -> Outcome | None:
         calls = sorted((each for batch in self.awaited.values() for each in batch), key=lambda each: each.order)
-        sealer = Sealer(self._site, self._outputs, self._jar, self._nonces)
+        sealer = Sealer(self._site, self._outputs, self._jar, self._nonces, self._forms)
         sealer.seal(calls)
         consumed = list(sealer.flows)
         for observed in calls:

@@ -10,6 +10,7 @@ from trodden.content.operations import operation_types
 from trodden.content.spelling import id_kind
 from trodden.content.verbs import CHANGING, NOUNS_TOO
 from trodden.engine.jsonpath import Json
+from trodden.engine.strangers import SIGN_OUT_WORDS
 from trodden.model.exchange import Exchange
 from trodden.model.words import split_words, word_set
 
@@ -18,11 +19,6 @@ SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS", "PROPFIND", "QUERY", "REPORT
 _ALWAYS_CHANGES = word_set("""
     delete destroy disconnect logout mutation purge remove revoke toggle unsubscribe wipe
 """)
-_SIGNS_OUT = word_set("""
-    abmelden abmeldung afmelden ausloggen cerrarsesion cikis deconnexion desconectar disconnetti esci kilepes loggaut
-    logoff logout logud odhlasit sair salir signoff signout uitloggen vyhod wyloguj
-""")
-"""The one action that sites put among their navigation."""
 _OPENS_A_FORM = word_set("edit register upload write")
 _CHANGES = (
     (CHANGING - _OPENS_A_FORM)
@@ -157,7 +153,7 @@ def _command_values(fields: Mapping[str, Json]) -> Iterator[str]:
 
 def _verb(name: str) -> str | None:
     words = split_words(name)
-    if verb := next((each for each in (*words, *map("".join, pairwise(words))) if each in _SIGNS_OUT), None):
+    if verb := next((each for each in (*words, *map("".join, pairwise(words))) if each in SIGN_OUT_WORDS), None):
         return verb
     # A command leads with its verb; further on, `set` or `lock` is more often a noun.
     if words and words[0] in _CHANGES:

@@ -26,13 +26,13 @@ def structure(source):
     return [type(node) for part in (client, module.body[-1]) for node in ast.walk(part)]
 
 
-PLAIN_STRUCTURE = structure(written(site_saying(["plain"]), "python"))
+PLAIN_STRUCTURES = [structure(written(site_saying([name]), "python")) for name in ("plain", "plain id")]
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)
 @given(st.lists(st.sampled_from([*HOSTILE_TEXTS, '"', "\\"]) | st.text(), max_size=4).map("".join))
 def test_no_text_changes_the_structure_of_a_client(text):
-    assert structure(written(site_saying([f"{text}x{text}"]), "python")) == PLAIN_STRUCTURE
+    assert structure(written(site_saying([f"{text}x{text}"]), "python")) in PLAIN_STRUCTURES
 
 
 def test_a_client_of_hostile_names_sends_each_as_it_was(shop, tmp_path):

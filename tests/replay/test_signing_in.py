@@ -26,7 +26,8 @@ def test_each_kind_of_expiry_is_mended_by_the_least_that_works(call, learned_sho
     learned_shop.logins.wipe()
     assert call("GET /api/orders").ok
     assert posts(learned_shop).count("/login") == 1
-    assert [call(signature).requests for signature in ("GET /api/orders", "GET /api/cart")] == [1, 1]
+    # The cart is empty, as a stranger's would be, so the login is checked.
+    assert [call(signature).requests for signature in ("GET /api/orders", "GET /api/cart")] == [1, 2]
 
 
 def test_concurrent_calls_share_one_sign_in(either_database, call, learned_shop):

@@ -1,7 +1,6 @@
 """An answer succeeds only if it is like the recorded ones, and a list is whole only if the site says so."""
 
 import json
-from dataclasses import replace
 
 import pytest
 
@@ -102,32 +101,6 @@ def test_an_unlike_answer_is_tried_again_after_signing_in(site):
     site.replies["/orders"] = lambda request: signed_in if "n3w" in request.headers["cookie"] else signed_out
     assert site.run(orders).data == signed_in
     assert [each.path for each in site.requests] == ["/orders", "/login", "/orders"]
-
-
-@pytest.mark.parametrize(("name", "ok"), [("empty-one", True), ("~", True), ("nonsense-7", False)])
-def test_a_placeholder_is_checked_against_the_list(site, name, ok):
-    spaces = {"spaces": [{"id": "main-desk"}, {"id": "empty-one"}]}
-    routes = site.learn(call("GET /spaces", spaces), call("GET /spaces/main-desk", {"id": "main-desk", "tabs": ["a"]}))
-    site.replies |= {"/spaces": spaces, f"/spaces/{name}": {"id": name, "tabs": []}}
-    assert site.run(routes["GET /spaces/{}"], {"space_id": name}).ok == ok
-
-
-def test_a_placeholder_is_checked_against_a_list_that_needs_no_input(site):
-    spaces = {"spaces": [{"id": "main-desk"}, {"id": "side-desk"}]}
-    routes = site.learn(
-        call("GET /spaces", {"spaces": spaces["spaces"][:1]}),
-        call("GET /spaces/main-desk", {"id": "main-desk", "tabs": ["a"]}),
-        call("GET /floors/4101/spaces", spaces),
-        call("GET /floors/4102/spaces", spaces),
-        call("GET /spaces/side-desk", {"id": "side-desk", "tabs": ["b"]}),
-    )
-    recipes, id_ = routes["GET /spaces/{}"].site.map.recipes, routes["GET /spaces/{}"].route.id
-    [space] = recipes[id_].inputs
-    by_floor_first = sorted(space.lists, key=lambda each: recipes[each.route].path)
-    assert len(by_floor_first) == 2
-    recipes[id_] = replace(recipes[id_], inputs=(replace(space, lists=tuple(by_floor_first)),))
-    site.replies |= {"/spaces": spaces, "/spaces/nonsense-7": {"id": "nonsense-7", "tabs": []}}
-    assert site.run(routes["GET /spaces/{}"], {"space_id": "nonsense-7"}).error.code == "not_found"
 
 
 def items(start, stop):

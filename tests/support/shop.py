@@ -12,6 +12,7 @@ from trodden.config.settings import Environment
 from trodden.demo.recording import repointed
 from trodden.demo.shop.server import running_shop
 from trodden.learn.recordings import Recording, learn
+from trodden.store.preferences import change_settings
 from trodden.store.workspace import Store
 
 FIRST_VISIT = Path(__file__).parents[2] / "har_fixtures" / "first-visit.har"
@@ -65,6 +66,8 @@ def _learn_both_visits(environment, url):
     visits = [Recording.from_stream(har.name, io.BytesIO(repointed(har, url))) for har in (FIRST_VISIT, SECOND_VISIT)]
     with closing(Store(environment)) as store:
         learn(store.workspace(), visits)
+        # Or the number of requests that a test counts would depend on how late it runs.
+        change_settings(store.workspace(), {"login_check_seconds": 86_400})
 
 
 def recording_of(shop, folder, visit=FIRST_VISIT):

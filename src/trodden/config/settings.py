@@ -72,6 +72,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     """Whether a site that wants a login gets its cookies from the user's own browser, without asking."""
     result_max_age: Annotated[int, Meta(ge=0, le=86_400)] = 0
     """For how many seconds a task's answer may be given again without asking the site."""
+    login_check_seconds: Annotated[int, Meta(ge=0, le=86_400)] = 60
+    """How long a login is taken to hold, where an answer does not show whether it does."""
     capture_retention_days: Annotated[int, Meta(ge=0, le=36_500)] = 30
 
     def __repr__(self) -> str:

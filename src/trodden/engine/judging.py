@@ -16,6 +16,7 @@ from trodden.engine.page import Page
 from trodden.engine.recipe import Recipe
 from trodden.engine.scraping import Scraped
 from trodden.engine.shapes import Fit, is_hollow
+from trodden.engine.strangers import LOGIN_PATH, bare_url, shows_way_in, shows_way_out
 from trodden.engine.templates import match
 
 CHALLENGE = Problem(
@@ -52,8 +53,6 @@ _CHALLENGE_MARKUP = re.compile(
     rb"|(?:verify|prove|confirm)(?:ing)? (?:that )?you(?: are|'re) (?:a )?(?:human|not a (?:ro)?bot)",
     re.IGNORECASE,
 )
-_LOGIN_PATH = re.compile(r"(?<![a-z])(?:log.?in|log.?on|sign.?in|sso|authorize)(?![a-z])[^/]*(?:/[^/]*)?/?$", re.I)
-_LOGOUT = re.compile(r"(?:log|sign).?(?:out|off)", re.IGNORECASE)
 _SIGNED_OUT = re.compile(
     r"unauthenticated|unauthori[sz]ed|not.?(?:authenticated|logged.?in|signed.?in)|(?:login|authentication).?required"
     r"|(?:token|session|jwt).{0,24}expired|invalid.?(?:token|auth|session)|must be (?:logged|signed) in|\b401\b",
@@ -121,19 +120,20 @@ def is_challenge(response: Response) -> bool:
 def is_login_page(reply: Reply, login_urls: Collection[str] = ()) -> bool:
     """Whether it is, or leads to, a login. Ask only of what is not the data: any page may have a login box."""
     led_to = reply.response.location or (reply.response.url if len(reply.responses) > 1 else "")
-    is_login_url = _bare(led_to) in login_urls or _LOGIN_PATH.search(urlsplit(led_to).path)
-    return bool(is_login_url) or (reply.page is not None and reply.page.asks_for_password)
+    is_login_url = bare_url(led_to) in login_urls or LOGIN_PATH.search(urlsplit(led_to).path)
+    if reply.page is None:
+        return bool(is_login_url)
+    # On a site with one script for everything, every page has the login's address.
+    return reply.page.asks_for_password or (bool(is_login_url) and not shows_way_out(reply.page))
 
 
 def _name_the_obstacle(recipe: Recipe, reply: Reply, login_urls: Collection[str]) -> None:
     """Where the answer is not plainly the data, say whether a challenge or a login stands in its place."""
     status, page = reply.response.status, reply.page
     is_login = is_login_page(reply, login_urls)
-    # A site offers its login only to those who are signed out, though it may keep a link ready for when they are.
-    urls = [link.url for link in page.links] if page and recipe.secrets() else []
-    is_signed_in = any(map(_LOGOUT.search, urls)) or (page and page.errors and _shows_form(reply, page))
-    offers_login = not is_signed_in and any(_bare(url) in login_urls for url in urls)
-    is_meant = reply.problem is None and recipe.role == "read" and _bare(recipe.origin + recipe.path) in login_urls
+    is_its_form = page and page.errors and _shows_form(reply, page)
+    offers_login = page and recipe.secrets() and not is_its_form and shows_way_in(page, login_urls)
+    is_meant = reply.problem is None and recipe.role == "read" and bare_url(recipe.origin + recipe.path) in login_urls
     if is_challenge(reply.response) and not is_login and (reply.problem or not recipe.success.statuses):
         reply.problem = CHALLENGE
     elif (is_login or offers_login) and status < 500 and status != 429 and not is_meant:
@@ -217,7 +217,7 @@ def _in_place_of_rows(recipe: Recipe, scraped: Scraped, page: Page) -> Problem |
     if rows := scraped.data["records"][listing.name]:
         is_known = any(row.get(column.name) for row in rows for column in listing.columns)
         return None if is_known or not listing.columns else quoting(UNLIKE, page.text)
-    to_login = (link.text for link in page.links if _LOGIN_PATH.search(urlsplit(link.url).path))
+    to_login = (link.text for link in page.links if LOGIN_PATH.search(urlsplit(link.url).path))
     if recipe.secrets() and any(text and text in scraped.data["text"] for text in to_login):
         return LOGIN_PAGE
     errors = [text for text in page.errors if text in scraped.data["text"]]
@@ -299,10 +299,6 @@ def _leads_alike(usual: str, location: str, came_from: str = "") -> bool:
 
 def without_numbers(text: str) -> str:
     return re.sub(r"\d+", "", text)
-
-
-def _bare(url: str) -> str:
-    return url.partition("?")[0].rstrip("/")
 
 
 def _retry_after(response: Response) -> float | None:

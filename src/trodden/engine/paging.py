@@ -8,21 +8,18 @@ from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 from trodden.engine.answers import Reply
 from trodden.engine.binding import Draft, bind
-from trodden.engine.body_errors import BLANKS
 from trodden.engine.errors import CallError, Problem
 from trodden.engine.exact import as_text, to_json
 from trodden.engine.http import header, same_origin
 from trodden.engine.jsonpath import Json, JsonPath, last_key, leaves, values_at
-from trodden.engine.judging import NO_SUCH_THING
 from trodden.engine.page import Link, Page
-from trodden.engine.recipe import Input, Pagination, Producer, Recipe
+from trodden.engine.recipe import Pagination, Recipe
 from trodden.engine.truncation import may_be_cut, next_link
 
 Stop: TypeAlias = Literal["end", "enough", "bound", "loop", "error", "unknown"]
 """Only `end` means that the list is whole. `enough`: the caller wanted no more rows.
 `unknown`: there may be more, and no way to ask for it is known."""
 
-_PAGES_SEARCHED = 20
 _TOTAL_HEADER = re.compile(r"x-(?:[a-z]+-)?total(?:-count|-results|-items)?")
 _NEXT_LABEL = re.compile(r"next\b|[\u203a\u00bb\u2192>]$", re.IGNORECASE)
 _OFF_THE_ORIGIN = Problem("redirected", "The next page is on another origin, where the route's secrets may not go.")
@@ -197,48 +194,6 @@ def rows_path(recipe: Recipe, data: Json) -> JsonPath | None:
     if learned is not None:
         return learned if isinstance(next(values_at(data, learned), None), list) else None
     return max(_lists_in(data, ()), default=(0, None))[1]
-
-
-def check_not_made_up(session: Reader, draft: Draft, reply: Reply) -> None:
-    """Fail a placeholder that the site made up for an unknown id: it says next to nothing, and no list has the id."""
-    given = {slot for slot, value in draft.given.items() if any(map(str.isalnum, as_text(value)))}  # `*` is no id.
-    named = [each for each in draft.recipe.inputs if each.lists and each.slot in given]
-    if reply.problem or reply.page or not named or (draft.recipe.pagination and isinstance(reply.data, list)):
-        return
-    ids = {as_text(leaf) for each in named for _, leaf in leaves(draft.given[each.slot])}
-    blank, telling = _tally(reply.data, ids)
-    if not blank or telling > blank:
-        return
-    producer, listing = next(_whole_lists(session, draft, named[-1]), (None, None))
-    if not (producer and listing) or (first := session.read(listing)).problem:
-        return
-    wanted = {as_text(leaf) for _, leaf in leaves(draft.given[named[-1].slot])}
-    pager = Pager(session, listing, first, _PAGES_SEARCHED)
-    for page, _ in pager:
-        wanted -= {as_text(producer.piece_of(each)) for each in page.values("body", producer.path)}
-        if not wanted:
-            return
-    if pager.stopped == "end":
-        reply.problem, reply.verified = NO_SUCH_THING, False
-
-
-def _whole_lists(session: Reader, draft: Draft, wanted: Input) -> Iterator[tuple[Producer, Draft]]:
-    """The lists that feed an input, and that need nothing more and are narrowed by no recorded value."""
-    for producer in (each for each in wanted.lists if each.place == "body" and each.route in session.recipes):
-        listing = bind(session.recipes[producer.route], draft.passed_to(producer))
-        if not (listing.missing or any(listing.open_inputs("recorded"))):
-            yield producer, listing
-
-
-def _tally(value: Json, ids: set[str], key: str = "") -> tuple[int, int]:
-    """How many of an answer's values are blank, and how many say more than the ids that it was asked for."""
-    if value in BLANKS or value == 0:
-        return 1, 0
-    if not isinstance(value, dict | list):
-        return 0, key != "__typename" and not any(each in as_text(value) for each in ids)
-    children = value.items() if isinstance(value, dict) else ((key, item) for item in value[:_PAGES_SEARCHED])
-    tallies = [_tally(child, ids, name) for name, child in children]
-    return sum(blank for blank, _ in tallies), sum(telling for _, telling in tallies)
 
 
 def _pager_link(page: Page, pagination: Pagination, position: str) -> str | None:

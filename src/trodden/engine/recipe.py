@@ -33,6 +33,9 @@ InputSource: TypeAlias = Literal[
 - `generated`: it is made afresh, like `value`: a nonce, an idempotency key or the time.
 """
 
+LoginSign: TypeAlias = Literal["way_out", "way_in", "no_way", "sets_cookie", "no_rows"]
+"""What an answer shows of the login. A page offers a way to sign out, or else one to sign in, or neither."""
+
 
 @dataclass(frozen=True)
 class Producer:
@@ -85,6 +88,8 @@ class Input:
     """Where the value is fetched, best first."""
     lists: tuple[Producer, ...] = ()
     """The lists of the objects that it can name."""
+    names_object: bool = False
+    """It says which object a read is about."""
     json_encoded: bool = False
     companions: tuple[tuple[JsonPath, Json], ...] = ()
     """The slots without which it has no effect, with their values. One whose value is None is asked for."""
@@ -137,6 +142,15 @@ class Success:
     """Status fields, with the value that they always had."""
     redirects: tuple[str, ...] = ()
     """Where it led: path templates, each with the fields of its query."""
+    login_signs: tuple[LoginSign, ...] = ()
+    """Those that any of them had."""
+    wordings: tuple[int, ...] = ()
+    """Digests of some of its pages. One that is worded alike is no notice that the object is missing."""
+
+    @property
+    def shows_way_out(self) -> bool:
+        """Whether its pages offer to sign out whenever somebody is signed in."""
+        return "way_out" in self.login_signs and "no_way" not in self.login_signs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -164,7 +178,7 @@ class Recipe:
     logins: tuple[str, ...] = ()
     """The routes that renew its login, in the order to try them."""
     login_check: str = ""
-    """A read that shows whether the login still holds, before a write is sent."""
+    """Another read that shows whether the login still holds. Empty for a read that refuses strangers itself."""
     issues: tuple[Issued, ...] = ()
     pagination: Pagination | None = None
     """Set if the answer is a list."""

@@ -24,8 +24,10 @@ from trodden.engine.judging import judge
 from trodden.engine.paging import Pager
 from trodden.engine.protocols import asks_for_document, with_document
 from trodden.engine.recipe import BY_SCRIPT, Given, Input, Producer, Recipe, SecretRef
+from trodden.engine.strangers import has_lost_way_out, hints_at_a_stranger
 
 LONGEST_PAUSE_SECONDS = 10
+LOGIN_CHECK_SECONDS = 60
 
 _PRODUCERS_TRIED = 3
 _SIGN_IN_ROUNDS = 3
@@ -33,6 +35,7 @@ _PAGES_SEARCHED_FOR_A_ROW = 50
 _TURNED_AWAY = frozenset({"login_required", "forbidden"})
 _TURNED_DOWN = _TURNED_AWAY | {"rejected", "graphql_error", "rpc_error", "schema_mismatch"}
 _MAYBE_STALE = _TURNED_AWAY | {"rejected", "not_found"}
+_STRANGERS_VIEW = Problem("login_required", "The site no longer knows the user, and gave what it shows to anybody.")
 _RENEWED = Problem(
     "login_renewed",
     "The site turned the write down because the login had expired, so nothing was changed. "
@@ -47,6 +50,9 @@ class Session:
         self.recipes, self.credentials, self._transport = recipes, credentials, transport
         self.renewed = False
         """A call has signed in again."""
+        self.is_stranger = False
+        """The caller knows that no login is sent, and so is content with what anybody may see."""
+        self._is_login_checked, self._login_checked_at = False, time.time()
         self._under_way: list[str] = []
         self._logins_tried: set[str] = set()
         self._is_signing_in = False
@@ -54,10 +60,11 @@ class Session:
     def start_call(self) -> None:
         """Begin a caller's next call, in which each way to sign in may be tried once more."""
         self._logins_tried.clear()
-        self.renewed = False
+        self.renewed = self._is_login_checked = False
 
     def read(self, draft: Draft) -> Reply:
         """Send a read. What the credentials hold is tried first, so that one which works costs one request."""
+        is_outermost = not self._under_way
         with self._calling(draft.recipe):
             self._fetch_inputs(draft, secrets_too=False)
             reply = self._send(draft)
@@ -67,23 +74,26 @@ class Session:
             signs_in_first = _code(reply) == "login_required" and draft.recipe.logins
             if _code(reply) in _MAYBE_STALE and not signs_in_first and self._refresh(draft, _code(reply)):
                 reply = self._send(draft)
+            if is_outermost and not reply.problem and self._is_in_doubt(draft, reply):
+                reply = self._as_the_user(draft, reply)
             for _ in range(_SIGN_IN_ROUNDS):
-                if not self._may_be_signed_out(reply):
+                if not self._may_be_signed_out(draft, reply):
                     break
                 if _code(reply) != "login_required":
                     self._rule_out_needless_logins(draft.recipe)
                 if not self.renew(draft.recipe):
                     break
-                self._fetch_inputs(draft, secrets_too=True)
-                reply = self._send(draft)
+                was_a_stranger, reply = reply.problem is _STRANGERS_VIEW, self._send_again(draft)
+                if was_a_stranger and not reply.problem and has_lost_way_out(draft.recipe, reply):
+                    reply.problem = _STRANGERS_VIEW
             return reply
 
     def prepare(self, draft: Draft) -> None:
         """Fetch what a write takes from the site: its object or form as it is now, and fresh tokens. It only reads."""
         recipe = draft.recipe
         with self._calling(recipe):
-            if recipe.login_check in self.recipes and self._untried_logins(recipe):
-                self.read(bind(self.recipes[recipe.login_check], {}))
+            if self._untried_logins(recipe) and self._login_has_ended(recipe):
+                self.renew(recipe)
             if not all(self._secret(each) for each in draft.open_inputs("secret") if _is_token(each)):
                 self.renew(recipe)
             replies: dict[str, Reply] = {}
@@ -185,6 +195,13 @@ class Session:
     def interpret(self, recipe: Recipe, reply: Reply) -> None:
         """Read more from a reply than the engine can by itself. A subclass may."""
 
+    def is_login_check_due(self) -> bool:
+        """Whether it is time to check the login, though nothing hints that it has ended."""
+        return time.time() - self._login_checked_at >= LOGIN_CHECK_SECONDS
+
+    def note_login_check(self) -> None:
+        self._login_checked_at = time.time()
+
     def pause(self, seconds: float) -> bool:
         """Wait as the site asks, if there is time for that."""
         if seconds < LONGEST_PAUSE_SECONDS:
@@ -217,6 +234,11 @@ class Session:
             if (value := next(reply.values(issued.place, issued.path), None)) is not None:
                 self._keep(issued.secret, str(value))
         return reply
+
+    def _send_again(self, draft: Draft) -> Reply:
+        """Send a read with a new login, and the tokens that go with that."""
+        self._fetch_inputs(draft, secrets_too=True)
+        return self._send(draft)
 
     def _keep(self, secret: SecretRef, value: str) -> None:
         if secret.is_cookie:  # The page's script copies it there.
@@ -327,9 +349,57 @@ class Session:
                 draft.filled[each.slot] = value
         return self.request(draft) != before
 
-    def _may_be_signed_out(self, reply: Reply) -> bool:
+    def _is_in_doubt(self, draft: Draft, reply: Reply) -> bool:
+        """Whether a success may be only what a stranger sees, and the login should therefore be checked."""
+        recipe, success = draft.recipe, draft.recipe.success
+        if (
+            self.is_stranger
+            or self.renewed
+            or self._is_login_checked
+            or not (recipe.login_check or success.shows_way_out)
+        ):
+            return False
+        if hints_at_a_stranger(draft, reply, self._login_urls):
+            return "way_in" not in success.login_signs or self._holds_login(recipe)  # Or it was recorded so, too.
+        return not (reply.page and success.shows_way_out) and self.is_login_check_due() and self._holds_login(recipe)
+
+    def _as_the_user(self, draft: Draft, reply: Reply) -> Reply:
+        """The reply if the login holds, and another if the check had to sign in. Otherwise it is a failure."""
+        has_ended = self._login_has_ended(draft.recipe)
+        if self.renewed:
+            return self._send_again(draft)
+        if has_ended or (has_ended is None and has_lost_way_out(draft.recipe, reply)):
+            reply.problem, reply.verified = _STRANGERS_VIEW, False
+        else:
+            self._is_login_checked = True
+            self.note_login_check()
+        return reply
+
+    def _login_has_ended(self, recipe: Recipe) -> bool | None:
+        """Send the route's login check, which signs in again if it is refused.
+
+        None if that proves nothing, as when it merely works: it may be public too.
+        """
+        if (check := self.recipes.get(recipe.login_check)) is None:
+            return None
+        try:
+            reply = self.read(bind(check, {}))
+        except InputRequired:
+            return None
+        if _code(reply) in _TURNED_AWAY or _is_nobody(reply):
+            return not self.renewed
+        return has_lost_way_out(check, reply) if check.success.shows_way_out and reply.page else None
+
+    def _holds_login(self, recipe: Recipe) -> bool:
+        """Whether it has, or once had, any of what the route signs in with. An expired cookie counts."""
+        jar = {each.name for each in self.credentials.cookies()}
+        logins = (each for each in recipe.secrets() if each.kind != "csrf")
+        return any(each.name in jar if each.is_cookie else self.credentials.secret(each) for each in logins)
+
+    def _may_be_signed_out(self, draft: Draft, reply: Reply) -> bool:
         """Whether the answer may be what a stranger gets: a refusal, or a 200 that is unlike the successes."""
         is_unlike = _code(reply) in _TURNED_DOWN | {"redirected"} and reply.response.status < 400
+        is_unlike |= _is_nobody(reply) and not draft.given
         return _code(reply) in _TURNED_AWAY or (is_unlike and not self._logins_tried and not self._is_signing_in)
 
     def _rule_out_needless_logins(self, recipe: Recipe) -> None:
@@ -375,6 +445,11 @@ class Session:
 
 def _code(reply: Reply) -> str | None:
     return reply.problem.code if reply.problem else None
+
+
+def _is_nobody(reply: Reply) -> bool:
+    """Whether it is like `{"user": null}`. Ask only of a call that names no object."""
+    return _code(reply) == "not_found" and reply.response.status < 400
 
 
 def _is_token(wanted: Input) -> bool:

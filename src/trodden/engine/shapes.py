@@ -69,4 +69,5 @@ def is_hollow(value: Json, shape: Json) -> bool:
     if "id" in value and "id" in shape:
         return True
     parts = [(value[key], child) for key, child in shape.items() if key in value and isinstance(child, dict)]
-    return bool(parts) and len(value) <= len(parts) + 2 and all(is_hollow(*part) for part in parts)
+    has_rows = any(value.get(key) for key, child in shape.items() if isinstance(child, list))
+    return bool(parts) and not has_rows and len(value) <= len(parts) + 2 and all(is_hollow(*part) for part in parts)

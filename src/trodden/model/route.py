@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from trodden.engine.jsonpath import Json, JsonPath, spell
+from trodden.engine.recipe import LoginSign
 from trodden.engine.templates import anonymous
 from trodden.engine.wrapper import Wrapper
 from trodden.model.schema import UNKNOWN, Schema
@@ -117,6 +118,9 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     """The status fields that never varied, with their values. None where no success was seen. Private."""
     redirects: frozenset[str] = frozenset()
     """Where it led, with what is plainly data left out. Private."""
+    login_signs: frozenset[LoginSign] = frozenset()
+    wordings: frozenset[int] = frozenset()
+    """Digests of some of its pages' words. Private."""
 
 
 class PageCost(Struct, frozen=True, order=True):
@@ -191,6 +195,14 @@ class Route(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def only_reads(self) -> bool:
         """Whether trodden may send it of its own accord, and again."""
         return self.role == "read" and self.proven and self.kind != "socket"
+
+    @property
+    def carries_login(self) -> bool:
+        return any(each.kind != "csrf" for each in self.credentials)
+
+    @property
+    def refused_a_stranger(self) -> bool:
+        return not self.answers.keys().isdisjoint((401, 403))
 
     @property
     def live(self) -> bool:

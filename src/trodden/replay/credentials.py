@@ -56,6 +56,11 @@ class VaultCredentials(Credentials):
         has_others = self._account in accounts and len(accounts) > 1
         return self._account, accounts[self._account].name if has_others else ""
 
+    @property
+    def owner(self) -> tuple[Workspace, str, str]:
+        """The workspace, the site and the account's id."""
+        return self._workspace, self._site, self._account
+
     def mask(self) -> Mask:
         return Mask(self._ever_held)
 

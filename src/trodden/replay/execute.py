@@ -13,7 +13,8 @@ from trodden.engine.binding import Draft
 from trodden.engine.errors import CallError, InputRequired, InvalidInput, NotSent, Problem
 from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import Json, JsonPath, with_value
-from trodden.engine.paging import Pager, check_not_made_up, rows_path
+from trodden.engine.paging import Pager, rows_path
+from trodden.engine.placeholders import check_not_made_up
 from trodden.engine.query import RowQuery
 from trodden.engine.recipe import Given
 from trodden.graph.dependencies import recorded_values
@@ -157,7 +158,7 @@ class _Execution:
     def _check_way_is_clear(self) -> None:
         route, kinds = self._route, {each.kind for each in self._recipe.secrets()}
         # A browser sends its session to public routes too, so for a read a cookie alone shows nothing.
-        by_cookie = self._recipe.logins and (route.role == "write" or not route.answers.keys().isdisjoint((401, 403)))
+        by_cookie = self._recipe.logins and (route.role == "write" or route.refused_a_stranger)
         if (
             not self._options.transport.may_use_vault
             and self._site.trusted
@@ -268,9 +269,8 @@ class _Execution:
     def _with_next_step(self, problem: Problem) -> Problem:
         """The problem, with the way to a login where one is wanted. Many sites answer a stranger with a 403."""
         route, vault = self._route, self._session.vault
-        carries_login = any(each.kind != "csrf" for each in self._recipe.secrets())
         if problem.code != "login_required" and not (
-            problem.code == "forbidden" and carries_login and not self._session.renewed
+            problem.code == "forbidden" and route.carries_login and not self._session.renewed
         ):
             return problem
         if not self._site.trusted:

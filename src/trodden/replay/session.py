@@ -16,6 +16,7 @@ from trodden.replay.call import CallOptions
 from trodden.replay.credentials import VaultCredentials
 from trodden.replay.sockets import PrivateAddress
 from trodden.replay.transport import with_user_agent
+from trodden.store import login_checks
 from trodden.store.workspace import Workspace
 
 
@@ -29,6 +30,7 @@ class WorkspaceSession(Session):
         opened = trusted and options.transport.may_use_vault and workspace.store.exists
         self.vault = VaultCredentials(workspace, site, options.account, opened=opened, deadline=self.deadline)
         super().__init__(recipes, self.vault, self._transmit)
+        self.is_stranger = not opened
         self.requests = self.transferred_bytes = 0
         self._options, self._public_only = options, options.public_only or not trusted
 
@@ -47,6 +49,12 @@ class WorkspaceSession(Session):
 
             data = content_of(as_exchange(reply.response)).data
             reply.data = reply.data if data is NOT_JSON else data
+
+    def is_login_check_due(self) -> bool:
+        return login_checks.is_due(*self.vault.owner)
+
+    def note_login_check(self) -> None:
+        login_checks.note_check(*self.vault.owner)
 
     def restart_clock(self) -> None:
         self.deadline = self.vault.deadline = time.monotonic() + self._options.timeout

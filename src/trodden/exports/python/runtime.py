@@ -18,7 +18,8 @@ from trodden.engine.credentials import Credentials
 from trodden.engine.errors import AnswerLost, CallError, InputRequired, NotSent, Problem
 from trodden.engine.formats import Format, format_rows
 from trodden.engine.http import Request, Response, same_origin
-from trodden.engine.paging import Pager, check_not_made_up
+from trodden.engine.paging import Pager
+from trodden.engine.placeholders import check_not_made_up
 from trodden.engine.query import Selection, read_query
 from trodden.engine.recipe import Given, Recipe, SecretRef
 from trodden.engine.session import Session

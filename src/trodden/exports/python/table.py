@@ -54,7 +54,7 @@ class Table:
         needed = (
             each
             for each in inputs
-            if each.source != "optional" or each.json_encoded or each.lists or each.companions or recipe.forms
+            if each.source != "optional" or each.json_encoded or each.names_object or each.companions or recipe.forms
         )
         success = replace(recipe.success, shape=_trimmed(recipe.success.shape, _SHAPE_DEPTH))
         role = recipe.role if recipe.success.media_type != "text/event-stream" else "read"

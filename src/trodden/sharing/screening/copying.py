@@ -155,7 +155,12 @@ class RouteCopier:
 
     def answers(self) -> dict[int, Answer]:
         return {
-            status: Answer(self.media_type(answer.media_type), self.schema(answer.schema), marks=self._marks(answer))
+            status: Answer(
+                self.media_type(answer.media_type),
+                self.schema(answer.schema),
+                marks=self._marks(answer),
+                login_signs=answer.login_signs,
+            )
             for status, answer in self.route.answers.items()
         }
 

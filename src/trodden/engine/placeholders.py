@@ -1,0 +1,139 @@
+"""Telling a real object from the placeholder that some sites make up for any id."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from urllib.parse import unquote
+
+from trodden.engine.answers import Reply
+from trodden.engine.binding import Draft, bind
+from trodden.engine.body_errors import BLANKS
+from trodden.engine.errors import Problem
+from trodden.engine.exact import as_text
+from trodden.engine.jsonpath import Json, leaves
+from trodden.engine.judging import NO_SUCH_THING
+from trodden.engine.page import Page
+from trodden.engine.paging import Pager, Reader
+from trodden.engine.recipe import Given, Input, Producer
+
+_PAGES_SEARCHED = 20
+_ITEMS_TALLIED = 20
+_WORDS_OF_A_NOTICE = 80
+_FOR_ANY_ID = Problem(
+    "not_found", "The site gives this answer for any id, so it may have no such thing. Check the inputs."
+)
+
+
+def check_not_made_up(session: Reader, draft: Draft, reply: Reply) -> None:
+    """Fail an answer that says next to nothing, unless its object is shown to exist."""
+    given = {slot: value for slot, value in draft.given.items() if any(map(str.isalnum, as_text(value)))}  # Not `*`.
+    named = [each for each in draft.recipe.inputs if each.names_object and each.slot in given]
+    ids = {each.slot: given[each.slot] for each in named}
+    if reply.problem or not named or not _says_little(draft, reply, _texts([*ids.values()])):
+        return
+    is_listed = _is_listed(session, draft, named[::-1])
+    if is_listed is False:
+        reply.problem, reply.verified = NO_SUCH_THING, False
+    elif is_listed is None and _is_for_any_id(session, draft, reply, ids):
+        reply.problem, reply.verified = _FOR_ANY_ID, False
+
+
+def wording_of(page: Page) -> int:
+    """A digest of a page's words, without its numbers and those of its own address."""
+    words = {word for word in _words(page.text) if word.isalpha()} - {*_words(unquote(page.url))}
+    return zlib.crc32(" ".join(sorted(words)).encode())
+
+
+def _says_little(draft: Draft, reply: Reply, ids: set[str]) -> bool:
+    if reply.page:
+        return _may_be_a_notice(reply) and wording_of(reply.page) not in draft.recipe.success.wordings
+    if draft.recipe.pagination and isinstance(reply.data, list):
+        return False
+    blank, telling = _tally(reply.data, ids)
+    return 0 < blank >= telling
+
+
+def _may_be_a_notice(reply: Reply) -> bool:
+    """Whether a page is short, and lacks the fields and rows by which an object shows itself."""
+    if reply.scraped is None or reply.scraped.layout.rows is not None:
+        return False
+    data = reply.scraped.data
+    found = sum(bool(value) for name, value in (data["fields"] | data["records"]).items() if name != "heading")
+    return found < (1 if reply.verified else 2) and not any(islice(_words(data), _WORDS_OF_A_NOTICE, None))
+
+
+def _is_listed(session: Reader, draft: Draft, named: list[Input]) -> bool | None:
+    """Whether the list that feeds the route has the innermost id. None if there is no whole list to tell."""
+    wanted = next((each for each in named if each.lists), named[0])
+    producer, listing = next(_whole_lists(session, draft, wanted), (None, None))
+    if not (producer and listing) or (first := session.read(listing)).problem:
+        return None
+    ids = _texts(draft.given[wanted.slot])
+    pager = Pager(session, listing, first, _PAGES_SEARCHED)
+    for page, _ in pager:
+        ids -= {as_text(producer.piece_of(each)) for each in page.values("body", producer.path)}
+        if not ids:
+            return True
+    return False if pager.stopped == "end" else None
+
+
+def _whole_lists(session: Reader, draft: Draft, wanted: Input) -> Iterator[tuple[Producer, Draft]]:
+    """The lists that feed an input, and that need nothing more and are narrowed by no recorded value."""
+    for producer in (each for each in wanted.lists if each.place == "body" and each.route in session.recipes):
+        listing = bind(session.recipes[producer.route], draft.passed_to(producer))
+        if not (listing.missing or any(listing.open_inputs("recorded")) or listing.recipe.wrapper):
+            yield producer, listing
+
+
+def _is_for_any_id(session: Reader, draft: Draft, reply: Reply, ids: Given) -> bool:
+    """Whether an id that nothing has gets the same answer. A count of none or an empty list is true of that one too."""
+    is_an_echo = not _tally(reply.data, _texts([*ids.values()]))[1]
+    if draft.recipe.pagination or not (
+        reply.page or (is_an_echo and _lacks_fields(reply.data, draft.recipe.success.shape))
+    ):
+        return False
+    unknown = {slot: _unknown_like(value) for slot, value in ids.items()}
+    other = session.read(replace(draft, given=draft.given | unknown))
+    echoes = {*_words([*ids.values(), *unknown.values()])}
+    return not other.problem and {*_words(other.data)} - echoes == {*_words(reply.data)} - echoes
+
+
+def _tally(value: Json, ids: set[str], key: str = "") -> tuple[int, int]:
+    """How many of an answer's values are blank, and how many say more than the ids that it was asked for."""
+    if value in BLANKS or value == 0:
+        return 1, 0
+    if not isinstance(value, dict | list):
+        return 0, key != "__typename" and not any(each in as_text(value) for each in ids)
+    children = value.items() if isinstance(value, dict) else ((key, item) for item in value[:_ITEMS_TALLIED])
+    tallies = [_tally(child, ids, name) for name, child in children]
+    return sum(blank for blank, _ in tallies), sum(telling for _, telling in tallies)
+
+
+def _lacks_fields(value: Json, shape: Json) -> bool:
+    """Whether a field that recorded objects had is absent or null."""
+    if not isinstance(value, dict) or not isinstance(shape, dict):
+        return False
+    fields = ((value.get(name.removesuffix("?")), child) for name, child in shape.items() if child)
+    return any(each is None or _lacks_fields(each, child) for each, child in fields)
+
+
+def _unknown_like(value: Json) -> Json:
+    """An id of the same type and format that names nothing."""
+    if isinstance(value, list):
+        return [*value[:-1], *map(_unknown_like, value[-1:])]
+    if isinstance(value, dict):
+        return {name: _unknown_like(child) for name, child in value.items()}
+    if as_text(value).isdecimal():
+        return type(value)(2_000_000_011)
+    is_hexadecimal = re.fullmatch(r"[0-9a-fA-F-]{16,}", as_text(value))
+    return f"{value[:-8]}0badc0de" if is_hexadecimal else f"{value}qzxj"
+
+
+def _texts(value: Json) -> set[str]:
+    return {as_text(leaf) for _, leaf in leaves(value)}
+
+
+def _words(data: Json) -> Iterator[str]:
+    return (word[0].lower() for _, leaf in leaves(data) for word in re.finditer(r"[^\W_]+", as_text(leaf)))
