@@ -58,10 +58,11 @@ def says_it_failed(data: dict[str, Json], shape: Json = None) -> bool:
         "status"
     ) in ("error", "fail")
     flagged |= any(_is_error_status(data.get(key)) for key in ("code", "status", "statusCode", "status_code"))
+    if not (flagged or data.get("error") or data.get("errors")):
+        return False
     usual = {name.removesuffix("?") for name in shape} if isinstance(shape, dict) else data.keys()
     rest = (data.get(key) for key in usual if not STATUS_NAME.search(key) and key not in ("message", "msg"))
-    is_bare = "id" not in data and not any(value and isinstance(value, list | dict) for value in rest)
-    return bool(flagged or data.get("error") or data.get("errors")) and is_bare
+    return "id" not in data and not any(value and isinstance(value, list | dict) for value in rest)
 
 
 def words_of(said: Json) -> str:

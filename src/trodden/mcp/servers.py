@@ -55,9 +55,9 @@ def workspace_server(caller: FromRequest[Principal], learn: Tool) -> Server[Any]
         offered = (each for each in tools.values() if caller(context).policy.may_browse or each not in BROWSER_TOOLS)
         return types.ListToolsResult(tools=[each.definition for each in offered])
 
-    def tool_named(_: Context, name: str) -> Tool:
+    async def tool_named(_: Context, name: str) -> Tool:
         if name not in tools:
-            raise NotFound(f"There is no such tool. Choose one of: {', '.join(tools)}.")
+            raise _mcp_error(NotFound(f"There is no such tool. Choose one of: {', '.join(tools)}."))
         return tools[name]
 
     def list_resources(context: Context, _: object) -> types.ListResourcesResult:
@@ -94,21 +94,22 @@ def site_server(caller: FromRequest[Principal], host: FromRequest[str]) -> Serve
     def tool_named(context: Context, name: str) -> Tool:
         return site_tool(site_of(context), name)
 
-    return _server(f"Each tool calls one route of a website. {_WARNING}", caller, tool_named, on_list_tools=list_tools)
+    instructions = f"Each tool calls one route of a website. {_WARNING}"
+    return _server(instructions, caller, _in_a_thread(tool_named), on_list_tools=list_tools)
 
 
 def _server(
     instructions: str,
     caller: FromRequest[Principal],
-    tool_named: Callable[[Context, str], Tool],
+    tool_named: Callable[[Context, str], Awaitable[Tool]],
     **handlers: Callable[[Context, Any], object],
 ) -> Server[Any]:
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> _ToolResult:
-        return await _called(await _in_a_thread(tool_named)(context, params.name), context, caller(context), params)
+        return await _called(await tool_named(context, params.name), context, caller(context), params)
 
     on_request: dict[str, Any] = {name: _in_a_thread(handler) for name, handler in handlers.items()}
     # No argument travels in a header. Unless told so, the SDK lists every tool before each call to find out.
-    return Server(
+    server = Server[Any](
         "trodden",
         version=version("trodden"),
         instructions=instructions,
@@ -116,6 +117,8 @@ def _server(
         on_call_tool=call_tool,
         **on_request,
     )
+    server.middleware.clear()  # The SDK's own is for OpenTelemetry.
+    return server
 
 
 def _in_a_thread[Result](handler: Callable[[Context, Any], Result]) -> Callable[[Context, Any], Awaitable[Result]]:
@@ -123,11 +126,14 @@ def _in_a_thread[Result](handler: Callable[[Context, Any], Result]) -> Callable[
         try:
             return await to_thread.run_sync(handler, context, params, abandon_on_cancel=True)
         except Exception as error:
-            fault = _fault(error)
-            code = types.INVALID_PARAMS if isinstance(error, BadInput) else types.INTERNAL_ERROR
-            raise MCPError(code, fault["message"], {"code": fault["code"]}) from None
+            raise _mcp_error(error) from None
 
     return handle
+
+
+def _mcp_error(error: Exception) -> MCPError:
+    fault, code = _fault(error), types.INVALID_PARAMS if isinstance(error, BadInput) else types.INTERNAL_ERROR
+    return MCPError(code, fault["message"], {"code": fault["code"]})
 
 
 async def _called(

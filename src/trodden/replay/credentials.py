@@ -4,7 +4,6 @@ import base64
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from typing import cast
 
 import msgspec
@@ -70,7 +69,7 @@ class VaultCredentials(Credentials):
 
     def set_cookie(self, cookie: Cookie, url: str) -> None:
         if cookie.domain == host_of(url) or not is_public_suffix(cookie.domain):
-            rules = msgspec.convert(asdict(cookie), CookieRules)
+            rules = msgspec.convert(cookie, CookieRules, from_attributes=True)
             self._hold(self._new("cookie", cookie.name, cookie.value, origin_of(url), rules))
 
     def note_sent(self, cookies: list[Cookie]) -> None:

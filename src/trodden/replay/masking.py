@@ -27,6 +27,8 @@ class Mask:
         self._spellings = sorted(spellings, key=len, reverse=True)
 
     def __call__(self, value: Json) -> Json:
+        if not (self._spellings and value):
+            return value
         encoded = encode_json(value)
         present = [text for text in self._spellings if encode_json(text)[1:-1] in encoded]
         # A short secret is masked only as a whole word, so that the password `open` leaves `opened` alone.

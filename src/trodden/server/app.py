@@ -45,8 +45,10 @@ REQUESTS_AT_ONCE = 256
 
 
 def routers(store: Store, options: Options) -> list[APIRouter]:
+    """A request is tried against each in turn, so those that make calls come first."""
     return [
         runs.router,
+        mcp_router(),
         learning.router,
         capabilities.router,
         sites.router,
@@ -61,7 +63,6 @@ def routers(store: Store, options: Options) -> list[APIRouter]:
         exa.router,
         tavily.router,
         firecrawl.router,
-        mcp_router(),
         oauth_router,
         dashboard_router(),
     ]

@@ -2,6 +2,7 @@
 
 import os
 import socket
+from functools import cache
 from pathlib import Path
 
 
@@ -21,6 +22,7 @@ def has_died(holder: str) -> bool:
     return False
 
 
+@cache
 def _this_machine() -> str:
     """The host's name and process namespace. Containers can share a name, and not see each other's processes."""
     namespace = Path("/proc/self/ns/pid")

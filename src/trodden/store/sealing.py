@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -35,7 +36,12 @@ def unpack(packed: bytes, kind: Any) -> Any:
     encoded = packed[1:] if packed.startswith(_SHORT) else zstandard.decompress(packed[1:])
     if packed.startswith(_JSON):
         return decode_json(encoded, kind)
-    return msgspec.msgpack.decode(encoded, type=kind, ext_hook=lambda _, digits: Decimal(str(digits, "ascii")))
+    return _decoder(kind).decode(encoded)
+
+
+@cache
+def _decoder(kind: Any) -> msgspec.msgpack.Decoder[Any]:
+    return msgspec.msgpack.Decoder(kind, ext_hook=lambda _, digits: Decimal(str(digits, "ascii")))
 
 
 class Cipher:
@@ -56,4 +62,4 @@ class Cipher:
 
 
 def _address(table: Table, row: Mapping[Any, Any]) -> bytes:
-    return msgspec.json.encode([table.name, *(row[key] for key in sorted(table.key))])
+    return msgspec.json.encode([table.name, *map(row.__getitem__, sorted(table.key))])

@@ -75,7 +75,7 @@ def key_source(environment: Environment) -> str:
 
 
 def sealing_public_key(db: Connection) -> str | None:
-    return next((row["public_key"] for row in db.select(WALLET)), None)
+    return next(iter(db.values("SELECT public_key FROM wallet")), None)
 
 
 def adopt_wallet(db: Connection, environment: Environment) -> None:

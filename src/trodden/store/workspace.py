@@ -43,7 +43,7 @@ class Store:
         return self.open()
 
     def workspace(self, name: str = DEFAULT_WORKSPACE) -> "Workspace":
-        return self._workspaces.setdefault(name, Workspace(self, name))
+        return self._workspaces.get(name) or self._workspaces.setdefault(name, Workspace(self, name))
 
     def open(self) -> Wallet:
         """Create or migrate the store, if need be, and check that the wallet is its own."""
@@ -166,7 +166,7 @@ class Workspace:
 
     def digest(self, text: str) -> str:
         """A keyed hash, to stand for private text in a column that is not sealed. Rotating the key changes it."""
-        return hmac.new(self._digest_key, text.encode(errors="replace"), "sha256").hexdigest()
+        return hmac.digest(self._digest_key, text.encode(errors="replace"), "sha256").hex()
 
     def sign(self, message: bytes) -> bytes:
         return self._signing_key.sign(message)

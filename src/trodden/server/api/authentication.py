@@ -36,7 +36,7 @@ async def authenticate(store: Store, request: Request) -> tuple[Key | None, Rece
     match scheme.lower():
         case "":
             return None, request.receive
-        case "bearer" if key := await to_thread.run_sync(_bearer, store, shown.strip()):
+        case "bearer" if key := await _bearer(store, shown.strip()):
             return key, request.receive
         case "wallet" if proof := _PROOF.fullmatch(shown.strip()):
             return await to_thread.run_sync(_signer, store, request, proof), await _signed_body(request, proof[4])
@@ -63,8 +63,12 @@ Viewer = Annotated[str | None, Depends(_viewer)]
 """On a path that is open to all: the caller's workspace, if they showed a key."""
 
 
-def _bearer(store: Store, secret: str) -> Key | None:
-    return find_key(store, secret) or find_grant(store, secret)
+async def _bearer(store: Store, secret: str) -> Key | None:
+    def find() -> Key | None:
+        return find_key(store, secret) or find_grant(store, secret)
+
+    # SQLite's readers wait for no writer, and the look-up is quicker than the way to a thread and back.
+    return find() if store.database.is_sqlite else await to_thread.run_sync(find)
 
 
 def _signer(store: Store, request: Request, proof: re.Match[str]) -> Key:

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from trodden.config import logs
 from trodden.model.errors import BadInput, TroddenError
@@ -14,6 +15,7 @@ from trodden.service.principals import Principal
 from trodden.service.runs import questions
 from trodden.service.runs.performing import enter_result, note_dispatch, perform_run
 from trodden.service.runs.records import Record, StaleRevision, save
+from trodden.service.runs.threads import in_a_thread
 from trodden.service.runs.transports import BoundedTransport, ClientTransport
 from trodden.service.runs.views import Requirement, RunError
 from trodden.sites.catalog import Located
@@ -44,7 +46,7 @@ class Attempt:
 
     def start(self, located: Located | None = None) -> None:
         _live[self._address] = self
-        threading.Thread(target=self._work, args=(located,), name=self.record.run.run_id, daemon=True).start()
+        in_a_thread(partial(self._work, located))
 
     def wait(self, seconds: float, until: Callable[[], object] = bool) -> None:
         """Wait for the run to end or pause. One that outlasts the wait is saved now, so that it can be asked for."""
@@ -98,7 +100,7 @@ class Attempt:
                 self._fail(record, error)
         else:
             with self._saving() as record:
-                enter_result(self.principal.workspace, record, result)
+                enter_result(self.principal.workspace, record, result, located)
 
     def _fail(self, record: Record, error: Exception) -> None:
         if isinstance(error, BadInput) and self._answered and not record.run.effect_in_flight:

@@ -43,8 +43,8 @@ def perform_run(workspace: Workspace, record: Record, located: Located | None, o
     return perform(workspace, replace(call, options=replace(options, approve=record.approved)))
 
 
-def enter_result(workspace: Workspace, record: Record, result: Result) -> None:
-    """End the run with the result, or pause it for what the result lacks."""
+def enter_result(workspace: Workspace, record: Record, result: Result, located: Located | None) -> None:
+    """End the run with the result, or pause it for what the result lacks. `located` saves looking up its route."""
     run, problem = record.run, result.error
     _account(run, result)
     if record.route_id and result.status in _PAUSES:
@@ -60,7 +60,7 @@ def enter_result(workspace: Workspace, record: Record, result: Result) -> None:
         run.complete = False
     run.truncated = run.truncated or (result.pages is not None and not result.complete) or None
     if problem is None:
-        run.verified, run.items_at = result.verified, _items_at(workspace, record, result)
+        run.verified, run.items_at = result.verified, _items_at(workspace, record, result, located)
         if run.verified:
             run.note("OutcomeVerified", drift=list(result.drift))
         return run.finish("succeeded")
@@ -93,13 +93,13 @@ def _answer_task(workspace: Workspace, record: Record, options: CallOptions) -> 
     return result if result.rung else structs.replace(result, data=_suggestions(workspace, result, request.target_url))
 
 
-def _items_at(workspace: Workspace, record: Record, result: Result) -> JsonPath | None:
+def _items_at(workspace: Workspace, record: Record, result: Result, located: Located | None) -> JsonPath | None:
     data = record.run.result or {}
     if isinstance(result.data, list):
         return ("items",) if "items" in data else None
     if not (record.route_id and isinstance(result.data, dict)):
         return None
-    located = locate(workspace, record.route_id, site=record.site)
+    located = located or locate(workspace, record.route_id, site=record.site)
     return list_path(located.site.map.recipes[located.route.id], data) or None
 
 
