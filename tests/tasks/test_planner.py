@@ -2,8 +2,7 @@
 
 import pytest
 
-from trodden.lookup import survey
-from trodden.tasks import indexes
+from trodden.lookup import indexes, survey
 
 ORDERS = range(5001, 5019)
 OPEN = [each for each in ORDERS if each % 2]

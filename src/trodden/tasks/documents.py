@@ -26,6 +26,7 @@ from trodden.indexer.roles.known import KnownRoutes
 from trodden.indexer.roles.requests import may_change
 from trodden.learn.sessions import client
 from trodden.learn.sessions.address import SessionAddress
+from trodden.lookup.indexes import index_of
 from trodden.lookup.sources import Source
 from trodden.lookup.words import nouns
 from trodden.model.errors import TroddenError
@@ -45,7 +46,6 @@ from trodden.store.sites import StoredSite, load_sites
 from trodden.store.workspace import Workspace
 from trodden.tasks.commands import command_for
 from trodden.tasks.fitting import head_of
-from trodden.tasks.indexes import index_of
 from trodden.tasks.judge import judge
 from trodden.tasks.parsing import parse
 from trodden.tasks.plans import Plan

@@ -13,6 +13,7 @@ from trodden.content.spelling import id_kind
 from trodden.engine.errors import Problem
 from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import Json
+from trodden.lookup.indexes import index_of
 from trodden.lookup.inputs import scope_key
 from trodden.lookup.sources import Source
 from trodden.lookup.things import Thing, thing_of
@@ -30,7 +31,6 @@ from trodden.store.workspace import Workspace
 from trodden.tasks.commands import command_for, offer_of
 from trodden.tasks.costs import ONLY_TO_OFFER
 from trodden.tasks.drafting import Drafter
-from trodden.tasks.indexes import index_of
 from trodden.tasks.judge import judge
 from trodden.tasks.lookups import lookups
 from trodden.tasks.mentions import mentions_in
