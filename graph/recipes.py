@@ -106,7 +106,7 @@ class _Compiler:
                 each = replace(each, source="caller", value=None)
             lists = (self._producer(*found, route) for found in listed.get(each.slot, ()))
             is_an_id = each.slot in listed or each.slot[0] == "path" or names_an_id(last_key(each.slot))
-            each = replace(each, names_object=is_an_id and route.role == "read" and each.slot[0] != "header")
+            each = replace(each, names_object=is_an_id and route.role == "read" and each.source != "constant")
             yield replace(each, producers=tuple(producers[:_PRODUCERS_KEPT]), lists=tuple(lists))
         # The page that shows a form may need to be told which object is meant, though the form itself does not say.
         yield from (Input("", ours, "caller") for form in forms[-1:] for _, ours in form.passes if ours[0] == "page")

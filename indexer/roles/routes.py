@@ -126,7 +126,8 @@ def _by_signs(route: Route, signs: Set[CallSign]) -> Judgement:
     if reason := next((reason for sign, reason in _CHANGES.items() if sign in shown), None):
         return Judgement("write", reason)
     # Once a route is shown to list things, a call whose rows all have a value that it sent is that list, filtered.
-    enough: Set[Sign] = {*_PROOFS, "narrows"} if shown & _PROOFS.keys() else _PROOFS.keys()
+    # So is one that asks for the same rows with fewer filters.
+    enough: Set[Sign] = {*_PROOFS, "narrows", "asks_less"} if shown & _PROOFS.keys() else _PROOFS.keys()
     for kind in (kind for _, kind in sorted(kinds.items()) if kind.isdisjoint(enough)):
         if doubt := next((doubt for sign, doubt in _DOUBTS.items() if sign in kind), None):
             which = "one kind of its calls" if shown & _PROOFS.keys() else "it"

@@ -228,6 +228,11 @@ def compare_calls(notes: Sequence[CallNote]) -> None:
         elif note.answer in ("empty", "acknowledgement"):
             note.signs.add("acknowledged")
     _note_repeats([note for note in notes if "data" in note.signs and note.digest])
+    harmless = {(note.shape, note.fields) for note in with_data if note.signs & {"on_load", "paged", "repeated"}}
+    for note in with_data:
+        filters = {name for name in note.fields if not _controls_a_list(Slot("body", name))}
+        if filters < note.fields and any(note.shape == shape and filters <= fields for shape, fields in harmless):
+            note.signs.add("asks_less")
 
 
 def _is_bare_wrapper(note: CallNote, shapes: Set[frozenset[str]]) -> bool:

@@ -174,6 +174,12 @@ def test_a_post_that_is_repeated_paged_or_searches_is_a_read():
     assert not posts(({"titel": "Kim"}, {"js": f"zeige({json.dumps(BOOKS[1:])});"})).only_reads
 
 
+def test_a_list_that_was_paged_is_still_a_read_with_fewer_filters_but_not_with_others():
+    paged = ({"page": 1, "regal": 3}, BOOKS[:1]), ({"page": 2, "regal": 3}, BOOKS[1:])
+    assert posts(*paged, ({"page": 1}, SHELF)).only_reads
+    assert not posts(*paged, ({"page": 1, "weg": 7}, SHELF)).only_reads
+
+
 def test_repeats_that_grow_and_samples_that_disagree_make_a_write():
     assert posts(({"regal": 3}, BOOKS[:1]), ({"regal": 3}, BOOKS)).role == "write"
     assert posts(({"menge": 1}, BOOKS[:1]), ({"menge": 2}, BOOKS[1:])).role == "write"

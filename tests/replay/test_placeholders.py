@@ -48,6 +48,15 @@ def test_where_no_list_tells_an_id_that_nothing_has_is_tried(site, answer, ok):
     assert site.run(route, {"id": "4109"}).ok == ok
 
 
+@pytest.mark.parametrize(("name", "ok"), [("side-desk", True), ("nonsense-7", False)])
+def test_a_chart_with_nothing_in_it_is_checked_against_the_list(site, name, ok):
+    spaces = {"spaces": [{"id": "main-desk"}, {"id": "side-desk"}]}
+    visits = [{"day": "Monday", "guests": ["Ann"]}]
+    route = site.learn(call("GET /spaces", spaces), call("GET /visits?space_id=main-desk", visits))["GET /visits"]
+    site.replies |= {"/spaces": spaces, "/visits": [{"day": "Monday", "guests": []}]}
+    assert site.run(route, {"space_id": name}).ok == ok
+
+
 def topic(name, text):
     search = "<form action=/suche><input name=q></form>"
     return f"<title>{name}</title>{search}<main><h1>{name}</h1><div class=body>{text}</div></main>"

@@ -12,11 +12,11 @@ from trodden.engine.binding import Draft, bind
 from trodden.engine.body_errors import BLANKS
 from trodden.engine.errors import Problem
 from trodden.engine.exact import as_text
-from trodden.engine.jsonpath import Json, leaves
+from trodden.engine.jsonpath import Json, JsonPath, leaves, values_at
 from trodden.engine.judging import NO_SUCH_THING
 from trodden.engine.page import Page
 from trodden.engine.paging import Pager, Reader
-from trodden.engine.recipe import Given, Input, Producer
+from trodden.engine.recipe import Given, Input, Producer, is_within
 
 _PAGES_SEARCHED = 20
 _ITEMS_TALLIED = 20
@@ -28,15 +28,13 @@ _FOR_ANY_ID = Problem(
 
 def check_not_made_up(session: Reader, draft: Draft, reply: Reply) -> None:
     """Fail an answer that says next to nothing, unless its object is shown to exist."""
-    given = {slot: value for slot, value in draft.given.items() if any(map(str.isalnum, as_text(value)))}  # Not `*`.
-    named = [each for each in draft.recipe.inputs if each.names_object and each.slot in given]
-    ids = {each.slot: given[each.slot] for each in named}
-    if reply.problem or not named or not _says_little(draft, reply, _texts([*ids.values()])):
+    ids = dict(_given_ids(draft))
+    if reply.problem or not ids or not _says_little(draft, reply, _texts([*ids.values()])):
         return
-    is_listed = _is_listed(session, draft, named[::-1])
-    if is_listed is False:
+    is_listed = _is_listed(session, draft, ids)
+    if is_listed is False and (not isinstance(reply.data, list) or _is_for_any_id(session, draft, reply, ids)):
         reply.problem, reply.verified = NO_SUCH_THING, False
-    elif is_listed is None and _is_for_any_id(session, draft, reply, ids):
+    elif is_listed is None and _lacks_its_object(draft, reply, ids) and _is_for_any_id(session, draft, reply, ids):
         reply.problem, reply.verified = _FOR_ANY_ID, False
 
 
@@ -46,11 +44,22 @@ def wording_of(page: Page) -> int:
     return zlib.crc32(" ".join(sorted(words)).encode())
 
 
+def _given_ids(draft: Draft) -> Iterator[tuple[JsonPath, Json]]:
+    """What the caller said of which object is meant, outermost first. A wildcard such as `*` is no id."""
+    for each in draft.recipe.inputs:
+        if each.names_object and any(is_within(each.slot, slot) for slot in draft.given):
+            values = values_at(draft.values(), each.slot)
+            yield from ((each.slot, value) for value in values if value and any(map(str.isalnum, as_text(value))))
+
+
 def _says_little(draft: Draft, reply: Reply, ids: set[str]) -> bool:
     if reply.page:
         return _may_be_a_notice(reply) and wording_of(reply.page) not in draft.recipe.success.wordings
     if draft.recipe.pagination and isinstance(reply.data, list):
-        return False
+        # Rows such as the days of a chart, which are there whether or not anything is in them.
+        frames = [row for row in reply.data[:_ITEMS_TALLIED] if isinstance(row, dict) and "id" not in row]
+        contents = [value for row in frames for value in row.values() if isinstance(value, list)]
+        return bool(contents) and not any(contents)
     blank, telling = _tally(reply.data, ids)
     return 0 < blank >= telling
 
@@ -64,17 +73,19 @@ def _may_be_a_notice(reply: Reply) -> bool:
     return found < (1 if reply.verified else 2) and not any(islice(_words(data), _WORDS_OF_A_NOTICE, None))
 
 
-def _is_listed(session: Reader, draft: Draft, named: list[Input]) -> bool | None:
+def _is_listed(session: Reader, draft: Draft, ids: Given) -> bool | None:
     """Whether the list that feeds the route has the innermost id. None if there is no whole list to tell."""
-    wanted = next((each for each in named if each.lists), named[0])
+    wanted = next((each for each in reversed(draft.recipe.inputs) if each.lists and each.slot in ids), None)
+    if wanted is None:
+        return None
     producer, listing = next(_whole_lists(session, draft, wanted), (None, None))
     if not (producer and listing) or (first := session.read(listing)).problem:
         return None
-    ids = _texts(draft.given[wanted.slot])
+    missing = _texts(ids[wanted.slot])
     pager = Pager(session, listing, first, _PAGES_SEARCHED)
     for page, _ in pager:
-        ids -= {as_text(producer.piece_of(each)) for each in page.values("body", producer.path)}
-        if not ids:
+        missing -= {as_text(producer.piece_of(each)) for each in page.values("body", producer.path)}
+        if not missing:
             return True
     return False if pager.stopped == "end" else None
 
@@ -87,13 +98,16 @@ def _whole_lists(session: Reader, draft: Draft, wanted: Input) -> Iterator[tuple
             yield producer, listing
 
 
+def _lacks_its_object(draft: Draft, reply: Reply, ids: Given) -> bool:
+    """Whether more is missing than in a count of none or an empty list, which are true of any id."""
+    if draft.recipe.pagination or reply.page:
+        return not draft.recipe.pagination
+    _, telling = _tally(reply.data, _texts([*ids.values()]))
+    return not telling and _lacks_fields(reply.data, draft.recipe.success.shape)
+
+
 def _is_for_any_id(session: Reader, draft: Draft, reply: Reply, ids: Given) -> bool:
-    """Whether an id that nothing has gets the same answer. A count of none or an empty list is true of that one too."""
-    is_an_echo = not _tally(reply.data, _texts([*ids.values()]))[1]
-    if draft.recipe.pagination or not (
-        reply.page or (is_an_echo and _lacks_fields(reply.data, draft.recipe.success.shape))
-    ):
-        return False
+    """Whether an id that nothing has gets the same answer."""
     unknown = {slot: _unknown_like(value) for slot, value in ids.items()}
     other = session.read(replace(draft, given=draft.given | unknown))
     echoes = {*_words([*ids.values(), *unknown.values()])}

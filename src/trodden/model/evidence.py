@@ -32,7 +32,7 @@ type Sign = Literal[
     "blank_form", "confirmation", "data", "unknown",
     "acknowledged", "code", "created", "echoed", "new_id", "new_row", "redirected",
     "posted", "same_list", "same_object", "thin", "token", "worded",
-    "narrows", "on_load", "paged", "repeated", "selects",
+    "asks_less", "narrows", "on_load", "paged", "repeated", "selects",
 ]  # fmt: skip
 """What a call showed of its role. By line: its answer; a change; grounds for doubt; what dispels a doubt."""
 
