@@ -1,4 +1,4 @@
-"""Keeping what a visit's answers showed: the names and ids in JSON, and the texts of a page's links."""
+"""Keeping what a visit's answers showed: the names and ids in JSON, and a page's links and first rows."""
 
 import re
 from collections import Counter
@@ -22,6 +22,7 @@ MAX_ALIKE_CALLS = 3
 MAX_ROWS = 200
 MAX_VALUES = 4000
 MAX_LINKS = 600
+MAX_CELLS = 600
 _LONGEST_NAME = 160
 _DEEPEST = 10
 
@@ -61,7 +62,8 @@ class Excerpts:
         new = [link for link in links if link.listing or "?" in link.url or (link.text, link.url) not in self._menus]
         self._menus.update((link.text, link.url) for link in new if not link.listing)
         kept = [[link.text, link.url, link.listing, link.navigation] for link in new[:MAX_LINKS]]
-        return {"title": page.title, "headings": page.headings, "links": kept}
+        records = _outline(page.records, iter(range(MAX_CELLS)), _DEEPEST)
+        return {"title": page.title, "headings": page.headings, "links": kept, "records": records}
 
 
 def _word(value: Json) -> Json:

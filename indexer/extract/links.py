@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import parse_qsl, urlsplit
 
 from trodden.content.calls import split_path
-from trodden.content.names import secret_kind
+from trodden.content.names import secret_kind, singular
 from trodden.content.pages import Link, Page
 from trodden.content.spelling import id_kind
 from trodden.indexer.extract.observed import ObservedCall
@@ -35,6 +35,9 @@ class LinkMarks:
 
     def __init__(self) -> None:
         self._marks: dict[tuple[str, Segments], set[ClueKind]] = defaultdict(set)
+        self._members: set[tuple[str, Segments]] = set()
+        """The paths that a collection's page lists beneath its own, as `/projects` does `/projects/kiln`."""
+        self._with_tabs: set[tuple[str, Segments]] = set()
 
     def read(self, producer: ObservedCall, page: Page, outputs: OutputIndex) -> None:
         origin = producer.call.origin
@@ -47,7 +50,9 @@ class LinkMarks:
                 listings[link.listing][segments] = listings[link.listing].get(segments) or link.text
             elif link.navigation and segments and _is_labelled(link, segments[-1]):
                 self._mark(origin, segments, "menu")
+                self._with_tabs.add((origin, segments[:-1]))
         for name, texts in listings.items():
+            self._members.update((origin, each) for each in _members(texts, producer.call.segments))
             for segments in _varying(texts):
                 self._mark(origin, segments, "link")
             # What the page itself is filed under is none of the things that it lists.
@@ -57,8 +62,12 @@ class LinkMarks:
 
     def clues(self, origin: str, segments: Segments) -> Iterator[Clue]:
         for position in range(len(segments)) if self._marks else ():
-            for kind in self._marks.get((origin, segments[: position + 1]), ()):
-                yield Clue(position, kind)
+            path = origin, segments[: position + 1]
+            # A member with tabs of its own is a thing, even if a menu leads to it by its name.
+            if path in self._members and path in self._with_tabs:
+                yield Clue(position, "link")
+            else:
+                yield from (Clue(position, kind) for kind in self._marks.get(path, ()))
 
     def _mark(self, origin: str, segments: Segments, kind: ClueKind) -> None:
         if len(self._marks) < MAX_MARKS:
@@ -103,6 +112,13 @@ def _is_labelled(link: Link, segment: str) -> bool:
     """`Pull Requests` for `pulls`. A breadcrumb repeats a name letter for letter, so it is no label."""
     label, words = split_words(link.text), split_words(segment)
     return link.text != segment and bool(label and words) and any(each[:4] == words[0][:4] for each in label)
+
+
+def _members(paths: Iterable[Segments], page: Segments) -> list[Segments]:
+    collection = tuple(filter(None, page))
+    beneath = [each[: len(collection) + 1] for each in paths if tuple(filter(None, each))[:-1] == collection]
+    is_plural = bool(collection) and singular(collection[-1]) != collection[-1]
+    return [each for each in beneath if singular(each[-1]) == each[-1]] if is_plural and len(beneath) > 1 else []
 
 
 def _varying(texts: dict[Segments, str]) -> Iterator[Segments]:

@@ -133,7 +133,14 @@ def _is_fixed(word: str, node: TrieNode) -> bool:
     is_a_procedure = any(walker.shape.message.encoding == "trpc" and len(walker.rest) == 1 for walker in group)
     is_code = is_a_procedure or (names_a_program(word) and "echo" not in kinds)
     is_reserved = _RESERVED.fullmatch(word) is not None and kinds.isdisjoint(("named", "echo"))
+    is_a_prefix = is_a_prefix or _is_a_mount(word, group)
     return is_declared or is_code or is_reserved or is_a_prefix or ("menu" in kinds and "echo" not in kinds)
+
+
+def _is_a_mount(word: str, group: list[Walker]) -> bool:
+    """Whether a whole application is served from it. A user who is called `admin` makes `/admin` no parameter."""
+    beneath = {"".join(split_words(walker.rest[1])) for walker in group if walker.rest[1:] and not walker.position}
+    return len(beneath) > 2 and (word == "admin" or not beneath.isdisjoint(("login", "signin")))
 
 
 def _names_one_object(word: str, kinds: Set[str]) -> bool:

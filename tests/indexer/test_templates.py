@@ -216,3 +216,9 @@ def test_parameters_are_named_for_what_they_are():
         "/page/{page}",
         "/cells/{cell_id}/{id}",
     }
+
+
+def test_a_user_who_is_called_like_the_applications_folder_makes_it_no_parameter():
+    visit = [page("/admin/", "<title>Home</title><main><h1>admin</h1><p>Welcome back to the harbour.</p></main>")]
+    visit += [call(f"GET /admin/{kind}", {kind: [BOAT]}) for kind in ("boats", "piers", "crews")]
+    assert "GET /admin/boats" in signatures(*visit)

@@ -135,3 +135,15 @@ def test_script_calls_within_json_are_read_as_rows(site, names, rows):
     site.replies["/rows"] = script_rows(*names)
     outcome = site.run(route)
     assert (outcome.error, outcome.data) == (None, {"run": 'ui.title("Products");', "records": {"add_product": rows}})
+
+
+def test_pages_of_one_route_may_each_have_their_own_labels_and_hide_them_in_a_tab(site):
+    def card(*labels):
+        rows = "".join(f"<tr><th>{each}</th><td>{each.lower()} of it</td></tr>" for each in labels)
+        return f"<title>Card</title><main><section role=tabpanel hidden><table>{rows}</table></section></main>"
+
+    kinds = [("Name", "Town"), ("Hull", "Mast", "Keel", "Flag"), ("Date", "Cost", "Yard", "Note")]
+    site.learn(*(page(f"/cards/{number}", card(*labels)) for number, labels in enumerate(kinds, 1)))
+    site.replies = {"/cards/9": card(*kinds[0])}
+    answer = json.loads(trodden("execute", "get_card", "-p", "card_id=9", "--json").stdout)
+    assert (answer["status"], answer["data"]["fields"]["town"]) == ("succeeded", "town of it")

@@ -9,6 +9,7 @@ from trodden.model.words import split_words, word_set
 ID_WORDS = word_set("""
     code filename guid handle hash id identifier key login name number path pk ref sha sku slug username uuid
 """) | {f"{initial}id" for initial in "cfginoptuv"}
+_ENDING_IN_ID = word_set("android asteroid candid hybrid invalid liquid orchid overpaid prepaid pyramid repaid unpaid")
 _PLUMBING_WORDS = word_set("""
     any attribute by data edge entry item list metadata node or record result row value
 """)
@@ -27,7 +28,13 @@ _ABOUT_A_SECRET = word_set("""
 @lru_cache(maxsize=65_536)
 def stems(name: str) -> tuple[str, ...]:
     """The name's words in the singular, roughly: enough to see that `dagRuns` and `dag_run_id` speak of one thing."""
-    return tuple(map(singular, split_words(name)))
+    return tuple(part for word in split_words(name) for part in parted(singular(word)))
+
+
+def parted(word: str) -> tuple[str, ...]:
+    """`courseid` is a course's id, written without a break."""
+    is_joined = word.endswith("id") and len(word) > 5 and word not in _ENDING_IN_ID
+    return (word[:-2], "id") if is_joined else (word,)
 
 
 def singular(word: str) -> str:

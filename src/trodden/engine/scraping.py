@@ -34,7 +34,7 @@ PageLikeness: TypeAlias = Literal["unlike", "plausible", "same"]
 
 _NEVER_READ = (
     "script, style, noscript, svg, template, iframe, canvas, nav, dialog, button, select, textarea, [role=dialog],"
-    ' [hidden]:not([id^="S:"]), [style*="display:none"], [style*="display: none"]'
+    ' [hidden]:not([id^="S:"], [role=tabpanel]), [style*="display:none"], [style*="display: none"]'
 )
 _ANY_CONTROL = "input:not([type=hidden]), select, textarea"
 _SEPARATORS = " \n|·•,\u2014"
@@ -103,7 +103,11 @@ class _LayoutReader:
 
     def _object_likeness(self, data: dict[str, Json], marked: int) -> PageLikeness:
         layout, fields = self._layout, data["fields"]
-        labelled = [fields[column.name] for column in layout.fields if column.label and column.name]
+        with_labels = [column for column in layout.fields if column.label and column.name]
+        labelled = [fields[column.name] for column in with_labels]
+        if marked == len(layout.marks) and sum(map(bool, labelled)) > 1:
+            # The pages of one route may each have only some of its labels.
+            labelled = [fields[each.name] for each in with_labels if each.required or fields[each.name]]
         found, expected = marked + sum(map(bool, labelled)), len(layout.marks) + len(labelled)
         says_something = data["text"] or any(fields.values()) or any(data["records"].values()) or layout.state
         if 3 * found < expected + bool(expected) or not says_something:

@@ -22,7 +22,7 @@ class Excerpt(Struct, frozen=True, array_like=True):
 
     @property
     def answer(self) -> Json:
-        """JSON in its own shape, or for a page its `title`, `headings` and `links`."""
+        """JSON in its own shape, or for a page its `title`, `headings`, `links` and `records`."""
         return msgspec.json.decode(zlib.decompress(self.packed))
 
 

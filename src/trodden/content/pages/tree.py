@@ -225,7 +225,8 @@ def _is_menu(element: Element) -> bool:
 
 def _is_hidden(element: Element) -> bool:
     if "hidden" in element.attributes:
-        return not element["id"].startswith("S:")  # React streams content in these, and then moves it into place.
+        # React streams content in the first, and then moves it into place. A tab's panel is one click away.
+        return not (element["id"].startswith("S:") or element["role"] == "tabpanel")
     if element.tag == "dialog" or element["role"] == "dialog" or "display:none" in element["style"].replace(" ", ""):
         return True
     classes = element["class"]
