@@ -14,7 +14,7 @@ from trodden.engine.jsonpath import Json
 from trodden.learn.recordings import Recording, learn
 from trodden.model.encoding import encode_json
 from trodden.model.errors import BadInput
-from trodden.replay.call import Call, CallOptions
+from trodden.replay.call import Call, CallOptions, row_query
 from trodden.replay.result import Offer, Result
 from trodden.service.calls import perform
 from trodden.sites.catalog import find_route
@@ -42,7 +42,10 @@ def ask(workspace: Workspace, origin: str, task: Json) -> Outcome:
 
 def _answer_to(workspace: Workspace, offer: Offer) -> Json:
     try:
-        result = perform(workspace, Call(route=find_route(workspace, offer.route), inputs=offer.inputs))
+        options = CallOptions(rows=row_query(offer.where))
+        result = perform(
+            workspace, Call(route=find_route(workspace, offer.route), inputs=offer.inputs, options=options)
+        )
     except BadInput:
         return None
     return result.data if result.ok else None

@@ -104,7 +104,9 @@ def test_a_list_is_narrowed_by_every_word_or_declined(ask, words, expected):
 def test_names_become_inputs(ask, learned_shop, words, page, path):
     result = ask(words, page)
     assert result.ok, result.tried
-    assert learned_shop.requests[-1].path == path
+    assert [each.path for each in learned_shop.requests if each.path != "/account"][
+        -1
+    ] == path  # That checks the login.
 
 
 def test_a_small_number_picks_rows_by_the_column_beside_it(ask):

@@ -64,6 +64,9 @@ class SiteIndex:
         """The things and labels that go by these words."""
         return self.things.get(words, ())
 
+    def has_a_thing_named(self, words: Words) -> bool:
+        return len(words) > 1 and any(not thing.is_label for thing in self.named(words))
+
     def partly_named(self, words: Words) -> list[Thing]:
         """The things whose name has all these words, and others."""
         wanted = set(words)

@@ -63,6 +63,9 @@ class Input:
     narrows: bool = False
     """Its recorded value picks some of a list's rows, so it may not be assumed."""
 
+    is_home: bool = False
+    """The whole visit stayed within one value of it, as within a workspace or an organisation."""
+
     @property
     def in_path(self) -> bool:
         return self.slot[0] == "path"

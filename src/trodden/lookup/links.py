@@ -13,7 +13,7 @@ from trodden.engine.jsonpath import Json, values_at
 from trodden.engine.templates import match, parameter_names
 from trodden.lookup.inputs import EVERYTHING, path_key, query_key
 from trodden.lookup.sources import is_item, meant_by
-from trodden.lookup.things import NAMING, Thing
+from trodden.lookup.things import NAMING, Thing, full_name
 from trodden.lookup.words import nouns
 from trodden.model.route import Route
 from trodden.model.urls import origin_of
@@ -21,6 +21,7 @@ from trodden.model.words import split_words, word_set
 
 _SORTING = word_set("dir direction group o order orderby ordering sort")
 _COUNTER = re.compile(r"^\d[\d,.]*k?\s+(?=\D)|\s*\(\d[\d,.]*\)|\s+\d[\d,.]*k?$")
+_BLANK_FORMS = word_set("add create new")
 _NEARLY_ALL = 0.8
 
 
@@ -135,6 +136,8 @@ def things_linked(page: Route, targets: Sequence[Target], here: Mapping[str, Jso
         new = {name: value for name, value in query.items() if as_text(here.get(name)) != value}
         own = {name: v for name, v in new.items() if 2 * usual[route.id][name, v] <= counts[route.id]}
         own = own or (new if counts[route.id] <= 2 else {})
+        if not _BLANK_FORMS.isdisjoint(path.values()):
+            continue
         if path and (is_item(route) if own else link.listing or is_item(route)) and not (query and route is page):
             # A route such as `/{user}` also matches the menu's "Notifications".
             if not link.navigation or link.text in path.values() or len(path) < route.path.rstrip("/").count("/"):
@@ -147,7 +150,7 @@ def links_in(data: Json) -> Iterator[Link]:
     """The links in a page's rows: each row's own under its name, and the others under their columns' texts."""
     for row in (each for rows in values_at(data, ("records", "{*}")) for each in rows or ()):
         texts = {key: cell for key, cell in row.items() if isinstance(cell, str) and not _is_url(cell)}
-        names = [cell for key, cell in texts.items() if key in NAMING]
+        names = full_name(texts) + [cell for key, cell in texts.items() if key in NAMING]
         names += [cell for cell in texts.values() if cell[:1].isalpha()]
         for key, url in ((key, cell) for key, cell in row.items() if isinstance(cell, str) and _is_url(cell)):
             if text := next(iter(names), "") if key == "url" else texts.get(key.removesuffix("_url")):

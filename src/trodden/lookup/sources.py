@@ -1,7 +1,7 @@
 """What a route gives: the lists and objects in its answer, each with the kind of thing that it holds."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from trodden.content.names import names_an_id
@@ -23,6 +23,7 @@ PLUMBING = word_set("""
 TYPE_KEYS = ("__typename", "type", "kind")
 _ASPECTS = word_set("change details edit results")
 _DEEPEST = 7
+_LONGEST_CELL, _MOST_CELLS = 40, 40
 
 
 @dataclass(eq=False)
@@ -37,6 +38,8 @@ class Source:
     words: set[str] = field(default_factory=set)
     """The other words of its route and of its path in the answer."""
     columns: Words = ()
+    cells: dict[str, set[str]] = field(default_factory=dict)
+    """By column, the short texts that its recorded rows had."""
     size: int = 0
     """The most rows or fields that it was seen with."""
     row_routes: dict[str, Route] = field(default_factory=dict)
@@ -64,6 +67,10 @@ class Source:
     def kinds(self) -> set[str]:
         return {*self.kind[-1:], *self.other_kinds}
 
+    def columns_with(self, words: Words) -> dict[str, str]:
+        """The columns that were seen to hold these words as a whole value, each with its spelling of them."""
+        return {column: cell for column, cells in self.cells.items() for cell in cells if nouns(cell) == words}
+
     @property
     def row_kinds(self) -> set[str]:
         return set(self.row_routes)
@@ -75,7 +82,7 @@ def sources_of(route: Route, answers: Sequence[Json]) -> list[Source]:
     words = {word for text in (route.operation or "", *_literals(route), route.name) for word in nouns(text)}
     schema = route.success.schema if route.success else UNKNOWN
     if route.kind == "page":
-        return [_page(route, own, words)]
+        return [_page(route, own, words, answers)]
     sources = []
     for path, held in _places(schema, (), answers):
         if any(is_cut_short(route, key) for key in path):
@@ -90,6 +97,7 @@ def sources_of(route: Route, answers: Sequence[Json]) -> list[Source]:
         source.other_kinds = {each[-1] for each in (named, *types) if each} | {w for row in rows for w in types_of(row)}
         source.words = words | {word for key in keys for word in nouns(key)} | {w for each in types for w in each}
         source.columns = tuple(held.properties)
+        source.cells = _cells(rows) if source.is_list else {}
         source.size = max(map(len, found), default=0) if source.is_list else len(held.properties)
         sources.append(source)
     is_said = any(not each.path or (own and is_among(own[-1], each.kind[-1:])) for each in sources)
@@ -109,15 +117,26 @@ def is_item(route: Route) -> bool:
     return last.endswith("}") or (before.endswith("}") and last in ASKING | _ASPECTS)
 
 
-def _page(route: Route, kind: Words, words: set[str]) -> Source:
+def _page(route: Route, kind: Words, words: set[str], answers: Sequence[Json]) -> Source:
     layouts = route.wrapper.layouts if route.wrapper else ()
     columns = (each.name for layout in layouts for each in (layout.rows.columns if layout.rows else layout.fields))
     page = Source(route, (), kind, words=words, columns=tuple(dict.fromkeys(columns)), is_item=is_item(route))
+    lists = (max(each["records"].values(), key=len) for each in answers if each and each.get("records"))
+    page.cells = _cells(row for rows in lists for row in rows) if route.wrapper and route.wrapper.rows_path else {}
     if page.is_item and not kind:
         page.other_kinds = {word for word in meant_by(parameter_names(route.path)[-1]) if not names_an_id(word)}
     if page.is_item and route.path.rstrip("/").endswith("+}"):
         page.other_kinds |= {"file", "folder"}
     return page
+
+
+def _cells(rows: Iterable[dict[str, Json]]) -> dict[str, set[str]]:
+    cells: dict[str, set[str]] = {}
+    for key, cell in (pair for row in rows for pair in row.items()):
+        is_short = isinstance(cell, str) and cell[:1].isalpha() and len(cell) <= _LONGEST_CELL and "://" not in cell
+        if is_short and len(cells.setdefault(key, set())) < _MOST_CELLS:
+            cells[key].add(cell)
+    return cells
 
 
 def kind_of(route: Route) -> Words:

@@ -27,6 +27,7 @@ from trodden.model.site import SiteMap
 from trodden.model.words import split_words, word_set
 
 _DISTINCTIVE = 4
+_FEWEST_AT_HOME = 4
 _EMPTY_NOUNS = word_set("definition document entry event instance item object record")
 
 
@@ -45,6 +46,7 @@ def survey(site: SiteMap) -> SiteIndex:
         inputs = inputs_of(route, site.recipes[shared.id], calls[route.id])
         index.inputs[route.id] = [each for each in inputs if each.name not in fixed]
 
+    _untie_column_choices(index)
     _unname_the_mount(index, routes)
     _name_by_their_subject(index)
     _read_pages(
@@ -59,6 +61,7 @@ def survey(site: SiteMap) -> SiteIndex:
     ]
     index.add(things)
     _tie_inputs(index, routes, things)
+    _find_the_home(index, routes)
     return index
 
 
@@ -68,6 +71,16 @@ def _sources_of(route: Route, calls: Sequence[Call], collection: Collection | No
         for source in (each for each in sources if each.kind == kind_of(route) or each.is_page):
             source.kind = collection.kind
     return sources
+
+
+def _untie_column_choices(index: SiteIndex) -> None:
+    """An input that is sent the names of columns says what to show or to sort by, and picks no rows."""
+    for source in index.sources:
+        columns = {nouns(each) for each in source.columns}
+        for each in (each for each in index.inputs[source.route.id] if each.use == "choice"):
+            named = [value for value in each.values if isinstance(value, str) and nouns(value) in columns]
+            if len(named) > 1 and 2 * len(named) > len(each.values):
+                each.use, each.narrows = "setting", False
 
 
 def _unname_the_mount(index: SiteIndex, routes: Sequence[Route]) -> None:
@@ -101,6 +114,8 @@ def _read_pages(index: SiteIndex, routes: Sequence[Route], recorded: list[tuple[
         rows = row_links(page.route, links, reads)
         shown.append(Shown(page, call.answer["headings"], targets, rows))
         things += index.linked(page.route, targets, call.inputs.get("query", {}), rows)
+        if not (rows.titles or page.is_item):  # A row's link says only "View", so its cells have to name it.
+            things += index.things_of(page.route, call.answer, call.inputs.get("query", {}))
         for link in (each for each in links if each.navigation and each.url.startswith(f"{page.route.origin}/")):
             target = any_route.target_of(link)
             if is_harmless(link) and (target is None or (target.route.role == "read" and not target.route.seen)):
@@ -145,6 +160,20 @@ def _tie_inputs(index: SiteIndex, routes: Sequence[Route], things: list[Thing]) 
                 is_only_one = all(len(values_by_key[key]) == 1 for key in taken) and len(each.values) == 1
                 each.takes += sorted(taken, key=lambda key: (-len(values_by_key[key].intersection(texts)), key))
                 each.use, each.narrows = ("setting", False) if is_only_one and not each.in_path else ("thing", True)
+
+
+def _find_the_home(index: SiteIndex, routes: Sequence[Route]) -> None:
+    """Mark the first parameter of several routes if the site showed just one value for it."""
+    sharing: dict[str, list[Input]] = defaultdict(list)
+    for route in (each for each in routes if each.seen):
+        for each in [each for each in index.inputs[route.id] if each.in_path][:1]:
+            sharing[each.takes[0]].append(each)
+    for inputs in (each for each in sharing.values() if len(each) >= _FEWEST_AT_HOME):
+        keys = {key for each in inputs for key in each.takes}
+        ids = (thing.ids[key] for things in index.things.values() for thing in things for key in keys & {*thing.ids})
+        is_alone = len({as_text(value) for value in (*ids, *(v for each in inputs for v in each.values))}) == 1
+        for each in inputs:
+            each.is_home = is_alone and bool(each.values)
 
 
 def _of_the_routes_kind(index: SiteIndex, route: Route, keys: set[str]) -> set[str]:

@@ -49,11 +49,18 @@ def thing_of(source: Source, row: Json, scope: dict[str, Json]) -> Thing | None:
     own = {key: value for key, value in fields.items() if _is_own(key, source)}
     texts = {key: "/".join(value) if isinstance(value, list) else str(value) for key, value in own.items()}
     ranked = sorted(texts, key=lambda key: (NAMING.isdisjoint(nouns(key)), id_kind(texts[key]) is not None))
-    names = tuple(dict.fromkeys(texts[key] for key in ranked))
+    names = tuple(dict.fromkeys((*full_name(fields), *(texts[key] for key in ranked))))
     kinds = {*source.kind[-1:], *(types_of(row) if isinstance(row, dict) else ())}
     ids = {f"{' '.join(source.kind)}.{key}": value for key, value in own.items()}
     others = {scope_key(key): value for key, value in fields.items() if key not in own}
     return Thing(names, frozenset(kinds), ids, scope | others) if ids else None
+
+
+def full_name(row: dict[str, Json]) -> list[str]:
+    """A person's name, if the row has it in two parts."""
+    by_key = {"".join(nouns(key)): cell for key, cell in row.items() if cell}
+    pairs = (("firstname", "lastname"), ("givenname", "familyname"))
+    return [f"{by_key[first]} {by_key[last]}" for first, last in pairs if first in by_key and last in by_key]
 
 
 def _flat(row: Json, source: Source) -> dict[str, Json]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from trodden.content.names import singular
+from trodden.content.names import parted, singular
 from trodden.content.terms import stem
 from trodden.model.words import split_words, word_set
 
@@ -15,6 +15,12 @@ GRAMMAR = word_set("""
     its me my of on our s that the their there these this those to was we were with within you your
 """)
 """Words that say nothing of what is meant, so that a name matches with or without them."""
+
+SLIGHT = word_set("""
+    come comes configured defined go goes known listed live lives logged recorded registered saved stored use used uses
+    using work working works
+""")
+"""Verbs that say only that a thing is there, or belongs with another."""
 
 SYNONYM, ABBREVIATION = 0.3, 0.6
 """How far such a word is from the word itself."""
@@ -40,6 +46,17 @@ _SYNONYMS = [
         "unread unseen",
     )
 ]
+_DOERS = [
+    (word_set(verbs), word_set(doers))
+    for verbs, doers in (
+        (
+            "add commit create file made open place post raise report send sent submit upload write written wrote",
+            "author creator customer reporter sender submitter user",
+        ),
+        ("assign handle own responsible work", "assigned assignedto assignee owner"),
+    )
+]
+"""Verbs, and what sites call the person who does them."""
 _SHORTEST_STEM = 4
 _ORNAMENT = re.compile(r"^(?:[#(\[{]\d+[)\]}:]?|\d+[.:)]|Show|View)\s+|\s+\(\d+\)$")
 
@@ -48,7 +65,9 @@ _ORNAMENT = re.compile(r"^(?:[#(\[{]\d+[)\]}:]?|\d+[.:)]|Show|View)\s+|\s+\(\d+\
 def nouns(text: str) -> Words:
     """The text's words in the singular, without those of grammar."""
     words = split_words(text)
-    return tuple(map(singular, [word for word in words if word not in GRAMMAR] or words))
+    return tuple(
+        part for word in [each for each in words if each not in GRAMMAR] or words for part in parted(singular(word))
+    )
 
 
 def unadorned(name: str) -> str:
@@ -78,6 +97,10 @@ def _distance(word: str, other: str) -> float | None:
     return ABBREVIATION if is_short_for and not is_participle(long) else None
 
 
+def is_an_email(text: str) -> bool:
+    return re.fullmatch(r"[^\s@]{1,64}@[\w-]+(?:\.[\w-]+)+", text) is not None
+
+
 def is_participle(word: str) -> bool:
     return word in ("written", "sent", "paid", "sold", "made") or (len(word) > 4 and word.endswith(("ed", "ing")))
 
@@ -97,9 +120,11 @@ def is_form_of(word: str, other: str) -> bool:
     return short == long or (is_derived and long.startswith(short) and len(long) - len(short) <= 2)
 
 
+@lru_cache(maxsize=65_536)
 def is_done_by(verb: str, noun: str) -> bool:
-    """Whether the noun is who does that: an `owner` owns."""
-    return noun in (f"{verb}r", f"{verb}er", f"{verb.removesuffix('e')}or")
+    """Whether the noun is who does that, or has it done: an `owner` owns, and an `author` submits."""
+    is_derived = noun.endswith(("er", "or", "ee")) and stem(f"{noun[:-2]}ed") == stem(verb)
+    return is_derived or any(stem(verb) in map(stem, verbs) and noun in doers for verbs, doers in _DOERS)
 
 
 def says(words: Words, value: Words) -> bool:

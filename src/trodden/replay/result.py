@@ -55,6 +55,8 @@ class Offer(Struct, frozen=True, omit_defaults=True):
     command: str
     missing: tuple[str, ...] = ()
     """The inputs that it still needs."""
+    where: tuple[str, ...] = ()
+    """The conditions that its rows are to meet."""
 
 
 class Pages(Struct, frozen=True):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, permutations
 
 from trodden.content.names import singular
 from trodden.content.spelling import id_kind
@@ -47,7 +47,8 @@ class Binder:
     def plans(self, mentions: Sequence[Mention]) -> Iterator[Plan]:
         for named in islice(self._with_things(self._start, mentions), _MOST_READINGS):
             for written in self._with_prefix(self._with_literals(named, mentions)):
-                for bound in self._with_search(self._with_choices(written)):
+                chosen = self._with_unseen_choice(self._with_choices(written))
+                for bound in (each for plan in chosen for each in self._with_search(plan)):
                     if plan := as_asked(self._question, self._with_defaults(bound), mentions):
                         yield plan
 
@@ -94,8 +95,14 @@ class Binder:
                 values[each] = thing.scope[key]
             elif key and thing.is_in_query:
                 return None
-        if any(as_text(plan.inputs.get(each.name, value)) != as_text(value) for each, value in values.items()):
-            return None
+        taken = [each for each, value in values.items() if as_text(plan.inputs.get(each.name, value)) != as_text(value)]
+        if taken:
+            # The branch `main` of one repository may well be one of another's too. An issue's number says nothing.
+            is_a_word = values[fitting[0]] == mention.terms[0].text and fitting[0].in_path and not is_bare
+            if not is_a_word or fitting[0] in taken:
+                return None
+            values = {fitting[0]: values[fitting[0]]}
+            plan = replace(plan, guessed=(*plan.guessed, *mention.terms), cost=plan.cost + costs.GUESS)
         for each, value in values.items():
             plan = plan.giving(each, value, mention.terms)
         is_of_kind = not thing.kinds.isdisjoint(self._source.kinds if self._source.is_item else self._source.kind[-1:])
@@ -123,7 +130,10 @@ class Binder:
             if term.is_name and 1 < len(parts) <= len(in_path) - len(spans) and not any(map(self._spans, hinted)):
                 values = dict(zip(in_path, parts, strict=False))
             else:
-                needed = [*spans * (len(parts) > 1), *(each for each in free if each.always)] * term.is_name
+                needed = [
+                    *spans * (len(parts) > 1),
+                    *(each for each in free if each.always and not each.is_home),
+                ] * term.is_name
                 needed = [each for each in needed if term not in known or self._spans(each)]
                 suiting = [
                     each
@@ -167,6 +177,17 @@ class Binder:
                     break
         return plan
 
+    def _with_unseen_choice(self, plan: Plan) -> Iterator[Plan]:
+        """The plan as it is, and with the "billing" of "the billing component" sent to the filter of that name."""
+        yield plan
+        filters = (each for each in self._inputs if each.use == "choice" and each.name not in plan.inputs)
+        for each in (each for each in filters if isinstance(each.values[0], str)):
+            for noun, term in permutations(plan.left, 2):
+                is_beside = abs(noun.at - term.at) == 1 and noun.phrase == term.phrase and not term.negated
+                if is_beside and noun.words == nouns(each.key) and not (term.is_plural or self._is_route_word(term)):
+                    sent = plan.giving(each, term.text, [term], costs.WORD_LEFT + costs.PART_OF_A_NAME)
+                    yield replace(sent, guessed=(*plan.guessed, term))
+
     def _with_search(self, plan: Plan) -> Iterator[Plan]:
         """The plan as it is, and with the site's own search for what is sought or named."""
         yield plan
@@ -193,6 +214,8 @@ class Binder:
                 inputs[each.name] = self._at_hand[each.name]
             elif each.wildcard is not None and (each.narrows or each.in_path):
                 inputs[each.name] = each.wildcard
+            elif each.is_home:
+                inputs[each.name], assumed = each.values[0], (*assumed, each)
             elif is_between and len(each.values) == 1:
                 inputs[each.name], cost = each.values[0], cost + costs.GUESS
             elif each.in_path or (each.use == "thing" and each.narrows and not self._source.may_list):

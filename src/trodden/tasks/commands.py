@@ -19,8 +19,9 @@ def command_for(route: Route, inputs: Mapping[str, Json], flags: Sequence[str] =
     return shlex.join([*words, *flags])
 
 
-def offer_of(route: Route, inputs: Mapping[str, Json], missing: Sequence[str] = ()) -> Offer:
-    return Offer(f"{route.site}/{route.name}", _masked(inputs), command_for(route, inputs), tuple(missing))
+def offer_of(route: Route, inputs: Mapping[str, Json], missing: Sequence[str] = (), where: Sequence[str] = ()) -> Offer:
+    command = command_for(route, inputs, [word for each in where for word in ("--where", each)])
+    return Offer(f"{route.site}/{route.name}", _masked(inputs), command, tuple(missing), tuple(where))
 
 
 def _masked(inputs: Mapping[str, Json]) -> dict[str, Json]:

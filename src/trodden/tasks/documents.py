@@ -47,6 +47,7 @@ from trodden.store.workspace import Workspace
 from trodden.tasks.commands import command_for
 from trodden.tasks.fitting import head_of
 from trodden.tasks.judge import judge
+from trodden.tasks.menus import menu_urls
 from trodden.tasks.parsing import parse
 from trodden.tasks.plans import Plan
 from trodden.tasks.shaping import shaped
@@ -74,11 +75,9 @@ def from_session(workspace: Workspace, call: Call) -> Result | None:
 
 
 def from_menu(workspace: Workspace, call: Call, site: StoredSite) -> Result | None:
-    """Open a page that was never visited, if the task is just what the site's menu calls it."""
-    question = parse(call.task, lambda _: False, datetime.now().astimezone())
-    words = tuple(word for term in question.terms for word in term.words if word != "page")
-    urls = index_of(workspace, site).menu.get(words, set())
-    if len(urls) != 1 or question.shapes_rows or question.given or any(term.negated for term in question.terms):
+    """Open a page that was never visited, if the task is just what a menu calls it."""
+    urls = menu_urls(index_of(workspace, site), call.task)
+    if len(urls) != 1:
         return None
     [url] = urls
     if may_change(Exchange(started=0, method="GET", url=url, status=200)):

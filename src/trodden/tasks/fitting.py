@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from trodden.lookup.sources import PLUMBING, Source, kind_of
-from trodden.lookup.words import distance, is_among, is_done_by, is_form_of, is_participle, nouns
+from trodden.lookup.words import SLIGHT, distance, is_among, is_done_by, is_form_of, is_participle, nouns
 from trodden.model.words import word_set
 from trodden.tasks import costs
 from trodden.tasks.mentions import Mention
@@ -13,6 +13,7 @@ from trodden.tasks.plans import Plan
 from trodden.tasks.question import Question, Term
 
 _FORMS = word_set("list overview page profile screen section tab table view")
+_SORTS = word_set("category class genre kind role tracker type")
 _QUALIFIERS = word_set("active current favorite favourite last latest my new next open top")
 
 
@@ -29,7 +30,11 @@ def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Pla
     known_names -= {term for term in plain if term in labelled or term.is_plural or term.word in source.kinds}
     plain = [term for term in plain if term not in known_names]
     head, subject = (head_of([term for term in plain if term.phrase == phrase]) for phrase in (0, 1))
-    deed = _deed(plain, source)
+    deed = None if question.asks_who else _deed(plain, source)
+    if not deed and _is_told_by_its_rows(question, plan, head):
+        left = tuple(term for term in plan.left if not _is_any(term, source.words - source.kinds))
+        cost = plan.cost + costs.NO_KIND + 0.04 / (1 + source.size / 20) + costs.UNASKED_SEGMENT * len(source.words)
+        return replace(plan, left=left, cost=cost, wants_rows=True)
     head = head or deed
     wants_rows = bool(head and (head.is_plural or head is deed)) or question.counts or question.order is not None
     kinds = source.kinds | (source.row_kinds if wants_rows else set())
@@ -59,6 +64,8 @@ def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Pla
         far += costs.OTHER_SHAPE
     if source.is_item and head and head.is_plural and not (asked or labelled or is_among(head.word, source.row_kinds)):
         far += costs.OTHER_SHAPE
+    if plan.is_own and not wants_rows and source.row_kinds & source.kinds:
+        far += costs.GUESS  # It lists what is beneath the thing.
     known = kinds | source.words | set(source.kind) | of_things | {w for each, _ in plan.applied for w in each.words}
     named = {term.phrase + step for _, terms in plan.applied for term in terms for step in (0, -1)}
 
@@ -76,9 +83,15 @@ def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Pla
         w for w in {*source.kind[:-1], *kind_of(source.route)} - kinds - of_things - PLUMBING if not is_among(w, said)
     ]
     finds_one = source.is_list and head and not head.is_plural and any(term.is_name for term in left)
-    if not finds_one and any(word in _QUALIFIERS or is_participle(word) for word in unasked):
+    if not finds_one and any(word in _QUALIFIERS or is_participle(word) for word in set(unasked) - SLIGHT):
         far += costs.ONLY_TO_OFFER  # `/orders/archived` has orders, but not those that "orders" means.
-    cost = plan.cost + far + costs.WORD_LEFT * len(left) + costs.UNASKED_WORD * len(unasked) - 0.05 * source.is_count
+    cost = (
+        plan.cost
+        + far
+        + costs.WORD_LEFT * sum(not term.is_slight for term in left)
+        + costs.UNASKED_WORD * len(unasked)
+        - 0.05 * source.is_count
+    )
     has_rows = source.is_list or (source.is_page and bool(source.size))
     if any(term.is_name or term.sought for term in left) and not (has_rows or plan.is_own):
         cost += 2 * costs.OTHER_SHAPE
@@ -88,9 +101,21 @@ def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Pla
     return replace(plan, left=left, head=head, asked=tuple(asked), cost=cost, wants_rows=wants_rows)
 
 
+def _is_told_by_its_rows(question: Question, plan: Plan, head: Term | None) -> bool:
+    """Whether the task names no kind, and a column says which list it means: "bugs", "what is assigned to Ann"."""
+    source = plan.source
+    if plan.is_own or not source.cells or (head and is_among(head.word, source.kinds | source.row_kinds)):
+        return False
+    if head:
+        return head.is_plural and any(_SORTS.intersection(nouns(each)) for each in source.columns_with(head.words))
+    verbs = (term for term in plan.left if term.is_verb and not question.asks_who)
+    return any(is_done_by(term.word, word) for term in verbs for each in source.cells for word in nouns(each))
+
+
 def _deed(plain: Sequence[Term], source: Source) -> Term | None:
     """The verb that stands for a list's kind: "what has Ann *ordered*" asks for orders."""
-    is_lone = len(plain) == 1 and source.may_list and is_participle(plain[0].text) and not plain[0].negated
+    is_lone = len(plain) == 1 and source.may_list and not plain[0].negated
+    is_lone = is_lone and (plain[0].is_verb or is_participle(plain[0].text))
     return plain[0] if is_lone and _is_any(plain[0], set(source.kind[-1:])) else None
 
 
@@ -108,12 +133,17 @@ def _holds(question: Question, source: Source, head: Term, subject: Term | None,
     is_of_kind = subject is not None and subject.lead == "of" and is_among(subject.word, source.kinds)
     if subject and subject.word in source.kind and not is_of_kind:
         return False  # What a model's version says is not said of the model.
-    named = (thing for each in mentions if each.terms[0].at > head.at for thing in each.things)
+    named = (thing for each in mentions if _follows(question, each, head) for thing in each.things)
     known = {term for each in mentions for term in each.terms}
     is_unknown = any(term.is_name and term not in known for term in question.terms)
     is_a_row = source.may_list and not head.is_plural and (is_unknown or any(t.kinds & source.kinds for t in named))
     is_a_column = any(is_among(head.word, nouns(column)) for column in source.columns)
     return is_a_column and bool(is_mine or is_of_kind or is_a_row)
+
+
+def _follows(question: Question, mention: Mention, head: Term) -> bool:
+    """Whether it is what the head is of: "the phone of Ann", and so "Ann's phone"."""
+    return mention.terms[0].at > head.at or f"{mention.terms[-1].text}'s" in question.text
 
 
 def _says_what_a_label_is(question: Question, term: Term, plan: Plan) -> bool:
@@ -129,6 +159,7 @@ def _says_what_a_label_is(question: Question, term: Term, plan: Plan) -> bool:
 
 def head_of(terms: Sequence[Term]) -> Term | None:
     """The noun that a phrase is about: its last, unless an earlier one is plural, as in "messages unread"."""
+    terms = [term for term in terms if not term.is_verb and not (term.is_slight and term.text.endswith("ed"))]
     return next((term for term in reversed(terms) if term.is_plural), None) or next(
         (term for term in reversed(terms) if not is_participle(term.text) or len(terms) > 1), None
     )

@@ -9,7 +9,7 @@ from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, leaves, values_at
 from trodden.lookup.links import Link, Router
 from trodden.lookup.sources import Source, is_cut_short
-from trodden.lookup.words import is_among, is_form_of, nouns, says
+from trodden.lookup.words import is_among, is_an_email, is_done_by, is_form_of, nouns, says
 from trodden.model.words import split_words
 from trodden.tasks.mentions import Mention
 from trodden.tasks.plans import Plan
@@ -23,7 +23,8 @@ def judge(question: Question, plan: Plan, mentions: Sequence[Mention], data: Jso
     path = _rows_path(plan, data)
     if path is None:
         return Verdict(unused=_judge_one(question, plan, data), path=plan.source.path)
-    if question.wants_whole and not any(term.is_plural for term in question.terms):
+    is_whole = plan.is_own and not plan.source.is_page
+    if question.wants_whole and not is_whole and not any(term.is_plural for term in question.terms):
         raise Unanswered("a row of a list does not have all that the thing says")
     table = Table(list(values_at(data, path)), mentions)
     verdict = table.account_for(question, plan)
@@ -73,6 +74,8 @@ def _judge_one(question: Question, plan: Plan, data: Json) -> list[Term]:
     thing = next(values_at(data, source.path), None)
     if question.bounds or question.order or question.limit or (question.counts and not source.is_count):
         raise Unanswered("the answer is no list")
+    if _is_the_lists_page(plan) and (thing or {}).get("text"):
+        return []
     if thing in (None, {}) or (source.is_page and plan.wants_rows) or (source.is_count and plan.left):
         raise Unanswered("the answer has no such thing")
     if plan.head and plan.head.is_plural and not (plan.asked or source.is_count or _is_one_object(plan, plan.head)):
@@ -89,6 +92,10 @@ def _judge_one(question: Question, plan: Plan, data: Json) -> list[Term]:
     def is_a_field(term: Term) -> bool:
         if term.is_plural:
             return any(_has_several(source, term, key, value) for key, value in members)
+        if term.word == "email" and any(is_an_email(as_text(value)) for _, value in members):
+            return True
+        if term.is_verb and any(is_done_by(term.word, each) for key in keys for each in key):
+            return True
         return any(is_among(term.word, key) or any(is_form_of(term.word, each) for each in key) for key in keys)
 
     def is_told(term: Term) -> bool:
@@ -100,12 +107,20 @@ def _judge_one(question: Question, plan: Plan, data: Json) -> list[Term]:
     unused = [t for t in terms if t.negated or not ((is_a_field(t) and not t.is_name) or is_told(t))]
     for term in unused:
         # In "which company does Ann work for", the verb only joins the thing to what is asked of it.
-        if not (term.is_verb and not term.negated and plan.is_own and len(terms) > 1):
+        joins = (term.is_verb or term.is_slight) and not term.negated and plan.is_own
+        if not (joins and len(unused) < len(terms)):
             raise Unanswered(f"the answer says nothing of {term.text!r}")
     for term in plan.guessed:
         if not text.issuperset(map(stem, term.words)) and not any(each.in_path for each, _ in plan.applied):
             raise Unanswered(f"the answer is not about {term.text!r}")
     return unused
+
+
+def _is_the_lists_page(plan: Plan) -> bool:
+    """Whether the page is the site's own for just those things, though no rows could be read from it."""
+    source, head = plan.source, plan.head
+    is_named_so = head is not None and head.is_plural and head.text.lower() in split_words(source.route.path)[-1:]
+    return source.is_page and is_named_so and not (source.is_item or plan.left or plan.asked or plan.guessed)
 
 
 def _has_several(source: Source, plural: Term, key: str, value: Json) -> bool:

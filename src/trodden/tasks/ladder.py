@@ -75,7 +75,9 @@ class _Climb:
         # What the site said of a route that fits tells more than that nothing else was found.
         problems = (each for each in failures if each.error and each.error.code != "no_capability")
         telling = next((each for each in problems if each.route or each.rung != "web_search"), None)
-        return replace(self._with_gaps(telling or self._nothing_fits(failures)), tried=_told(failures))
+        offers = next((each.offers for each in reversed(failures) if each.offers), ())
+        failure = self._with_gaps(telling or self._nothing_fits(failures))
+        return replace(failure, offers=offers, tried=_told(failures))
 
     def learn_in_the_background(self) -> None:
         if self._may_browse and load_site(self._workspace, self._call.site) is None:
@@ -186,11 +188,11 @@ class _Climb:
         return [each for each in known if (each.source, each.revision) not in self._planned]
 
     def _nothing_fits(self, failures: list[Result]) -> Result:
-        offers = next((each.offers for each in reversed(failures) if each.offers), ())
+        offers = any(each.offers for each in failures)
         step = "no URL" if not self._call.url else "explored" if self._may_browse else "no browser"
         problem = Problem("no_capability", _NOTHING_FITS + _NEXT_STEPS["offers" if offers and self._call.url else step])
         requests = sum(each.requests for each in failures)
-        return Result.of(rung=None, problem=problem, offers=offers, requests=requests)
+        return Result.of(rung=None, problem=problem, requests=requests)
 
     def _with_gaps(self, failure: Result) -> Result:
         """Add to a failure that no route gave that the site's recordings lack bodies, if they do."""

@@ -1,9 +1,10 @@
 """The reads that may find a thing which a task names and no recording showed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from trodden.lookup.index import SiteIndex
-from trodden.lookup.words import is_among, nouns
+from trodden.lookup.sources import Source
+from trodden.lookup.words import is_among, is_done_by, nouns
 from trodden.tasks.drafting import Drafter
 from trodden.tasks.mentions import mentions_in
 from trodden.tasks.plans import Plan
@@ -26,7 +27,7 @@ def lookups(drafter: Drafter, question: Question, plans: Sequence[Plan]) -> Iter
     ]
     wanted = {word for plan in plans[:6] for word in _kinds_taken(drafter.index, plan)}
     fields = {term.word for term in unknown if not term.phrase and term not in words}
-    holders = (each for each in drafter.index.sources if not fields.isdisjoint(nouns(" ".join(each.columns))))
+    holders = (each for each in drafter.index.sources if _has_a_column_for(each, fields))
     wanted |= {kind for each in holders for kind in each.kind[-1:]}
     name = Term(1, " ".join(each.text for each in words if each.phrase == words[0].phrase), 1, is_name=True)
     found = []
@@ -47,6 +48,11 @@ def lookups(drafter: Drafter, question: Question, plans: Sequence[Plan]) -> Iter
         yield Plan(plan.source, (), plan.inputs, cost=is_a_guess, applied=plan.applied)
     if not found and len(name.words) > 1:
         yield from _site_searches(drafter, name.text)
+
+
+def _has_a_column_for(source: Source, words: Collection[str]) -> bool:
+    columns = nouns(" ".join(source.columns))
+    return any(word in columns or any(is_done_by(word, each) for each in columns) for word in words)
 
 
 def _site_searches(drafter: Drafter, text: str) -> Iterator[Plan]:

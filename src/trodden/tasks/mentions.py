@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from trodden.engine.exact import as_text
 from trodden.lookup.index import SiteIndex
 from trodden.lookup.things import Thing
 from trodden.lookup.words import nouns, unadorned
@@ -42,7 +43,12 @@ def mentions_in(question: Question, index: SiteIndex) -> list[Mention]:
                 things = tuple(index.partly_named(words))
                 if len({nouns(each.names[0]) for each in things}) == 1:
                     mentions.append(Mention(span, things, costs.PART_OF_A_NAME))
-    return sorted(mentions, key=lambda each: all(thing.is_in_query for thing in each.things))
+    return sorted(mentions, key=lambda each: (all(thing.is_in_query for thing in each.things), _is_inner(each)))
+
+
+def _is_inner(mention: Mention) -> bool:
+    """Whether things in several places go by the name, so that another name has to say where."""
+    return len({as_text(thing.scope) for thing in mention.things if thing.route}) > 1
 
 
 def _is_personal(thing: Thing) -> bool:

@@ -15,12 +15,13 @@ _OPENING = re.compile(
     r"(?:(?:please|kindly|now|(?:can|could|would|will) you|(?:can|could|may) i|i(?:'d| would) like(?: to)?"
     r"|let(?: me|'s)|i (?:want|need)(?: to)?|(?:make|send|give|bring)(?: me| us)?(?= an? list)"
     r"|(?:send|give|tell) (?:me|us)|show|list|get|fetch|display|view|see|know|browse|check|find|look (?:up|at|for)"
+    r"|(?<=me )about|(?<=us )about|(?:info(?:rmation)?|details) (?:about|on)|(?:are|is) there(?: any)?|do (?:we|i) have"
     r"|pull up|read|print|open(?= (?:the|my|a|an)\b)|(?:an? |the )?(?:up-to-date |full |complete )?list of"
     r"|what(?:'s)?|which|who|me|all)\s+)*",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(r"""["\u201c]([^"\u201d]+)["\u201d]|(?<!\w)'([^']+)'(?!\w)|(\S+)""")
-_PREPOSITIONS = word_set("at by for from in inside into of on to with within")
+_PREPOSITIONS = word_set("at beneath by for from in inside into of on to under with within")
 _LINKS = word_set("am are can could did do does had has have is that was were where which who whose will")
 _SEEKING = word_set("about concerning containing matching mentioning mention mentions contain contains regarding")
 _NEGATIONS = word_set("except excluding never no non not without")
@@ -33,6 +34,7 @@ _THE_LATEST = r"(?:the|my) (?:latest|last|newest|most recent|oldest|first) (\w+)
 _PLAINER = {
     r"\bwho ?am ?i": "profile",
     r"n't": " not",
+    r"\be-?mail address": "email",
     r"\bout of": "not in",
     r"^how (?:long|far|often|soon)|^how much(?= (?:does|do|did) )": "",
     r"^how much(?= (?:is|are|was) )": "price",
@@ -43,6 +45,12 @@ _PLAINER = {
     r"\bwith (.+) in (?:the|its|their) (body|description|name|subject|summary|text|title)": r"whose \2 contains \1",
 }
 """Turns of phrase, and simpler words that say the same."""
+_VERB = re.compile(
+    r"(?i)who (?!(?:are|can|did|do|does|has|is|was|were)\b)(\w+)"
+    r"|(?:who|what)(?:'s| is| was| has| are| have)(?! (?:an?|the|my|our)\b)"
+    r"(?: \S+){0,2}? (\w{3,}(?:ed|ing)|responsible)"
+    r"(?= (?:at|by|for|in|on|to|with)\b|\W*$)"
+)
 _HIDDEN = "\0"
 
 
@@ -68,7 +76,7 @@ def parse(text: str, is_name: Callable[[Words], bool], now: datetime) -> Questio
         rest = f"{inner[2] if inner.start() == 0 else rest[: inner.start(1)]} {hide(INNER)}"
     for pattern, take in clauses(question, now):
         rest = re.sub(rf"(?i)(?<!\S)(?:{pattern})(?!\S)", take, rest)
-    question.terms = list(_terms(" ".join(rest.split()), names))
+    question.terms = list(_terms(" ".join(rest.split()), names, _verb_in(text)))
     if question.order and not question.limit and not any(term.is_plural for term in question.terms if not term.phrase):
         question.limit = 1
     return question
@@ -91,7 +99,7 @@ def _hiding_names(text: str, is_name: Callable[[Words], bool], hide: Callable[[s
         start += len(name) or 1
 
 
-def _terms(text: str, names: list[str]) -> Iterator[Term]:
+def _terms(text: str, names: list[str], verb: str) -> Iterator[Term]:
     searched = re.fullmatch(r"(?i)search (?:(?:(.*?) )?for )?(.*)", text)
     tokens = f"{searched[1] or ''} about {searched[2]}".split() if searched else text.split()
     terms: list[Term] = []
@@ -112,19 +120,21 @@ def _terms(text: str, names: list[str]) -> Iterator[Term]:
             sought = word in _SEEKING or (sought and word in ("for", "of", "with", "to"))
         if not is_name and word in _NEGATIONS:
             phrase, negated = phrase + bool(terms), True
-        elif is_name or (word not in GRAMMAR | _FILLERS | _LINKS | _SEEKING and split_words(word)):
+        elif is_name or (word not in GRAMMAR | _PREPOSITIONS | _FILLERS | _LINKS | _SEEKING and split_words(word)):
             name = names[int(token[1:])] if token[0] == _HIDDEN else token
             if joins and token.istitle() and token.isalpha():
                 name = f"{terms.pop().text} {name}"
             terms.append(Term(len(terms), name, phrase, lead, is_name, negated, sought))
             negated = negated and not is_name and phrase > 0
         joins = is_name and token.istitle() and token.isalpha()
-    verb = _verb_in(tokens)
     return (term._replace(is_verb=term.text == verb and not term.is_name) for term in terms)
 
 
-def _verb_in(tokens: list[str]) -> str:
-    """The last word of what follows "do", up to a preposition: "does Ann Lee *work* for"."""
+def _verb_in(text: str) -> str:
+    """That of "who *owns*", of "what is Ann *working* on", or of "does Ann Lee *work* for"."""
+    if found := _VERB.match(text):
+        return found[1] or found[2]
+    tokens = text.rstrip("?.!").split()
     after = list(dropwhile(lambda word: word.lower() not in ("do", "does", "did"), tokens))[1:]
     clause = list(takewhile(lambda word: word.lower() not in _PREPOSITIONS | _SEEKING | _LINKS, after))
     is_bare = len(clause) > 1 and singular(clause[-1]) == clause[-1] and not is_participle(clause[-1])

@@ -4,6 +4,8 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from itertools import pairwise
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,6 +15,8 @@ from trodden.content.spelling import id_kind
 from trodden.engine.errors import Problem
 from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import Json
+from trodden.engine.rows import Condition
+from trodden.lookup.index import SiteIndex
 from trodden.lookup.indexes import index_of
 from trodden.lookup.inputs import scope_key
 from trodden.lookup.sources import Source
@@ -34,6 +38,7 @@ from trodden.tasks.drafting import Drafter
 from trodden.tasks.judge import judge
 from trodden.tasks.lookups import lookups
 from trodden.tasks.mentions import mentions_in
+from trodden.tasks.offers import nearest_calls
 from trodden.tasks.parsing import parse
 from trodden.tasks.plans import Plan
 from trodden.tasks.question import INNER, Question
@@ -46,6 +51,7 @@ MAX_OFFERS = 3
 _WORTH_TRYING = 1.2
 """How much more than the best plan another may cost, and still be tried once that one has failed."""
 _TIED = 0.1
+_MOST_SOLVED = 200
 _FAULTS_OF_THE_PLAN = frozenset({"input_required", "not_found", "rejected", "graphql_error", "rpc_error", "redirected"})
 _FAULTS_OF_THE_ROUTE = frozenset({"forbidden", "schema_mismatch", "upstream_error"})
 
@@ -57,6 +63,16 @@ class Hint(Struct, frozen=True):
     things: tuple[Thing, ...] = ()
 
 
+class _Solved(NamedTuple):
+    hint: Hint
+    question: Question
+    plan: Plan
+
+
+_solved: WeakKeyDictionary[SiteIndex, dict[str, _Solved]] = WeakKeyDictionary()
+"""The plans that answered this process's latest tasks. A task that comes again is then neither parsed nor planned."""
+
+
 class Planner:
     """It sends only proven reads, and at most about `MAX_REQUESTS` of them."""
 
@@ -64,13 +80,16 @@ class Planner:
         self.hint: Hint | None = None
         """Set once a plan has answered."""
         self._workspace, self._site, self._call, self._hint = workspace, site, call, hint
-        self._index = index_of(workspace, site).fork()
+        index = index_of(workspace, site)
+        self._index, self._solved = index.fork(), _solved.setdefault(index, {})
         self._index.add(hint.things if hint else ())
         self._drafter = Drafter(self._index, call.url)
         self._requests = 0
         self._reasons: dict[str, None] = {}
         self._fetched: dict[str, Result] = {}
         self._refused: set[str] = set()
+        self._judged: dict[str, Sequence[Condition]] = {}
+        self._unread: list[tuple[Plan, Json]] = []
         self._found: list[Thing] = []
         self._failure: _Stopped | None = None
         """Of the first route that fitted and did not work. Another may yet answer."""
@@ -81,16 +100,21 @@ class Planner:
         if wish == "change":
             return self._propose() or self._decline()
         try:
-            question, plan, result, verdict = self._solve(call.task, call.inputs)
+            question, plan, result, verdict = self._repeat() or self._solve(call.task, call.inputs)
         except _Stopped as stop:
             return self._with_plan(stop.result, stop.plan)
         except Unanswered as why:
             if self._failure and not (self._failure.plan.left or self._failure.plan.guessed):
-                return self._with_plan(self._failure.result, self._failure.plan)
+                failure = self._with_plan(self._failure.result, self._failure.plan)
+                return replace(failure, offers=self._decline().offers)
             self._reasons[str(why)] = None
             return (self._propose() if wish == "either" else None) or self._decline()
         things = (each for each in plan.things if INNER not in each.names and not each.is_label)
         self.hint = Hint(self._index.id_called(plan.source.route.id), tuple(things))
+        if not (question.inner or any(each.is_time for each in question.bounds)):  # Those mean something else later.
+            if len(self._solved) >= _MOST_SOLVED:
+                self._solved.clear()
+            self._solved[self._task_key] = _Solved(self.hint, question, plan)
         if result.pages and not call.options.all_pages:
             result = replace(result, status="succeeded", error=None)  # The caller did not ask for all of the list.
         narrowed = (f"Only {each.name}={as_text(plan.inputs[each.name])} was looked in." for each in plan.assumed)
@@ -117,18 +141,18 @@ class Planner:
             return None
 
     def _decline(self) -> Result:
-        plans = self._plans(self._parse(self._call.task), self._call.inputs, dearest=2 * ONLY_TO_OFFER)
-        calls = [
-            (*self._index.as_called(each.source.route, each.inputs), each.missing)
-            for each in self._worth_offering(plans)
-        ]
-        if len(calls) < MAX_OFFERS:
-            known = {route.id for route, *_ in calls}
-            calls += [(route, {}, ()) for route in self._ranked() if route.id not in known]
+        self._note_things()
+        question = self._parse(self._call.task)
+        plans = self._plans(question, self._call.inputs, dearest=2 * ONLY_TO_OFFER)
+        nearest = nearest_calls(self._drafter, question, plans, self._judged, self._refused)
+        offers = [offer for plan, offer in nearest[: 2 * MAX_OFFERS] if self._is_usable(plan.source.route.id)]
+        if len(offers) < MAX_OFFERS:
+            known = {each.route for each in offers}
+            offers += [offer for route in self._ranked() if (offer := offer_of(route, {})).route not in known]
         why = "; ".join(filter(None, self._reasons)) or "no known route gives that kind of thing"
         return Result.of(
             problem=Problem("no_capability", f"{why}."),
-            offers=tuple(offer_of(*each) for each in calls[:MAX_OFFERS]),
+            offers=tuple(offers[:MAX_OFFERS]),
             requests=self._requests,
         )
 
@@ -145,14 +169,16 @@ class Planner:
         route, inputs = self._index.as_called(plan.source.route, plan.inputs)
         return execute(self._workspace, Located(self._site, route), inputs, options)
 
-    def _worth_offering(self, plans: Sequence[Plan]) -> list[Plan]:
-        """The best for each route, or for each of the things that share a name. None that the site has refused."""
-        best: dict[object, Plan] = {}
-        for plan in (each for each in plans if _key(each) not in self._refused):
-            rival = best.setdefault(plan.source.route.id, plan)
-            if rival.source is plan.source and plan.things and plan.cost == rival.cost and plan is not rival:
-                best[_key(plan)] = plan
-        return list(best.values())
+    @property
+    def _task_key(self) -> str:
+        return repr((self._call.task, self._call.url, self._call.inputs))
+
+    def _repeat(self) -> tuple[Question, Plan, Result, Verdict] | None:
+        known = self._solved.get(self._task_key)
+        if known is None or known.hint != self._hint or not self._is_usable(known.hint.route):
+            return None
+        found = self._try(known.question, known.plan)
+        return found and (known.question, known.plan, *found)
 
     def _solve(self, words: str, given: Mapping[str, Json]) -> tuple[Question, Plan, Result, Verdict]:
         """Raises Unanswered, or _Stopped where the caller has to act."""
@@ -162,6 +188,7 @@ class Planner:
         tried: set[tuple[str, int]] = set()
         looked_in: set[str] = set()
         while self._requests < MAX_REQUESTS:
+            self._note_things()
             question = self._parse(words)
             plans = self._remembered_plans(question, given) or self._plans(question, given)
             known = len(mentions_in(question, self._index))  # A plan is worth judging again once a name is known.
@@ -195,14 +222,17 @@ class Planner:
             result = self._fetch(plan, pages)
             try:
                 if not _has_data(result):
-                    self._refused.add(_key(plan))
+                    self._refused.add(plan.call)
                     self._doubt(plan)
                     raise Unanswered(result.error.message if result.error else "")
-                mentions = mentions_in(question, self._index)
+                if plan.left:  # The rest of the words may name things that the answer shows.
+                    self._note_things()
+                mentions = mentions_in(question, self._index) if plan.left else ()
                 verdict = judge(question, plan, mentions, result.data, complete=result.complete is not False)
             except Unanswered as why:
                 if isinstance(why, Partial) and not pages:
                     continue
+                self._judged.setdefault(plan.call, why.where)
                 self._reasons[f"{plan.source.route.name}: {str(why).rstrip('.')}"] = None
                 break
             return result, verdict
@@ -215,9 +245,8 @@ class Planner:
                 self._index.forget(thing)
 
     def _fetch(self, plan: Plan, pages: int) -> Result:
-        """Call the plan's route, once, and note the things that it shows."""
-        route = plan.source.route
-        key = f"{route.id} {as_text(plan.inputs)} {pages}"
+        """Call the plan's route, once."""
+        key = f"{plan.call} {pages}"
         if key not in self._fetched:
             try:
                 result = self._execute(plan, pages)
@@ -228,13 +257,19 @@ class Planner:
             self._fetched[key] = result
             self._requests += result.requests
             if _has_data(result):
-                self._found += (things := self._index.things_of(route, result.data, plan.inputs))
-                self._index.add(things)
+                self._unread.append((plan, result.data))
             elif result.error and result.error.code in _FAULTS_OF_THE_ROUTE:
                 self._failure = self._failure or (_Stopped(plan, result) if plan.head or plan.is_own else None)
             elif result.error and result.error.code not in _FAULTS_OF_THE_PLAN:
                 raise _Stopped(plan, result)
         return self._fetched[key]
+
+    def _note_things(self) -> None:
+        """Add to the index the things in the answers that have come."""
+        while self._unread:
+            plan, data = self._unread.pop(0)
+            self._found += (things := self._index.things_of(plan.source.route, data, plan.inputs))
+            self._index.add(things)
 
     def _ask_for_inputs(self, plan: Plan) -> None:
         """The call itself says what is missing, and has the choices."""
@@ -255,10 +290,7 @@ class Planner:
         self._index.add([replace(things[0], names=(INNER,))])
 
     def _parse(self, words: str) -> Question:
-        def is_name(name: tuple[str, ...]) -> bool:
-            return len(name) > 1 and any(not thing.is_label for thing in self._index.named(name))
-
-        question = parse(words, is_name, datetime.now().astimezone())
+        question = parse(words, self._index.has_a_thing_named, datetime.now().astimezone())
         for noun, term in pairwise(tuple(question.terms)):  # "The user ines" has no plural.
             things = self._index.named(term.words) if term.is_plural and noun.phrase == term.phrase else ()
             if any(term.text in each.names and noun.word in each.kinds for each in things):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import Json
 from trodden.lookup.inputs import Input
 from trodden.lookup.sources import Source
@@ -34,6 +35,11 @@ class Plan:
     is_a_collection: bool = False
     """An input says what kind of thing the source holds, as a table's name does."""
     wants_rows: bool = False
+
+    @property
+    def call(self) -> str:
+        """The same for plans that send the same request."""
+        return f"{self.source.route.id} {as_text(self.inputs)}"
 
     def giving(self, each: Input, value: Json, terms: Sequence[Term], cost: float = 0) -> "Plan":
         """The plan with one more input, which accounts for those terms."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from trodden.content.names import singular
-from trodden.lookup.words import Words, nouns
+from trodden.lookup.words import SLIGHT, Words, nouns
 from trodden.model.words import split_words
 
 TIME: Words = ("time",)
@@ -25,7 +25,7 @@ class Term(NamedTuple):
     sought: bool = False
     """It is text to search for."""
     is_verb: bool = False
-    """It follows the subject of a question with "do": "which tickets does Ann *own*"."""
+    """It follows "who", or the subject of a question: "which tickets does Ann *own*"."""
 
     @property
     def words(self) -> Words:
@@ -36,8 +36,15 @@ class Term(NamedTuple):
         return self.words[-1] if self.words else ""
 
     @property
+    def is_slight(self) -> bool:
+        """It says only that a thing is there, unless the site has a use for the word: "the *saved* filters"."""
+        return self.text.lower() in SLIGHT and not (self.is_name or self.negated or self.sought)
+
+    @property
     def is_plural(self) -> bool:
-        return not self.is_name and (singular(self.text.lower()) != self.text.lower() or self.word == "people")
+        return not (self.is_name or self.is_verb) and (
+            singular(self.text.lower()) != self.text.lower() or self.word == "people"
+        )
 
 
 class Bound(NamedTuple):
@@ -74,6 +81,10 @@ class Question:
     @property
     def is_personal(self) -> bool:
         return not {"my", "mine", "our", "your", "i"}.isdisjoint(split_words(self.text))
+
+    @property
+    def asks_who(self) -> bool:
+        return split_words(self.text)[:1] == ["who"]
 
     @property
     def shapes_rows(self) -> bool:

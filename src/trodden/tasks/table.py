@@ -1,7 +1,9 @@
 """Accounting for a task's words with a list's rows: which column each condition is about, and which rows it picks."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 from trodden.content.names import names_an_id
@@ -12,8 +14,8 @@ from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import WILDCARDS, Json, leaves
 from trodden.engine.rows import Condition, as_number, as_time
 from trodden.lookup.sources import TYPE_KEYS
-from trodden.lookup.things import NAMING
-from trodden.lookup.words import Words, is_among, is_done_by, is_form_of, is_participle, nouns, says
+from trodden.lookup.things import NAMING, full_name
+from trodden.lookup.words import Words, is_among, is_an_email, is_done_by, is_form_of, is_participle, nouns, says
 from trodden.model.words import split_words, word_set
 from trodden.tasks.mentions import Mention
 from trodden.tasks.plans import Plan
@@ -21,9 +23,8 @@ from trodden.tasks.question import TIME, Bound, Order, Question, Term
 from trodden.tasks.verdict import Unanswered, Verdict
 
 _TIMES = ("created", "creation", "placed", "published", "date", "start", "timestamp", "time")
-_MADE_BY = word_set("created made opened placed posted sent submitted written")
 _STATES = word_set("state status")
-_MAKERS = word_set("author creator customer reporter sender user")
+_ENDED = word_set("cancelled canceled closed complete completed done duplicate fixed rejected resolved solved")
 _FLAGS = (("true", "false"), ("yes", "no"), ("1", "0"))
 _OPPOSITES = {"from": "to", "to": "from"}
 _DEEPEST_COLUMN = 3
@@ -32,18 +33,33 @@ _DEEPEST_COLUMN = 3
 class Table:
     def __init__(self, rows: list[Json], mentions: Sequence[Mention]) -> None:
         self._rows, self._mentions = rows, mentions
-        self._columns: dict[str, list[Json]] = defaultdict(list)
-        for path, cell in (pair for row in rows for pair in leaves(row)):
+
+    @cached_property
+    def _columns(self) -> dict[str, list[Json]]:
+        columns: dict[str, list[Json]] = defaultdict(list)
+        for path, cell in (pair for row in self._rows for pair in leaves(row)):
             keys = [key for key in path if key not in WILDCARDS]
             if 0 < len(keys) <= _DEEPEST_COLUMN and cell is not None:
-                self._columns[".".join(keys)].append(cell)
+                columns[".".join(keys)].append(cell)
+        return columns
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return {stem(word) for cells in self._columns.values() for cell in cells for word in nouns(as_text(cell))}
+
+    @cached_property
+    def _times(self) -> list[str]:
+        times = (each for each, cells in self._columns.items() if "." not in each and all(map(as_time, cells)))
+        return [each for each in times if not names_an_id(each)]
 
     def account_for(self, question: Question, plan: Plan) -> Verdict:
         verdict = Verdict()
         self._check_what_was_sent(plan, verdict)
         if not self._rows:
-            if plan.left:
-                raise Unanswered(f"no row says anything of {plan.left[0].text!r}")
+            if left := [term for term in plan.left if not term.is_slight]:
+                raise Unanswered(f"no row says anything of {left[0].text!r}")
+            if not plan.head and plan.source.kind and plan.source.kind != ("search",):
+                raise Unanswered("it is not clear what kind of thing is meant")
             if plan.assumed:
                 raise Unanswered(f"it depends on {plan.assumed[0].name}")
             if plan.source.is_page and plan.applied and not plan.source.size:
@@ -56,33 +72,36 @@ class Table:
             span, conditions = found
             verdict.where += conditions
             left = [term for term in left if term not in span and not _describes(term, conditions[0].column, span)]
-        for bound in question.bounds:
+        for bound in map(self._in_years, question.bounds):
             column = self._column_for(bound)
             verdict.where.append(Condition(column, bound.operator, bound.value))
             left = [term for term in left if term.word not in bound.near or not _names(term.word, column)]
+            left = [term for term in left if not (bound.near == ("year",) and term.word in _TIMES)]
         for term in plan.asked:
-            if not (columns := [each for each in self._columns if is_among(term.word, nouns(each))]):
+            if not (columns := self._columns_for(term)):
                 left.append(term)
             verdict.asked += columns
         if plan.asked and plan.head and not plan.head.is_plural and self._is_about_another(question, plan, verdict):
             raise Unanswered("the rows only mention that name")
-        if left and not _is_a_verb(left, plan):
-            raise Unanswered(f"nothing in the rows stands for {left[0].text!r}")
+        telling = [term for term in left if not (term.is_slight and plan.head)]
+        if telling and not _is_a_verb(telling, plan):
+            raise Unanswered(f"nothing in the rows stands for {telling[0].text!r}", self._loosely(telling, verdict))
         equal = [each.column for each in verdict.where if each.operator == "="]
         verdict.rows, verdict.unused = row_tools.where(self._rows, verdict.where), left
         if not verdict.rows and (len(set(equal)) < len(equal) or any(term.negated for term in plan.left)):
             raise Unanswered("the site may keep such rows out of this list")
-        if question.order:
+        if question.order == Order(TIME, descending=True) and not (question.limit or self._times):
+            verdict.unused = [*left, Term(-1, "latest", 0)]  # They are all there, in the site's own order.
+        elif question.order:
             verdict.sort = self._sort_for(question.order, verdict)
             verdict.rows = row_tools.sort(verdict.rows, verdict.sort) if verdict.sort else verdict.rows
         return verdict
 
     def _check_what_was_sent(self, plan: Plan, verdict: Verdict) -> None:
         """A site may ignore a filter, or know nothing of a name. The rows tell."""
-        text = {stem(word) for cells in self._columns.values() for cell in cells for word in nouns(as_text(cell))}
         for each, terms in plan.applied:
-            is_told = text.issuperset(stem(word) for term in terms for word in term.words)
             is_guess = any(term in plan.guessed for term in terms)
+            is_told = (is_guess or each.use == "search") and self._stems >= {stem(w) for t in terms for w in t.words}
             if is_guess and not (self._rows and (each.in_path or is_told)):
                 raise Unanswered(f"the answer is not about {terms[0].text!r}")
             if each.use == "search" and terms and not (is_told or (each.values and (self._rows or len(terms) == 1))):
@@ -99,6 +118,17 @@ class Table:
                 verdict.where += [Condition(column, "!=", cell) for cell in folders]
             else:
                 verdict.where += [Condition(column, "=", cell) for cell in cells if len(cells) == 1]
+
+    def _loosely(self, terms: Sequence[Term], verdict: Verdict) -> list[Condition]:
+        """The conditions so far, and one for each word that some rows' text has, which may be by chance."""
+        found = (next(self._by_text([term._replace(sought=True)]), []) for term in terms if not term.negated)
+        where = [*verdict.where, *(each for conditions in found for each in conditions)]
+        return where if row_tools.where(self._rows, where) else verdict.where
+
+    def _columns_for(self, term: Term) -> list[str]:
+        if term.word == "email" and (found := [k for k, cells in self._columns.items() if is_an_email(str(cells[0]))]):
+            return found
+        return [each for each in self._columns if is_among(term.word, nouns(each))]
 
     def _without_searched_columns(self, plan: Plan, verdict: Verdict) -> list[Term]:
         """The terms that are left, once "whose *title* contains" has narrowed what the site's search found."""
@@ -121,7 +151,14 @@ class Table:
 
     def _narrowing(self, span: Sequence[Term], left: Sequence[Term]) -> tuple[Sequence[Term], list[Condition]] | None:
         """The conditions that these terms stand for. Of several columns, the words beside them must pick one."""
-        ways = list(self._by_id(span)) or list(self._by_value(span, left)) or list(self._by_text(span))
+        readings = (
+            self._by_id(span),
+            self._by_value(span, left),
+            self._by_parts(span),
+            self._by_text(span),
+            self._by_state(span),
+        )
+        ways: list[list[Condition]] = next(filter(None, map(list, readings)), [])
         opposite = _OPPOSITES.get(span[0].lead)
         ways = [way for way in ways if split_words(way[0].column)[:1] != [opposite]]
         hints = [term for term in left if term not in span]
@@ -152,7 +189,7 @@ class Table:
         is_small = len(words) == 1 and words[0].isdecimal() and len(words[0]) < 4
         for column, cells in self._columns.items() if not span[0].sought else ():
             flag = tuple(word for word in nouns(column) if word != "has")
-            ways = ((words, not negated), ((words[0].removeprefix("un"), *words[1:]), negated))
+            ways = ((words, not negated), ((re.sub("^(?:un|in)", "", words[0]), *words[1:]), negated))
             holds = next((holds for said, holds in ways if says(said, flag)), None)
             if holds is not None and (true := _spelling_of_true(cells)):
                 yield [Condition(column, "=" if holds else "!=", true)]
@@ -175,6 +212,39 @@ class Table:
                 if not (span[0].negated and len(parts) > 1) and any(parts[0].casefold() in t.casefold() for t in texts):
                     yield [Condition(column, "!~" if span[0].negated else "~", part) for part in parts]
 
+    def _by_parts(self, span: Sequence[Term]) -> Iterator[list[Condition]]:
+        """A person's name may be in two columns."""
+        name = " ".join(term.text for term in span).casefold()
+        for row in (each for each in self._rows if isinstance(each, dict) and not span[0].negated):
+            if name in map(str.casefold, full_name(row)):
+                parts = (key for key in row if nouns(key)[-1:] in [("name",), ("firstname",), ("lastname",)])
+                yield [Condition(key, "=", row[key]) for key in parts if f" {row[key]} ".casefold() in f" {name} "]
+                return
+
+    def _by_state(self, span: Sequence[Term]) -> Iterator[list[Condition]]:
+        """A state may be told in other words: "open" by any that is no end, and "unassigned" by an empty cell."""
+        if len(span) > 1 or span[0].is_name or span[0].sought:
+            return
+        word, negated = span[0].word, span[0].negated
+        lacked = word if negated else word.removeprefix("un") if word.startswith("un") else ""
+        for column, cells in self._columns.items():
+            texts = sorted({cell for cell in cells if isinstance(cell, str) and cell[:1].isalpha()})
+            if not _STATES.isdisjoint(nouns(column)) and texts:
+                if word in ("open", "unresolved") and not negated:
+                    yield [Condition(column, "!=", each) for each in texts if _ENDED.intersection(nouns(each))] or [
+                        Condition(column, "!=", "closed")
+                    ]
+                elif is_participle(word) and any(word in nouns(text)[:1] for text in texts):
+                    yield [Condition(column, "!~" if negated else "~", word)]
+            elif lacked and _names(lacked, column) and texts and any(row.get(column, "") is None for row in self._rows):
+                yield [Condition(column, "=", "null")]
+
+    def _in_years(self, bound: Bound) -> Bound:
+        """The bound as a number, if it is the start of a year and the rows give no more than their year."""
+        if bound.is_time and bound.value.endswith("-01-01") and not self._times and "year" in self._columns:
+            return Bound(bound.operator, bound.value[:4], ("year",))
+        return bound
+
     def _column_for(self, bound: Bound) -> str:
         if bound.is_time:
             return self._time_column(bound.near)
@@ -187,8 +257,7 @@ class Table:
         return (exact or fitting)[0]
 
     def _time_column(self, near: Words) -> str:
-        times = [each for each, cells in self._columns.items() if "." not in each and all(map(as_time, cells))]
-        times = [each for each in times if not names_an_id(each)]
+        times = self._times
         for word in (*near, *_TIMES):
             if fitting := [each for each in times if _names(word, each)]:
                 return min(fitting, key=len)
@@ -237,9 +306,9 @@ def _names(word: str, column: str) -> bool:
 def _describes(term: Term, column: str, span: Sequence[Term]) -> bool:
     """Whether a word beside a value says which column it is in: "status open", "assigned to Ann"."""
     is_beside = not term.is_name and term.at in (span[0].at - 1, span[-1].at + 1)
-    is_maker = term.word in _MADE_BY and span[0].lead == "by" and any(_names(each, column) for each in _MAKERS)
-    is_doer = term.is_verb and any(is_done_by(term.word, each) for each in nouns(column))
-    return is_beside and (is_maker or is_doer or _names(term.word, column))
+    is_deed = term.is_verb or span[0].lead in ("by", "to")
+    is_doer = is_deed and any(is_done_by(term.word, each) for each in nouns(column))
+    return is_beside and (is_doer or _names(term.word, column))
 
 
 def _is_a_verb(left: Sequence[Term], plan: Plan) -> bool:

@@ -1,5 +1,6 @@
 """What judging an answer comes to."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from trodden.engine.jsonpath import Json, JsonPath
@@ -9,6 +10,11 @@ from trodden.tasks.question import Term
 
 class Unanswered(Exception):
     """The answer is not the one asked for. The message says why, and holds only the task's own words."""
+
+    def __init__(self, why: str = "", where: Sequence[Condition] = ()) -> None:
+        super().__init__(why)
+        self.where = where
+        """What the task's other words came to."""
 
 
 class Partial(Unanswered):
