@@ -11,7 +11,8 @@ from typing import TextIO
 from trodden.capture.readers.limits import MAX_ENTRY_BYTES, TruncatedFile, check_entry_size
 from trodden.model.errors import BadInput, TooLarge
 
-_CHUNK = 2**20
+_CHUNK = 4 * 2**20
+"""Several times a bundle's size, since a value that the window cuts off is decoded twice."""
 _SPACE = re.compile(r"[ \t\r\n]*")
 _TOKEN_START = re.compile(r"[\w.+\\-]{0,12}\s*")
 _DECODER = json.JSONDecoder(strict=False, parse_int=float)  # An int of thousands of digits would be refused.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from trodden.content.names import names_a_cursor, names_an_id, secret_kind, subject_words
 from trodden.engine.jsonpath import EACH_ITEM, EACH_KEY, WILDCARDS, Json, JsonPath, last_key
 from trodden.indexer.extract.observed import ObservedCall
+from trodden.indexer.scripts.patterns import Patterns
 from trodden.model.edges import Source
 from trodden.model.schema import UNKNOWN, Schema
 from trodden.model.words import split_words
@@ -16,6 +17,7 @@ DISTINCTIVE_LENGTH = 8
 _PAGES_OF_A_MENU = 3
 _BUILD_NAME = re.compile(r"(?i:build|deployment|release)_?(?i:id|hash)")
 _BUILD = re.compile(rf"""\b({_BUILD_NAME.pattern})\\?["']?\s*[:=]\s*\\?["']([\w.-]{{6,80}})""".encode())
+_MAY_NAME_A_BUILD = Patterns(*(word + rb"_?(?:id|hash)" for word in (b"build", b"deployment", b"release")))
 
 
 class Output(NamedTuple):
@@ -87,7 +89,7 @@ class OutputIndex:
 
     def add_builds(self, producer: ObservedCall, html: bytes) -> None:
         """Add the id that a page's script gives the present deployment, which is no part of the page's data."""
-        for name, value in _BUILD.findall(html):
+        for name, value in _BUILD.findall(html) if _MAY_NAME_A_BUILD.search(html.lower()) else ():
             self.add(value.decode(), Output(producer, Source("body", (name.decode(),)), identifies=False))
 
     def before(self, consumer: ObservedCall, value: str) -> list[Output]:

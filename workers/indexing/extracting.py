@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 
 from trodden.content.triage import triage
 from trodden.indexer.extract import extract
@@ -26,6 +26,7 @@ def extract_capture(workspace: Workspace, capture: Capture, progress: Progress =
     fresh = dict(_read_ahead(exchanges, unread, progress)) if unread else {}
     known = dict(fresh)
 
+    @lru_cache(maxsize=8)  # Each page may load the same scripts again.
     def read_once(source: bytes) -> ScriptFindings:
         digest = scripts.digest_of(source)
         if digest not in known:

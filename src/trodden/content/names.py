@@ -13,6 +13,7 @@ _ENDING_IN_ID = word_set("android asteroid candid hybrid invalid liquid orchid o
 _PLUMBING_WORDS = word_set("""
     any attribute by data edge entry item list metadata node or record result row value
 """)
+_NO_SUBJECTS = ID_WORDS | _PLUMBING_WORDS | {""}
 _CURSOR_WORDS = frozenset(
     ["after", "before", "continuation", "continue", "cursor", "marker", "next", "page", "pagination", "scroll", "sync"]
 )
@@ -47,8 +48,7 @@ def singular(word: str) -> str:
 
 def subject_words(names: Iterable[str]) -> list[str]:
     """The words that say what kind of thing is meant."""
-    words = (word for name in names for word in stems(name))
-    return [word for word in words if word and word not in ID_WORDS and word not in _PLUMBING_WORDS]
+    return [word for name in names for word in stems(name) if word not in _NO_SUBJECTS]
 
 
 def names_an_id(name: str) -> bool:
@@ -56,6 +56,7 @@ def names_an_id(name: str) -> bool:
     return bool(words) and (words[-1] in ID_WORDS or words[-1].endswith("name"))
 
 
+@lru_cache(maxsize=65_536)
 def names_a_cursor(name: str) -> bool:
     return not _CURSOR_WORDS.isdisjoint(split_words(name))
 

@@ -8,9 +8,8 @@ type IdKind = Literal["number", "uuid", "date", "hash"]
 _NUMBER = re.compile(r"-?\d+", re.ASCII)
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_DATE_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?")
-_EMAIL = re.compile(r"[^@\s/]+@[^@\s/]+\.[a-z]{2,}", re.IGNORECASE)
-_URI = re.compile(r"https?://\S+")
+_DATE_TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?"
+_EMAIL = re.compile(r"[^@\s/]++@[^@\s/]+\.[a-z]{2,}", re.IGNORECASE)
 _HEX = re.compile(r"(?=.*\d)[0-9a-f]{12,}|(?=(?:.*\d){3})[0-9a-f]{7,}", re.IGNORECASE)
 _ALPHANUMERIC_RUN = re.compile(r"[A-Za-z0-9]{10,}")
 _LETTERS_OR_DIGITS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
@@ -18,29 +17,33 @@ _API_PREFIX = re.compile(r"_?(api|apis|rest|ajax|rpc|json|services?|internal|pub
 _PROGRAM = re.compile(r"\.(php\d?|as[hmp]x|asp|jspa?|jsf|do|action|cfm|f?cgi|svc)$", re.IGNORECASE)
 _FIELD_NAME = re.compile(r"[@$#]?[^\W\d][\w$-]*(?:[:.][^\W\d][\w-]*)?")
 
-_FORMATS = (("uuid", _UUID), ("date-time", _DATE_TIME), ("date", _DATE), ("email", _EMAIL), ("uri", _URI))
+_FORMAT = re.compile(
+    rf"(?P<uuid>(?i:{_UUID.pattern}))|(?P<date_time>{_DATE_TIME})|(?P<date>{_DATE.pattern})"
+    rf"|(?P<email>(?i:{_EMAIL.pattern}))|(?P<uri>https?://\S+)"
+)
 _LONGEST_FORMAT = 2000
 
 
 def string_format(text: str) -> str | None:
-    if len(text) > _LONGEST_FORMAT:
-        return None
-    return next((name for name, pattern in _FORMATS if pattern.fullmatch(text)), None)
+    found = _FORMAT.fullmatch(text) if len(text) <= _LONGEST_FORMAT else None
+    return found.lastgroup.replace("_", "-") if found and found.lastgroup else None
 
 
 def id_kind(text: str) -> IdKind | None:
     """How the text is plainly an id, if it is."""
     if _NUMBER.fullmatch(text):
         return "number"
-    if _UUID.search(text):
+    if "-" in text and _UUID.search(text):
         return "uuid"
-    if _DATE.search(text):
+    if "-" in text and _DATE.search(text):
         return "date"
     return "hash" if looks_random(text) else None
 
 
 def looks_random(text: str) -> bool:
     """True of `9f86d081` and `dQw4w9WgXcQ`; false of `getOAuth2Clients` and `sha256sums`, whose pieces are longer."""
+    if text.isalpha():
+        return False
     if len(text) <= _LONGEST_FORMAT and _HEX.fullmatch(text):
         return True
     return any(

@@ -11,6 +11,8 @@ EACH_VALUE = "{*}"
 EACH_KEY = "{key}"
 WILDCARDS = frozenset({EACH_ITEM, EACH_VALUE, EACH_KEY})
 
+_HOLDERS = (dict, list)
+
 
 def values_at(value: Json, path: JsonPath) -> Iterator[Json]:
     """Everything that the path leads to, in document order."""
@@ -37,7 +39,10 @@ def leaves(value: Json, path: JsonPath = ()) -> Iterator[tuple[JsonPath, Json]]:
     """Every scalar in the value, with its path."""
     if isinstance(value, dict):
         for key, child in value.items():
-            yield from leaves(child, (*path, key))
+            if isinstance(child, _HOLDERS):
+                yield from leaves(child, (*path, key))
+            else:  # A generator for each scalar would take most of the time.
+                yield (*path, key), child
     elif isinstance(value, list):
         item_path = (*path, EACH_ITEM)
         for child in value:
@@ -60,7 +65,10 @@ def with_value(holder: Json, path: JsonPath, value: Json) -> Json:
 
 def last_key(path: JsonPath) -> str:
     """The nearest field name: `id` for both `items[].id` and `id[]`."""
-    return next((step for step in reversed(path) if step not in WILDCARDS), "")
+    for step in reversed(path):
+        if step not in WILDCARDS:
+            return step
+    return ""
 
 
 def spell(path: JsonPath) -> str:

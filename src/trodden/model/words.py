@@ -2,8 +2,10 @@
 
 import re
 import zlib
+from functools import lru_cache
 
 _IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_a-zA-Z]+|\d+")
+_LONGEST_NAME = 80
 
 
 def word_hash(word: str) -> int:
@@ -12,7 +14,14 @@ def word_hash(word: str) -> int:
 
 def split_words(identifier: str) -> list[str]:
     """`dagRunId`, `dag_run_id` and `DAG-run id` all give dag, run and id."""
-    return [part.lower() for part in _IDENTIFIER_PART.findall(identifier)]
+    return list(_words_of_name(identifier) if len(identifier) <= _LONGEST_NAME else _words(identifier))
+
+
+def _words(identifier: str) -> tuple[str, ...]:
+    return tuple(map(str.lower, _IDENTIFIER_PART.findall(identifier)))
+
+
+_words_of_name = lru_cache(maxsize=16_384)(_words)
 
 
 def word_set(words: str) -> frozenset[str]:

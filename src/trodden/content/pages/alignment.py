@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 from urllib.parse import parse_qsl, urlsplit
 
 from trodden.content.pages.labels import CONTROLS, label_of
@@ -35,10 +35,12 @@ class Pages:
         self.uses: Counter[str] = Counter()
         self.spots: dict[str, set[tuple[str, ...]]] = defaultdict(set)
         self._names: dict[Element, list[str]] = {}
+        self._traits: dict[Element, list[str]] = {}
         for element in (each for root in roots for each in root.walk(lambda each: not each.hidden)):
+            spot = (element.tag, *(kind_of(element.parent) if element.parent else ()))
             for name in self.names(element):
                 self.uses[name] += 1
-                self.spots[name].add((element.tag, *(kind_of(element.parent) if element.parent else ())))
+                self.spots[name].add(spot)
 
     def names(self, element: Element) -> list[str]:
         """Selectors for what the markup calls it: its id, naming attributes and classes."""
@@ -50,11 +52,13 @@ class Pages:
                 if name in element.attributes and _PLAIN_VALUE.fullmatch(element[name])
             ]
             names += [f".{name}" for name in dict.fromkeys(stable_classes(element))]
-            self._names[element] = [name for name in names if not self.is_about_the_object(name)]
+            self._names[element] = list(filterfalse(self.is_about_the_object, names))
         return self._names[element]
 
     def is_about_the_object(self, name: str) -> bool:
-        spelled = f"-{'-'.join(split_words(name))}-" if self.data_words else ""
+        if not self.data_words:
+            return False
+        spelled = f"-{'-'.join(split_words(name))}-"
         return any(f"-{word}-" in spelled for word in self.data_words)
 
     def is_shown(self, word: str) -> bool:
@@ -67,12 +71,14 @@ class Pages:
 
     def traits(self, element: Element) -> list[str]:
         """All the selectors that could tell it from its siblings, the most dependable first."""
-        traits = [*self.names(element), *([] if "class" in element.attributes else [_NO_CLASS])]
-        traits += self._link_traits(element)
-        for child in element.children[:8]:
-            named = [*self.names(child), *self._link_traits(child)]
-            traits += [f":has(> {child.tag}{name})" for name in ("", *named)]
-        return list(dict.fromkeys(traits))
+        if element not in self._traits:
+            traits = [*self.names(element), *([] if "class" in element.attributes else [_NO_CLASS])]
+            traits += self._link_traits(element)
+            for child in element.children[:8]:
+                named = [*self.names(child), *self._link_traits(child)]
+                traits += [f":has(> {child.tag}{name})" for name in ("", *named)]
+            self._traits[element] = list(dict.fromkeys(traits))
+        return self._traits[element]
 
     def _link_traits(self, element: Element) -> Iterator[str]:
         href = element["href"]

@@ -2,8 +2,9 @@
 
 import re
 import zlib
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -23,6 +24,7 @@ _KEPT = re.compile(
 )
 _AS_WRITTEN = ("class", "id", "name", "for")
 _TOKEN = re.compile(r"(?=[A-Za-z_]*\d)\w{10,}")
+_SPACES = re.compile(r"\s+")
 _STABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z_-]{0,60}")
 
 type _Packed = tuple[str, dict[str, str], bool, bool, list[Any]]
@@ -47,13 +49,18 @@ def restore(snapshot: Snapshot) -> Element:
     return _unpack(msgspec.msgpack.decode(zlib.decompress(snapshot.tree)), None)
 
 
-def stable_classes(element: Element) -> list[str]:
+def stable_classes(element: Element) -> tuple[str, ...]:
     """The classes that a selector can rest on: not those with numbers, which name an object or a build."""
-    return [name for name in element["class"].split() if is_stable(name)]
+    return _stable(element.attributes.get("class", ""))
+
+
+@lru_cache(maxsize=4096)
+def _stable(classes: str) -> tuple[str, ...]:
+    return tuple(filter(is_stable, classes.split()))
 
 
 def is_stable(name: str) -> bool:
-    return _STABLE_NAME.fullmatch(name) is not None
+    return bool(name) and _STABLE_NAME.fullmatch(name) is not None
 
 
 def _pack(element: Element, document: Document, budget: list[int]) -> _Packed:
@@ -64,11 +71,11 @@ def _pack(element: Element, document: Document, budget: list[int]) -> _Packed:
         if _KEPT.fullmatch(name)
     }
     contents: list[Any] = []
-    alike: Counter[tuple[str, ...]] = Counter()
+    alike: defaultdict[tuple[str, ...], int] = defaultdict(int)
     is_label = element.hidden and element.size <= LONGEST_LABEL  # A table's heading may be for screen readers alone.
     for part in element.contents if (element.is_content or is_label) and element.tag != "select" else ():
         if isinstance(part, str):
-            contents.append(_masked(re.sub(r"\s+", " ", part)[:MAX_TEXT_CHARACTERS]))
+            contents.append(_masked(_SPACES.sub(" ", part)[:MAX_TEXT_CHARACTERS]))
             continue
         alike[kind := (part.tag, *part["class"].split()[:1])] += 1
         if budget[0] > 0 and (alike[kind] <= MAX_ALIKE_SIBLINGS or part.tag in ("td", "th", "dt", "dd")):
@@ -108,4 +115,4 @@ def _unpack(packed: _Packed, parent: Element | None) -> Element:
 
 def is_data(element: Element) -> bool:
     """Whether it is shown, and is neither a menu nor a button."""
-    return element.is_content and element.tag != "button"
+    return not (element.navigation or element.hidden or element.tag == "button")

@@ -78,10 +78,11 @@ class Element:
             element = pending.pop()
             if enters is None or enters(element):
                 yield element
-                pending += reversed(element.children)
+                if element.children:
+                    pending += element.children[::-1]
 
     def content(self) -> "Iterator[Element]":
-        return self.walk(lambda element: element.is_content)
+        return self.walk(_is_content)
 
     def text(self, enters: "Callable[[Element], bool] | None" = None) -> str:
         pieces: list[str] = []
@@ -89,7 +90,7 @@ class Element:
         return " ".join("".join(pieces).split())
 
     def shown_text(self) -> str:
-        return self.text(lambda element: element.is_content)
+        return self.text(_is_content)
 
     def _gather(self, pieces: list[str], enters: "Callable[[Element], bool] | None") -> None:
         for part in self.contents:
@@ -102,6 +103,10 @@ class Element:
                 pieces.append(gap)
 
 
+def _is_content(element: Element) -> bool:
+    return not (element.navigation or element.hidden)
+
+
 @lru_cache(maxsize=4096)
 def _words(names: str) -> frozenset[str]:
     return frozenset(split_words(names))
@@ -111,6 +116,7 @@ class Document:
     def __init__(self, html: str, url: str) -> None:
         self.markup = LexborHTMLParser(_within_bounds(html))
         self.url, self._base, self._root = url, url, ""
+        self._resolved: dict[tuple[str, str], str | None] = {}
         if base := self.markup.css_first("base[href]"):
             self._base = self.absolute(base.attrs.sget("href")) or url
         self._root = (self.absolute("/") or "").removesuffix("/")
@@ -124,6 +130,11 @@ class Document:
         """The web address that a reference stands for, if it is one."""
         if self._root and PLAIN_PATH.fullmatch(reference):
             return self._root + reference
+        if (key := (self._base, reference)) not in self._resolved:
+            self._resolved[key] = self._resolve(reference)
+        return self._resolved[key]
+
+    def _resolve(self, reference: str) -> str | None:
         try:
             url = urldefrag(urljoin(self._base, reference.strip())).url
             origin_of(url)
@@ -229,5 +240,9 @@ def _is_hidden(element: Element) -> bool:
         return not (element["id"].startswith("S:") or element["role"] == "tabpanel")
     if element.tag == "dialog" or element["role"] == "dialog" or "display:none" in element["style"].replace(" ", ""):
         return True
-    classes = element["class"]
+    return _hides(element["class"])
+
+
+@lru_cache(maxsize=4096)
+def _hides(classes: str) -> bool:
     return any(map(HIDING_CLASS.fullmatch, classes.split())) and not _SHOWN_WHEN_WIDE.search(classes)
