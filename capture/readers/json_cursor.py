@@ -11,8 +11,7 @@ from typing import TextIO
 from trodden.capture.readers.limits import MAX_ENTRY_BYTES, TruncatedFile, check_entry_size
 from trodden.model.errors import BadInput, TooLarge
 
-_CHUNK = 4 * 2**20
-"""Several times a bundle's size, since a value that the window cuts off is decoded twice."""
+_CHUNK = 2**20
 _SPACE = re.compile(r"[ \t\r\n]*")
 _TOKEN_START = re.compile(r"[\w.+\\-]{0,12}\s*")
 _DECODER = json.JSONDecoder(strict=False, parse_int=float)  # An int of thousands of digits would be refused.
@@ -82,7 +81,9 @@ class JsonCursor:
         unread = len(self._window) - self._at
         check_entry_size(unread)
         # Growing by a multiple keeps the repeated attempts at one long value linear.
-        more = self._source.read(min(max(_CHUNK, 2 * unread), MAX_ENTRY_BYTES + 1 - unread))
+        # A value that the window cuts off is decoded twice, so the window soon holds several bundles.
+        chunk = 4 * _CHUNK if self._window else _CHUNK
+        more = self._source.read(min(max(chunk, 2 * unread), MAX_ENTRY_BYTES + 1 - unread))
         if more:
             self._lines_before += self._window.count("\n", 0, self._at)
             self._window, self._at = self._window[self._at :] + more, 0

@@ -14,8 +14,8 @@ _SEGMENT = re.compile(r"(?<=/)[A-Za-z_.~-][\w.~-]{0,63}(?![\w.~-])")
 
 def words_of(source: bytes) -> frozenset[int]:
     """Identifiers, and whole path segments such as `graph-v2` or `v1.2`. No parse is spent on leaving out variables."""
-    runs = set(source.translate(_ONLY_WORDS_AND_PATHS).split())
-    text = b" ".join(runs).decode()
-    joined = " ".join(run for run in text.split() if "-" in run or "/" in run)
+    text = b" ".join(set(source.translate(_ONLY_WORDS_AND_PATHS).split())).decode()
+    joined = " ".join([run for run in text.split() if "-" in run or "/" in run])
     words = {*_IDENTIFIER.findall(text), *_HYPHENATED.findall(joined), *_SEGMENT.findall(joined)}
-    return frozenset(sorted(set(map(word_hash, words)))[:MAX_WORDS])
+    hashes = frozenset(map(word_hash, words))
+    return hashes if len(hashes) <= MAX_WORDS else frozenset(sorted(hashes)[:MAX_WORDS])

@@ -47,6 +47,8 @@ class Evaluator:
         self.scopes = Scopes(source)
         self.exports = exports_of(source)
         self.top = Frame()
+        self.members: dict[int, list[objects.Member]] = {}
+        """Of each object literal that was met. webpack's table of chunks is evaluated once for each chunk."""
         self._depth = 0
 
     def of(self, node: Node, frame: Frame | None = None) -> Values:

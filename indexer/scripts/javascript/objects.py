@@ -33,6 +33,9 @@ from trodden.indexer.scripts.javascript.values import (
 if TYPE_CHECKING:
     from trodden.indexer.scripts.javascript.evaluator import Evaluator
 
+type Member = tuple[str | Node | None, Node]
+"""A literal's key and value. The key is a name, an expression that computes one, or None for what is spread."""
+
 MAX_SUPERCLASSES = 4
 MAX_NAMESAKES = 12
 MAX_SEARCHED_SCOPE = 4_000
@@ -47,18 +50,26 @@ _ADDED_FIELD = re.compile(
 def record(js: Evaluator, node: Node, frame: Frame) -> Record:
     fields: dict[str, tuple[Node, Frame]] = {}
     js.source.spend(node.named_child_count // 10)
+    if node.id not in js.members:
+        js.members[node.id] = list(_members(js, node))
+    for key, value in js.members[node.id]:
+        if key is None:
+            for spread in only(Record, js.of(value, frame)):
+                fields |= spread.fields
+        elif (name := key if isinstance(key, str) else constant(js.of(key, frame))) is not None:
+            fields[name] = value, frame
+    return Record(fields, node)
+
+
+def _members(js: Evaluator, node: Node) -> Iterator[Member]:
     for child in node.named_children:
         if child.type == "spread_element":
-            for spread in only(Record, js.of(child, frame)):
-                fields |= spread.fields
+            yield None, child
         elif child.type == "shorthand_property_identifier":
-            fields[js.source.text(child)] = child, frame
+            yield js.source.text(child), child
         elif key := child.child_by_field_name("key") or child.child_by_field_name("name"):
             computed = key.type == "computed_property_name" and children(key)
-            name = constant(js.of(computed[0], frame)) if computed else js.source.key(key)
-            if name is not None:
-                fields[name] = child.child_by_field_name("value") or child, frame
-    return Record(fields, node)
+            yield computed[0] if computed else js.source.key(key), child.child_by_field_name("value") or child
 
 
 def with_added_fields(js: Evaluator, value: Value, binding: Binding, frame: Frame) -> Value:

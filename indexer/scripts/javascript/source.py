@@ -50,6 +50,8 @@ class Source:
         self.root = Parser(_LANGUAGE).parse(self.data).root_node
         self._digest = zlib.crc32(data)
         self._parents: dict[int, Node] = {}
+        self._way_down = [self.root]
+        """To the node whose parent was last looked for. The next one is mostly near it."""
         self._steps = 0
         self._limit = MAX_STEPS
 
@@ -95,21 +97,25 @@ class Source:
 
     def parent(self, node: Node) -> Node:
         """The node's parent, or the root for itself. Tree-sitter walks down for each, so all it passes are cached."""
-        if node.id not in self._parents:
-            above = self.root
-            for _ in range(MAX_TREE_DEPTH):
-                if above.id == node.id or (below := above.child_with_descendant(node)) is None:
+        if (wanted := node.id) not in self._parents:
+            way, (start, end) = self._way_down, node.byte_range
+            while len(way) > 1 and not way[-1].start_byte < start < end < way[-1].end_byte:
+                way.pop()
+            above = way[-1]
+            while len(way) <= MAX_TREE_DEPTH:
+                if above.id == wanted or (below := above.child_with_descendant(node)) is None:
                     break
                 self._parents[below.id] = above
-                above = below
+                way.append(above := below)
             else:
                 self.spend(above.descendant_count // 50)
                 raise TooComplex
-        return self._parents.get(node.id, self.root)
+        return self._parents.get(wanted, self.root)
 
     def ancestors(self, node: Node) -> Iterator[Node]:
-        while node.id != self.root.id:
-            node = self.parent(node)
+        parents, root = self._parents, self.root.id
+        while (identity := node.id) != root:
+            node = parents.get(identity) or self.parent(node)
             yield node
 
     def enclosing(self, node: Node, types: frozenset[str]) -> Node | None:
