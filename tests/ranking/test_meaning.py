@@ -25,7 +25,7 @@ class Thesaurus(Model):
 
 def test_a_word_finds_the_field_that_means_the_same(workspace):
     index, intent = RouteIndex(ROUTES), read_intent("name of each skipper")
-    meaning = SiteVectors(Thesaurus(), workspace, SITE, index.routes).meaning_of(intent)
+    meaning = SiteVectors(Thesaurus(), workspace, SITE, index).meaning_of(intent)
     assert index.rank(intent) == []
     assert [match.route.name for match in index.rank(intent, meaning=meaning)] == ["list_ships"]
 
@@ -33,6 +33,6 @@ def test_a_word_finds_the_field_that_means_the_same(workspace):
 def test_a_site_is_embedded_once(workspace):
     first, second = Thesaurus(), Thesaurus()
     for model in (first, second):
-        SiteVectors(model, workspace, SITE, ROUTES)
+        SiteVectors(model, workspace, SITE, RouteIndex(ROUTES))
     assert len(first.embedded) == len(set(first.embedded)) > 0
     assert second.embedded == []

@@ -93,3 +93,61 @@ def test_a_wish_for_many_prefers_a_thing_with_rows_in_it():
 )
 def test_a_place_does_not_say_how_many_things_are_wanted(intent, wants_list):
     assert read_intent(intent).wants_list is wants_list
+
+
+@pytest.mark.parametrize(
+    ("intent", "is_about_one"),
+    [
+        ("the crew of a ship", True),
+        ("where is this ship", True),
+        ("a list of ships", None),
+        ("ships that sank", None),
+        ("ship 42", None),
+        ("where is the Endurance", None),
+        ("which ships can I board", False),
+    ],
+)
+def test_the_wording_says_whether_one_thing_is_meant(intent, is_about_one):
+    assert read_intent(intent).is_about_one is is_about_one
+
+
+@pytest.mark.parametrize(
+    "of_one",
+    [
+        route("GET /ships/{id}/repairs", [{"id": 1}]),
+        route("GET /ships/repairs", [{"id": 1}], params=[Param(place="query", name="ship_id", required=True)]),
+    ],
+    ids=["path", "query"],
+)
+def test_a_route_that_needs_a_thing_is_for_an_intent_about_one(of_one):
+    of_all = route("GET /yard/repairs", [{"id": 1}])
+    index = RouteIndex(site_map(of_one, of_all).routes)
+
+    def best(intent):
+        return index.rank(read_intent(intent))[0].route.path
+
+    assert (best("repairs to this hull"), best("repairs to hulls")) == (of_one.path, of_all.path)
+
+
+def test_a_pages_address_may_supply_the_thing():
+    index, intent = RouteIndex(site_map(route("GET /ships/{id}/crew", [{"id": 1}])).routes), read_intent("the crew")
+    assert index.rank(intent, "https://ports.test/ships/7")[0].score > index.rank(intent)[0].score
+
+
+@pytest.mark.parametrize(("intent", "first"), [("recent crew", "/b/crew"), ("last name of the crew", "/a/crew")])
+def test_a_question_of_time_prefers_an_answer_with_a_time(intent, first):
+    site = site_map(route("GET /a/crew", [{"rank": ""}], seen=9), route("GET /b/crew", [{"start_date": ""}]))
+    assert RouteIndex(site.routes).rank(read_intent(intent))[0].route.path == first
+
+
+def test_a_route_is_found_by_the_kind_of_thing_that_it_holds(workspace):
+    holds = route("GET /api/board", {"sailings": [{"id": 1, "name": ""}]})
+    counts = route("GET /api/ships", [{"id": 1, "sailings": 3}], seen=9)
+    site = site_map(holds, counts)
+    save_site(workspace, site)
+    assert RouteIndex(site.routes).rank(read_intent("sailings"))[0].route.path == counts.path
+    assert rank_routes(workspace, "sailings", site.site).matches[0].route.path == holds.path
+
+
+def test_the_planners_synonyms_find_a_route_without_a_model():
+    assert names_for("pictures", route("GET /images", [{"id": 1}]), route("GET /ships", [{"id": 1}])) == ["list_images"]

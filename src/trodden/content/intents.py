@@ -17,6 +17,9 @@ _DETERMINERS = word_set("a all an another every it me my new off on our that the
 _ARTICLES = word_set("a an my our the these this those")
 _ONE = word_set("details one single that this")
 _PLACES = word_set("at for from in on")
+_POINTING = word_set("a an one this")
+_BEFORE_A_NAME = word_set("each of that")
+_TIME = re.compile(r"\b(?:when|recent|recently|lately|latest|newest|ago|today|yesterday|last(?! name))\b")
 _VALUE = re.compile(r"""["\u201c][^"\u201d]*["\u201d]|(?<!\w)'[^']*'|(?<=\s)[A-Z]\S*|(?<!\S)\S*[\d_@]\S*""")
 
 type Wish = Literal["read", "change", "either"]
@@ -31,6 +34,9 @@ class Intent(NamedTuple):
     """`either` where the first word may be a verb or a noun: "order status", "order pizza"."""
     wants_list: bool | None
     """None where the wording does not say."""
+    is_about_one: bool | None
+    """Whether it is about some one thing, as "the reviews of a book" is. None where it may name one."""
+    speaks_of_time: bool
     verb: str
     """The term that leads it, if that may be a site's own word for a change: the `flag` of "flag this message"."""
 
@@ -44,7 +50,16 @@ def read_intent(text: str) -> Intent:
     terms = tuple(dict.fromkeys(terms_of(text)))
     plain = terms_of(_VALUE.sub(" ", text))
     values = frozenset(terms).difference(plain) if plain else frozenset()
-    return Intent(text, terms, values, _wish(words), _wants_list(words), _verb(words))
+    return Intent(
+        text,
+        terms,
+        values,
+        wish=_wish(words),
+        wants_list=_wants_list(words),
+        is_about_one=_is_about_one(text, words),
+        speaks_of_time=_TIME.search(" ".join(words)) is not None,
+        verb=_verb(words),
+    )
 
 
 def _start(words: list[str]) -> int:
@@ -67,6 +82,13 @@ def _wish(words: list[str]) -> Wish:
     if verb in NOUNS_TOO:
         return "change" if following in _DETERMINERS else "either"
     return "read"
+
+
+def _is_about_one(text: str, words: list[str]) -> bool | None:
+    if any(word in _POINTING and words_of(following) for word, following in pairwise(words)):
+        return True
+    has_a_value = any(value != "I" for value in _VALUE.findall(text))
+    return None if has_a_value or not _BEFORE_A_NAME.isdisjoint(words) else False
 
 
 def _wants_list(words: list[str]) -> bool | None:

@@ -80,6 +80,10 @@ def distance(word: str, others: Iterable[str]) -> float | None:
     return min((found for other in others if (found := _distance(word, other)) is not None), default=None)
 
 
+def synonyms_of(noun: str) -> set[str]:
+    return {other for group in _SYNONYMS if noun in group for other in group} - {noun}
+
+
 def is_among(word: str, others: Iterable[str]) -> bool:
     return distance(word, others) is not None
 

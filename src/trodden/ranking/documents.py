@@ -1,29 +1,37 @@
 """A route as text to search."""
 
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from trodden.content.intents import Intent
+from trodden.content.names import names_an_id
 from trodden.content.spelling import id_kind
 from trodden.content.terms import terms_of, words_of
 from trodden.engine.jsonpath import Json
 from trodden.engine.templates import PLACEHOLDER
+from trodden.lookup.index import SiteIndex
 from trodden.lookup.inputs import SEARCHES
 from trodden.lookup.words import nouns
 from trodden.model.route import Route
 from trodden.model.schema import UNKNOWN, Schema
-from trodden.model.words import split_words
+from trodden.model.words import split_words, word_set
 
 MAX_ANSWER_FIELDS = 150
 MAX_WORDS_IN_A_VIEW = 40
+MAX_KINDS_IN_A_VIEW = 10
 MAX_SENT_VALUES = 40
 MAX_VOCABULARY = 2000
 
 _LONGEST_NAME = 80
+_TIMES = word_set("created date time timestamp updated")
+
+type Kinds = Mapping[str, Sequence[str]]
+"""By route id, what the site calls the things that the route gives."""
 
 FIELD_WEIGHTS = {
     "name": 3.0,
+    "kinds": 3.0,
     "address": 1.5,
     "filters": 1.5,
     "description": 0.7,
@@ -34,9 +42,20 @@ FIELD_WEIGHTS = {
 }
 
 
-def fields_of(route: Route) -> dict[str, set[str]]:
+def kinds_in(indexes: Iterable[SiteIndex]) -> Kinds:
+    """A name may not say them: `/edit.php` lists posts by its menu's word, and `runsFeedOrError` holds runs."""
+    kinds: dict[str, dict[str, None]] = defaultdict(dict)
+    for index in indexes:
+        for source in index.sources:
+            said = " ".join((*source.kind, *sorted(source.other_kinds), *sorted(source.row_kinds)))
+            kinds[index.id_called(source.route.id)].update(dict.fromkeys(words_of(said)))
+    return {route: list(words) for route, words in kinds.items()}
+
+
+def fields_of(route: Route, kinds: Sequence[str]) -> dict[str, set[str]]:
     """The terms of each field."""
-    return {field: {term for text in texts for term in terms_of(text)} for field, texts in _texts_of(route).items()}
+    fields = {**_texts_of(route), "kinds": kinds}
+    return {field: {term for text in texts for term in terms_of(text)} for field, texts in fields.items()}
 
 
 def vocabulary_of(routes: Iterable[Route]) -> list[str]:
@@ -87,7 +106,7 @@ def _can_search(route: Route) -> bool:
     return route.role == "read" and any(name == "s" or SEARCHES.intersection(nouns(name)) for name in names)
 
 
-def views_of(route: Route) -> tuple[str, ...]:
+def views_of(route: Route, kinds: Sequence[str]) -> tuple[str, ...]:
     """What a model is given to read. It makes more of a few short texts than of one long one."""
     name = " ".join(words_of(route.name))
     fields = dict.fromkeys(word for field in answer_fields(route) for word in words_of(field))
@@ -95,6 +114,7 @@ def views_of(route: Route) -> tuple[str, ...]:
         f"{' '.join(split_words(route.name))}. {route.description}",
         f"{name}: {' '.join(islice(fields, MAX_WORDS_IN_A_VIEW))}",
         f"{name} {' '.join(route.page_words[:MAX_WORDS_IN_A_VIEW])}",
+        " ".join(kinds[:MAX_KINDS_IN_A_VIEW]) or name,
     )
 
 
@@ -102,6 +122,16 @@ def holds_a_list(route: Route) -> bool:
     """Whether the answer has rows in it, even if it is of one thing: a notebook's cells, or a cart's lines."""
     schema = route.success.schema if route.success else UNKNOWN
     return any(each.items and each.items.properties for each in islice(_within([schema]), MAX_ANSWER_FIELDS))
+
+
+def holds_a_time(route: Route) -> bool:
+    return any(_TIMES.intersection(words_of(field)) for field in answer_fields(route))
+
+
+def needs_a_thing(route: Route) -> bool:
+    """Whether a call has to say which thing it is about, in its path or by an id."""
+    sent = (param.name for param in route.params if param.required and param.place in ("query", "body"))
+    return PLACEHOLDER.search(route.path) is not None or any(map(names_an_id, sent))
 
 
 def wordings_of(intent: Intent) -> list[str]:

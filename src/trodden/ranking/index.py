@@ -7,13 +7,14 @@ from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from trodden.content.intents import Intent
-from trodden.content.terms import terms_of
+from trodden.content.terms import stem, terms_of
 from trodden.engine.templates import match
 from trodden.indexer.describe.answers import content_of
 from trodden.indexer.describe.phrases import phrase_for
+from trodden.lookup.words import SYNONYM, nouns, synonyms_of
 from trodden.model.route import Route
 from trodden.ranking.bm25 import Bm25, Related
-from trodden.ranking.documents import FIELD_WEIGHTS, fields_of, holds_a_list
+from trodden.ranking.documents import FIELD_WEIGHTS, Kinds, fields_of, holds_a_list, holds_a_time, needs_a_thing
 
 type Fit = Literal["sure", "fits", "none"]
 
@@ -28,6 +29,8 @@ _OFTEN_CALLED = 0.08
 _VERB_NOT_ASKED_FOR = 0.7
 _OTHER_SHAPE = 0.9
 _NO_ROWS = 0.9
+_NO_TIME = 0.7
+_OTHER_SCOPE = 0.7
 _PLAIN_READS = ("get", "list", "search")
 
 
@@ -62,6 +65,8 @@ class _Traits(NamedTuple):
     name: set[str]
     is_list: bool
     has_rows: bool
+    has_a_time: bool
+    needs_a_thing: bool
     actions: set[str]
     """Of a write, the words of its name and inputs, by which a person may ask for it."""
     special_verb: set[str]
@@ -69,15 +74,16 @@ class _Traits(NamedTuple):
 
 
 class RouteIndex:
-    def __init__(self, routes: Iterable[Route]) -> None:
+    def __init__(self, routes: Iterable[Route], kinds: Kinds | None = None) -> None:
         self.routes = [route for route in routes if route.live and not route.disabled and route.kind != "socket"]
-        documents = [fields_of(route) for route in self.routes]
+        self.kinds = [(kinds or {}).get(route.id, ()) for route in self.routes]
+        documents = list(map(fields_of, self.routes, self.kinds))
         self._words = Bm25(documents, FIELD_WEIGHTS)
         self._traits = [_traits(route, fields) for route, fields in zip(self.routes, documents, strict=True)]
 
     def rank(self, intent: Intent, url: str = "", *, meaning: Meaning | None = None, limit: int = 10) -> list[Match]:
         """Best first."""
-        relevance = self._by_words(intent, meaning.related if meaning else {})
+        relevance = self._by_words(intent, meaning.related if meaning else _synonyms(intent))
         if meaning is not None:
             relevance = {
                 position: _MEANING_SHARE * max(alike, 0) + (1 - _MEANING_SHARE) * relevance.get(position, 0)
@@ -109,10 +115,8 @@ class RouteIndex:
             score *= _NEVER_CALLED
         if traits.special_verb.difference(intent.terms):
             score *= _VERB_NOT_ASKED_FOR
-        if route.role != "write" and intent.wants_list not in (None, traits.is_list):
-            score *= _OTHER_SHAPE
-        if route.role != "write" and intent.wants_list and not traits.has_rows:
-            score *= _NO_ROWS
+        if route.role != "write":
+            score *= _suitability(traits, intent, on_a_page=bool(page))
         if page and _belongs_to_page(route, page):
             score += score * (1 - score) / 3
         if route.role != "write" and intent.wish == "change":
@@ -133,9 +137,28 @@ def _traits(route: Route, fields: Mapping[str, set[str]]) -> _Traits:
         name=name,
         is_list=is_list,
         has_rows=is_list or holds_a_list(route),
+        has_a_time=holds_a_time(route),
+        needs_a_thing=needs_a_thing(route),
         actions=name | fields["parameters"] if route.role == "write" else set(),
         special_verb=set(terms_of(verb) if is_special else ()),
     )
+
+
+def _synonyms(intent: Intent) -> Related:
+    return {stem(noun): dict.fromkeys(map(stem, synonyms_of(noun)), 1 - SYNONYM) for noun in nouns(intent.text)}
+
+
+def _suitability(traits: _Traits, intent: Intent, *, on_a_page: bool) -> float:
+    """From 0 to 1, how well a read has the form that the wording asks for, whatever its subject."""
+    # A page's address may name the thing that the wording leaves out.
+    is_about_one = intent.is_about_one or (None if on_a_page else intent.is_about_one)
+    flaws = (
+        (_OTHER_SHAPE, intent.wants_list not in (None, traits.is_list)),
+        (_NO_ROWS, intent.wants_list and not traits.has_rows),
+        (_NO_TIME, intent.speaks_of_time and not traits.has_a_time),
+        (_OTHER_SCOPE, is_about_one not in (None, traits.needs_a_thing)),
+    )
+    return math.prod(factor for factor, has_it in flaws if has_it)
 
 
 def _may_be_meant(route: Route, intent: Intent, traits: _Traits) -> bool:

@@ -1,12 +1,9 @@
 """What a model makes of an intent, among one site's routes and words."""
 
-from collections.abc import Sequence
-
 from trodden.content.intents import Intent
 from trodden.content.terms import stem, words_of
-from trodden.model.route import Route
 from trodden.ranking.documents import views_of, vocabulary_of, wordings_of
-from trodden.ranking.index import Meaning
+from trodden.ranking.index import Meaning, RouteIndex
 from trodden.ranking.semantic import Model
 from trodden.store.workspace import Workspace
 
@@ -20,11 +17,11 @@ _MAX_WORDS = 30
 
 
 class SiteVectors:
-    def __init__(self, model: Model, workspace: Workspace, site: str, routes: Sequence[Route]) -> None:
+    def __init__(self, model: Model, workspace: Workspace, site: str, index: RouteIndex) -> None:
         self._model = model
-        self._route_count = len(routes)
-        vocabulary = vocabulary_of(routes)
-        views = [view for route in routes for view in views_of(route)]
+        self._route_count = len(index.routes)
+        vocabulary = vocabulary_of(index.routes)
+        views = [view for each in map(views_of, index.routes, index.kinds) for view in each]
         vectors = model.site_vectors(workspace, site, [*views, *vocabulary])
         self._views = vectors[: len(views)]
         self._words = vectors[len(views) :]

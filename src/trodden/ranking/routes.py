@@ -1,14 +1,15 @@
 """Ranks a workspace's routes for an intent. Nothing is sent to any site."""
 
 from collections.abc import Collection, Sequence
-from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
+from trodden.lookup.indexes import index_of
 from trodden.model.urls import site_of
 from trodden.ranking import Fit, Intent, Match, RouteIndex, best_of, judge_fit, read_intent
 from trodden.ranking.directory import Directory
+from trodden.ranking.documents import kinds_in
 from trodden.ranking.meaning import SiteVectors
 from trodden.ranking.semantic import Model, load_model
 from trodden.replay.inputs import Reach, reach
@@ -54,19 +55,17 @@ def within_reach(
 class _Site:
     """The learned and the pulled routes of one site, as long as neither changes."""
 
-    def __init__(self, stored: Sequence[StoredSite]) -> None:
+    def __init__(self, workspace: Workspace, stored: Sequence[StoredSite]) -> None:
         self.stored = stored
+        routes = {route.id: route for each in reversed(stored) for route in each.map.routes}
+        self._index = RouteIndex(routes.values(), kinds_in(index_of(workspace, each) for each in stored))
         self._vectors: dict[str, SiteVectors] = {}
-
-    @cached_property
-    def _index(self) -> RouteIndex:
-        return RouteIndex({route.id: route for each in reversed(self.stored) for route in each.map.routes}.values())
 
     def rank(self, workspace: Workspace, intent: Intent, url: str, model: Model | None, limit: int) -> list[Match]:
         if model is None or not self._index.routes:
             return self._index.rank(intent, url, limit=limit)
         if model.name not in self._vectors:
-            self._vectors[model.name] = SiteVectors(model, workspace, self.stored[0].map.site, self._index.routes)
+            self._vectors[model.name] = SiteVectors(model, workspace, self.stored[0].map.site, self._index)
         return self._index.rank(intent, url, meaning=self._vectors[model.name].meaning_of(intent), limit=limit)
 
 
@@ -79,19 +78,19 @@ class _KnownSites:
 
     def at(self, workspace: Workspace, name: str) -> list[_Site]:
         stored = load_sites(workspace, name)
-        return [self._current(stored)] if stored else []
+        return [self._current(workspace, stored)] if stored else []
 
     def likely_for(self, workspace: Workspace, intent: Intent) -> list[_Site]:
         stored = load_sites(workspace)
         if (revisions := _revisions(stored)) != self._directory[0]:
             self._directory = revisions, Directory([each.map for each in stored])
         names = self._directory[1].likely_sites(intent, SITES_SEARCHED)
-        return [self._current([each for each in stored if each.map.site == name]) for name in names]
+        return [self._current(workspace, [each for each in stored if each.map.site == name]) for name in names]
 
-    def _current(self, stored: Sequence[StoredSite]) -> _Site:
+    def _current(self, workspace: Workspace, stored: Sequence[StoredSite]) -> _Site:
         site = self._sites.get(stored[0].map.site)
         if site is None or _revisions(site.stored) != _revisions(stored):
-            site = self._sites[stored[0].map.site] = _Site(stored)
+            site = self._sites[stored[0].map.site] = _Site(workspace, stored)
         return site
 
 
