@@ -14,7 +14,7 @@ from trodden.model.errors import BadInput
 from trodden.store import schema
 from trodden.store.errors import StoreUnavailable
 from trodden.store.preferences import change_settings, load_settings
-from trodden.store.revisions import revisions, stored_revision
+from trodden.store.revisions import SQLITE_TABLES, revisions, stored_revision
 from trodden.store.rows import Table
 from trodden.store.workspace import open_store, open_workspace
 
@@ -30,6 +30,10 @@ def test_migrations_give_the_same_tables_as_the_code(either_database, store, hom
         for table in tables:
             migrated_key = inspect(connection).get_pk_constraint(table.name)["constrained_columns"]
             assert set(migrated_key) == set(table.primary_key.columns.keys()), table.name
+
+
+def test_a_new_sqlite_store_gets_the_declared_tables():
+    assert SQLITE_TABLES.read_text() == schema.sqlite_statements(), "Run `python -m trodden.store.schema`."
 
 
 def test_each_revision_has_a_number_of_its_own():

@@ -1,4 +1,4 @@
-"""Which version of the tables a database has. Telling that needs neither SQLModel nor Alembic."""
+"""Which version of the tables a database has, and making SQLite's. Neither needs SQLModel or Alembic."""
 
 from pathlib import Path
 
@@ -6,6 +6,8 @@ from trodden.store.errors import StoreUnavailable
 from trodden.store.sql import Connection
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+SQLITE_TABLES = MIGRATIONS / "sqlite.sql"
+"""The statements that make a new store. Importing SQLModel to work them out would take over a second."""
 
 
 def revisions() -> list[str]:
@@ -21,3 +23,10 @@ def stored_revision(db: Connection) -> str | None:
     if revision not in revisions():
         raise StoreUnavailable("This store was written by a newer trodden. Upgrade trodden; nothing was changed.")
     return revision
+
+
+def create_sqlite_tables(db: Connection) -> None:
+    """Make the tables, in the connection's transaction, unless another process has just done so."""
+    if stored_revision(db) is None:
+        for statement in SQLITE_TABLES.read_text().split(";")[:-1]:
+            db.run(statement)

@@ -1,13 +1,18 @@
-"""Creating and migrating the tables, with SQLModel and Alembic. Import it only where that is needed: it is slow."""
+"""Creating and migrating the tables, with SQLModel and Alembic. Import it only where that is needed: it is slow.
+
+Run as a module, it writes `SQLITE_TABLES` anew.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sqlalchemy import Column, Connection, MetaData, NullPool, String, Table, create_engine, exc
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.schema import BaseDDLElement, CreateIndex, CreateTable
 
 from trodden.store import rows, sql
 from trodden.store.database import Database, lock_statement, raise_if_unavailable
-from trodden.store.revisions import MIGRATIONS, revisions, stored_revision
+from trodden.store.revisions import MIGRATIONS, SQLITE_TABLES, revisions, stored_revision
 from trodden.store.tables import METADATA
 
 VERSION_TABLE = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
@@ -56,3 +61,17 @@ def migrate(connection: Connection, revision: str = "head") -> None:
     configuration = config.Config(attributes={"connection": connection})
     configuration.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(configuration, revision)
+
+
+def sqlite_statements() -> str:
+    """The declared tables and their indexes as SQL, one statement a line."""
+    tables = [*all_tables(), VERSION_TABLE]
+    indexes = sorted((index for table in tables for index in table.indexes), key=lambda index: str(index.name))
+    statements: tuple[BaseDDLElement, ...] = (*map(CreateTable, tables), *map(CreateIndex, indexes))
+    lines = [" ".join(str(each.compile(dialect=sqlite.dialect())).split()) for each in statements]
+    lines.append(f"INSERT INTO {VERSION_TABLE.name} VALUES ('{revisions()[-1]}')")
+    return "-- Written by `python -m trodden.store.schema`.\n" + "".join(f"{line};\n" for line in lines)
+
+
+if __name__ == "__main__":
+    SQLITE_TABLES.write_text(sqlite_statements())

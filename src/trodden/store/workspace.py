@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from trodden.config.settings import Environment
 from trodden.store.database import Database
 from trodden.store.errors import Damaged, StoreUnavailable, WrongWallet
-from trodden.store.revisions import revisions, stored_revision
+from trodden.store.revisions import create_sqlite_tables, revisions, stored_revision
 from trodden.store.rows import Columns, Row, Table
 from trodden.store.sealing import Cipher, pack, unpack
 from trodden.store.sql import Connection
@@ -95,9 +95,14 @@ class Store:
             wallet = checked_wallet(db, self.environment) if revision and sealing_public_key(db) else None
         if wallet and revision == revisions()[-1]:
             return wallet
-        from trodden.store import schema  # Here, because it is slow to import.
+        if revision is None and self.database.is_sqlite:
+            with self.database.transaction(lock="") as db:
+                create_sqlite_tables(db)
+                revision = stored_revision(db)
+        if revision != revisions()[-1]:
+            from trodden.store import schema  # Here, because it is slow to import.
 
-        schema.bring_up_to_date(self.database)
+            schema.bring_up_to_date(self.database)
         with self.database.transaction(lock="") as db:
             if sealing_public_key(db) is None:
                 adopt_wallet(db, self.environment)
