@@ -34,7 +34,8 @@ def success_of(route: Route, pages: Iterable[Route], pagination: Pagination | No
     is_a_page = route.wrapper and not route.wrapper.within
     shape = None if "null" in answer.schema.types or is_a_page else shape_of(answer.schema)
     signs = tuple(sorted(answer.login_signs)) if route.role == "read" and route.carries_login else ()
-    wordings = tuple(sorted(answer.wordings))
+    confirmed = {digest for each in worked.values() for digest in each.confirmations}
+    wordings = tuple(sorted(answer.wordings if route.role == "read" else confirmed))
     return Success(tuple(sorted(worked)), answer.media_type, shape, marks, tuple(sorted(redirects)), signs, wordings)
 
 

@@ -103,6 +103,7 @@ def join_answers(one: Answer, other: Answer) -> Answer:
         redirects=lowest(one.redirects | other.redirects, MAX_REDIRECTS),
         login_signs=one.login_signs | other.login_signs,
         wordings=lowest(one.wordings | other.wordings, MAX_WORDINGS),
+        confirmations=lowest(one.confirmations | other.confirmations, MAX_WORDINGS),
     )
 
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
+from contextlib import suppress
+from urllib.parse import parse_qsl, urldefrag, urlencode, urljoin, urlsplit
 
 from msgspec.structs import replace
 
@@ -11,7 +12,9 @@ from trodden.content.calls import Call, split_path
 from trodden.content.names import names_a_cursor, names_an_id
 from trodden.content.spelling import id_kind
 from trodden.engine.body_errors import STATUS_NAME, says_it_failed
+from trodden.engine.confirmations import SILENCE, confirmations, digest_of
 from trodden.engine.cookies import cookies_set
+from trodden.engine.exact import as_text
 from trodden.engine.http import header
 from trodden.engine.jsonpath import Json, JsonPath
 from trodden.engine.judging import NOTICE, without_numbers
@@ -21,6 +24,7 @@ from trodden.engine.placeholders import wording_of
 from trodden.engine.recipe import LoginSign
 from trodden.engine.strangers import LOGIN_PATH, shows_way_out
 from trodden.engine.templates import encode_segment
+from trodden.indexer.extract.observed import ObservedCall
 from trodden.indexer.roles.answers import rows_in
 from trodden.model.exchange import Exchange
 from trodden.model.route import Answer
@@ -32,6 +36,26 @@ _DEEPEST = 3
 _MOST_MARKS = 12
 
 
+class Landings:
+    """Gives each call that a browser followed with a page the messages of that page."""
+
+    def __init__(self) -> None:
+        self._awaited: dict[str, ObservedCall] = {}
+        """By the URL to which it was redirected."""
+
+    def note(self, observed: ObservedCall, exchange: Exchange) -> None:
+        cause = self._awaited.pop(exchange.url, None) if exchange.method == "GET" else None
+        if 300 <= exchange.status < 400:
+            with suppress(ValueError):
+                target = urljoin(exchange.url, header(exchange.response_headers, "location"))
+                self._awaited[urldefrag(target).url] = cause or observed
+        elif (cause or exchange.method != "GET") and exchange.status < 300 and (page := _page_of(exchange)):
+            cause = cause or observed
+            sent = [*cause.call.segments, *(as_text(value) for _, value in cause.call.slots())]
+            digests = {digest_of(each, sent) for each in confirmations(page, is_the_answer=cause is observed)}
+            cause.answer = replace(cause.answer, confirmations=frozenset(digests or {SILENCE}))
+
+
 def with_success(answer: Answer, call: Call, exchange: Exchange, data: Json) -> Answer:
     """Add to the answer what later ones are compared with."""
     sent = {str(value).lower() for _, value in call.slots()} | {segment.lower() for segment in call.segments}
@@ -39,8 +63,7 @@ def with_success(answer: Answer, call: Call, exchange: Exchange, data: Json) -> 
         return replace(answer, redirects=frozenset(_redirect(exchange.url, location, sent)))
     if not 200 <= exchange.status < 300 or (isinstance(data, dict) and says_it_failed(data)):
         return answer
-    is_html = "html" in exchange.media_type and exchange.response_body.lstrip().startswith(b"<")
-    page = Page(exchange.url, exchange.text) if is_html else None
+    page = _page_of(exchange)
     answer = replace(answer, login_signs=frozenset(_login_signs(exchange, page, data)))
     if page:
         heading = ("heading",), without_numbers(page.heading)
@@ -58,6 +81,11 @@ def with_success(answer: Answer, call: Call, exchange: Exchange, data: Json) -> 
         marks = scalars
     marks = sorted(marks, key=lambda mark: (len(mark[0]), mark[0]))[:_MOST_MARKS]
     return replace(answer, marks=(*marks, *_kinds(notices_of_data(data))))
+
+
+def _page_of(exchange: Exchange) -> Page | None:
+    is_html = "html" in exchange.media_type and exchange.response_body.lstrip().startswith(b"<")
+    return Page(exchange.url, exchange.text) if is_html else None
 
 
 def _login_signs(exchange: Exchange, page: Page | None, data: Json) -> Iterator[LoginSign]:

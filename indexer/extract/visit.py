@@ -27,7 +27,7 @@ from trodden.indexer.extract.outputs import Output, OutputIndex
 from trodden.indexer.extract.screens import Screens
 from trodden.indexer.extract.shapes import mask_crowds, shapes_of
 from trodden.indexer.extract.snapshots import Snapshots
-from trodden.indexer.extract.successes import with_success
+from trodden.indexer.extract.successes import Landings, with_success
 from trodden.indexer.extract.variants import set_variants
 from trodden.indexer.extract.visitors import may_identify
 from trodden.indexer.extract.words import WordCollector
@@ -66,7 +66,7 @@ class Visit:
         self._script_count = 0
         self._forms = Forms()
         self._excerpts, self._snapshots = Excerpts(), Snapshots()
-        self._nonces = Nonces()
+        self._nonces, self._landings = Nonces(), Landings()
         self._signs, self._timings = SignCollector(), list[Timing]()
         self._documented: list[Declared] = []
         self._dismissed: set[int] = set()
@@ -115,6 +115,7 @@ class Visit:
                 self._excerpts.note(observed, answer, page, len(exchange.response_body))
 
             observed.answer = with_success(observed.answer, observed.call, exchange, answer)
+            self._landings.note(observed, exchange)
             self._note_headers(observed, exchange)
             observed.note = self._signs.note(observed.call, exchange, status, answer, page)
             if observed.kind == "page" and _is_an_action(observed.note):

@@ -4,13 +4,16 @@ import re
 import time
 from collections.abc import Collection
 from email.utils import parsedate_to_datetime
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from trodden.engine.answers import Reply, is_xml
+from trodden.engine.binding import Draft
 from trodden.engine.body_errors import body_error, soap_fault, words_of
+from trodden.engine.confirmations import SILENCE, confirmations, digest_of
 from trodden.engine.errors import Code, Problem
+from trodden.engine.exact import as_text
 from trodden.engine.http import REDIRECTS, Response, header
-from trodden.engine.jsonpath import Json
+from trodden.engine.jsonpath import Json, leaves
 from trodden.engine.notices import notices_of_data
 from trodden.engine.page import Page
 from trodden.engine.recipe import Recipe
@@ -35,6 +38,14 @@ LONGEST_WAIT_SECONDS = 24 * 3600
 
 _FORM_AGAIN = Problem("rejected", "The site did not accept the form, and showed it again.")
 _STILL_ON_THE_FORM = Problem(UNLIKE.code, "The site showed the form again, and did not lead on as it has before.")
+_UNCONFIRMED = Problem(UNLIKE.code, "The site did not confirm it as it has before.")
+_TROUBLE = re.compile(
+    r"session|sesi[oó]n|sessão|sitzung|sesj|сесси|セッション|会话|세션|log.?in|sign.?in|anmeld|angemeldet|inlog|zalog|войд"
+    r"|identif|connect|conect|connexion|verbind|ログイン|登录|로그인|expir|caduc|abgelaufen|scadut|error|erreur|errore|erro\b"
+    r"|fehler|błąd|ошибк|エラー|错误|오류|maintenance|manten|manuten|wartung|メンテナンス|维护|unavailable|indispon|denied",
+    re.IGNORECASE,
+)
+"""Of a lost login or a fault. These words can only keep a page without rows from passing for an empty list."""
 _LONGEST_QUOTE = 300
 _BY_STATUS: dict[int, tuple[Code, str]] = {
     401: ("login_required", "The site wants a login."),
@@ -61,11 +72,13 @@ _SIGNED_OUT = re.compile(
 _NOT_FOUND_TITLE = re.compile(r"^\W*(?:error\W*)?404\b|\b(?:page )?not found\W*$|^page not found", re.IGNORECASE)
 
 
-def judge(recipe: Recipe, reply: Reply, login_urls: Collection[str] = (), form_page: Page | None = None) -> None:
-    """Set the reply's problem, or else its drift and whether it was verified. `form_page` is where a write began."""
+def judge(draft: Draft, reply: Reply, login_urls: Collection[str]) -> None:
+    """Set the reply's problem, or else its drift and whether it was verified."""
+    recipe, form_page = draft.recipe, draft.form_page
     first = next((each for each in reply.responses if each.status not in (307, 308)), reply.response)
     if recipe.role != "read" and first.status in REDIRECTS:
         reply.problem = _after_redirect(recipe, reply, first.location, login_urls, form_page)
+        _heed_confirmations(draft, reply)
         return
     response = reply.response
     if (problem := problem_by_status(reply)) and not soap_fault(reply.data):
@@ -84,6 +97,7 @@ def judge(recipe: Recipe, reply: Reply, login_urls: Collection[str] = (), form_p
         reply.problem = _page_after_write(recipe, reply, reply.page, form_page)
     if recipe.role != "sign_in" and response.status < 300 and (reply.page is None or recipe.role == "write"):
         _heed_notices(recipe, reply, form_page)
+    _heed_confirmations(draft, reply)
     if reply.problem or (reply.page and not reply.verified):
         _name_the_obstacle(recipe, reply, login_urls)
 
@@ -157,6 +171,21 @@ def _heed_notices(recipe: Recipe, reply: Reply, form_page: Page | None) -> None:
         reply.problem = quoting(UNLIKE, " ".join(each.text for each in notices))
 
 
+def _heed_confirmations(draft: Draft, reply: Reply) -> None:
+    """Unless its markup calls it a success, the page after a write must say what it said in the recordings."""
+    usual, page, before = draft.recipe.success.wordings, reply.page, draft.form_page
+    if draft.recipe.role != "write" or reply.problem or not usual or page is None:
+        return
+    if any(not each.is_error and (before is None or each not in before.notices) for each in page.notices):
+        return
+    sent = [as_text(leaf) for _, leaf in leaves(draft.values())]
+    said = confirmations(page, is_the_answer=len(reply.responses) == 1)
+    standing = confirmations(before, is_the_answer=False) if before else []
+    unusual = [each for each in said if digest_of(each, sent) not in usual]
+    if any(each not in standing for each in unusual) or (unusual == said and SILENCE not in usual):
+        reply.problem, reply.verified = quoting(_UNCONFIRMED, " ".join(unusual)), False
+
+
 def _has_strayed(recipe: Recipe, reply: Reply) -> bool:
     if len(reply.responses) == 1 or not reply.page or match(recipe.path, urlsplit(reply.response.url).path) is not None:
         return False
@@ -220,6 +249,10 @@ def _in_place_of_rows(recipe: Recipe, scraped: Scraped, page: Page) -> Problem |
     to_login = (link.text for link in page.links if LOGIN_PATH.search(urlsplit(link.url).path))
     if recipe.secrets() and any(text and text in scraped.data["text"] for text in to_login):
         return LOGIN_PAGE
+    about = f"{recipe.path} {unquote_plus(urlsplit(page.url).query)} {' '.join(scraped.layout.titles)}".lower()
+    troubles = (word.lower() for word in _TROUBLE.findall(scraped.data["text"]))
+    if scraped.likeness != "same" and any(word not in about for word in troubles):
+        return quoting(UNLIKE, scraped.data["text"])
     errors = [text for text in page.errors if text in scraped.data["text"]]
     is_a_warning = page.tree.css_first("[role=alert][class*=warn]") is not None  # As "Nothing was found" often is.
     return quoting(UNLIKE, " ".join(errors)) if errors and not is_a_warning else None

@@ -21,7 +21,11 @@ Stop: TypeAlias = Literal["end", "enough", "bound", "loop", "error", "unknown"]
 `unknown`: there may be more, and no way to ask for it is known."""
 
 _TOTAL_HEADER = re.compile(r"x-(?:[a-z]+-)?total(?:-count|-results|-items)?")
-_NEXT_LABEL = re.compile(r"next\b|[\u203a\u00bb\u2192>]$", re.IGNORECASE)
+_NEXT_LABEL = re.compile(
+    r"(?:next|siguiente|suivant|weiter\b|nächste|successiv|avanti|próxim|seguinte|volgende|następn|nästa|далее|следующ"
+    r"|次[のへ]|下一页|다음)|[\u203a\u00bb\u2192>]$",
+    re.IGNORECASE,
+)
 _OFF_THE_ORIGIN = Problem("redirected", "The next page is on another origin, where the route's secrets may not go.")
 
 
@@ -79,7 +83,7 @@ class Pager:
         more = self._says_more(rows)
         if more or self._falls_short() or not self._starts_at_first:
             return False
-        return more is False or (self._following(rows) is None and not self._is_in_doubt(rows, more))
+        return (more is False or self._following(rows) is None) and not self._is_in_doubt(rows, more)
 
     def _says_more(self, rows: list[Json]) -> bool | None:
         """What the site says of whether there is more. None if it says nothing."""

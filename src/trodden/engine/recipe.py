@@ -145,7 +145,7 @@ class Success:
     login_signs: tuple[LoginSign, ...] = ()
     """Those that any of them had."""
     wordings: tuple[int, ...] = ()
-    """Digests of some of its pages. One that is worded alike is no notice that the object is missing."""
+    """Digests of some of a read's pages, or of the messages that followed a write."""
 
     @property
     def shows_way_out(self) -> bool:

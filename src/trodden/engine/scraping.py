@@ -1,6 +1,7 @@
 """Reading a page with a wrapper, and telling whether it is like the pages that the wrapper was learned from."""
 
 import re
+from collections import Counter
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
@@ -137,7 +138,9 @@ class _LayoutReader:
         return [title, *map(self._text, self._root.css("h1, h2, h3"))]
 
     def _has_titles(self, title: str) -> bool:
-        return bool(self._layout.titles) and set(map(title_key, self._titles(title))) >= set(self._layout.titles)
+        return bool(self._layout.titles) and Counter(map(title_key, self._titles(title))) >= Counter(
+            self._layout.titles
+        )
 
     def _fields(self) -> dict[str, Json]:
         columns, root = self._layout.fields, self._root.mem_id

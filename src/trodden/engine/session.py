@@ -225,7 +225,7 @@ class Session:
             if recipe.wrapper:
                 reply.read_with(recipe.wrapper, map(str, draft.given.values()))
             self.interpret(recipe, reply)
-            judge(recipe, reply, self._login_urls, draft.form_page)
+            judge(draft, reply, self._login_urls)
             if is_last or not (reply.problem and reply.problem.retry_after is not None):
                 break
             if not self.pause(reply.problem.retry_after):

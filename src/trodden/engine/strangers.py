@@ -50,14 +50,15 @@ def hints_at_a_stranger(draft: Draft, reply: Reply, login_urls: Collection[str])
         sessions = {each.name for each in recipe.secrets("cookie")}
         if any(each.name in sessions for sent in reply.responses for each in cookies_set(sent.url, sent.headers, 0)):
             return True
-    if reply.page:
-        return shows_way_in(reply.page, login_urls)
     always_had_rows = "no_rows" not in success.login_signs and not (draft.given or draft.url)
     rows = recipe.pagination.rows if recipe.pagination and always_had_rows else None
+    if rows is not None and not any(values_at(reply.data, rows)):
+        return True
+    if reply.page:
+        return shows_way_in(reply.page, login_urls)
     fields = success.shape if isinstance(success.shape, dict) and isinstance(reply.data, dict) else {}
     return (
         bool(reply.drift)
-        or (rows is not None and not any(values_at(reply.data, rows)))
         or any(reply.data.get(name, "") is None for name in fields)
         or any(next(values_at(reply.data, path), usual) != usual for path, usual in success.marks if path)
     )

@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from trodden.engine.answers import Reply
 from trodden.engine.body_errors import STATUS_NAME
+from trodden.engine.forms import words_in
 from trodden.engine.jsonpath import Json, JsonPath, leaves
 from trodden.engine.page import Page
 
@@ -16,6 +17,8 @@ _OF_THE_CALL = re.compile(
     r"(?:^|[_-])(?:at|duration|elapsed|e?tag|hash|id|ms|seconds|self|time(?:stamp)?|took|ttl|version)(?:$|[_-])"
 )
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?!\d{4}-\d\d-\d\d)[\w=+/|:.-]{6,}", re.ASCII)
+_SHOWN_OF = r"(?<![\d.,:/-])1\D{1,8}%d [^\d.,]{1,12}(\d[\d,.]{0,17})"
+_LEADS_TO = ("href", "data-url", "hx-get")
 _PAGING_HEADER = re.compile(r"total|count|pag(?:e|in)|next|more|cursor|continu")
 
 
@@ -77,19 +80,21 @@ def _header_hints(name: str, value: str, count: int) -> bool:
 
 def _page_hints(page: Page, rows: list[Json]) -> bool:
     """Whether it says something like `1 to 20 of 57`, or has a link to its own second page that no row accounts for."""
-    count, cells = len(rows), {str(leaf) for _, leaf in leaves(rows)}
-    shown = re.search(rf"(?<![\d.,:/-])1\D{{1,8}}{count} [^\d.,]{{1,12}}(\d[\d,.]{{0,17}})", page.text)
-    if shown and _is_round(count) and int(re.sub(r"\D", "", shown[1])) > count:
+    count = len(rows)
+    shown = _is_round(count) and re.search(_SHOWN_OF % count, page.text)
+    if shown and int(re.sub(r"\D", "", shown[1])) > count:
         return True
-    here = urlsplit(page.url)
-    texts = [link.text for link in page.links]
-    for link in page.links:
-        there = urlsplit(link.url)
+    last_ids = (str(leaf) for _, leaf in leaves(rows[-1:]) if _is_round(count) and _number(leaf))
+    here, seconds = urlsplit(page.url), {"2", str(count), str(count + 1), *last_ids}
+    selector = ", ".join(f'[{name}*="{mark}{each}"]' for name in _LEADS_TO for mark in "=/" for each in seconds)
+    found = [(words_in(node), "".join(map(node.attrs.sget, _LEADS_TO))) for node in page.tree.css(selector)]
+    cells = {str(leaf) for _, leaf in leaves(rows)} if found else set()
+    for text, reference in (each for each in found if each[0] == "2" or _is_round(count)):
+        there = urlsplit(url := page.absolute(reference) or "")
         added = {value for _, value in set(parse_qsl(there.query)) - set(parse_qsl(here.query))}
         added.update(there.path.removeprefix(here.path).split("/")[-1:])
-        is_a_rows = link.text in cells or link.url in cells or texts.count(link.text) > 2
-        is_second = there.path.startswith(here.path) and not added.isdisjoint(("2", str(count), str(count + 1)))
-        if is_second and not is_a_rows and (link.text == "2" or _is_round(count)):
+        is_a_rows = text in cells or url in cells or (text != "2" and page.html.count(f">{text}<") > 2)
+        if there.path.startswith(here.path) and not added.isdisjoint(seconds) and not is_a_rows:
             return True
     return False
 

@@ -120,7 +120,9 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     """Where it led, with what is plainly data left out. Private."""
     login_signs: frozenset[LoginSign] = frozenset()
     wordings: frozenset[int] = frozenset()
-    """Digests of some of its pages' words. Private."""
+    """Digests of some of its pages. Private."""
+    confirmations: frozenset[int] = frozenset()
+    """Digests of the messages that the person saw next."""
 
 
 class PageCost(Struct, frozen=True, order=True):

@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import islice
+from operator import and_
 from urllib.parse import urlsplit
 
 from trodden.content.names import singular
@@ -192,7 +193,7 @@ class Study:
             root=self._root,
             state=tuple(sorted({name for each in snapshots for name in each.state})),
             marks=self._marks(),
-            titles=tuple(sorted(set.intersection(*map(self._titles, self.samples)) - {""})),
+            titles=tuple(sorted(filter(None, reduce(and_, map(self._titles, self.samples)).elements()))),
             titles_are_fixed=not self._route.has_inputs,
             frame_texts=max(_count_texts(each.root, listed) for each in self.samples),
         )
@@ -214,10 +215,10 @@ class Study:
             named[name] = replace(each.listing, name=name)
         return tuple(named.values())
 
-    def _titles(self, sample: Sample) -> set[str]:
+    def _titles(self, sample: Sample) -> Counter[str]:
         outside = sample.root.walk(lambda each: is_data(each) and each not in self._listed)
         headings = (each.text(is_data) for each in outside if each.tag in ("h1", "h2", "h3") and each.size)
-        return {sample.snapshot.title, *map(title_key, islice(headings, 2))}
+        return Counter((sample.snapshot.title, *dict.fromkeys(map(title_key, islice(headings, 2)))))
 
     def showing(self, found: FoundList) -> list[Sample]:
         roots = {above for member in found.group.members for above in member.ancestors() if above.parent is None}

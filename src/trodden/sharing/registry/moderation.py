@@ -6,6 +6,7 @@ from dataclasses import replace
 from msgspec import Struct
 
 from trodden.engine.answers import read_reply
+from trodden.engine.binding import Draft
 from trodden.engine.encoding import encode
 from trodden.engine.errors import CallError
 from trodden.engine.judging import judge
@@ -70,5 +71,5 @@ def _answers_as_said(recipe: Recipe, *, public_only: bool) -> bool:
         reply = read_reply([DirectTransport().send(request, time.monotonic() + _SECONDS_FOR_A_CALL)])
     except (CallError, TroddenError):
         return False
-    judge(recipe, reply)
+    judge(Draft(recipe, {}), reply, ())
     return reply.verified and reply.problem is None

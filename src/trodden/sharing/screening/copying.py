@@ -160,6 +160,7 @@ class RouteCopier:
                 self.schema(answer.schema),
                 marks=self._marks(answer),
                 login_signs=answer.login_signs,
+                confirmations=answer.confirmations,
             )
             for status, answer in self.route.answers.items()
         }
