@@ -52,7 +52,10 @@ class Sources:
             slot, required = (param.place, param.name), param.required or param.place == "path"
             first, *inner = self._inputs(param, slot, param.schema, required=required, within=())
             companions = companions_of(self.route, param) if first.source == "optional" else ()
-            yield from (replace(first, json_encoded=param.json_encoded, companions=companions), *inner)
+            yield replace(
+                first, json_encoded=param.json_encoded, rison_encoded=param.rison_encoded, companions=companions
+            )
+            yield from inner
 
     def _inputs(self, param: Param, slot: JsonPath, schema: Schema, *, required: bool, within: JsonPath) -> list[Input]:
         is_record = bool(schema.properties)

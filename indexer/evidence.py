@@ -66,6 +66,7 @@ def join_shapes(one: Shape, other: Shape) -> Shape:
         inputs=join_by_key(one.inputs, other.inputs, schemas.join),
         constants=_shared(one.constants, other.constants),
         json_encoded=one.json_encoded | other.json_encoded,
+        rison_encoded=one.rison_encoded | other.rison_encoded,
         credentials=one.credentials | other.credentials,
         form_fields=join_by_key(one.form_fields, other.form_fields, join_fields),
         pager_params=one.pager_params | other.pager_params,

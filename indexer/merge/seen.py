@@ -142,6 +142,7 @@ def _other_params(shape: Shape) -> Iterator[Param]:
                 required=name in fields.required,
                 default=shape.constants.get(place, {}).get(name),
                 json_encoded=Slot(place, name) in shape.json_encoded,
+                rison_encoded=Slot(place, name) in shape.rison_encoded,
                 field=shape.form_fields.get(name) if place == ("query" if shape.method == "GET" else "body") else None,
             )
     for name in sorted(shape.pager_params - shape.inputs["query"].properties.keys()):

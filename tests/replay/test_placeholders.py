@@ -7,11 +7,15 @@ import pytest
 from tests.support.learning import call, page
 
 
+def made_up(request):
+    return {"id": request.path.rpartition("/")[2], "tabs": []}
+
+
 @pytest.mark.parametrize(("name", "ok"), [("empty-one", True), ("~", True), ("nonsense-7", False)])
 def test_a_placeholder_is_checked_against_the_list(site, name, ok):
     spaces = {"spaces": [{"id": "main-desk"}, {"id": "empty-one"}]}
     routes = site.learn(call("GET /spaces", spaces), call("GET /spaces/main-desk", {"id": "main-desk", "tabs": ["a"]}))
-    site.replies |= {"/spaces": spaces, f"/spaces/{name}": {"id": name, "tabs": []}}
+    site.replies |= {"/spaces": spaces, "*": made_up}
     assert site.run(routes["GET /spaces/{}"], {"space_id": name}).ok == ok
 
 
@@ -29,7 +33,7 @@ def test_a_placeholder_is_checked_against_a_list_that_needs_no_input(site):
     by_floor_first = sorted(space.lists, key=lambda each: recipes[each.route].path)
     assert len(by_floor_first) == 2
     recipes[id_] = replace(recipes[id_], inputs=(replace(space, lists=tuple(by_floor_first)),))
-    site.replies |= {"/spaces": spaces, "/spaces/nonsense-7": {"id": "nonsense-7", "tabs": []}}
+    site.replies |= {"/spaces": spaces, "*": made_up}
     assert site.run(routes["GET /spaces/{}"], {"space_id": "nonsense-7"}).error.code == "not_found"
 
 
@@ -70,3 +74,10 @@ def test_a_page_that_says_missing_with_a_200_fails_in_any_language(site, name, o
     site.replies["/wiki"] = lambda request: topic(id_ := request.query["id"], now.get(id_, f"{id_} gibt es nicht."))
     result = site.run(route, {"id": name})
     assert (result.ok, result.requests) == (ok, 1 if name == "beans" else 2)
+
+
+def test_a_blank_object_that_the_list_lacks_is_real_if_the_site_refuses_unknown_ids(site):
+    spaces = {"spaces": [{"id": "main-desk"}, {"id": "side-desk"}]}
+    routes = site.learn(call("GET /spaces", spaces), call("GET /spaces/main-desk", {"id": "main-desk", "tabs": ["a"]}))
+    site.replies |= {"/spaces": spaces, "/spaces/old-desk": {"id": "old-desk", "tabs": []}}
+    assert site.run(routes["GET /spaces/{}"], {"space_id": "old-desk"}).ok

@@ -60,7 +60,8 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(headers.get("content-length", 0)))
         received = Received(self.command, self.path, headers, body, self.client_address[1])
         self.server.site.requests.append(received)
-        reply = self.server.site.replies.get(received.path, Reply({"detail": "No such path."}, 404))
+        replies = self.server.site.replies
+        reply = replies.get(received.path, replies.get("*", Reply({"detail": "No such path."}, 404)))
         reply = reply(received) if callable(reply) else reply
         with suppress(ConnectionError):
             if isinstance(reply, Iterator):
@@ -92,7 +93,7 @@ class ScriptedSite:
         self.name = f"127.0.0.1:{port}"
         self.url = f"http://{self.name}"
         self.replies = {}
-        """By path: a body, a Reply, an iterator of raw bytes, or a function from the request to one of those."""
+        """By path or `*`: a body, a Reply, an iterator of raw bytes, or a function from the request to one of those."""
         self.requests = []
         self.routes, self.edges = [], []
 

@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 import msgspec
@@ -16,12 +17,15 @@ from trodden.content.trpc import Procedure, procedures_in
 from trodden.engine.cookies import cookies_sent
 from trodden.engine.http import header
 from trodden.engine.jsonpath import Json, leaves
+from trodden.engine.rison import rison_as_json
 from trodden.engine.templates import PLACEHOLDER, encode_segment, match
 from trodden.engine.xmldata import XmlElement, xml_fields, xml_layout
 from trodden.model.evidence import Message
 from trodden.model.exchange import Exchange
 from trodden.model.route import WHOLE_BODY, Encoding, Inputs, Route, Selector, Slot
 from trodden.model.urls import origin_of
+
+type Notation = Literal["json", "rison"]
 
 _BROWSER_HEADER = re.compile(
     r"sec-.*|proxy-.*|access-control-.*|accept-(encoding|language|charset)|x-forwarded-.*|x-b3-.*"
@@ -44,7 +48,8 @@ class Call:
     """Decoded."""
     trailing_slash: bool
     inputs: Inputs = field(repr=False)
-    json_encoded: frozenset[Slot]
+    notations: dict[Slot, Notation]
+    """Of the query and form values that are structures written as text."""
     message: Message
     operation: str | None = None
     """What its protocol calls it. An action that a field selects is found later, among `candidates`."""
@@ -56,6 +61,9 @@ class Call:
             for name, value in values.items():
                 for inner, leaf in leaves(value):
                     yield Slot(place, name, inner), leaf
+
+    def written_in(self, notation: Notation) -> set[Slot]:
+        return {slot for slot, each in self.notations.items() if each == notation}
 
     def candidates(self) -> tuple[Selector, ...]:
         """The values that may select its action, where no protocol does."""
@@ -89,10 +97,10 @@ def calls_in(exchange: Exchange, page_charset: str = "") -> list[Call]:
         segments=split_path(url.path),
         trailing_slash=url.path.endswith("/"),
         inputs={"query": query, "header": _headers(exchange), "cookie": _cookies(exchange), "body": _named(body.value)},
-        json_encoded=frozenset(),
+        notations={},
         message=Message(body.encoding, media_type, charset=decoder.charset),
     )
-    call.json_encoded = _decode_json_values(call.inputs, body.encoding)
+    call.notations = _open_structures(call.inputs, body.encoding)
     if body.xml:
         return [_as_xml(call, body.xml, content_type)]
     if "next-action" in call.inputs["header"]:
@@ -152,7 +160,7 @@ def _as_operation(call: Call, operation: Operation, number: int, in_query: bool)
         fingerprint=call.fingerprint ^ number,
         operation=operation.name,
         inputs=call.inputs | {"query": query, "body": _named(operation.arguments)},
-        json_encoded=frozenset(slot for slot in call.json_encoded if slot.place == "query" and slot.name in query),
+        notations=_of_the_query(call.notations, query),
         message=Message(operation.protocol, "application/json", operation.document, operation.envelope),
         message_id=operation.message_id,
     )
@@ -167,7 +175,7 @@ def _as_procedure(call: Call, procedure: Procedure, number: int) -> Call:
         fingerprint=call.fingerprint ^ number,
         segments=(*call.segments[:-1], procedure.name),
         inputs=call.inputs | {"query": query, "header": headers, "body": _named(procedure.input)},
-        json_encoded=frozenset(slot for slot in call.json_encoded if slot.place == "query" and slot.name in query),
+        notations=_of_the_query(call.notations, query),
         message=Message("trpc", "application/json", envelope=procedure.envelope),
     )
 
@@ -228,12 +236,17 @@ def _named(body: Json) -> dict[str, Json]:
     return body if isinstance(body, dict) else {} if body is None else {WHOLE_BODY: body}
 
 
-def _decode_json_values(inputs: Inputs, encoding: Encoding | None) -> frozenset[Slot]:
-    """Open query and form values that hold JSON, so that the ids inside them are slots like any other."""
-    decoded = set()
+def _open_structures(inputs: Inputs, encoding: Encoding | None) -> dict[Slot, Notation]:
+    """Open query and form values that hold JSON or Rison, so that the ids inside them are slots like any other."""
+    notations: dict[Slot, Notation] = {}
     for place in inputs.keys() & ({"query", "body"} if encoding in ("form", "multipart") else {"query"}):
         for name, text in inputs[place].items():
-            if isinstance(text, str) and text.startswith(("{", "[")) and (value := storable_json(text)) is not NOT_JSON:
-                inputs[place][name] = value
-                decoded.add(Slot(place, name))
-    return frozenset(decoded)
+            if isinstance(text, str) and text.startswith(("{", "[", "(", "!(")):
+                is_json = text[0] in "{["
+                if (value := storable_json(text if is_json else rison_as_json(text))) is not NOT_JSON:
+                    inputs[place][name], notations[Slot(place, name)] = value, "json" if is_json else "rison"
+    return notations
+
+
+def _of_the_query(notations: dict[Slot, Notation], query: dict[str, Json]) -> dict[Slot, Notation]:
+    return {slot: each for slot, each in notations.items() if slot.place == "query" and slot.name in query}

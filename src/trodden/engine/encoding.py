@@ -12,6 +12,7 @@ from trodden.engine.http import Request
 from trodden.engine.jsonpath import Json
 from trodden.engine.protocols import rpc_message, trpc_input
 from trodden.engine.recipe import Recipe
+from trodden.engine.rison import to_rison
 from trodden.engine.templates import fill
 from trodden.engine.xmldata import write_xml
 
@@ -71,9 +72,12 @@ def is_upload(value: Json) -> bool:
 def _items(recipe: Recipe, place: str, values: dict[str, Json]) -> Iterator[tuple[str, Json]]:
     """The fields of a query or a form, where a list is a repeated key and null is left out."""
     holds_json = {each.slot for each in recipe.inputs if each.json_encoded}
+    holds_rison = {each.slot for each in recipe.inputs if each.rison_encoded}
     for name, value in values.get(place, {}).items():
         if (place, name) in holds_json and value is not None:
             yield name, to_json(value)
+        elif (place, name) in holds_rison and isinstance(value, dict | list):  # Text is the caller's own Rison.
+            yield name, to_rison(value)
         else:
             yield from ((name, item) for item in (value if isinstance(value, list) else [value]) if item is not None)
 

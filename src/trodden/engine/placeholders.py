@@ -32,10 +32,17 @@ def check_not_made_up(session: Reader, draft: Draft, reply: Reply) -> None:
     if reply.problem or not ids or not _says_little(draft, reply, _texts([*ids.values()])):
         return
     is_listed = _is_listed(session, draft, ids)
-    if is_listed is False and (not isinstance(reply.data, list) or _is_for_any_id(session, draft, reply, ids)):
-        reply.problem, reply.verified = NO_SUCH_THING, False
-    elif is_listed is None and _lacks_its_object(draft, reply, ids) and _is_for_any_id(session, draft, reply, ids):
-        reply.problem, reply.verified = _FOR_ANY_ID, False
+    if is_listed or (is_listed is None and not _lacks_its_object(draft, reply, ids)):
+        return
+    # A list may leave out what exists, as a folder's does what is further down. So an id that nothing has is tried too.
+    unknown = {slot: _unknown_like(value) for slot, value in ids.items()}
+    other = session.read(replace(draft, given=draft.given | unknown))
+    if other.problem and other.problem.code == "not_found":
+        return
+    echoes = {*_words([*ids.values(), *unknown.values()])}
+    is_same = not other.problem and {*_words(other.data)} - echoes == {*_words(reply.data)} - echoes
+    if is_same or (is_listed is False and not isinstance(reply.data, list)):
+        reply.problem, reply.verified = NO_SUCH_THING if is_listed is False else _FOR_ANY_ID, False
 
 
 def wording_of(page: Page) -> int:
@@ -104,14 +111,6 @@ def _lacks_its_object(draft: Draft, reply: Reply, ids: Given) -> bool:
         return not draft.recipe.pagination
     _, telling = _tally(reply.data, _texts([*ids.values()]))
     return not telling and _lacks_fields(reply.data, draft.recipe.success.shape)
-
-
-def _is_for_any_id(session: Reader, draft: Draft, reply: Reply, ids: Given) -> bool:
-    """Whether an id that nothing has gets the same answer."""
-    unknown = {slot: _unknown_like(value) for slot, value in ids.items()}
-    other = session.read(replace(draft, given=draft.given | unknown))
-    echoes = {*_words([*ids.values(), *unknown.values()])}
-    return not other.problem and {*_words(other.data)} - echoes == {*_words(reply.data)} - echoes
 
 
 def _tally(value: Json, ids: set[str], key: str = "") -> tuple[int, int]:

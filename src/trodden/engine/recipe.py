@@ -91,6 +91,7 @@ class Input:
     names_object: bool = False
     """It says which object a read is about."""
     json_encoded: bool = False
+    rison_encoded: bool = False
     companions: tuple[tuple[JsonPath, Json], ...] = ()
     """The slots without which it has no effect, with their values. One whose value is None is asked for."""
 

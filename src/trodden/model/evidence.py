@@ -134,6 +134,7 @@ class Shape(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """For each place, the schema of the object that its parameters make up."""
     constants: Inputs = {}
     json_encoded: frozenset[Slot] = frozenset()
+    rison_encoded: frozenset[Slot] = frozenset()
     credentials: frozenset[Credential] = frozenset()
     form_fields: dict[str, FormField] = {}
     """Of the form that it submits, by name."""

@@ -85,6 +85,8 @@ class Param(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The recorded value, if every call had the same one. Private."""
     json_encoded: bool = False
     """A query or form value that holds JSON; `schema` and `default` describe it decoded."""
+    rison_encoded: bool = False
+    """The same for Rison."""
     field: FormField | None = None
 
 

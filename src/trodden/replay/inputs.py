@@ -13,6 +13,7 @@ from trodden.engine.encoding import is_upload
 from trodden.engine.exact import as_text, parse_exactly
 from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, last_key, spell
 from trodden.engine.recipe import Input, Recipe
+from trodden.engine.rison import rison_as_json
 from trodden.model.encoding import encode_json
 from trodden.model.errors import BadInput
 from trodden.model.route import Param, Route
@@ -101,6 +102,12 @@ def checked(route: Route, wanted: Input, value: Json) -> Json:
     if param and param.field and param.field.options:  # A write's form is fetched, and has the options of today.
         return value if route.role == "write" else _option(wanted.name, param.field.options, value)
     if route.encoding == "multipart" and is_upload(value):
+        return value
+    if wanted.rison_encoded and isinstance(value, str) and not value.startswith(("{", "[")):
+        try:
+            value = parse_exactly(rison_as_json(value)) if value.startswith(("(", "!(")) else value
+        except ValueError:
+            raise WrongType(f"{wanted.name} takes JSON or Rison.") from None
         return value
     typed = wanted.slot[0] == "body" and route.encoding not in ("form", "multipart")
     return _fitted(wanted.name, value, schema_at(route, wanted.slot), typed=typed)

@@ -25,6 +25,7 @@ class SharedParam(_Shared, frozen=True, kw_only=True):
     schema: Schema = UNKNOWN
     required: bool = False
     json_encoded: bool = False
+    rison_encoded: bool = False
     field: FormField | None = None
 
 

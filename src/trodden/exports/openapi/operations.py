@@ -51,7 +51,7 @@ def _parameters(position: Position) -> list[dict[str, Json]]:
         for own, name in position.names.items()
     ]
     parameters += [
-        _parameter(param.place, param.name, json_schema(param.schema), param.required, as_json=param.json_encoded)
+        _parameter(param.place, param.name, _as_sent(param), param.required, as_json=param.json_encoded)
         for param in route.params
         if param.place in ("query", "cookie") or (param.place == "header" and param.name not in _DESCRIBED_ELSEWHERE)
     ]
@@ -162,8 +162,14 @@ def _inputs_schema(route: Route, params: list[Param]) -> dict[str, Json]:
     return schema
 
 
-def _field(param: Param) -> dict[str, Json]:
+def _as_sent(param: Param) -> dict[str, Json]:
+    """OpenAPI has no style for Rison, so such a value is text."""
     schema = json_schema(param.schema)
+    return {"type": "string", "description": "In Rison.", "contentSchema": schema} if param.rison_encoded else schema
+
+
+def _field(param: Param) -> dict[str, Json]:
+    schema = _as_sent(param)
     if param.json_encoded:
         return {"type": "string", "contentMediaType": "application/json", "contentSchema": schema}
     return schema

@@ -51,11 +51,7 @@ class Table:
     def _portable(self, recipe: Recipe) -> Recipe:
         """The recipe without what only look-ups by name need, and with the secrets that only a client lacks."""
         inputs = (self._for_a_client(recipe, each) for each in recipe.inputs)
-        needed = (
-            each
-            for each in inputs
-            if each.source != "optional" or each.json_encoded or each.names_object or each.companions or recipe.forms
-        )
+        needed = (each for each in inputs if recipe.forms or not _is_plain(each))
         success = replace(recipe.success, shape=_trimmed(recipe.success.shape, _SHAPE_DEPTH))
         role = recipe.role if recipe.success.media_type != "text/event-stream" else "read"
         return replace(recipe, name="", role=role, inputs=tuple(needed), success=success)
@@ -115,3 +111,9 @@ def _trimmed(shape: Json, depth: int) -> Json:
         return shape
     fields = list(shape.items())[: None if depth == _SHAPE_DEPTH else _SHAPE_FIELDS if depth else 0]
     return {name: _trimmed(child, depth - 1) for name, child in fields}
+
+
+def _is_plain(each: Input) -> bool:
+    """Whether the engine would treat it as it does an input of which it knows nothing."""
+    is_encoded = each.json_encoded or each.rison_encoded
+    return each.source == "optional" and not (is_encoded or each.names_object or each.companions)

@@ -122,6 +122,7 @@ class RouteCopier:
                     required=param.required,
                     default=param.default if self._is_constant(param) else None,
                     json_encoded=param.json_encoded,
+                    rison_encoded=param.rison_encoded,
                     field=self._field(param.field),
                 )
             )
