@@ -1,5 +1,6 @@
 """What the links of a site's pages say about its paths."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from urllib.parse import parse_qsl, urlsplit
@@ -109,8 +110,10 @@ def pager_params(page: Page, url: str) -> frozenset[str]:
 
 
 def _is_labelled(link: Link, segment: str) -> bool:
-    """`Pull Requests` for `pulls`. A breadcrumb repeats a name letter for letter, so it is no label."""
+    """`Pull Requests` for `pulls`. A breadcrumb repeats a name letter for letter, and `ferns_12` has a thing's id."""
     label, words = split_words(link.text), split_words(segment)
+    if any(part.isdecimal() and part not in link.text for part in re.split("[-_]", segment)):
+        return False
     return link.text != segment and bool(label and words) and any(each[:4] == words[0][:4] for each in label)
 
 

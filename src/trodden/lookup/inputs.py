@@ -94,6 +94,11 @@ class Input:
         return bool(words - {"page"}) and words <= _SIZES and all(as_text(value).isdecimal() for value in self.values)
 
     @property
+    def most_telling(self) -> Json:
+        """The recorded value with which the site says most."""
+        return max(self.values, key=int) if self.sizes_a_list and self.values else self.recorded[0]
+
+    @property
     def pattern(self) -> tuple[str, str] | None:
         """What stood before and after the searched text, where that was in an expression: `name like '%tent%'`."""
         found = (_IN_A_PATTERN.fullmatch(value) for value in self.values if isinstance(value, str))
@@ -177,7 +182,7 @@ def _use(each: Input) -> Use:
         return "search"
     if own & _SETTINGS or each.sizes_a_list:
         return "setting"
-    if (own & SEARCHES or each.key == "s") and not any(isinstance(v, bool) or id_kind(str(v)) for v in values):
+    if (own & SEARCHES or each.key == "s") and not any(_is_a_switch(v) or id_kind(str(v)) for v in values):
         return "search"
     if any(map(as_time, values)):
         return "time"
@@ -186,6 +191,10 @@ def _use(each: Input) -> Use:
     if values and all(isinstance(value, bool) or (isinstance(value, str) and _is_word(value)) for value in values):
         return "choice"
     return "thing" if names_an_id(each.key) else "setting"
+
+
+def _is_a_switch(value: Json) -> bool:
+    return as_text(value) in ("true", "false")
 
 
 def _is_word(text: str) -> bool:

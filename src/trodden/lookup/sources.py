@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from trodden.content.names import names_an_id
 from trodden.content.spelling import is_api_prefix
 from trodden.content.verbs import ASKING
 from trodden.engine.jsonpath import EACH_ITEM, EACH_VALUE, WILDCARDS, Json, JsonPath, values_at
 from trodden.engine.templates import parameter_names
-from trodden.lookup.words import Words, is_among, nouns
+from trodden.lookup.words import Words, is_among, is_participle, nouns
 from trodden.model.route import Route
 from trodden.model.schema import UNKNOWN, Schema
 from trodden.model.words import split_words, word_set
@@ -143,7 +144,11 @@ def kind_of(route: Route) -> Words:
     """What the route's address says that it is about: `("flow", "run")` for `/api/flow_runs/filter`."""
     for part in reversed([*_literals(route), *reversed(re.split(r"[.:/]", route.operation or ""))]):
         # A plural is a noun: `/exports` and `/items` say what they hold, where `/export` and `/item` do not.
-        words = [word for word in split_words(part) if word not in ASKING | PLUMBING and word not in _ASPECTS]
+        words = [
+            word
+            for before, word in pairwise(("", *split_words(part)))
+            if word not in ASKING | PLUMBING | _ASPECTS or (word in ASKING and is_participle(before))  # `saved_search`
+        ]
         if kind := tuple(word for word in nouns(" ".join(words)) if not word.isdigit()):
             return kind
     return ()
@@ -183,11 +188,22 @@ def _places(schema: Schema, path: JsonPath, answers: Sequence[Json]) -> Iterator
             for key, child in held.properties.items():
                 yield from (each for each in _places(child, (*inner, key), answers) if each[0][-1] in WILDCARDS)
         return
+    if "id" not in schema.properties and any(map(_holds_objects, children.values())):
+        # Bare words beside a list say something of that list, as its columns' names do.
+        children = {key: child for key, child in children.items() if _holds_objects(child) or not _is_filled(child)}
     is_outermost = len([key for key in path if meant_by(key)]) <= (path[:1] == ("data",))
     if is_outermost and WILDCARDS.isdisjoint(path) and not _is_wrapper(schema, children):
         yield path, schema
     for key, child in children.items():
         yield from _places(child, (*path, key), answers)
+
+
+def _is_filled(schema: Schema) -> bool:
+    return schema.items is not None and bool(schema.items.types)
+
+
+def _holds_objects(schema: Schema) -> bool:
+    return schema.items is not None and bool(schema.items.properties)
 
 
 def _is_wrapper(schema: Schema, children: dict[str, Schema]) -> bool:

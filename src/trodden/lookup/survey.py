@@ -95,7 +95,7 @@ def _unname_the_mount(index: SiteIndex, routes: Sequence[Route]) -> None:
 def _name_by_their_subject(index: SiteIndex) -> None:
     """Name search results after the rows that they are like. "Logins" may mean login events."""
     shared = {each.shared.id for each in index.collections.values()}
-    unnamed = (each for each in index.sources if not each.kind and each.route.id not in shared)
+    unnamed = (each for each in index.sources if not (each.kind or each.is_item or each.route.id in shared))
     for source in (each for each in unnamed if len(each.columns) > 1):
         alike = (each for each in index.sources if each.kind and set(source.columns) <= set(each.columns))
         source.kind = next((each.kind for each in alike), ())
@@ -144,7 +144,7 @@ def _tie_inputs(index: SiteIndex, routes: Sequence[Route], things: list[Thing]) 
         keys_by_value[as_text(value)].add(key)
         values_by_key[key].add(as_text(value))
     for route in routes:
-        for each in (each for each in index.inputs[route.id] if each.use not in ("search", "time", "paging")):
+        for each in filter(_may_take_a_thing, index.inputs[route.id]):
             texts = [as_text(value) for value in (*each.values, *each.recorded)]
             sent = {key: text for text in texts for key in keys_by_value.get(text, ())}
             named = {key for key in values_by_key if _is_named_for(each, key)}
@@ -160,6 +160,11 @@ def _tie_inputs(index: SiteIndex, routes: Sequence[Route], things: list[Thing]) 
                 is_only_one = all(len(values_by_key[key]) == 1 for key in taken) and len(each.values) == 1
                 each.takes += sorted(taken, key=lambda key: (-len(values_by_key[key].intersection(texts)), key))
                 each.use, each.narrows = ("setting", False) if is_only_one and not each.in_path else ("thing", True)
+
+
+def _may_take_a_thing(each: Input) -> bool:
+    says_how_to_show = each.use == "setting" and each.only_presents and not names_an_id(each.key)
+    return each.use not in ("search", "time", "paging") and not says_how_to_show
 
 
 def _find_the_home(index: SiteIndex, routes: Sequence[Route]) -> None:
@@ -202,4 +207,5 @@ def _is_telling(text: str, each: Input) -> bool:
     """Whether a value is too unusual to be a thing's id by chance."""
     if text.isdecimal():
         return len(text) >= _DISTINCTIVE and each.use == "thing"
-    return id_kind(text) is not None or each.use == "thing" or names_an_id(each.key) or not text.isalpha()
+    takes_a_name = each.use == "thing" or names_an_id(each.key) or each.key == "title"
+    return takes_a_name or id_kind(text) is not None or not text.isalpha()

@@ -17,8 +17,8 @@ GRAMMAR = word_set("""
 """Words that say nothing of what is meant, so that a name matches with or without them."""
 
 SLIGHT = word_set("""
-    come comes configured defined go goes known listed live lives logged recorded registered saved stored use used uses
-    using work working works
+    come comes configured connected defined go goes installed known listed live lives logged recorded registered saved
+    stored uploaded use used uses using work working works
 """)
 """Verbs that say only that a thing is there, or belongs with another."""
 

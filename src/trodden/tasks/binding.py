@@ -168,10 +168,11 @@ class Binder:
             if self._is_route_word(term):  # Only an input that says which kind to list takes the kind's own word.
                 free = [each for each in free if each.always and "type" in each.words]
             for each in sorted(free, key=lambda each: len(set(each.words) - set(self._source.kind))):
-                if isinstance(each.values[0], bool):
+                if all(isinstance(value, bool) for value in each.values):
                     value = not term.negated if term.words == tuple(w for w in nouns(each.key) if w != "only") else None
                 else:
-                    value = next((v for v in each.values if not term.negated and says(term.words, nouns(v))), None)
+                    words = (v for v in each.values if isinstance(v, str) and not term.negated)
+                    value = next((word for word in words if says(term.words, nouns(word))), None)
                 if value is not None:
                     plan = plan.giving(each, value, [term])
                     break
@@ -230,7 +231,7 @@ class Binder:
                 inputs[each.name] = "" if "" in each.recorded else None
                 cost += costs.GUESS * ("" not in each.recorded)
             elif each.use != "paging" and any(value != each.recorded[0] for value in each.recorded):
-                inputs[each.name] = each.recorded[0] if each.only_presents else None
+                inputs[each.name] = each.most_telling if each.only_presents else None
         return replace(plan, inputs=inputs, missing=tuple(missing), cost=cost, assumed=assumed)
 
     def _is_route_word(self, term: Term) -> bool:

@@ -1,20 +1,21 @@
 """Whether a plan gives the kind of thing that is asked for, and what its misfits cost."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from trodden.lookup.sources import PLUMBING, Source, kind_of
 from trodden.lookup.words import SLIGHT, distance, is_among, is_done_by, is_form_of, is_participle, nouns
-from trodden.model.words import word_set
+from trodden.model.words import split_words, word_set
 from trodden.tasks import costs
 from trodden.tasks.mentions import Mention
 from trodden.tasks.plans import Plan
 from trodden.tasks.question import Question, Term
 
-_FORMS = word_set("list overview page profile screen section tab table view")
+_FORMS = word_set("article list overview page profile screen section tab table view")
 _SORTS = word_set("category class genre kind role tracker type")
 _QUALIFIERS = word_set("active current favorite favourite last latest my new next open top")
+_PERSONAL = word_set("account me mine my profile")
+_DIGESTS = word_set("dashboard overview summary welcome")
 
 
 def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Plan | None:
@@ -55,7 +56,7 @@ def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Pla
     elif (is_known and not source.is_list) or _holds(question, source, head, subject, mentions):
         far, asked = costs.ATTRIBUTE, [term for term in plain if term.phrase == 0 and term in plan.left]
         asked = [term for term in asked if term is head or term.word not in source.kind]
-        wants_rows = source.is_list or not is_known
+        wants_rows = source.is_list or not (is_known or _is_my_profile(question, source))
     elif head.word in source.kind:
         far = costs.ONLY_TO_OFFER  # "Blocks" may be block documents, but flows are no flow runs.
     if far is None or (source.is_count and not question.counts):
@@ -85,11 +86,14 @@ def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Pla
     finds_one = source.is_list and head and not head.is_plural and any(term.is_name for term in left)
     if not finds_one and any(word in _QUALIFIERS or is_participle(word) for word in set(unasked) - SLIGHT):
         far += costs.ONLY_TO_OFFER  # `/orders/archived` has orders, but not those that "orders" means.
+    if head and _DIGESTS.intersection(source.kind[-1:]) - said and not is_among(head.word, source.kind):
+        far += costs.ONLY_TO_OFFER  # It shows a few of many kinds of thing.
     cost = (
         plan.cost
         + far
         + costs.WORD_LEFT * sum(not term.is_slight for term in left)
         + costs.UNASKED_WORD * len(unasked)
+        + costs.LABEL * (question.is_personal and not _PERSONAL.isdisjoint(source.words))
         - 0.05 * source.is_count
     )
     has_rows = source.is_list or (source.is_page and bool(source.size))
@@ -129,7 +133,6 @@ def _is_a_form(term: Term, question: Question, plan: Plan) -> bool:
 
 def _holds(question: Question, source: Source, head: Term, subject: Term | None, mentions: Sequence[Mention]) -> bool:
     """Whether the head is a field of this kind: "the prices of products", "the phone of Ann", or "my phone"."""
-    is_mine = re.search(r"(?i)\bmy\b", question.text) and is_among("me", source.kinds)
     is_of_kind = subject is not None and subject.lead == "of" and is_among(subject.word, source.kinds)
     if subject and subject.word in source.kind and not is_of_kind:
         return False  # What a model's version says is not said of the model.
@@ -138,7 +141,11 @@ def _holds(question: Question, source: Source, head: Term, subject: Term | None,
     is_unknown = any(term.is_name and term not in known for term in question.terms)
     is_a_row = source.may_list and not head.is_plural and (is_unknown or any(t.kinds & source.kinds for t in named))
     is_a_column = any(is_among(head.word, nouns(column)) for column in source.columns)
-    return is_a_column and bool(is_mine or is_of_kind or is_a_row)
+    return is_a_column and (is_of_kind or is_a_row or _is_my_profile(question, source))
+
+
+def _is_my_profile(question: Question, source: Source) -> bool:
+    return "my" in split_words(question.text) and is_among("me", source.kinds)
 
 
 def _follows(question: Question, mention: Mention, head: Term) -> bool:

@@ -13,7 +13,7 @@ from trodden.lookup.words import is_among, is_an_email, is_done_by, is_form_of, 
 from trodden.model.words import split_words
 from trodden.tasks.mentions import Mention
 from trodden.tasks.plans import Plan
-from trodden.tasks.question import Question, Term
+from trodden.tasks.question import LATEST_FIRST, Question, Term
 from trodden.tasks.table import Table
 from trodden.tasks.verdict import Partial, Unanswered, Verdict
 
@@ -72,7 +72,8 @@ def _judge_one(question: Question, plan: Plan, data: Json) -> list[Term]:
     """Returns the words that went unused."""
     source = plan.source
     thing = next(values_at(data, source.path), None)
-    if question.bounds or question.order or question.limit or (question.counts and not source.is_count):
+    is_reordered = question.order and not (question.order == LATEST_FIRST and "recent" in source.kind)
+    if question.bounds or is_reordered or question.limit or (question.counts and not source.is_count):
         raise Unanswered("the answer is no list")
     if _is_the_lists_page(plan) and (thing or {}).get("text"):
         return []

@@ -35,6 +35,7 @@ _PLAINER = {
     r"\bwho ?am ?i": "profile",
     r"n't": " not",
     r"\be-?mail address": "email",
+    r"\bdo you (?:carry|offer|sell|stock)": "",
     r"\bout of": "not in",
     r"^how (?:long|far|often|soon)|^how much(?= (?:does|do|did) )": "",
     r"^how much(?= (?:is|are|was) )": "price",

@@ -63,6 +63,9 @@ class Order(NamedTuple):
     descending: bool
 
 
+LATEST_FIRST = Order(TIME, descending=True)
+
+
 @dataclass
 class Question:
     text: str

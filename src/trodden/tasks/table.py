@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from trodden.content.names import names_an_id
 from trodden.content.spelling import id_kind
@@ -19,7 +19,7 @@ from trodden.lookup.words import Words, is_among, is_an_email, is_done_by, is_fo
 from trodden.model.words import split_words, word_set
 from trodden.tasks.mentions import Mention
 from trodden.tasks.plans import Plan
-from trodden.tasks.question import TIME, Bound, Order, Question, Term
+from trodden.tasks.question import LATEST_FIRST, TIME, Bound, Order, Question, Term
 from trodden.tasks.verdict import Unanswered, Verdict
 
 _TIMES = ("created", "creation", "placed", "published", "date", "start", "timestamp", "time")
@@ -90,7 +90,7 @@ class Table:
         verdict.rows, verdict.unused = row_tools.where(self._rows, verdict.where), left
         if not verdict.rows and (len(set(equal)) < len(equal) or any(term.negated for term in plan.left)):
             raise Unanswered("the site may keep such rows out of this list")
-        if question.order == Order(TIME, descending=True) and not (question.limit or self._times):
+        if question.order == LATEST_FIRST and not (question.limit or self._times):
             verdict.unused = [*left, Term(-1, "latest", 0)]  # They are all there, in the site's own order.
         elif question.order:
             verdict.sort = self._sort_for(question.order, verdict)
@@ -153,8 +153,7 @@ class Table:
         """The conditions that these terms stand for. Of several columns, the words beside them must pick one."""
         readings = (
             self._by_id(span),
-            self._by_value(span, left),
-            self._by_parts(span),
+            chain(self._by_value(span, left), self._by_parts(span)),
             self._by_text(span),
             self._by_state(span),
         )
@@ -213,13 +212,15 @@ class Table:
                     yield [Condition(column, "!~" if span[0].negated else "~", part) for part in parts]
 
     def _by_parts(self, span: Sequence[Term]) -> Iterator[list[Condition]]:
-        """A person's name may be in two columns."""
+        """A person's name may be in two columns, of the row or of an object within it."""
         name = " ".join(term.text for term in span).casefold()
-        for row in (each for each in self._rows if isinstance(each, dict) and not span[0].negated):
-            if name in map(str.casefold, full_name(row)):
-                parts = (key for key in row if nouns(key)[-1:] in [("name",), ("firstname",), ("lastname",)])
-                yield [Condition(key, "=", row[key]) for key in parts if f" {row[key]} ".casefold() in f" {name} "]
-                return
+        found: dict[str, list[Condition]] = {}
+        for prefix, each in (pair for row in self._rows if not span[0].negated for pair in _objects_in(row)):
+            if name in map(str.casefold, full_name(each)):
+                parts = (key for key in each if nouns(key)[-1:] in [("name",), ("firstname",), ("lastname",)])
+                said = (key for key in parts if f" {each[key]} ".casefold() in f" {name} ")
+                found.setdefault(prefix, [Condition(prefix + key, "=", each[key]) for key in said])
+        return iter(found.values())
 
     def _by_state(self, span: Sequence[Term]) -> Iterator[list[Condition]]:
         """A state may be told in other words: "open" by any that is no end, and "unassigned" by an empty cell."""
@@ -286,6 +287,16 @@ def _spans(terms: Sequence[Term]) -> Iterator[Sequence[Term]]:
         for span in (terms[start : start + length] for start in range(len(terms) - length + 1)):
             if all(b.at == a.at + 1 and (b.phrase == a.phrase or b.sought) for a, b in pairwise(span)):
                 yield span
+
+
+def _objects_in(row: Json) -> Iterator[tuple[str, dict[str, Json]]]:
+    """The row and the objects that it holds, each with the start of its columns' names."""
+    if isinstance(row, dict):
+        yield "", row
+        for key, cell in row.items():
+            yield from (
+                (f"{key}.", each) for each in (cell if isinstance(cell, list) else [cell]) if type(each) is dict
+            )
 
 
 def _takes_a_number(column: str, span: Sequence[Term], left: Sequence[Term]) -> bool:

@@ -419,6 +419,8 @@ def _holds_only_lists(group: Group) -> bool:
     while pending:
         inner = pending.pop()
         if inner.tag == "table" and any(map(heading_row, inner.members)):
+            if len({head.text() for head in map(heading_row, inner.members) if head}) > 1:
+                return True  # Tables with other columns are no parts of rows.
             listed += sum(each.size for each in inner.members)
         elif not inner.is_list:
             pending += inner.children
