@@ -126,21 +126,21 @@ def row_links(page: Route, links: Sequence[Link], router: Router) -> RowLinks:
 
 
 def things_linked(page: Route, targets: Sequence[Target], here: Mapping[str, Json]) -> Iterator[Thing]:
-    """What the links of one page stand for. `here` is that page's own query."""
+    """What the links of one page stand for. `here` are the inputs that the page was opened with."""
+    about = {as_text(here[name]) for name in parameter_names(page.path) if not as_text(here.get(name, 0)).isdecimal()}
     usual: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     counts = Counter(each.route.id for each in targets if each.query)
     for each in targets:
         usual[each.route.id].update(each.query.items())
     for target in targets:
         link, route, path, query = target
-        new = {name: value for name, value in query.items() if as_text(here.get(name)) != value}
+        new = {name: v for name, v in query.items() if as_text(here.get(name)) != v and v not in about}
         own = {name: v for name, v in new.items() if 2 * usual[route.id][name, v] <= counts[route.id]}
         own = own or (new if counts[route.id] <= 2 else {})
         if not _BLANK_FORMS.isdisjoint(path.values()):
             continue
         if path and (is_item(route) if own else link.listing or is_item(route)) and not (query and route is page):
-            # A route such as `/{user}` also matches the menu's "Notifications".
-            if not link.navigation or link.text in path.values() or len(path) < route.path.rstrip("/").count("/"):
+            if not link.navigation or _names_its_thing(target):
                 yield _item(target)
         elif _SORTING.isdisjoint(nouns(" ".join(own))) and any(v.lower() not in EVERYTHING for v in own.values()):
             yield _filter(target, own)
@@ -168,6 +168,14 @@ def _vagueness(route: Route) -> tuple[bool, int, int]:
         -len(route.operation or ""),
         -sum("{" not in segment for segment in route.path.strip("/").split("/")),
     )
+
+
+def _names_its_thing(target: Target) -> bool:
+    """Whether a menu's entry is a name. `/{user}` also matches "Notifications", and a tab may say just "Read"."""
+    link, route, path, _ = target
+    *_, id_ = path.values()
+    is_spelled = not id_.replace("_", "").isalpha() or not set(nouns(link.text)).isdisjoint(nouns(id_))
+    return link.text in path.values() or (is_spelled and len(path) < route.path.rstrip("/").count("/"))
 
 
 def _item(target: Target) -> Thing:

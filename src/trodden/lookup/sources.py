@@ -47,6 +47,8 @@ class Source:
     """For a page, the route that its rows lead to, by each noun for them."""
     is_item: bool = False
     """It is the page of one thing."""
+    alias: str = ""
+    """Another word for its kind, which only its columns' names have."""
 
     @property
     def is_list(self) -> bool:
@@ -67,6 +69,11 @@ class Source:
     @property
     def kinds(self) -> set[str]:
         return {*self.kind[-1:], *self.other_kinds}
+
+    def is_own(self, key: str) -> bool:
+        """Of a run, `id`, `run_id` and `display_name` are its own, and `flow_id` is another thing's."""
+        about = [word for word in nouns(key)[:-1] if word not in ("display", "full", "entry")]
+        return not about or about[-1] in (*self.kind[-1:], self.alias)
 
     def columns_with(self, words: Words) -> dict[str, str]:
         """The columns that were seen to hold these words as a whole value, each with its spelling of them."""

@@ -21,7 +21,7 @@ from trodden.lookup.links import (
 from trodden.lookup.pages import Shown, name_pages
 from trodden.lookup.sources import Source, kind_of, sources_of
 from trodden.lookup.things import Thing, things_in
-from trodden.lookup.words import nouns
+from trodden.lookup.words import is_a_doer, nouns
 from trodden.model.route import Route
 from trodden.model.site import SiteMap
 from trodden.model.words import split_words, word_set
@@ -49,6 +49,7 @@ def survey(site: SiteMap) -> SiteIndex:
     _untie_column_choices(index)
     _unname_the_mount(index, routes)
     _name_by_their_subject(index)
+    _find_borrowed_names(index)
     _read_pages(
         index, routes, [(page, call) for id_, page in index.pages.items() for call in calls[id_] if call.answer]
     )
@@ -105,6 +106,20 @@ def _name_by_their_subject(index: SiteIndex) -> None:
             source.other_kinds.add(source.kind[-2])
 
 
+def _find_borrowed_names(index: SiteIndex) -> None:
+    """A list's names may be under another word for its kind, as a dataset's are under `table_name`."""
+    for source in (each for each in index.sources if each.is_list and each.size > 1):
+        naming = {key: words[:-1] for key in source.columns if (words := nouns(key))[-1:] in (("name",), ("title",))}
+        if not any(source.is_own(key) for key in naming):
+            others = index.kinds | {word for key in source.columns if key.endswith("id") for word in nouns(key)}
+            fitting = [
+                about
+                for key, about in naming.items()
+                if len(source.cells.get(key, ())) >= source.size and not (about[-1] in others or is_a_doer(about[-1]))
+            ]
+            source.alias = fitting[0][-1] if len(fitting) == 1 else ""
+
+
 def _read_pages(index: SiteIndex, routes: Sequence[Route], recorded: list[tuple[Source, Call]]) -> None:
     shown, things = [], list[Thing]()
     reads, any_route = index.router(), Router(routes)
@@ -113,9 +128,10 @@ def _read_pages(index: SiteIndex, routes: Sequence[Route], recorded: list[tuple[
         targets = targets_of(links, reads)
         rows = row_links(page.route, links, reads)
         shown.append(Shown(page, call.answer["headings"], targets, rows))
-        things += index.linked(page.route, targets, call.inputs.get("query", {}), rows)
+        here = call.inputs.get("query", {}) | call.inputs.get("path", {})
+        things += index.linked(page.route, targets, here, rows)
         if not (rows.titles or page.is_item):  # A row's link says only "View", so its cells have to name it.
-            things += index.things_of(page.route, call.answer, call.inputs.get("query", {}))
+            things += index.things_of(page.route, call.answer, here)
         for link in (each for each in links if each.navigation and each.url.startswith(f"{page.route.origin}/")):
             target = any_route.target_of(link)
             if is_harmless(link) and (target is None or (target.route.role == "read" and not target.route.seen)):

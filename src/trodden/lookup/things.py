@@ -46,7 +46,7 @@ def things_in(source: Source, answer: Json, scope: dict[str, Json]) -> Iterator[
 
 def thing_of(source: Source, row: Json, scope: dict[str, Json]) -> Thing | None:
     fields = dict(_fields(_flat(row, source)))
-    own = {key: value for key, value in fields.items() if _is_own(key, source)}
+    own = {key: value for key, value in fields.items() if source.is_own(key)}
     texts = {key: "/".join(value) if isinstance(value, list) else str(value) for key, value in own.items()}
     ranked = sorted(texts, key=lambda key: (NAMING.isdisjoint(nouns(key)), id_kind(texts[key]) is not None))
     names = tuple(dict.fromkeys((*full_name(fields), *(texts[key] for key in ranked))))
@@ -84,9 +84,3 @@ def _fields(row: dict[str, Json]) -> Iterator[tuple[str, Json]]:
         is_path = isinstance(value, list) and all(isinstance(each, str) for each in value)
         if value not in ("", [], None) and (is_path or type(value) in (str, int)):
             yield key, value
-
-
-def _is_own(key: str, source: Source) -> bool:
-    """Of a run, `id`, `run_id` and `display_name` are its own, and `flow_id` is another thing's."""
-    about = [word for word in nouns(key)[:-1] if word not in ("display", "full", "entry")]
-    return not about or about[-1] in source.kind[-1:]

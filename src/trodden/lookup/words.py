@@ -44,6 +44,7 @@ _SYNONYMS = [
         "schedule timetable",
         "success successful succeeded",
         "unread unseen",
+        "changed edited modified updated",
     )
 ]
 _DOERS = [
@@ -51,7 +52,7 @@ _DOERS = [
     for verbs, doers in (
         (
             "add commit create file made open place post raise report send sent submit upload write written wrote",
-            "author creator customer reporter sender submitter user",
+            "author created creator customer reporter sender submitter user",
         ),
         ("assign handle own responsible work", "assigned assignedto assignee owner"),
     )
@@ -129,6 +130,10 @@ def is_done_by(verb: str, noun: str) -> bool:
     """Whether the noun is who does that, or has it done: an `owner` owns, and an `author` submits."""
     is_derived = noun.endswith(("er", "or", "ee")) and stem(f"{noun[:-2]}ed") == stem(verb)
     return is_derived or any(stem(verb) in map(stem, verbs) and noun in doers for verbs, doers in _DOERS)
+
+
+def is_a_doer(noun: str) -> bool:
+    return any(noun in doers for _, doers in _DOERS)
 
 
 def says(words: Words, value: Words) -> bool:

@@ -90,13 +90,19 @@ def clauses(question: Question, now: datetime) -> Iterator[tuple[str, Callable[[
         return ""
 
     def ranked(found: re.Match[str]) -> str:
-        count, word = (found[1] or found[4] or "").lower(), found[2].lower()
-        question.limit = _NUMBERS.get(count) or int(count or 0) or None
+        count, word = found[1] or found[4], found[2].lower()
+        question.limit = _count(count)
         if found[3]:
             question.order = Order(nouns(found[3]), word.startswith(("highest", "best", "most")))
         elif word != "top" and not (word == "first" and count):
             question.order = question.order or Order(*_SUPERLATIVES[word])
         return "" if count or word != "top" else found[0]
+
+    def recently(found: re.Match[str]) -> str:
+        question.limit = _count(found[1])
+        verb = found[2] or found[3]
+        question.order = Order((*TIME, verb.lower()), descending=True)
+        return ""
 
     yield r"([\w.]+)=(\S+)", given
     yield r"(page) (\d+)", given
@@ -108,9 +114,14 @@ def clauses(question: Question, now: datetime) -> Iterator[tuple[str, Callable[[
     for operator, words in _COMPARISONS.items():
         yield rf"(?:(\w+) (?:is |of )?)?(?:{words}) ?{_AMOUNT}(?: (\w+))?", compared((operator,))
     yield r"(?:sorted|ordered) by (\w+)(?: (asc\w*|desc\w*))?", sorted_by
+    yield rf"(?:({COUNT}) )?(?:(?:most )?recently (\w+ed)|(\w+ed) (?:(?:most )?recently|last))", recently
     extreme = rf"(?:{'|'.join(_SUPERLATIVES)}|top)(?! (?:name|level|modified))"
     extreme += r"|(?:highest|lowest|best|worst|most|fewest) (\w+)"
     yield rf"(?:(?:top )?({COUNT}) )?({extreme})(?: ({COUNT}))?", ranked
+
+
+def _count(text: str | None) -> int | None:
+    return (_NUMBERS.get(text.lower()) or int(text) or None) if text else None
 
 
 def _period(text: str, now: datetime) -> tuple[date, date] | None:
@@ -121,7 +132,7 @@ def _period(text: str, now: datetime) -> tuple[date, date] | None:
         return start, start + day
     if span := re.search(rf"(?:last|past) ({COUNT}) (\w+)s|past (\w+)", text):
         hours = {"hour": 1, "day": 24, "week": 168, "month": 720, "year": 8760}[span[2] or span[3]]
-        return now - timedelta(hours=hours * (_NUMBERS.get(span[1]) or int(span[1] or 1))), now
+        return now - timedelta(hours=hours * (_count(span[1]) or 1)), now
     back = int(text.startswith("last"))
     if text.endswith("week"):
         start = today - day * (today.weekday() + 7 * back)

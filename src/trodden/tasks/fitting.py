@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from trodden.lookup.sources import PLUMBING, Source, kind_of
-from trodden.lookup.words import SLIGHT, distance, is_among, is_done_by, is_form_of, is_participle, nouns
+from trodden.lookup.things import Thing
+from trodden.lookup.words import SLIGHT, distance, is_a_doer, is_among, is_done_by, is_form_of, is_participle, nouns
 from trodden.model.words import split_words, word_set
 from trodden.tasks import costs
 from trodden.tasks.mentions import Mention
@@ -134,14 +135,19 @@ def _is_a_form(term: Term, question: Question, plan: Plan) -> bool:
 def _holds(question: Question, source: Source, head: Term, subject: Term | None, mentions: Sequence[Mention]) -> bool:
     """Whether the head is a field of this kind: "the prices of products", "the phone of Ann", or "my phone"."""
     is_of_kind = subject is not None and subject.lead == "of" and is_among(subject.word, source.kinds)
-    if subject and subject.word in source.kind and not is_of_kind:
+    if subject and subject.word in source.kind[:-1] and not is_of_kind:
         return False  # What a model's version says is not said of the model.
     named = (thing for each in mentions if _follows(question, each, head) for thing in each.things)
     known = {term for each in mentions for term in each.terms}
     is_unknown = any(term.is_name and term not in known for term in question.terms)
-    is_a_row = source.may_list and not head.is_plural and (is_unknown or any(t.kinds & source.kinds for t in named))
+    is_a_row = source.may_list and not head.is_plural and (is_unknown or any(_may_list(source, t) for t in named))
     is_a_column = any(is_among(head.word, nouns(column)) for column in source.columns)
     return is_a_column and (is_of_kind or is_a_row or _is_my_profile(question, source))
+
+
+def _may_list(source: Source, thing: Thing) -> bool:
+    """An owner or an author is among the users."""
+    return bool(thing.kinds & source.kinds) or (is_among("user", source.kinds) and any(map(is_a_doer, thing.kinds)))
 
 
 def _is_my_profile(question: Question, source: Source) -> bool:

@@ -16,7 +16,8 @@ _OPENING = re.compile(
     r"|let(?: me|'s)|i (?:want|need)(?: to)?|(?:make|send|give|bring)(?: me| us)?(?= an? list)"
     r"|(?:send|give|tell) (?:me|us)|show|list|get|fetch|display|view|see|know|browse|check|find|look (?:up|at|for)"
     r"|(?<=me )about|(?<=us )about|(?:info(?:rmation)?|details) (?:about|on)|(?:are|is) there(?: any)?|do (?:we|i) have"
-    r"|pull up|read|print|open(?= (?:the|my|a|an)\b)|(?:an? |the )?(?:up-to-date |full |complete )?list of"
+    r"|(?:pull|bring) up|describe|retrieve|read|print|open(?= (?:the|my|a|an)\b)"
+    r"|(?:an? |the )?(?:up-to-date |full |complete )?list of"
     r"|what(?:'s)?|which|who|me|all)\s+)*",
     re.IGNORECASE,
 )
@@ -110,7 +111,8 @@ def _terms(text: str, names: list[str], verb: str) -> Iterator[Term]:
         is_capital = (
             token[0].isupper() and token != "I" and (position > 0 or len(tokens) == 1 or tokens[1][0].isupper())
         )
-        is_name = is_capital or re.search(rf"[\d_@/.{_HIDDEN}-]", token) is not None
+        is_a_field = len(token) <= 4 and token.isupper() and tokens[position + 1 : position + 2] == ["of"]  # "URL of"
+        is_name = (is_capital and not is_a_field) or re.search(rf"[\d_@/.{_HIDDEN}-]", token) is not None
         follows_noun = bool(terms) and terms[-1].phrase == phrase and terms[-1].is_plural and is_participle(word)
         if not is_name and (word in _PREPOSITIONS | _LINKS | _SEEKING or (follows_noun and not sought)):
             if terms and terms[-1].phrase == phrase and not is_participle(terms[-1].text):

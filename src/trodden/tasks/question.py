@@ -8,7 +8,7 @@ from trodden.lookup.words import SLIGHT, Words, nouns
 from trodden.model.words import split_words
 
 TIME: Words = ("time",)
-"""Stands for whichever column says when."""
+"""Stands for whichever column says when. A verb may follow, which says when what happened."""
 
 
 class Term(NamedTuple):

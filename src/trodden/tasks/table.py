@@ -23,6 +23,7 @@ from trodden.tasks.question import LATEST_FIRST, TIME, Bound, Order, Question, T
 from trodden.tasks.verdict import Unanswered, Verdict
 
 _TIMES = ("created", "creation", "placed", "published", "date", "start", "timestamp", "time")
+_BEGINNINGS = word_set("added created opened placed posted published received submitted uploaded")
 _STATES = word_set("state status")
 _ENDED = word_set("cancelled canceled closed complete completed done duplicate fixed rejected resolved solved")
 _FLAGS = (("true", "false"), ("yes", "no"), ("1", "0"))
@@ -81,6 +82,10 @@ class Table:
             if not (columns := self._columns_for(term)):
                 left.append(term)
             verdict.asked += columns
+        for term in [each for each in left if each.is_verb and question.asks_who and verdict.where]:
+            if doers := [each for each in self._columns if any(is_done_by(term.word, word) for word in nouns(each))]:
+                verdict.asked += doers
+                left.remove(term)
         if plan.asked and plan.head and not plan.head.is_plural and self._is_about_another(question, plan, verdict):
             raise Unanswered("the rows only mention that name")
         telling = [term for term in left if not (term.is_slight and plan.head)]
@@ -157,19 +162,21 @@ class Table:
             self._by_text(span),
             self._by_state(span),
         )
-        ways: list[list[Condition]] = next(filter(None, map(list, readings)), [])
-        opposite = _OPPOSITES.get(span[0].lead)
-        ways = [way for way in ways if split_words(way[0].column)[:1] != [opposite]]
-        hints = [term for term in left if term not in span]
-        hinted = [way for way in ways if any(_describes(term, way[0].column, span) for term in hints)]
-        ways = hinted or [way for way in ways if span[0].lead in split_words(way[0].column)] or ways
+        opposite, hints = _OPPOSITES.get(span[0].lead), [term for term in left if term not in span]
+        found = [ways for ways in map(list, readings) if ways]
+        found = [[way for way in ways if split_words(way[0].column)[:1] != [opposite]] for ways in found]
+        hinted = ([way for way in ways if any(_describes(t, way[0].column, span) for t in hints)] for ways in found)
+        surest = next(iter(found), [])
+        led_to = [way for way in surest if span[0].lead in split_words(way[0].column)]
+        ways = next(filter(None, hinted), led_to or surest)
         shallowest = min((way[0].column.count(".") for way in ways), default=0)
         ways = [way for way in ways if way[0].column.count(".") == shallowest]
         picked = [[id(row) for row in row_tools.where(self._rows, way)] for way in ways]
         if span[0].sought and ways:
             return span, ways[picked.index(max(picked, key=len))]
         if any(each != picked[0] for each in picked):
-            raise Unanswered(f"{span[0].text!r} could mean several of the rows' columns")
+            narrowest = ways[picked.index(min(picked, key=len))]
+            raise Unanswered(f"{span[0].text!r} could mean several of the rows' columns", narrowest)
         return (span, ways[0]) if ways else None
 
     def _by_id(self, span: Sequence[Term]) -> Iterator[list[Condition]]:
@@ -187,7 +194,7 @@ class Table:
         words, negated = tuple(word for term in span for word in term.words), span[0].negated
         is_small = len(words) == 1 and words[0].isdecimal() and len(words[0]) < 4
         for column, cells in self._columns.items() if not span[0].sought else ():
-            flag = tuple(word for word in nouns(column) if word != "has")
+            flag = tuple(word for word in nouns(column) if word not in ("has", "flag", "status"))
             ways = ((words, not negated), ((re.sub("^(?:un|in)", "", words[0]), *words[1:]), negated))
             holds = next((holds for said, holds in ways if says(said, flag)), None)
             if holds is not None and (true := _spelling_of_true(cells)):
@@ -268,8 +275,10 @@ class Table:
 
     def _sort_for(self, order: Order, verdict: Verdict) -> str:
         """Empty if the site has them in that order already, so that the first page is enough."""
-        if order.by == TIME:
-            column = self._time_column(())
+        if is_by_time := order.by[:1] == TIME:
+            column = self._time_column(order.by[1:])
+            if order.by[1:] and order.by[1] not in _BEGINNINGS and not _names(order.by[1], column):
+                raise Unanswered(f"the rows do not say when they were {order.by[1]}")
         else:
             named = (each for word in order.by for each in sorted(self._columns, key=len) if _names(word, each))
             if (column := next(named, "")) == "":
@@ -278,7 +287,7 @@ class Table:
         sort = "-" * order.descending + column
         cells = self._columns[column]
         is_sorted = all(a is b for a, b in zip(row_tools.sort(self._rows, sort), self._rows, strict=True))
-        return "" if order.by == TIME and is_sorted and any(a != b for a, b in pairwise(cells)) else sort
+        return "" if is_by_time and is_sorted and any(a != b for a, b in pairwise(cells)) else sort
 
 
 def _spans(terms: Sequence[Term]) -> Iterator[Sequence[Term]]:
@@ -317,7 +326,7 @@ def _names(word: str, column: str) -> bool:
 def _describes(term: Term, column: str, span: Sequence[Term]) -> bool:
     """Whether a word beside a value says which column it is in: "status open", "assigned to Ann"."""
     is_beside = not term.is_name and term.at in (span[0].at - 1, span[-1].at + 1)
-    is_deed = term.is_verb or span[0].lead in ("by", "to")
+    is_deed = term.is_verb or span[0].lead in ("by", "to") or (is_participle(term.text) and term.at > span[-1].at)
     is_doer = is_deed and any(is_done_by(term.word, each) for each in nouns(column))
     return is_beside and (is_doer or _names(term.word, column))
 
