@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from trodden.content.names import singular
 from trodden.content.spelling import id_kind
 from trodden.engine.jsonpath import Json, leaves
 from trodden.engine.templates import parameter_names
@@ -16,7 +17,7 @@ from trodden.lookup.words import Words, nouns
 from trodden.model.route import Route
 from trodden.model.words import word_set
 
-_CONTAINERS = word_set("collection content entity model object resource table")
+_CONTAINERS = word_set("collection content document entity entry item model object record resource row table")
 _MOST_IN_COMMON = 0.7
 
 
@@ -32,15 +33,15 @@ class Collection(NamedTuple):
 
 
 def collections_of(route: Route, calls: Sequence[Call]) -> Iterator[Collection]:
-    """None unless the address has no other word for what it gives, and the visit shows that it gives several kinds."""
-    if not (route.only_reads and _CONTAINERS.issuperset(kind_of(route))):
-        return
-    for name in parameter_names(route.path)[:1]:
+    """None unless the visit shows that it gives several kinds, which are plurals or the address's only nouns."""
+    for name in parameter_names(route.path)[:1] if route.only_reads else ():
         by_value: dict[str, list[Call]] = defaultdict(list)
         for call in calls:
             by_value[str(call.inputs.get("path", {}).get(name, ""))].append(call)
         are_words = all(value[:1].isalpha() and not id_kind(value) for value in by_value)
-        if are_words and len(by_value) > 1 and f"{{{name}}}" in route.path and _differ(route, name, by_value):
+        are_kinds = _CONTAINERS.issuperset(kind_of(route)) or all(singular(value) != value for value in by_value)
+        is_whole_segment = f"{{{name}}}" in route.path
+        if are_words and are_kinds and is_whole_segment and len(by_value) > 1 and _differ(route, name, by_value):
             for value, own in by_value.items():
                 path = route.path.replace(f"{{{name}}}", value)
                 named = replace(route, id=f"{route.id} {value}", path=path)

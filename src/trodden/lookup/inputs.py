@@ -94,9 +94,11 @@ class Input:
         return bool(words - {"page"}) and words <= _SIZES and all(as_text(value).isdecimal() for value in self.values)
 
     @property
-    def most_telling(self) -> Json:
-        """The recorded value with which the site says most."""
-        return max(self.values, key=int) if self.sizes_a_list and self.values else self.recorded[0]
+    def presentation(self) -> Json:
+        """Of values that varied, one that says only how to show the answer. An id, as of a saved view, may say more."""
+        if self.sizes_a_list and self.values:
+            return max(self.values, key=int)
+        return self.recorded[0] if self.only_presents and not id_kind(as_text(self.recorded[0])) else None
 
     @property
     def pattern(self) -> tuple[str, str] | None:

@@ -165,7 +165,8 @@ def _tie_inputs(index: SiteIndex, routes: Sequence[Route], things: list[Thing]) 
             sent = {key: text for text in texts for key in keys_by_value.get(text, ())}
             named = {key for key in values_by_key if _is_named_for(each, key)}
             telling = {key for key, text in sent.items() if _is_telling(text, each)}
-            taken = {key for key in sent if _kind(key) in each.words and each.use != "setting"} or telling or named
+            about = each.words[-1:] if each.use == "setting" else each.words  # `?project=7`, but not `?project_limit=7`
+            taken = {key for key in sent if _kind(key) in about} or telling or named
             if not taken and each.is_required and each.use != "choice":
                 fitting = {key for key in sent if values_by_key[key].issuperset(texts)}
                 taken = _of_the_routes_kind(index, route, fitting)

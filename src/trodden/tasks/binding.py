@@ -219,6 +219,8 @@ class Binder:
                 inputs[each.name], assumed = each.values[0], (*assumed, each)
             elif is_between and len(each.values) == 1:
                 inputs[each.name], cost = each.values[0], cost + costs.GUESS
+            elif each.use == "thing" and not each.in_path and is_given and all(is_given):
+                inputs[each.name], cost = None, cost + costs.GUESS  # The path says which thing, and this only where.
             elif each.in_path or (each.use == "thing" and each.narrows and not self._source.may_list):
                 missing.append(each.name)
             elif each.is_optional:
@@ -231,7 +233,7 @@ class Binder:
                 inputs[each.name] = "" if "" in each.recorded else None
                 cost += costs.GUESS * ("" not in each.recorded)
             elif each.use != "paging" and any(value != each.recorded[0] for value in each.recorded):
-                inputs[each.name] = each.most_telling if each.only_presents else None
+                inputs[each.name] = each.presentation
         return replace(plan, inputs=inputs, missing=tuple(missing), cost=cost, assumed=assumed)
 
     def _is_route_word(self, term: Term) -> bool:
