@@ -1,6 +1,5 @@
 """What the links of a site's pages say about its paths."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from urllib.parse import parse_qsl, urlsplit
@@ -8,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 from trodden.content.calls import split_path
 from trodden.content.names import secret_kind, singular
 from trodden.content.pages import Link, Page
-from trodden.content.spelling import id_kind
+from trodden.content.spelling import id_kind, is_numbered_slug
 from trodden.indexer.extract.observed import ObservedCall
 from trodden.indexer.extract.outputs import Output, OutputIndex
 from trodden.model.edges import Source
@@ -112,7 +111,7 @@ def pager_params(page: Page, url: str) -> frozenset[str]:
 def _is_labelled(link: Link, segment: str) -> bool:
     """`Pull Requests` for `pulls`. A breadcrumb repeats a name letter for letter, and `ferns_12` has a thing's id."""
     label, words = split_words(link.text), split_words(segment)
-    if any(part.isdecimal() and part not in link.text for part in re.split("[-_]", segment)):
+    if is_numbered_slug(segment) and not any(map(str.isdigit, link.text)):
         return False
     return link.text != segment and bool(label and words) and any(each[:4] == words[0][:4] for each in label)
 

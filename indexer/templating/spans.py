@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import unquote
 
 from trodden.content.names import names_an_id
+from trodden.content.spelling import is_numbered_slug
 from trodden.indexer.templating.trie import Parameter, TrieNode, Walker, is_placeholder
 from trodden.indexer.templating.values import Lexicon
 from trodden.model.evidence import OWNER
@@ -44,7 +45,10 @@ def _page_path_length(walker: Walker) -> int:
     labelled = {clue.position for clue in walker.shape.clues if clue.kind == "menu"}
     run = range(walker.position, len(walker.shape.segments))
     is_tree = len(run) >= 3 and sum(position in listed for position in run) >= len(run) - 1 and labelled.isdisjoint(run)
-    return len(run) if is_tree and not any(map(is_placeholder, walker.rest[1:])) else 1
+    # In `/tandems-4/topic/brakes-9`, a word stands between two things to say what the second is.
+    between = (walker.shape.segments[each - 1 : each + 2 : 2] for each in run[1:-1] if each not in listed)
+    is_nested = any(all(map(is_numbered_slug, pair)) for pair in between)
+    return len(run) if is_tree and not (is_nested or any(map(is_placeholder, walker.rest[1:]))) else 1
 
 
 def _overflow(walker: Walker, node: TrieNode, words: Lexicon) -> int:
@@ -54,7 +58,8 @@ def _overflow(walker: Walker, node: TrieNode, words: Lexicon) -> int:
         return 1
     ends_here = any(len(path.rest) == 1 for path in declared)
     goes_on = any(path.rest[1:2] and path.rest[1] in (walker.rest[1], "{}") for path in declared)
-    return len(walker.rest) if ends_here and not goes_on and not is_placeholder(walker.rest[-1]) else 1
+    has_an_id = is_placeholder(walker.rest[0]) or is_placeholder(walker.rest[-1])
+    return len(walker.rest) if ends_here and not (goes_on or has_an_id) else 1
 
 
 def _endings(walkers: list[Walker], lengths: list[int], node: TrieNode, words: Lexicon) -> set[str]:

@@ -62,6 +62,11 @@ def names_a_program(segment: str) -> bool:
     return _PROGRAM.search(segment) is not None
 
 
+def is_numbered_slug(segment: str) -> bool:
+    """`blue-ferns_12` and `12-blue-ferns`: a thing's name, with its id at one end."""
+    return re.fullmatch(r"\d+[-_][\w-]+|[\w-]+[-_]\d+", segment) is not None
+
+
 def is_plain_word(text: str) -> bool:
     return text.isalpha()
 

@@ -30,6 +30,7 @@ _FETCHED = frozenset({"xhr", "fetch"})
 _STATIC_RESOURCES = frozenset({"image", "font", "stylesheet", "style", "media", "manifest", "texttrack"})
 _STATIC_MEDIA = re.compile(r"(image|font|audio|video)/|text/css|.*(font|wasm|ocsp|manifest\+json|x-shockwave)")
 _STATIC_FILE = re.compile(r"\.(css|map|png|jpe?g|gif|webp|avif|svg|ico|woff2?|[ot]tf|eot|mp[34]|webm|wasm|swf|cr[lt])$")
+_TEMPLATES = (".ejs", ".handlebars", ".hbs", ".mustache", ".tmpl", ".tpl")
 _STATIC_FOLDERS = frozenset({"static", "assets", "dist", "build", "_nuxt", "vendor", "node_modules", ".well-known"})
 _TRANSLATION_FOLDERS = frozenset({"locale", "locales", "i18n", "l10n", "lang", "langs", "translations"})
 _TELEMETRY_WORDS = word_set("""
@@ -160,7 +161,7 @@ def _is_static(exchange: Exchange, url: SplitResult) -> bool:
         return False
     if not _TRANSLATION_FOLDERS.isdisjoint(folders) or re.search(r"(^|&)lng=", url.query):
         return True
-    if not file.endswith((".json", ".map", ".html", ".txt", ".md", ".js")):
+    if not file.endswith((".json", ".map", ".html", ".txt", ".md", ".js", *_TEMPLATES)):
         return False
     # File servers say these of a file on disk; an application seldom does.
     from_disk = all(header(exchange.response_headers, name) for name in ("last-modified", "etag"))

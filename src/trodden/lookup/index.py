@@ -7,6 +7,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from trodden.content.names import singular
 from trodden.content.spelling import id_kind
 from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import Json
@@ -23,7 +24,7 @@ from trodden.lookup.links import (
 )
 from trodden.lookup.sources import Source
 from trodden.lookup.things import Thing, things_in
-from trodden.lookup.words import Words, nouns, unadorned
+from trodden.lookup.words import GRAMMAR, Words, nouns, unadorned
 from trodden.model.route import Route
 
 
@@ -46,6 +47,24 @@ class SiteIndex:
     @cached_property
     def kinds(self) -> set[str]:
         return {kind for source in self.sources for kind in source.kinds}
+
+    @cached_property
+    def _compounds(self) -> dict[str, str]:
+        return {"".join(each.kind[-2:]): each.kind[-2] for each in self.sources if len(each.kind) > 1}
+
+    def respelled(self, text: str) -> str:
+        """The text with its compounds joined or parted as the site has them: "data sources", "virtual hosts"."""
+        words: list[str] = []
+        for word in text.split(" "):
+            before, noun = words[-1] if words else "", singular(word.rstrip("?.!"))
+            is_strange = word.islower() and noun not in self.kinds and before.isalpha() and before not in GRAMMAR
+            if start := next((each for each in (before, before[:1]) if is_strange and each + noun in self.kinds), ""):
+                words[-1] = start + word
+            elif noun in self._compounds and noun not in self.kinds:
+                words += self._compounds[noun], word.removeprefix(self._compounds[noun])
+            else:
+                words.append(word)
+        return " ".join(words)
 
     def router(self) -> Router:
         """Finds the read that a link leads to."""

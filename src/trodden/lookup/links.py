@@ -91,6 +91,8 @@ def targets_of(links: Sequence[Link], router: Router) -> list[Target]:
         if target is None or (link.listing and len(urls[link.listing, link.text]) > 1 and not _is_title(link.text)):
             continue
         unknown = target.query.keys() - {param.name for param in target.route.params}
+        if any("/" in value and value.rpartition("/")[2] in CHANGING for value in target.path.values()):
+            continue  # A parameter that spans segments also takes in `7/delete`.
         if is_harmless(link, unknown) and (link.navigation or link.listing or not unknown):
             targets.append(target)
     return targets

@@ -35,7 +35,9 @@ class Source:
     kind: Words
     """What it holds, such as `("flow", "run")`."""
     other_kinds: set[str] = field(default_factory=set)
-    """Other nouns for that: the site's labels, or the types of its rows."""
+    """Other nouns for that, such as the site's labels."""
+    types: set[str] = field(default_factory=set)
+    """What some of its rows say that they are."""
     words: set[str] = field(default_factory=set)
     """The other words of its route and of its path in the answer."""
     columns: Words = ()
@@ -47,6 +49,8 @@ class Source:
     """For a page, the route that its rows lead to, by each noun for them."""
     is_item: bool = False
     """It is the page of one thing."""
+    references: Words = ()
+    """The columns that are named after another kind of thing, and so may say which one a row is within."""
     alias: str = ""
     """Another word for its kind, which only its columns' names have."""
 
@@ -68,7 +72,7 @@ class Source:
 
     @property
     def kinds(self) -> set[str]:
-        return {*self.kind[-1:], *self.other_kinds}
+        return {*self.kind[-1:], *self.other_kinds, *self.types}
 
     def is_own(self, key: str) -> bool:
         """Of a run, `id`, `run_id` and `display_name` are its own, and `flow_id` is another thing's."""
@@ -102,7 +106,8 @@ def sources_of(route: Route, answers: Sequence[Json]) -> list[Source]:
         types = {meant_by(row["__typename"]) for row in rows if isinstance(row.get("__typename"), str)} - {()}
         typed = min(types) if len(types) == 1 else ()
         source = Source(route, path, typed or (own if not named or own[-len(named) :] == named else named))
-        source.other_kinds = {each[-1] for each in (named, *types) if each} | {w for row in rows for w in types_of(row)}
+        source.other_kinds = {each[-1] for each in (named, *types) if each}
+        source.types = {word for row in rows for word in types_of(row)} - {*source.kind, *source.other_kinds}
         source.words = words | {word for key in keys for word in nouns(key)} | {w for each in types for w in each}
         source.columns = tuple(held.properties)
         source.cells = _cells(rows) if source.is_list else {}

@@ -20,7 +20,7 @@ from trodden.lookup.links import (
 )
 from trodden.lookup.pages import Shown, name_pages
 from trodden.lookup.sources import Source, kind_of, sources_of
-from trodden.lookup.things import Thing, things_in
+from trodden.lookup.things import Thing, kind_in, things_in
 from trodden.lookup.words import is_a_doer, nouns
 from trodden.model.route import Route
 from trodden.model.site import SiteMap
@@ -50,6 +50,7 @@ def survey(site: SiteMap) -> SiteIndex:
     _unname_the_mount(index, routes)
     _name_by_their_subject(index)
     _find_borrowed_names(index)
+    _find_references(index)
     _read_pages(
         index, routes, [(page, call) for id_, page in index.pages.items() for call in calls[id_] if call.answer]
     )
@@ -120,6 +121,12 @@ def _find_borrowed_names(index: SiteIndex) -> None:
             source.alias = fitting[0][-1] if len(fitting) == 1 else ""
 
 
+def _find_references(index: SiteIndex) -> None:
+    kinds = {source.kind[-1] for source in index.sources if source.kind and source.route.seen}
+    for source in index.sources:
+        source.references = tuple(key for key in source.columns if key in kinds and key not in source.kind)
+
+
 def _read_pages(index: SiteIndex, routes: Sequence[Route], recorded: list[tuple[Source, Call]]) -> None:
     shown, things = [], list[Thing]()
     reads, any_route = index.router(), Router(routes)
@@ -166,12 +173,12 @@ def _tie_inputs(index: SiteIndex, routes: Sequence[Route], things: list[Thing]) 
             named = {key for key in values_by_key if _is_named_for(each, key)}
             telling = {key for key, text in sent.items() if _is_telling(text, each)}
             about = each.words[-1:] if each.use == "setting" else each.words  # `?project=7`, but not `?project_limit=7`
-            taken = {key for key in sent if _kind(key) in about} or telling or named
+            taken = {key for key in sent if kind_in(key) in about} or telling or named
             if not taken and each.is_required and each.use != "choice":
                 fitting = {key for key in sent if values_by_key[key].issuperset(texts)}
                 taken = _of_the_routes_kind(index, route, fitting)
                 if route.id in index.pages and taken:
-                    index.pages[route.id].other_kinds.update(map(_kind, taken))
+                    index.pages[route.id].other_kinds.update(map(kind_in, taken))
                     index.pages[route.id].is_item = True
             if taken:
                 is_only_one = all(len(values_by_key[key]) == 1 for key in taken) and len(each.values) == 1
@@ -210,14 +217,10 @@ def _calls(site: SiteMap, route: Route) -> list[Call]:
     return excerpts or [Call(example) for example in route.examples]
 
 
-def _kind(key: str) -> str:
-    return key.partition(".")[0].rpartition(" ")[2]
-
-
 def _is_named_for(each: Input, key: str) -> bool:
     """`customer_id`, and the `{id}` of `/customers/{id}`, are named for a customer's `id`."""
     field = nouns(key.partition(".")[2])[-1:]
-    return each.words[-2:] == (_kind(key), *field) and not each.values
+    return each.words[-2:] == (kind_in(key), *field) and not each.values
 
 
 def _is_telling(text: str, each: Input) -> bool:

@@ -45,7 +45,7 @@ def things_in(source: Source, answer: Json, scope: dict[str, Json]) -> Iterator[
 
 
 def thing_of(source: Source, row: Json, scope: dict[str, Json]) -> Thing | None:
-    fields = dict(_fields(_flat(row, source)))
+    fields = dict(_fields(flat := _flat(row, source)))
     own = {key: value for key, value in fields.items() if source.is_own(key)}
     texts = {key: "/".join(value) if isinstance(value, list) else str(value) for key, value in own.items()}
     ranked = sorted(texts, key=lambda key: (NAMING.isdisjoint(nouns(key)), id_kind(texts[key]) is not None))
@@ -53,7 +53,13 @@ def thing_of(source: Source, row: Json, scope: dict[str, Json]) -> Thing | None:
     kinds = {*source.kind[-1:], *(types_of(row) if isinstance(row, dict) else ())}
     ids = {f"{' '.join(source.kind)}.{key}": value for key, value in own.items()}
     others = {scope_key(key): value for key, value in fields.items() if key not in own}
+    others |= {scope_key(key): flat[key] for key in source.references if type(flat.get(key)) in (str, int)}
     return Thing(names, frozenset(kinds), ids, scope | others) if ids else None
+
+
+def kind_in(key: str) -> str:
+    """The `run` of `flow run.id`."""
+    return key.partition(".")[0].rpartition(" ")[2]
 
 
 def full_name(row: dict[str, Json]) -> list[str]:

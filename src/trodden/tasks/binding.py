@@ -14,7 +14,7 @@ from trodden.engine.jsonpath import Json
 from trodden.engine.templates import parameter_names
 from trodden.lookup.inputs import Input, scope_key
 from trodden.lookup.sources import Source, is_item
-from trodden.lookup.things import Thing
+from trodden.lookup.things import Thing, kind_in
 from trodden.lookup.words import is_among, nouns, says
 from trodden.tasks import costs
 from trodden.tasks.fitting import as_asked
@@ -90,7 +90,8 @@ class Binder:
         is_bare = mention.terms[0].text.isdecimal() or thing.is_in_query
         outer = (each for each in self._inputs if each.always and (each.use == "thing" or each.is_a_place))
         for each in (each for each in outer if each not in values):
-            key = next((key for key in (*each.takes, scope_key(each.key)) if key in thing.scope), None)
+            keys = (*each.takes, *map(scope_key, (each.key, *map(kind_in, each.takes[1:]))))
+            key = next((key for key in keys if key in thing.scope), None)
             if key and thing.scope[key] != each.wildcard and not (is_bare and each.name not in plan.inputs):
                 values[each] = thing.scope[key]
             elif key and thing.is_in_query:

@@ -69,6 +69,7 @@ def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Pla
     if plan.is_own and not wants_rows and source.row_kinds & source.kinds:
         far += costs.GUESS  # It lists what is beneath the thing.
     known = kinds | source.words | set(source.kind) | of_things | {w for each, _ in plan.applied for w in each.words}
+    known -= source.types if source.is_list else set()  # A type has yet to pick its rows.
     named = {term.phrase + step for _, terms in plan.applied for term in terms for step in (0, -1)}
 
     def is_explained(term: Term) -> bool:
@@ -141,7 +142,7 @@ def _holds(question: Question, source: Source, head: Term, subject: Term | None,
     known = {term for each in mentions for term in each.terms}
     is_unknown = any(term.is_name and term not in known for term in question.terms)
     is_a_row = source.may_list and not head.is_plural and (is_unknown or any(_may_list(source, t) for t in named))
-    is_a_column = any(is_among(head.word, nouns(column)) for column in source.columns)
+    is_a_column = any(map(head.is_field, source.columns))
     return is_a_column and (is_of_kind or is_a_row or _is_my_profile(question, source))
 
 

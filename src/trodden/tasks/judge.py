@@ -50,6 +50,8 @@ def _rows_path(plan: Plan, data: Json) -> JsonPath | None:
         return None
     if is_a_list and source.is_item and not (plan.wants_rows or source.row_routes or _is_one_record(lists[longest[0]])):
         raise Unanswered("the thing's page could not be read")
+    if is_a_list and plan.is_own and is_titled and not (plan.wants_rows or plan.left or plan.asked):
+        return None  # Its title says whose rows they are.
     if is_a_list or (plan.is_a_collection and not plan.is_own):
         return next((("records", name, EACH_ITEM) for name in longest), None)
     asked = (name for name in lists if plan.wants_rows and head and _holds(plan, head, name, lists[name]))

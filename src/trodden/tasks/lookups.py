@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from trodden.lookup.index import SiteIndex
 from trodden.lookup.sources import Source
+from trodden.lookup.things import kind_in
 from trodden.lookup.words import is_among, is_done_by, nouns
 from trodden.tasks.drafting import Drafter
 from trodden.tasks.mentions import mentions_in
@@ -68,6 +69,6 @@ def _kinds_taken(index: SiteIndex, plan: Plan) -> Iterator[str]:
     """The kinds of thing that a plan's inputs take, or that its rows have the ids of."""
     for each in index.inputs[plan.source.route.id]:
         if each.use == "thing" and (each.name in plan.missing or not plan.missing):
-            yield from (key.partition(".")[0].rpartition(" ")[2] for key in each.takes)
+            yield from map(kind_in, each.takes)
             yield from (kind for kind in plan.source.kinds if plan.missing)
     yield from (column[:-3].rpartition("_")[2] for column in plan.source.columns if column.endswith("_id"))

@@ -30,7 +30,7 @@ def mentions_in(question: Question, index: SiteIndex) -> list[Mention]:
     wants_one = not any(term.is_plural for term in terms if not term.phrase)
     for length in range(min(len(terms), 8), 0, -1):
         for span in (tuple(terms[start : start + length]) for start in range(len(terms) - length + 1)):
-            words = tuple(word for term in span for word in term.words)
+            words = nouns(" ".join(term.text for term in span))
             if not words or (span[0].sought and not wants_one):
                 continue
             things = tuple(each for each in index.named(words) if question.is_personal or not _is_personal(each))

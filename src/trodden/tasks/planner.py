@@ -251,7 +251,7 @@ class Planner:
             try:
                 result = self._execute(plan, pages)
             except BadInput:
-                if not plan.applied:
+                if self._call.inputs and not plan.applied:
                     raise
                 result = Result.of(problem=Problem("rejected", "it takes no such value"))
             self._fetched[key] = result
@@ -290,7 +290,7 @@ class Planner:
         self._index.add([replace(things[0], names=(INNER,))])
 
     def _parse(self, words: str) -> Question:
-        question = parse(words, self._index.has_a_thing_named, datetime.now().astimezone())
+        question = parse(self._index.respelled(words), self._index.has_a_thing_named, datetime.now().astimezone())
         for noun, term in pairwise(tuple(question.terms)):  # "The user ines" has no plural.
             things = self._index.named(term.words) if term.is_plural and noun.phrase == term.phrase else ()
             if any(term.text in each.names and noun.word in each.kinds for each in things):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from trodden.content.names import singular
-from trodden.lookup.words import SLIGHT, Words, nouns
+from trodden.lookup.words import SLIGHT, Words, is_among, nouns
 from trodden.model.words import split_words
 
 TIME: Words = ("time",)
@@ -39,6 +39,11 @@ class Term(NamedTuple):
     def is_slight(self) -> bool:
         """It says only that a thing is there, unless the site has a use for the word: "the *saved* filters"."""
         return self.text.lower() in SLIGHT and not (self.is_name or self.negated or self.sought)
+
+    def is_field(self, key: str) -> bool:
+        """Whether it asks for that field: "price" for `unit_price` and `price_with_tax`, but not `show_price_tag`."""
+        words = nouns(key)
+        return is_among(self.word, words if len(words) < 3 else words[-1:] + words[:1] * (not self.is_plural))
 
     @property
     def is_plural(self) -> bool:

@@ -69,15 +69,15 @@ class Table:
         if plan.left and plan.head and plan.head.lead in ("in", "inside") and not plan.head.is_plural:
             raise Unanswered("a thing's row does not say what is in it")
         left = self._without_searched_columns(plan, verdict)
-        while found := next(filter(None, (self._narrowing(span, left) for span in _spans(left))), None):
-            span, conditions = found
-            verdict.where += conditions
-            left = [term for term in left if term not in span and not _describes(term, conditions[0].column, span)]
         for bound in map(self._in_years, question.bounds):
             column = self._column_for(bound)
             verdict.where.append(Condition(column, bound.operator, bound.value))
             left = [term for term in left if term.word not in bound.near or not _names(term.word, column)]
             left = [term for term in left if not (bound.near == ("year",) and term.word in _TIMES)]
+        while found := next(filter(None, (self._narrowing(span, left) for span in _spans(left))), None):
+            span, conditions = found
+            verdict.where += conditions
+            left = [term for term in left if term not in span and not _describes(term, conditions[0].column, span)]
         for term in plan.asked:
             if not (columns := self._columns_for(term)):
                 left.append(term)
@@ -133,7 +133,7 @@ class Table:
     def _columns_for(self, term: Term) -> list[str]:
         if term.word == "email" and (found := [k for k, cells in self._columns.items() if is_an_email(str(cells[0]))]):
             return found
-        return [each for each in self._columns if is_among(term.word, nouns(each))]
+        return [each for each in self._columns if any(map(term.is_field, each.split(".")))]
 
     def _without_searched_columns(self, plan: Plan, verdict: Verdict) -> list[Term]:
         """The terms that are left, once "whose *title* contains" has narrowed what the site's search found."""
