@@ -13,6 +13,7 @@ from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, last_key, leaves,
 from trodden.engine.recipe import Recipe
 from trodden.engine.rows import as_time
 from trodden.engine.templates import PLACEHOLDER, anonymous
+from trodden.lookup.sources import kind_of
 from trodden.lookup.words import Words, nouns
 from trodden.model.route import Inputs, Route
 from trodden.model.words import word_set
@@ -20,6 +21,7 @@ from trodden.model.words import word_set
 type Use = Literal["thing", "choice", "search", "time", "paging", "setting"]
 
 SEARCHES = word_set("contain keyword like pattern q query search term")
+_RUN_TOGETHER = re.compile(r"^search(?=for|key|phrase|query|string|term|text|word)")
 _SETTINGS = word_set("""
     asc callback column desc dir direction expand field format include lang language layout limit locale mode operator
     order orderby ordering pagesize size sort timezone tz view
@@ -28,6 +30,7 @@ _PAGING = word_set("cursor offset page paged skip start")
 _SIZES = word_set("count first item limit max maximum num page per record result row size take top")
 _IN_A_PATTERN = re.compile(r"([\w. ]+ ['\"][%*])[\w -]+([%*]['\"])")
 _FILTERS = word_set("category filter label state status tag")
+_EQUALS = word_set("eq equals equalTo")
 _EXCLUDES = word_set("exclude except ne not without")
 EVERYTHING = ("all", "any", "*")
 
@@ -72,7 +75,9 @@ class Input:
 
     @property
     def key(self) -> str:
-        return last_key(self.slot)
+        """The name of its field, which in a filter comes before how that is compared: `{"shopId": {"eq": 7}}`."""
+        is_compared = len(self.slot) > 2 and self.slot[-1].strip("_$") in _EQUALS
+        return last_key(self.slot[:-1] if is_compared else self.slot)
 
     @property
     def excludes(self) -> bool:
@@ -172,12 +177,14 @@ def _spots(value: Json, slot: JsonPath) -> Iterator[tuple[JsonPath, Json]]:
 
 
 def _before(route: Route, slot: JsonPath) -> Words:
+    if slot[0] != "path" and slot[1:] == ("id",):
+        return kind_of(route)  # The `$id` of the operation `OrderDetail` is an order's.
     segments = route.path.partition(f"{{{slot[1]}")[0].rstrip("/").split("/") if slot[0] == "path" else [""]
     return () if "{" in segments[-1] else nouns(segments[-1])
 
 
 def _use(each: Input) -> Use:
-    own, values = set(nouns(each.key)), each.values
+    own, values = set(nouns(_RUN_TOGETHER.sub("search ", each.key))), each.values
     if each.in_path:
         return "thing"
     if each.pattern:

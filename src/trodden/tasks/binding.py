@@ -222,7 +222,7 @@ class Binder:
                 inputs[each.name], cost = each.values[0], cost + costs.GUESS
             elif each.use == "thing" and not each.in_path and is_given and all(is_given):
                 inputs[each.name], cost = None, cost + costs.GUESS  # The path says which thing, and this only where.
-            elif each.in_path or (each.use == "thing" and each.narrows and not self._source.may_list):
+            elif each.in_path or self._says_which(each):
                 missing.append(each.name)
             elif each.is_optional:
                 continue
@@ -236,6 +236,10 @@ class Binder:
             elif each.use != "paging" and any(value != each.recorded[0] for value in each.recorded):
                 inputs[each.name] = each.presentation
         return replace(plan, inputs=inputs, missing=tuple(missing), cost=cost, assumed=assumed)
+
+    def _says_which(self, each: Input) -> bool:
+        """Whether it takes the thing that the answer is about, and is no filter of a list."""
+        return each.use == "thing" and each.narrows and (each.key == "id" or not self._source.may_list)
 
     def _is_route_word(self, term: Term) -> bool:
         return not term.is_name and is_among(term.word, {*self._source.kind, *self._source.kinds, *self._source.words})

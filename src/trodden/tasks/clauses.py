@@ -24,7 +24,7 @@ _MONTHS = [name.lower() for name in month_name[1:]]
 COUNT = rf"(?:\d{{1,3}}|{'|'.join(_NUMBERS)})"
 _MONTH = "|".join(_MONTHS)
 _DAY = rf"\d{{4}}-\d\d-\d\d|(?:\d\d? )?(?:{_MONTH})(?: \d\d?\b)?,?(?: \d{{4}})?|(?:19|20)\d\d"
-_AMOUNT = r"[$€£]?(-?\d[\d,]*(?:\.\d+)?)"
+_AMOUNT = r"[$€£]?(-?\d[\d,]*(?:\.\d+)?)(?: (?:dollar|euro|pound)s?\b)?"
 _PRICE = ("price", "total", "amount")
 _SUPERLATIVES: dict[str, tuple[Words, bool]] = {
     **dict.fromkeys(("newest", "latest", "most recent", "recent", "last"), (TIME, True)),
@@ -45,7 +45,7 @@ _COMPARISONS = {
     "<": "under|below|(?:less|fewer|lower|smaller|shorter|lighter|faster|cheaper) than|<",
 }
 _MEASURES: dict[str, Words] = {
-    "[$€£]|cheaper|dearer": _PRICE,
+    "[$€£]|dollar|euro|pound|cheaper|dearer": _PRICE,
     "larger|bigger|smaller": ("size",),
     "longer|shorter|slower|faster": ("duration", "length"),
     "taller|shorter": ("height",),
@@ -98,6 +98,10 @@ def clauses(question: Question, now: datetime) -> Iterator[tuple[str, Callable[[
             question.order = question.order or Order(*_SUPERLATIVES[word])
         return "" if count or word != "top" else found[0]
 
+    def top_by(found: re.Match[str]) -> str:
+        question.limit, question.order = _count(found[1]), Order(nouns(found[3]), descending=True)
+        return found[2]
+
     def recently(found: re.Match[str]) -> str:
         question.limit = _count(found[1])
         verb = found[2] or found[3]
@@ -113,7 +117,8 @@ def clauses(question: Question, now: datetime) -> Iterator[tuple[str, Callable[[
     yield rf"(?:(\w+) (?:is |of )?)?between {_AMOUNT} and {_AMOUNT}(?: (\w+))?", compared((">=", "<="))
     for operator, words in _COMPARISONS.items():
         yield rf"(?:(\w+) (?:is |of )?)?(?:{words}) ?{_AMOUNT}(?: (\w+))?", compared((operator,))
-    yield r"(?:sorted|ordered) by (\w+)(?: (asc\w*|desc\w*))?", sorted_by
+    yield r"(?:sorted|ordered) by (?:the |their )?((?:first |last )?\w+)(?: (asc\w*|desc\w*))?", sorted_by
+    yield rf"top ({COUNT}) (\w+(?: \w+)?) by (?:number of )?(\w+)", top_by
     yield rf"(?:({COUNT}) )?(?:(?:most )?recently (\w+ed)|(\w+ed) (?:(?:most )?recently|last))", recently
     extreme = rf"(?:{'|'.join(_SUPERLATIVES)}|top)(?! (?:name|level|modified))"
     extreme += r"|(?:highest|lowest|best|worst|most|fewest) (\w+)"

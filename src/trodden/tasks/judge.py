@@ -7,15 +7,18 @@ from trodden.content.names import singular
 from trodden.content.terms import stem
 from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, leaves, values_at
+from trodden.engine.rows import as_time
 from trodden.lookup.links import Link, Router
 from trodden.lookup.sources import Source, is_cut_short
 from trodden.lookup.words import is_among, is_an_email, is_done_by, is_form_of, nouns, says
-from trodden.model.words import split_words
+from trodden.model.words import split_words, word_set
 from trodden.tasks.mentions import Mention
 from trodden.tasks.plans import Plan
 from trodden.tasks.question import LATEST_FIRST, Question, Term
 from trodden.tasks.table import Table
 from trodden.tasks.verdict import Partial, Unanswered, Verdict
+
+_COUNTING = word_set("count num number total")
 
 
 def judge(question: Question, plan: Plan, mentions: Sequence[Mention], data: Json, *, complete: bool) -> Verdict:
@@ -75,7 +78,11 @@ def _judge_one(question: Question, plan: Plan, data: Json) -> list[Term]:
     source = plan.source
     thing = next(values_at(data, source.path), None)
     is_reordered = question.order and not (question.order == LATEST_FIRST and "recent" in source.kind)
-    if question.bounds or is_reordered or question.limit or (question.counts and not source.is_count):
+    if question.bounds or is_reordered or question.limit:
+        raise Unanswered("the answer is no list")
+    if question.counts and not source.is_count:
+        if plan.is_own and plan.head and not plan.left and _counts(thing, plan.head):
+            return []
         raise Unanswered("the answer is no list")
     if _is_the_lists_page(plan) and (thing or {}).get("text"):
         return []
@@ -84,7 +91,7 @@ def _judge_one(question: Question, plan: Plan, data: Json) -> list[Term]:
     if plan.head and plan.head.is_plural and not (plan.asked or source.is_count or _is_one_object(plan, plan.head)):
         raise Unanswered("the answer is no list")
     members = [(key, value) for key, value in _members(thing) if value is not None or not source.is_page]
-    keys = {nouns(key) for key, _ in members}
+    keys = {nouns(key) for key, value in members if not (question.asks_who and _is_nobody(value))}
     # What one row of a list says is not said of the whole.
     has_parts = plan.is_own and not source.is_page
     own = (leaf for path, leaf in leaves(thing) if leaf is not None and (has_parts or EACH_ITEM not in path))
@@ -110,13 +117,25 @@ def _judge_one(question: Question, plan: Plan, data: Json) -> list[Term]:
     unused = [t for t in terms if t.negated or not ((is_a_field(t) and not t.is_name) or is_told(t))]
     for term in unused:
         # In "which company does Ann work for", the verb only joins the thing to what is asked of it.
-        joins = (term.is_verb or term.is_slight) and not term.negated and plan.is_own
+        is_deed = any(is_done_by(term.word, each.word) for each in terms)
+        is_spare = term.is_slight or is_deed or (term.is_verb and not question.asks_who)
+        joins = is_spare and not term.negated and plan.is_own
         if not (joins and len(unused) < len(terms)):
             raise Unanswered(f"the answer says nothing of {term.text!r}")
     for term in plan.guessed:
         if not text.issuperset(map(stem, term.words)) and not any(each.in_path for each, _ in plan.applied):
             raise Unanswered(f"the answer is not about {term.text!r}")
     return unused
+
+
+def _counts(thing: Json, plural: Term) -> bool:
+    """Whether the thing itself says how many of those it has."""
+    numbers = (key for key, value in thing.items() if type(value) is int) if isinstance(thing, dict) else ()
+    return any(tuple(word for word in nouns(key) if word not in _COUNTING) == plural.words for key in numbers)
+
+
+def _is_nobody(value: Json) -> bool:
+    return isinstance(value, bool) or as_time(value) is not None
 
 
 def _is_the_lists_page(plan: Plan) -> bool:

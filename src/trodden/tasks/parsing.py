@@ -33,10 +33,11 @@ _FILLERS = word_set("""
 _WHOLE = re.compile(r"\b(?:read|says?|(?:contents?|text|body) of|details?)\b", re.IGNORECASE)
 _THE_LATEST = r"(?:the|my) (?:latest|last|newest|most recent|oldest|first) (\w+)"
 _PLAINER = {
-    r"\bwho ?am ?i": "profile",
+    r"\bwho ?am ?i(?: (?:logged|signed) in as)?": "profile",
     r"n't": " not",
     r"\be-?mail address": "email",
     r"\bdo you (?:carry|offer|sell|stock)": "",
+    r"\b(?:in|on) (?:the|this|our) (?:app|application|cluster|instance|server|system)$": "",
     r"\bout of": "not in",
     r"^how (?:long|far|often|soon)|^how much(?= (?:does|do|did) )": "",
     r"^how much(?= (?:is|are|was) )": "price",
@@ -78,7 +79,7 @@ def parse(text: str, is_name: Callable[[Words], bool], now: datetime) -> Questio
         rest = f"{inner[2] if inner.start() == 0 else rest[: inner.start(1)]} {hide(INNER)}"
     for pattern, take in clauses(question, now):
         rest = re.sub(rf"(?i)(?<!\S)(?:{pattern})(?!\S)", take, rest)
-    question.terms = list(_terms(" ".join(rest.split()), names, _verb_in(text)))
+    question.terms = list(_terms(" ".join(rest.split()), names, text))
     if question.order and not question.limit and not any(term.is_plural for term in question.terms if not term.phrase):
         question.limit = 1
     return question
@@ -101,16 +102,14 @@ def _hiding_names(text: str, is_name: Callable[[Words], bool], hide: Callable[[s
         start += len(name) or 1
 
 
-def _terms(text: str, names: list[str], verb: str) -> Iterator[Term]:
+def _terms(text: str, names: list[str], task: str) -> Iterator[Term]:
     searched = re.fullmatch(r"(?i)search (?:(?:(.*?) )?for )?(.*)", text)
     tokens = f"{searched[1] or ''} about {searched[2]}".split() if searched else text.split()
     terms: list[Term] = []
     phrase, lead, negated, sought, joins = 0, "", False, False, False
     for position, token in enumerate(tokens):
         word = token.lower()
-        is_capital = (
-            token[0].isupper() and token != "I" and (position > 0 or len(tokens) == 1 or tokens[1][0].isupper())
-        )
+        is_capital = token[0].isupper() and token != "I" and (position > 0 or _opens_with_a_name(tokens, task))
         is_a_field = len(token) <= 4 and token.isupper() and tokens[position + 1 : position + 2] == ["of"]  # "URL of"
         is_name = (is_capital and not is_a_field) or re.search(rf"[\d_@/.{_HIDDEN}-]", token) is not None
         follows_noun = bool(terms) and terms[-1].phrase == phrase and terms[-1].is_plural and is_participle(word)
@@ -130,7 +129,13 @@ def _terms(text: str, names: list[str], verb: str) -> Iterator[Term]:
             terms.append(Term(len(terms), name, phrase, lead, is_name, negated, sought))
             negated = negated and not is_name and phrase > 0
         joins = is_name and token.istitle() and token.isalpha()
+    verb = _verb_in(task)
     return (term._replace(is_verb=term.text == verb and not term.is_name) for term in terms)
+
+
+def _opens_with_a_name(tokens: list[str], task: str) -> bool:
+    """A sentence's first word has a capital anyway."""
+    return len(tokens) == 1 or tokens[1][0].isupper() or f"{tokens[0]}'s" in task
 
 
 def _verb_in(text: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, pairwise
 
@@ -27,6 +28,8 @@ _BEGINNINGS = word_set("added created opened placed posted published received su
 _STATES = word_set("state status")
 _ENDED = word_set("cancelled canceled closed complete completed done duplicate fixed rejected resolved solved")
 _FLAGS = (("true", "false"), ("yes", "no"), ("1", "0"))
+_NOT_SO_NOW = word_set("allowed default next old possible prev previous")
+"""A column that is called so does not say what is true of its row."""
 _OPPOSITES = {"from": "to", "to": "from"}
 _DEEPEST_COLUMN = 3
 
@@ -166,9 +169,10 @@ class Table:
         found = [ways for ways in map(list, readings) if ways]
         found = [[way for way in ways if split_words(way[0].column)[:1] != [opposite]] for ways in found]
         hinted = ([way for way in ways if any(_describes(t, way[0].column, span) for t in hints)] for ways in found)
-        surest = next(iter(found), [])
+        surest = [way for way in next(iter(found), []) if _NOT_SO_NOW.isdisjoint(nouns(way[0].column))]
         led_to = [way for way in surest if span[0].lead in split_words(way[0].column)]
-        ways = next(filter(None, hinted), led_to or surest)
+        states = [way for way in surest if way[0].column in _STATES and not span[0].is_name]
+        ways = next(filter(None, hinted), led_to or states or surest)
         shallowest = min((way[0].column.count(".") for way in ways), default=0)
         ways = [way for way in ways if way[0].column.count(".") == shallowest]
         picked = [[id(row) for row in row_tools.where(self._rows, way)] for way in ways]
@@ -195,15 +199,16 @@ class Table:
         is_small = len(words) == 1 and words[0].isdecimal() and len(words[0]) < 4
         for column, cells in self._columns.items() if not span[0].sought else ():
             flag = tuple(word for word in nouns(column) if word not in ("has", "flag", "status"))
-            ways = ((words, not negated), ((re.sub("^(?:un|in)", "", words[0]), *words[1:]), negated))
-            holds = next((holds for said, holds in ways if says(said, flag)), None)
+            ways = ((words, flag, not negated), (_opposite(words), flag, negated), (words, _opposite(flag), negated))
+            holds = next((holds for said, name, holds in ways if says(said, name)), None)
             if holds is not None and (true := _spelling_of_true(cells)):
                 yield [Condition(column, "=" if holds else "!=", true)]
             elif isinstance(cells[0], bool) or (is_small and not _takes_a_number(column, span, left)):
                 continue
-            elif same := {text for text in map(as_text, cells) if len(text) < 200 and says(words, nouns(text))}:
-                exact = [text for text in same if nouns(text) == words]
-                yield [Condition(column, "!=" if negated else "=", min(exact or same))]
+            elif nouns(column) == words and all(type(cell) is int for cell in cells) and span[-1].is_plural:
+                yield [Condition(column, "=" if negated else ">", "0")]  # "Queues with no messages"
+            elif condition := _having(column, cells, span):
+                yield [replace(condition, operator="!" + condition.operator) if negated else condition]
 
     def _by_text(self, span: Sequence[Term]) -> Iterator[list[Condition]]:
         """A name, or what is sought, may be a part of a cell. A plain word that is, may be there by chance."""
@@ -280,7 +285,8 @@ class Table:
             if order.by[1:] and order.by[1] not in _BEGINNINGS and not _names(order.by[1], column):
                 raise Unanswered(f"the rows do not say when they were {order.by[1]}")
         else:
-            named = (each for word in order.by for each in sorted(self._columns, key=len) if _names(word, each))
+            columns = sorted(self._columns, key=lambda each: (nouns(each) != order.by, len(each)))
+            named = (each for word in order.by for each in columns if _names(word, each))
             if (column := next(named, "")) == "":
                 raise Unanswered("the rows have no column to put them in that order by")
         verdict.asked.append(column)
@@ -296,6 +302,28 @@ def _spans(terms: Sequence[Term]) -> Iterator[Sequence[Term]]:
         for span in (terms[start : start + length] for start in range(len(terms) - length + 1)):
             if all(b.at == a.at + 1 and (b.phrase == a.phrase or b.sought) for a, b in pairwise(span)):
                 yield span
+
+
+def _opposite(words: Words) -> Words:
+    """`read` for "unread", and `enabled` for "disabled". Other words stay as they are."""
+    return tuple(re.sub("^(?:un|in)", "", word).replace("disabled", "enabled") for word in words)
+
+
+def _having(column: str, cells: Sequence[Json], span: Sequence[Term]) -> Condition | None:
+    """The condition for the cells that say these words, alone or as one of several, as a page's "bug, urgent" does."""
+    words = tuple(word for term in span for word in term.words)
+    texts = {text for text in map(as_text, cells) if len(text) < 200}
+    parts = {text: text.split(", ") for text in texts}
+    same = [each for text in texts for each in (text, *parts[text]) if says(words, nouns(each))]
+    exact = [each for each in same if nouns(each) == words]
+    if not same or (span[-1].is_plural and not exact):  # A name has no synonyms.
+        return None
+    value = min(exact or same)
+    if not any(value in parts[text] for text in texts - {value}):
+        return Condition(column, "=", value)
+    if any(value.casefold() in text.casefold() and value not in parts[text] for text in texts):
+        raise Unanswered(f"no condition tells {' '.join(words)!r} from the longer words that hold it")
+    return Condition(column, "~", value)
 
 
 def _objects_in(row: Json) -> Iterator[tuple[str, dict[str, Json]]]:
