@@ -41,6 +41,7 @@ def test_from_a_tasks_words_through_a_question_and_a_restart_to_data(store, shop
 
 
 def test_a_tasks_answer_is_kept_only_for_a_caller_who_allows_an_age(api, shop):
+    shop.data.cart["alder-tent"] = 1  # An empty one may be a stranger's, which costs a check of the login.
     first, second = (start(api, task="my cart", targetUrl=shop.url, maxAge=60) for _ in range(2))
     assert (first["cost"]["calls"], second["cost"]["calls"], second["result"]) == (1, 0, first["result"])
     assert second["routingExplanation"][-1].startswith("result_cache")
@@ -98,6 +99,7 @@ def test_a_paused_run_is_cancelled(api):
 
 def test_a_quota_answers_before_any_request_to_the_site(api, shop, trodden):
     trodden("keys", "quota", 1)
+    shop.data.cart["alder-tent"] = 1
     assert start(api, capability="get_cart")["status"] == "succeeded"
     refused = api.post("/runs", json={"capability": "get_cart"})
     assert (refused.status_code, len(shop.requests), api.get("/usage").json()["remaining"]) == (402, 1, 0)

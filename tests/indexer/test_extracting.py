@@ -19,13 +19,14 @@ def test_what_is_no_call_is_left_out_by_reason():
     noise = [
         call("GET /logo.png", "", media_type="image/png"),
         call("GET /static/words.json", {"a": 1}),
+        call("GET /assets/row.ejs", "<td><%= name %></td>", media_type="text/plain", resource_type="xhr"),
         call("OPTIONS /api/boats"),
         call("POST /collect", status=204),
         call("GET /api/unanswered", status=0),
         page("/", "<div id=app></div>"),
     ]
     extraction = extract([*noise, call("GET /api/boats", [])], read_script)
-    assert (extraction.used, sum(extraction.left_out.values()), len(extraction.left_out)) == (1, 6, 5)
+    assert (extraction.used, sum(extraction.left_out.values()), len(extraction.left_out)) == (1, 7, 5)
 
 
 @pytest.mark.parametrize(

@@ -222,3 +222,24 @@ def test_a_user_who_is_called_like_the_applications_folder_makes_it_no_parameter
     visit = [page("/admin/", "<title>Home</title><main><h1>admin</h1><p>Welcome back to the harbour.</p></main>")]
     visit += [call(f"GET /admin/{kind}", {kind: [BOAT]}) for kind in ("boats", "piers", "crews")]
     assert "GET /admin/boats" in signatures(*visit)
+
+
+def test_numbered_slugs_are_values_in_a_menu_too_and_the_word_between_two_is_fixed():
+    menu = '<a href="/fleet/tugs-1">Tugs</a><a href="/fleet/ferries-2">Ferries</a>'
+    boats = ("Old gull 4", "Red tern 5", "Big skua 6")
+    links = (f'<a href="/fleet/tugs-1/boat/{each.lower().replace(" ", "-")}">{each[:-2]}</a>' for each in boats)
+    listing = f"<ul>{''.join(f'<li>{link}<p>About it.</p>' for link in links)}</ul></main>"
+    fleet = screen("Fleet", "text", menu).replace("</main>", listing)
+    visit = [page("/fleet/tugs-1", fleet), page("/fleet/ferries-2", fleet)]
+    assert signatures(*visit, page("/fleet/tugs-1/boat/old-gull-4", screen("Old gull", "boat", menu))) == {
+        "GET /fleet/{}",
+        "GET /fleet/{}/boat/{}",
+    }
+
+
+def test_an_id_does_not_begin_a_path_though_no_script_knows_the_word_after_it():
+    source = f"words = [{MANY_WORDS}]; fetch(`/api/boats/${{id}}`)"
+    assert signatures(script(source), call("GET /api/boats/7/sail-types", [])) == {
+        "GET /api/boats/{}",
+        "GET /api/boats/{}/sail-types",
+    }

@@ -313,3 +313,13 @@ def test_a_headline_is_found_though_its_id_is_made_of_its_words():
         return f"<h1 id={word}>{word.title()}</h1><p>All that we know of {word} is on this page.</p>"
 
     assert reader(note("beans"), note("leeks"), path="/notes/{}")(note("kale")).data["fields"] == {"heading": "Kale"}
+
+
+def test_cards_that_each_hold_another_table_are_no_rows():
+    def panel(caption, heading):
+        table = f"<table><tr><th>Order<th>{heading}<tr><td><a href='/orders/7'>7</a><td>Ann</table>"
+        return f"<div class='card'><div class='top'>{caption}, newest first</div>{table}<p>One order is listed.</div>"
+
+    content = panel("Orders that wait for you", "Customer") + panel("Orders that are on their way", "Courier")
+    rows = [row for each in reader(content)(content).data["records"].values() for row in each]
+    assert any(row.get("customer") == "Ann" for row in rows)

@@ -1,8 +1,10 @@
 """Tasks on small sites that are built in ways which the sample shop is not."""
 
+import json
+
 import pytest
 
-from tests.support.learning import call, page
+from tests.support.learning import call, graphql, page
 
 BOATS = [
     {"id": 7101, "name": "Marten", "owner": "ines", "skipper": "oskar", "insured": "Yes"},
@@ -157,3 +159,133 @@ def test_a_thing_that_a_menu_names_is_one_of_many_and_its_unvisited_tab_is_opene
     site.replies["/yards/south/cranes"] = yard("south", "<p>The old derrick lifts nine tons.</p>")
     assert "nine tons" in ask("cranes of South Quay").data
     assert not ask("broken cranes of South Quay").ok
+
+
+def test_a_column_that_is_sorted_by_is_no_thing_and_the_largest_page_is_asked_for(site, ask):
+    answer = {"count": 2, "order_columns": ["name", "insured"], "result": BOATS}
+    serve(
+        site,
+        ("/api/boats?order_column=name&page_size=5", answer),
+        ("/api/boats?order_column=name&page_size=25", answer),
+    )
+    assert ask("insured boats").data["result"] == BOATS[:1]
+    assert site.requests[-1].query == {"order_column": "name", "page_size": "25"}
+
+
+def test_an_input_may_have_been_sent_a_flag_and_a_word(site, ask):
+    boats = {"boats": BOATS}
+    site.learn(*(call("POST /api/boats/search", boats, body={"moored": each}) for each in (True, "abroad", True)))
+    site.replies = {"/api/boats/search": boats}
+    assert "stands for 'stolen'" in ask("stolen boats").tried[0]
+
+
+def test_an_input_named_after_a_kind_takes_its_small_ids_and_no_recorded_view_goes_along(site, ask):
+    boats, trips = (
+        [{"id": 1, "name": "Marten"}, {"id": 2, "name": "Plover"}, {"id": 3, "name": "Tern"}],
+        [{"to": "Uig"}],
+    )
+    visit = [(f"/api/trips?boat={boat}&view={view}", trips) for boat, view in ((1, 8), (3, 9))]
+    serve(
+        site, ("/api/boats", boats), *visit, ("/api/trips/7?boat=1", {"id": 7, "to": "Uig", "day": "Monday", "fare": 9})
+    )
+    assert ask("trips of Plover").ok
+    assert site.requests[-1].query == {"boat": "2"}
+    site.replies["/api/trips/4"] = {"id": 4, "to": "Mull", "day": "Friday", "fare": 8}
+    result = ask("show trip 4")
+    assert (result.ok, site.requests[-1].target) == (True, "/api/trips/4"), result.tried
+
+
+def test_a_row_says_which_parent_it_is_within(site, ask):
+    boats = [{"name": "gull-1", "harbour": "oban-bay"}, {"name": "tern-2", "harbour": "uig-bay"}]
+    harbours, sails = [{"name": "oban-bay"}, {"name": "uig-bay"}], [{"cut": "jib"}, {"cut": "main"}]
+    serve(site, ("/api/harbours", harbours), ("/api/boats", boats), ("/api/boats/oban-bay/gull-1/sails", sails))
+    site.replies["/api/boats/uig-bay/tern-2/sails"] = sails[:1]
+    assert ask("sails of tern-2").data == sails[:1]
+
+
+def test_an_operations_id_is_that_of_its_kind(site, ask):
+    boats = [{"id": "1", "name": "Marten"}, {"id": "2", "name": "Plover"}]
+    listed = graphql("BoatList", "query BoatList { boats { id name } }", {}, {"boats": boats})
+    document = "query BoatDetail($id: ID!) { boat(id: $id) { id name draught } }"
+    site.learn(listed, graphql("BoatDetail", document, {"id": "1"}, {"boat": boats[0] | {"draught": 2}}))
+    site.replies = {"/graphql": {"data": {"boat": boats[1] | {"draught": 3}}}}
+    assert ask("draught of Plover").ok
+    assert json.loads(site.requests[-1].body)["variables"] == {"id": "2"}
+
+
+def buoy(number, name, shape, lamps, state, tags, owner, changed, **others):
+    first, last = owner.split()
+    return {
+        "id": number,
+        "mark_name": name,
+        "type": shape,
+        "lamps": lamps,
+        "state": state,
+        "nextStates": ["Sunk"],
+        "tags": tags,
+        "owners": [{"first_name": first, "last_name": last}],
+        "created_at": f"2026-01-0{number}T08:00:00Z",
+        "changed_at": f"2026-02-0{changed}T08:00:00Z",
+        "enabled": lamps > 0,
+        "auto_delete": False,
+        "show_chart_link": True,
+    } | others
+
+
+BUOYS = [
+    buoy(1, "Outer Reef", "cone", 2, "Afloat", "red, deep", "Ines Roe", 9, url="https://harbour.test/1"),
+    buoy(2, "Inner Bar", "can", 0, "Adrift", "red", "Oskar Lind", 3, url="https://harbour.test/2"),
+    buoy(3, "Old Wreck", "cone", 5, "Afloat", "green, deeper", "Ines Lind", 4, url="https://harbour.test/3"),
+]
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("cone sea marks", [1, 3]),
+        ("list the seamarks", [1, 2, 3]),
+        ("sea marks with more than 2 lamps", [3]),
+        ("sea marks with no lamps", [2]),
+        ("top 2 sea marks by lamps", [3, 1]),
+        ("disabled sea marks", [2]),
+        ("sea marks tagged red", [1, 2]),
+        ("sea marks owned by Ines Lind", [3]),
+        ("which sea mark was changed most recently", [1]),
+        ("the URL of Inner Bar", [2]),
+        ("who owns the sea mark Old Wreck", [3]),
+        ("sea marks tagged deep", None),
+        ("sunk sea marks", None),
+        ("which sea mark was painted most recently", None),
+        ("the charts of Inner Bar", None),
+    ],
+)
+def test_a_word_picks_rows_only_by_a_column_that_says_so(site, ask, words, expected):
+    serve(site, ("/api/sea_marks", BUOYS))
+    result = ask(words)
+    assert ([each["id"] for each in result.data] if result.ok else None) == expected, result.tried
+
+
+@pytest.mark.parametrize(
+    ("words", "is_answered"), [("how many lamps does Outer Reef have", True), ("who deleted Outer Reef", False)]
+)
+def test_a_things_own_field_counts_for_it_but_a_flag_is_nobody(site, ask, words, is_answered):
+    reef = {"id": 4101, "name": "Outer Reef", "lamp_count": 2, "auto_delete": False}
+    serve(site, ("/api/buoys", [{"id": 4101, "name": "Outer Reef"}]), ("/api/buoys/4101", reef))
+    assert ask(words).data == (reef if is_answered else None)
+
+
+def boat_table(*numbers):
+    rows = "".join(f'<tr><td><a href="/boats/{n}">Boat number {n}</a></td><td>{n} tons</td></tr>' for n in numbers)
+    return f"<title>Boats</title><main><table><tr><th>Name</th><th>Weight</th></tr>{rows}</table></main>"
+
+
+def test_a_dashboards_few_rows_are_not_the_list(site, ask):
+    boat = "<title>Boat number 7101</title><main><h1>Boat number 7101</h1><p>A sloop with a red hull.</p></main>"
+    serve(site, ("/dashboard", boat_table(7101, 7102, 7103)), ("/boats/7101", boat))
+    result = ask("list the boats")
+    assert (result.ok, "get_dashboard" in result.offers[0].command) == (False, True)
+
+
+def test_my_things_are_those_of_my_account(site, ask):
+    serve(site, ("/boats", boat_table(7101, 7102, 7103, 7104)), ("/account/boats", boat_table(7101, 7102)))
+    assert (ask("my boats").ok, site.requests[-1].path) == (True, "/account/boats")

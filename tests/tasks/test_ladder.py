@@ -57,6 +57,7 @@ def test_an_address_that_changes_something_is_left_alone(ask, learned_shop):
 
 
 def test_a_plan_is_remembered_and_its_answer_only_for_who_allows_its_age(ask, learned_shop, let_days_pass):
+    learned_shop.data.cart["alder-tent"] = 1  # An empty one may be a stranger's, which costs a check of the login.
     first = ask("my cart", learned_shop.url)
     assert (first.rung, [request.path for request in learned_shop.requests]) == ("local", ["/api/cart"])
 

@@ -135,7 +135,9 @@ class Binder:
                     *spans * (len(parts) > 1),
                     *(each for each in free if each.always and not each.is_home),
                 ] * term.is_name
-                needed = [each for each in needed if term not in known or self._spans(each)]
+                # The number of a row, as in "trip 4", is not that of the thing whose list it is.
+                is_a_row = self._source.is_list and term.text.isdecimal() and self._source.kinds.intersection(before)
+                needed = [each for each in needed if not is_a_row and (term not in known or self._spans(each))]
                 suiting = [
                     each
                     for each in (*hinted, *needed)
