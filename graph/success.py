@@ -80,6 +80,9 @@ def pagination_of(route: Route, paging: Paging | None) -> Pagination | None:
     if paging:
         following = (paging.next.place, *paging.next.path) if paging.next else ()
         slot = paging.slot.path if paging.slot else ()
+        if paging.style == "offset" and known["size"]:
+            sizes = (each for each in recorded_values(route, known["size"]) if str(each).isdecimal())
+            known["usual_size"] = max(sizes, key=int, default=None)
         return Pagination(
             style=paging.style, slot=slot, first=paging.first, next=following, suffix=paging.suffix, **known
         )

@@ -84,11 +84,12 @@ class Trial:
     def call_after_wipe(self) -> None:
         """The application has started afresh, so the call must be one that names none of its old objects."""
         if self.private_routes:
-            route = min(
-                self.private_routes, key=lambda route: ("{" in route.path, route.method == "GET", len(route.params))
-            )
+            route = min(self.private_routes, key=lambda each: (self._ids(each), each.method == "GET", len(each.params)))
             outcome = self._replay(self.workspace, route)
             self._count("signs in", outcome.ok and outcome.requests > 1, f"{route.signature}: {outcome}"[:400])
+
+    def _ids(self, route: Route) -> int:
+        return sum(each.names_object for each in self.site.map.recipes[route.id].inputs)
 
     def _fault_with(self, case: Case, oracle: Oracle) -> str | None:
         """Empty if there is none, and None if the case cannot be judged."""

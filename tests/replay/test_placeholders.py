@@ -81,3 +81,17 @@ def test_a_blank_object_that_the_list_lacks_is_real_if_the_site_refuses_unknown_
     routes = site.learn(call("GET /spaces", spaces), call("GET /spaces/main-desk", {"id": "main-desk", "tabs": ["a"]}))
     site.replies |= {"/spaces": spaces, "/spaces/old-desk": {"id": "old-desk", "tabs": []}}
     assert site.run(routes["GET /spaces/{}"], {"space_id": "old-desk"}).ok
+
+
+def test_a_switch_is_not_varied_with_the_id(site):
+    spaces, desk = {"spaces": [{"id": "main-desk"}, {"id": "side-desk"}]}, {"id": "main-desk", "tabs": ["a"]}
+    routes = site.learn(call("GET /spaces", spaces), *(call(f"GET /spaces/main-desk?hash={n}", desk) for n in (0, 1)))
+    site.replies |= {"/spaces": spaces, "/spaces/old-desk": {"id": "old-desk", "tabs": []}}
+    assert site.run(routes["GET /spaces/{}"], {"space_id": "old-desk", "hash": "0"}).ok
+    assert {each.query.get("hash") for each in site.requests} == {"0", None}
+
+
+def test_an_object_that_is_only_its_id_fails_though_the_recorded_one_was_as_blank(site):
+    route = site.learn(call("GET /desk?id=main", {"tabs": {}, "about": {"id": "main"}}))["GET /desk"]
+    site.replies["*"] = lambda request: {"tabs": {}, "about": {"id": request.query["id"]}}
+    assert "for any id" in site.run(route, {"id": "side"}).error.message

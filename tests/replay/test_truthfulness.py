@@ -131,6 +131,14 @@ def test_paging_goes_by_the_sites_own_word(site, trodden, extra, change, count, 
     assert (len(result["data"]["items"]), result["complete"]) == (count, complete)
 
 
+def test_an_offset_goes_with_the_size_that_it_was_recorded_with(site, trodden):
+    visit = [call(f"GET /items{query}", {"items": items(0, 4)}) for query in ("", "?skip=0&take=1", "?skip=0&take=50")]
+    [route] = site.learn(*visit).values()
+    site.replies["/items"] = lambda request: {"items": items(int(request.query.get("skip", 0)), 4)}
+    assert trodden.json("execute", route.route.id, "--all-pages")["complete"]
+    assert [each.query for each in site.requests] == [{}, {"skip": "4", "take": "50"}]
+
+
 def test_a_cursor_that_the_visit_never_turned_is_followed(site):
     def events(request):
         start = int(request.query.get("page_token", "t0")[1:])

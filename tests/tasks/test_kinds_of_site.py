@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.learning import call, graphql, page
+from tests.support.scripted_site import Reply
 
 BOATS = [
     {"id": 7101, "name": "Marten", "owner": "ines", "skipper": "oskar", "insured": "Yes"},
@@ -289,3 +290,11 @@ def test_a_dashboards_few_rows_are_not_the_list(site, ask):
 def test_my_things_are_those_of_my_account(site, ask):
     serve(site, ("/boats", boat_table(7101, 7102, 7103, 7104)), ("/account/boats", boat_table(7101, 7102)))
     assert (ask("my boats").ok, site.requests[-1].path) == (True, "/account/boats")
+
+
+def test_neither_bare_ids_nor_a_list_within_another_answer_stand_for_the_rows(site, ask):
+    roles = {"boat": [{"name": "Skipper"}, {"name": "Mate"}], "pier": [{"name": "Warden"}]}
+    serve(site, ("/api/boats", BOATS), ("/api/insured-boats", ["x7101"]), ("/api/roles", roles))
+    assert ask("insured boats").data == BOATS[:1]
+    site.replies["/api/boats"] = Reply({}, 500)
+    assert not ask("how many boats are there").ok

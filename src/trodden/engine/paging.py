@@ -122,7 +122,10 @@ class Pager:
             recipe = self._session.recipes.get(later.route)
             following = recipe and bind(recipe, draft.passed_to(later) | {pagination.slot: position})
             return following if following and following.recipe.role == "read" and not following.missing else None
-        return replace(draft, given=draft.given | {pagination.slot: position}, url=None)
+        given = draft.given | {pagination.slot: position}
+        if pagination.usual_size and not any(values_at(draft.values(), pagination.size)):
+            given[pagination.size] = pagination.usual_size
+        return replace(draft, given=given, url=None)
 
     def _fetch(self, draft: Draft, *, may_be_past_the_end: bool) -> bool:
         try:

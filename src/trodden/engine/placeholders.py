@@ -35,7 +35,8 @@ def check_not_made_up(session: Reader, draft: Draft, reply: Reply) -> None:
     if is_listed or (is_listed is None and not _lacks_its_object(draft, reply, ids)):
         return
     # A list may leave out what exists, as a folder's does what is further down. So an id that nothing has is tried too.
-    unknown = {slot: _unknown_like(value) for slot, value in ids.items()}
+    varied = {slot: value for slot, value in ids.items() if value not in ("0", "1")} or ids  # `hash=0` is a switch.
+    unknown = {slot: _unknown_like(value) for slot, value in varied.items()}
     other = session.read(replace(draft, given=draft.given | unknown))
     if other.problem and other.problem.code == "not_found":
         return
@@ -106,11 +107,14 @@ def _whole_lists(session: Reader, draft: Draft, wanted: Input) -> Iterator[tuple
 
 
 def _lacks_its_object(draft: Draft, reply: Reply, ids: Given) -> bool:
-    """Whether more is missing than in a count of none or an empty list, which are true of any id."""
+    """Whether it has only the id to show for an object. A count of none or an empty list is true of any id."""
     if draft.recipe.pagination or reply.page:
         return not draft.recipe.pagination
-    _, telling = _tally(reply.data, _texts([*ids.values()]))
-    return not telling and _lacks_fields(reply.data, draft.recipe.success.shape)
+    texts = _texts([*ids.values()])
+    _, telling = _tally(reply.data, texts)
+    own_ids = (as_text(leaf) for path, leaf in leaves(reply.data) if path[-1:] == ("id",))
+    claims_it = any(text in each for each in own_ids for text in texts)
+    return not telling and (claims_it or _lacks_fields(reply.data, draft.recipe.success.shape))
 
 
 def _tally(value: Json, ids: set[str], key: str = "") -> tuple[int, int]:

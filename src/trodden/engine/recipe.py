@@ -125,6 +125,8 @@ class Pagination:
     continues_at: Producer | None = None
     """The route that serves the later pages, where that is another one."""
     size: JsonPath = ()
+    usual_size: Json = None
+    """Sent with an offset, where the first call had no size. Some sites take neither without the other."""
     total: JsonPath = ()
     page_count: JsonPath = ()
     more: JsonPath = ()

@@ -49,6 +49,8 @@ class Source:
     """For a page, the route that its rows lead to, by each noun for them."""
     is_item: bool = False
     """It is the page of one thing."""
+    is_aside: bool = False
+    """It is a part of an answer about something else, and another route is for this kind."""
     references: Words = ()
     """The columns that are named after another kind of thing, and so may say which one a row is within."""
     alias: str = ""

@@ -51,6 +51,7 @@ def survey(site: SiteMap) -> SiteIndex:
     _name_by_their_subject(index)
     _find_borrowed_names(index)
     _find_references(index)
+    _find_asides(index)
     _read_pages(
         index, routes, [(page, call) for id_, page in index.pages.items() for call in calls[id_] if call.answer]
     )
@@ -125,6 +126,14 @@ def _find_references(index: SiteIndex) -> None:
     kinds = {source.kind[-1] for source in index.sources if source.kind and source.route.seen}
     for source in index.sources:
         source.references = tuple(key for key in source.columns if key in kinds and key not in source.kind)
+
+
+def _find_asides(index: SiteIndex) -> None:
+    """The `workflow` list within `/roles` is not what "workflows" means, on a site that has `/workflows`."""
+    lists = [each for each in index.sources if each.is_list and each.route.seen and each.route.only_reads]
+    listed = {each.kind for each in lists if each.kind == kind_of(each.route) and "{" not in each.route.path}
+    for source in (each for each in lists if each.kind in listed and not each.route.document):
+        source.is_aside = bool(own := kind_of(source.route)) and set(own).isdisjoint(source.kind)
 
 
 def _read_pages(index: SiteIndex, routes: Sequence[Route], recorded: list[tuple[Source, Call]]) -> None:

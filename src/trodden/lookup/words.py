@@ -47,6 +47,7 @@ _SYNONYMS = [
         "weight weigh",
         "schedule timetable",
         "success successful succeeded",
+        "error errored failed",
         "unread unseen",
         "changed edited modified updated",
     )

@@ -90,6 +90,10 @@ def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Pla
         far += costs.ONLY_TO_OFFER  # `/orders/archived` has orders, but not those that "orders" means.
     if head and _DIGESTS.intersection(source.kind[-1:]) - said and not is_among(head.word, source.kind):
         far += costs.ONLY_TO_OFFER  # It shows a few of many kinds of thing.
+    if source.is_aside and not plan.applied and said.isdisjoint(kind_of(source.route)):
+        far += costs.ONLY_TO_OFFER
+    if source.is_list and source.size and not source.columns:
+        far += costs.OTHER_SHAPE  # Its rows are bare words or ids.
     cost = (
         plan.cost
         + far
