@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from trodden.content.names import names_a_cursor, names_an_id, secret_kind, subject_words
+from trodden.content.names import names_a_cursor, names_an_id, secret_kind, stems, subject_words
 from trodden.engine.jsonpath import EACH_ITEM, EACH_KEY, WILDCARDS, Json, JsonPath, last_key
 from trodden.indexer.extract.observed import ObservedCall
 from trodden.indexer.scripts.patterns import Patterns
@@ -132,12 +132,14 @@ def _identifies(path: JsonPath, values: Sequence[Json], row: Schema, producer_su
     elif 2 * len(set(values)) < len(values) and len(lists) == 1:
         return False
     list_path, field_path = path[: lists[-1]], [step for step in path[lists[-1] :] if step not in WILDCARDS]
+    listed = subject_words([last_key(list_path)]) or subject_words([producer_subject])
+    all_differ = len(set(values)) == len(values) > 1
+    if len(field_path) == 1 and [*stems(field_path[0])] == listed[-1:] and isinstance(values[0], str):
+        return all_differ  # A list of nodes may have each one's name under `node`.
     if not field_path or not names_an_id(field_path[-1]):
         return False
     is_qualified = all(str(value).count("/") == 1 for value in values)  # As a `full_name` of `ann/notes` is.
     said = [word for word in subject_words(field_path) if not (is_qualified and word == "full")]
-    listed = subject_words([last_key(list_path)]) or subject_words([producer_subject])
-    all_differ = len(set(values)) == len(values) > 1
     if len(field_path) == 2 and all_differ and not any(map(names_an_id, row.properties)):
         return True  # The row only wraps the object, as in `hits[].product.sku`.
     return not said or said[-1] in listed[-1:] or (all_differ and set(said) <= set(listed))

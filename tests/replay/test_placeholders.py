@@ -92,6 +92,7 @@ def test_a_switch_is_not_varied_with_the_id(site):
 
 
 def test_an_object_that_is_only_its_id_fails_though_the_recorded_one_was_as_blank(site):
-    route = site.learn(call("GET /desk?id=main", {"tabs": {}, "about": {"id": "main"}}))["GET /desk"]
-    site.replies["*"] = lambda request: {"tabs": {}, "about": {"id": request.query["id"]}}
-    assert "for any id" in site.run(route, {"id": "side"}).error.message
+    route = site.learn(call("GET /desk?id=main", {"tabs": [], "pins": [], "about": {"id": "main"}}))["GET /desk"]
+    site.replies["*"] = lambda request: {"tabs": [], "pins": [], "about": {"id": request.query["id"]}}
+    result = site.run(route, {"id": "side"})
+    assert (result.error and result.error.code, result.requests) == ("not_found", 2)

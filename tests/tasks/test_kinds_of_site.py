@@ -298,3 +298,39 @@ def test_neither_bare_ids_nor_a_list_within_another_answer_stand_for_the_rows(si
     assert ask("insured boats").data == BOATS[:1]
     site.replies["/api/boats"] = Reply({}, 500)
     assert not ask("how many boats are there").ok
+
+
+def test_a_table_of_names_and_values_is_one_thing(site, ask):
+    def sheet(draught):
+        rows = f"<tr><td>flag<td>Norway<tr><td>draught<td>{draught} feet<tr><td>rig<td>sloop"
+        return f"<title>Boat</title><main><table><thead><tr><th>Field<th>Value<tbody>{rows}</table></main>"
+
+    serve(site, ("/boats", boat_table(7101, 7102, 7103)), ("/boats/7101", sheet(4)))
+    site.replies["/boats/7102"] = sheet(6)
+    assert "6 feet" in str(ask("draught of boat 7102").data)
+    assert not ask("beam of boat 7102").ok
+
+
+def test_mail_is_sent_from_and_to_and_a_plural_is_not_left_to_a_literal_search(site, ask):
+    mail = [
+        {"id": 4101, "from": "ines@harbour.test", "to": "oskar@harbour.test", "subject": "Invoice 12"},
+        {"id": 4102, "from": "oskar@harbour.test", "to": "ines@harbour.test", "subject": "Lost oars"},
+    ]
+    serve(site, ("/api/messages?q=oars", mail[1:]), ("/api/messages", mail))
+    site.replies["/api/messages"] = lambda sent: [m for m in mail if sent.query.get("q", "") in str(m)]
+    assert ask("messages sent to ines@harbour.test").data == mail[1:]
+    assert ask("messages about invoices").data == mail[:1]
+
+
+def test_a_row_may_have_its_name_under_its_kind_and_services_are_a_kind(site, ask):
+    services = [{"Service": "ferry", "Pier": "east"}, {"Service": "tow", "Pier": "west"}]
+    serve(site, ("/v1/services", services), ("/v1/service/ferry", services[0] | {"Hours": "nine", "Fare": 4}))
+    site.replies["/v1/service/tow"] = services[1] | {"Hours": "ten", "Fare": 90}
+    assert (ask("list the services").data, ask("fare of the service tow").data["Fare"]) == (services, 90)
+
+
+def test_a_lists_ids_say_what_its_summaries_are_of(site, ask):
+    boats = {"boat_summaries": [{"boat_id": 1, "boat_name": "Marten"}, {"boat_id": 2, "boat_name": "Plover"}]}
+    serve(site, ("/api/boats", boats), ("/api/boats/1", {"name": "Marten", "trips": [{"to": "Uig"}, {"to": "Oban"}]}))
+    site.replies["/api/boats/2"] = {"name": "Plover", "trips": [{"to": "Mull"}]}
+    assert ask("trips of Plover").data["trips"] == [{"to": "Mull"}]

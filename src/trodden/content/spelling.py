@@ -13,7 +13,7 @@ _EMAIL = re.compile(r"[^@\s/]++@[^@\s/]+\.[a-z]{2,}", re.IGNORECASE)
 _HEX = re.compile(r"(?=.*\d)[0-9a-f]{12,}|(?=(?:.*\d){3})[0-9a-f]{7,}", re.IGNORECASE)
 _ALPHANUMERIC_RUN = re.compile(r"[A-Za-z0-9]{10,}")
 _LETTERS_OR_DIGITS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
-_API_PREFIX = re.compile(r"_?(api|apis|rest|ajax|rpc|json|services?|internal|public|latest|v?\d+(\.\d+)*|v\d\w*)")
+_API_PREFIX = re.compile(r"_?(api|apis|rest|ajax|rpc|json|internal|public|latest|v?\d+(\.\d+)*|v\d\w*)")
 _PROGRAM = re.compile(r"\.(php\d?|as[hmp]x|asp|jspa?|jsf|do|action|cfm|f?cgi|svc)$", re.IGNORECASE)
 _FIELD_NAME = re.compile(r"[@$#]?[^\W\d][\w$-]*(?:[:.][^\W\d][\w-]*)?")
 

@@ -142,7 +142,8 @@ def things_linked(page: Route, targets: Sequence[Target], here: Mapping[str, Jso
         if not _BLANK_FORMS.isdisjoint(path.values()):
             continue
         if path and (is_item(route) if own else link.listing or is_item(route)) and not (query and route is page):
-            if not link.navigation or _names_its_thing(target):
+            # A route such as `/{user}` also matches the menu's "Notifications".
+            if not link.navigation or link.text in path.values() or len(path) < route.path.rstrip("/").count("/"):
                 yield _item(target)
         elif _SORTING.isdisjoint(nouns(" ".join(own))) and any(v.lower() not in EVERYTHING for v in own.values()):
             yield _filter(target, own)
@@ -172,19 +173,14 @@ def _vagueness(route: Route) -> tuple[bool, int, int]:
     )
 
 
-def _names_its_thing(target: Target) -> bool:
-    """Whether a menu's entry is a name. `/{user}` also matches "Notifications", and a tab may say just "Read"."""
-    link, route, path, _ = target
-    *_, id_ = path.values()
-    is_spelled = not id_.replace("_", "").isalpha() or not set(nouns(link.text)).isdisjoint(nouns(id_))
-    return link.text in path.values() or (is_spelled and len(path) < route.path.rstrip("/").count("/"))
-
-
 def _item(target: Target) -> Thing:
     link, route, path, _ = target
     *outer, last = parameter_names(route.path)
     scope: dict[str, Json] = {path_key(route, name): path[name] for name in outer}
-    is_a_name = any(map(str.isalpha, link.text))  # A bare number may count the thing's comments.
+    # A bare number may count the thing's comments, and a tab to a thing whose id is its name may say just "Read".
+    is_spelled_out = path[last].replace("_", "").isalpha()
+    is_a_tab = link.navigation and is_spelled_out and set(nouns(link.text)).isdisjoint(nouns(path[last]))
+    is_a_name = any(map(str.isalpha, link.text)) and not is_a_tab
     names = (*[link.text] * is_a_name, *["/".join(path.values())] * bool(outer), path[last])
     return Thing(tuple(dict.fromkeys(names)), frozenset(), {path_key(route, last): path[last]}, scope, route.id)
 

@@ -107,7 +107,11 @@ def sources_of(route: Route, answers: Sequence[Json]) -> list[Source]:
         named = next(filter(None, map(meant_by, reversed(keys))), ())
         types = {meant_by(row["__typename"]) for row in rows if isinstance(row.get("__typename"), str)} - {()}
         typed = min(types) if len(types) == 1 else ()
-        source = Source(route, path, typed or (own if not named or own[-len(named) :] == named else named))
+        # The `study_summaries` of `/studies` are studies, if their ids say so.
+        ids = {nouns(key) for key in held.properties if names_an_id(key)}
+        is_renamed = named[:-1] == own != () and (own[-1], "id") in ids and ids.isdisjoint([("id",), (named[-1], "id")])
+        is_own = not named or own[-len(named) :] == named or is_renamed
+        source = Source(route, path, typed or (own if is_own else named))
         source.other_kinds = {each[-1] for each in (named, *types) if each}
         source.types = {word for row in rows for word in types_of(row)} - {*source.kind, *source.other_kinds}
         source.words = words | {word for key in keys for word in nouns(key)} | {w for each in types for w in each}

@@ -9,7 +9,7 @@ from trodden.content.spelling import id_kind
 from trodden.engine.jsonpath import EACH_VALUE, Json, values_at
 from trodden.lookup.inputs import scope_key
 from trodden.lookup.sources import Source, types_of
-from trodden.lookup.words import nouns
+from trodden.lookup.words import Words, nouns
 from trodden.model.words import word_set
 
 NAMING = word_set("email label name subject summary title")
@@ -45,7 +45,7 @@ def things_in(source: Source, answer: Json, scope: dict[str, Json]) -> Iterator[
 
 
 def thing_of(source: Source, row: Json, scope: dict[str, Json]) -> Thing | None:
-    fields = dict(_fields(flat := _flat(row, source)))
+    fields = dict(_fields(flat := _flat(row, source), source.kind[-1:]))
     own = {key: value for key, value in fields.items() if source.is_own(key)}
     texts = {key: "/".join(value) if isinstance(value, list) else str(value) for key, value in own.items()}
     ranked = sorted(texts, key=lambda key: (NAMING.isdisjoint(nouns(key)), id_kind(texts[key]) is not None))
@@ -79,10 +79,12 @@ def _flat(row: Json, source: Source) -> dict[str, Json]:
     } | row
 
 
-def _fields(row: dict[str, Json]) -> Iterator[tuple[str, Json]]:
+def _fields(row: dict[str, Json], kind: Words) -> Iterator[tuple[str, Json]]:
     """The fields that could name something. An id may be an object, as `{"key": {"path": ["a", "b"]}}` is."""
     for key, value in row.items():
-        if not (names_an_id(key) or NAMING.intersection(nouns(key)[-1:])) or secret_kind(key) or key[:2] == "__":
+        is_its_name = nouns(key) == kind and isinstance(value, str)
+        is_naming = is_its_name or names_an_id(key) or NAMING.intersection(nouns(key)[-1:])
+        if not is_naming or secret_kind(key) or key[:2] == "__":
             continue
         if isinstance(value, dict):
             parts = [each for name, each in value.items() if name[:2] != "__"]

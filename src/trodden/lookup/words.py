@@ -47,7 +47,6 @@ _SYNONYMS = [
         "weight weigh",
         "schedule timetable",
         "success successful succeeded",
-        "error errored failed",
         "unread unseen",
         "changed edited modified updated",
     )
@@ -59,6 +58,7 @@ _DOERS = [
             "add commit create file made open place post raise report send sent submit upload write written wrote",
             "author created creator customer reporter sender submitter user",
         ),
+        ("send sent write written wrote", "from"),
         ("assign handle own responsible work", "assigned assignedto assignee owner"),
     )
 ]
@@ -143,6 +143,8 @@ def is_a_doer(noun: str) -> bool:
 
 def says(words: Words, value: Words) -> bool:
     """Whether the words spell the whole value."""
+    if words == ("failed",) and value in (("error",), ("errored",)):
+        return True  # As a value only: `runsOrError` has nothing to do with failed runs.
     pairs = list(zip(words, value, strict=False))
     return len(words) == len(value) and all(
         is_form_of(a, b) and a.endswith("ing") >= b.endswith("ing") for a, b in pairs

@@ -53,7 +53,7 @@ def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Pla
     elif (far := distance(head.word, kinds)) is not None:
         far += costs.LABEL * (head.word in source.kind[-1:]) - costs.LABEL
     elif plan.is_own and not source.is_list and not wants_rows and _is_any(head, of_things):
-        far = costs.GUESS
+        far = costs.GUESS + costs.UNASKED_WORD * bool(source.kind)
     elif (is_known and not source.is_list) or _holds(question, source, head, subject, mentions):
         far, asked = costs.ATTRIBUTE, [term for term in plain if term.phrase == 0 and term in plan.left]
         asked = [term for term in asked if term is head or term.word not in source.kind]

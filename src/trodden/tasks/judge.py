@@ -51,6 +51,8 @@ def _rows_path(plan: Plan, data: Json) -> JsonPath | None:
     is_titled = all(set(term.words) <= set(nouns(str(data.get("title")))) for term in plan.guessed) if lists else False
     if is_a_list and plan.is_own and not plan.wants_rows and data.get("text") and is_titled:
         return None
+    if is_a_list and plan.is_own and not plan.wants_rows and _as_fields(lists[longest[0]]):
+        return None
     if is_a_list and source.is_item and not (plan.wants_rows or source.row_routes or _is_one_record(lists[longest[0]])):
         raise Unanswered("the thing's page could not be read")
     if is_a_list and plan.is_own and is_titled and not (plan.wants_rows or plan.left or plan.asked):
@@ -59,6 +61,12 @@ def _rows_path(plan: Plan, data: Json) -> JsonPath | None:
         return next((("records", name, EACH_ITEM) for name in longest), None)
     asked = (name for name in lists if plan.wants_rows and head and _holds(plan, head, name, lists[name]))
     return next((("records", name, EACH_ITEM) for name in asked), None)
+
+
+def _as_fields(rows: Json) -> dict[str, Json]:
+    """A table of names and values as the object that it lays out. Empty for any other."""
+    pairs = [list(row.values()) for row in rows or () if isinstance(row, dict) and list(row)[1:] == ["value"]]
+    return {name: value for name, value in pairs if isinstance(name, str)}
 
 
 def _is_one_record(rows: Json) -> bool:
@@ -168,3 +176,4 @@ def _members(value: Json) -> Iterator[tuple[str, Json]]:
         cells = [pair for row in value if isinstance(row, dict) for pair in row.items() if pair[1] is not None]
         counts = Counter(key for key, _ in cells)
         yield from (pair for pair in cells if counts[pair[0]] == 1)
+        yield from _as_fields(value).items()

@@ -48,11 +48,18 @@ def shaped(
 def _path_to_keep(kind: Words, path: JsonPath, data: Json, rows: Sequence[Json] | None, asked: Sequence[str]) -> str:
     """As `--select` takes it. Empty if the answer is small as it is, or has nothing to spare. Rows never go."""
     keys = [step for step in path if step != EACH_ITEM]
-    if (_size(data) <= BUDGET and len(keys) < 2) or any(set(key) & set(".,{}") for key in keys):
+    is_alone = len(keys) < 2 and not (rows is not None and keys and _has_other_rows(data, keys[0]))
+    if (_size(data) <= BUDGET and is_alone) or any(set(key) & set(".,{}") for key in keys):
         return ""
     if not rows or not all(isinstance(row, dict) for row in rows) or _size(rows) <= BUDGET:
         return spell(path) if keys else ""
     return f"{spell(path)}.{{{','.join(_columns(kind, rows, asked))}}}"
+
+
+def _has_other_rows(data: Json, key: str) -> bool:
+    """Whether another list stands beside the answer, and could be taken for a part of it."""
+    others = (each for name, each in data.items() if name != key) if isinstance(data, dict) else ()
+    return any(isinstance(each, list) and any(isinstance(row, dict) for row in each) for each in others)
 
 
 def _columns(kind: Words, rows: Sequence[dict[str, Json]], asked: Sequence[str]) -> list[str]:

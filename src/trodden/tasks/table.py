@@ -30,6 +30,7 @@ _ENDED = word_set("cancelled canceled closed complete completed done duplicate f
 _FLAGS = (("true", "false"), ("yes", "no"), ("1", "0"))
 _NOT_SO_NOW = word_set("allowed default next old possible prev previous")
 """A column that is called so does not say what is true of its row."""
+_POSTED = word_set("addressed received sent")
 _OPPOSITES = {"from": "to", "to": "from"}
 _DEEPEST_COLUMN = 3
 
@@ -112,7 +113,8 @@ class Table:
             is_told = (is_guess or each.use == "search") and self._stems >= {stem(w) for t in terms for w in t.words}
             if is_guess and not (self._rows and (each.in_path or is_told)):
                 raise Unanswered(f"the answer is not about {terms[0].text!r}")
-            if each.use == "search" and terms and not (is_told or (each.values and (self._rows or len(terms) == 1))):
+            is_literal = len(terms) == 1 and not terms[0].is_plural  # "About invoices" does not find one invoice.
+            if each.use == "search" and terms and not (is_told or (each.values and (self._rows or is_literal))):
                 raise Unanswered("the site's search finds nothing of the kind")
             value = as_text(plan.inputs[each.name])
             for column in (column for column in self._columns if nouns(column) == nouns(each.key)):
@@ -356,7 +358,8 @@ def _describes(term: Term, column: str, span: Sequence[Term]) -> bool:
     is_beside = not term.is_name and term.at in (span[0].at - 1, span[-1].at + 1)
     is_deed = term.is_verb or span[0].lead in ("by", "to") or (is_participle(term.text) and term.at > span[-1].at)
     is_doer = is_deed and any(is_done_by(term.word, each) for each in nouns(column))
-    return is_beside and (is_doer or _names(term.word, column))
+    is_addressed = term.word in _POSTED and split_words(column)[:1] == [span[0].lead]
+    return is_beside and (is_doer or is_addressed or _names(term.word, column))
 
 
 def _is_a_verb(left: Sequence[Term], plan: Plan) -> bool:
