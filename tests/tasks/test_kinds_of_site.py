@@ -334,3 +334,12 @@ def test_a_lists_ids_say_what_its_summaries_are_of(site, ask):
     serve(site, ("/api/boats", boats), ("/api/boats/1", {"name": "Marten", "trips": [{"to": "Uig"}, {"to": "Oban"}]}))
     site.replies["/api/boats/2"] = {"name": "Plover", "trips": [{"to": "Mull"}]}
     assert ask("trips of Plover").data["trips"] == [{"to": "Mull"}]
+
+
+def test_a_connections_rows_are_its_nodes_and_all_that_tie_for_first_are_given(site, ask):
+    days = {"Marten": "01", "Plover": "09", "Tern": "09"}
+    edges = [{"cursor": name, "node": {"name": name, "createdAt": f"2026-03-{day}"}} for name, day in days.items()]
+    data = {"boats": {"edges": edges}}
+    site.learn(graphql("HomePageBoats", "query HomePageBoats { boats { edges { cursor node { name } } } }", {}, data))
+    site.replies = {"/graphql": {"data": data}}
+    assert ask("the newest boat").data["data"]["boats"]["edges"] == edges[1:]

@@ -22,6 +22,7 @@ PLUMBING = word_set("""
 """Words with which programmers name routes and wrappers, whatever those hold."""
 
 TYPE_KEYS = ("__typename", "type", "kind")
+_GROUPS = word_set("_source attributes data fields info metadata node properties")
 _ASPECTS = word_set("change details edit results")
 _DEEPEST = 7
 _LONGEST_CELL, _MOST_CELLS = 40, 40
@@ -50,7 +51,7 @@ class Source:
     is_item: bool = False
     """It is the page of one thing."""
     is_aside: bool = False
-    """It is a part of an answer about something else, and another route is for this kind."""
+    """It is a part of an answer about something else, and so holds only some things of its kind."""
     references: Words = ()
     """The columns that are named after another kind of thing, and so may say which one a row is within."""
     alias: str = ""
@@ -75,6 +76,10 @@ class Source:
     @property
     def kinds(self) -> set[str]:
         return {*self.kind[-1:], *self.other_kinds, *self.types}
+
+    def is_a_group(self, key: str) -> bool:
+        """Whether the object under that key only groups a row's own fields, as `attributes` and `node` do."""
+        return key in _GROUPS or nouns(key) == self.kind[-1:]
 
     def is_own(self, key: str) -> bool:
         """Of a run, `id`, `run_id` and `display_name` are its own, and `flow_id` is another thing's."""
@@ -110,12 +115,14 @@ def sources_of(route: Route, answers: Sequence[Json]) -> list[Source]:
         # The `study_summaries` of `/studies` are studies, if their ids say so.
         ids = {nouns(key) for key in held.properties if names_an_id(key)}
         is_renamed = named[:-1] == own != () and (own[-1], "id") in ids and ids.isdisjoint([("id",), (named[-1], "id")])
-        is_own = not named or own[-len(named) :] == named or is_renamed
+        # An operation is named after the screen that sends it, and its fields after what they hold.
+        is_own = not named or (own[-len(named) :] == named and not route.document) or is_renamed
         source = Source(route, path, typed or (own if is_own else named))
         source.other_kinds = {each[-1] for each in (named, *types) if each}
         source.types = {word for row in rows for word in types_of(row)} - {*source.kind, *source.other_kinds}
         source.words = words | {word for key in keys for word in nouns(key)} | {w for each in types for w in each}
-        source.columns = tuple(held.properties)
+        groups = (child for key, child in held.properties.items() if source.is_list and source.is_a_group(key))
+        source.columns = tuple(key for each in (held, *groups) for key in each.properties)
         source.cells = _cells(rows) if source.is_list else {}
         source.size = max(map(len, found), default=0) if source.is_list else len(held.properties)
         sources.append(source)

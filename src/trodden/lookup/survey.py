@@ -21,7 +21,7 @@ from trodden.lookup.links import (
 from trodden.lookup.pages import Shown, name_pages
 from trodden.lookup.sources import Source, kind_of, sources_of
 from trodden.lookup.things import Thing, kind_in, things_in
-from trodden.lookup.words import is_a_doer, nouns
+from trodden.lookup.words import is_a_doer, is_among, nouns
 from trodden.model.route import Route
 from trodden.model.site import SiteMap
 from trodden.model.words import split_words, word_set
@@ -129,11 +129,14 @@ def _find_references(index: SiteIndex) -> None:
 
 
 def _find_asides(index: SiteIndex) -> None:
-    """The `workflow` list within `/roles` is not what "workflows" means, on a site that has `/workflows`."""
+    """A list within another kind's answer is not all there is, if it has a route too or is one thing's own."""
     lists = [each for each in index.sources if each.is_list and each.route.seen and each.route.only_reads]
     listed = {each.kind for each in lists if each.kind == kind_of(each.route) and "{" not in each.route.path}
-    for source in (each for each in lists if each.kind in listed and not each.route.document):
-        source.is_aside = bool(own := kind_of(source.route)) and set(own).isdisjoint(source.kind)
+    wholes = (each for each in index.sources if not (each.path or is_among("me", each.kinds)))
+    of_a_thing = {each.route.id for each in wholes if ("id",) in map(nouns, each.columns)}
+    for source in (each for each in lists if each.kind in listed or each.route.id in of_a_thing):
+        own = () if source.route.document else kind_of(source.route)
+        source.is_aside = bool(own) and set(own).isdisjoint(source.kind)
 
 
 def _read_pages(index: SiteIndex, routes: Sequence[Route], recorded: list[tuple[Source, Call]]) -> None:

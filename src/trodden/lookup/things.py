@@ -13,7 +13,6 @@ from trodden.lookup.words import Words, nouns
 from trodden.model.words import word_set
 
 NAMING = word_set("email label name subject summary title")
-_GROUPS = word_set("_source attributes data fields info metadata node properties")
 
 
 class Thing(Struct, frozen=True):
@@ -73,7 +72,7 @@ def _flat(row: Json, source: Source) -> dict[str, Json]:
     """A row with the fields of the objects that only group its own, as `attributes` or `info` do."""
     if not isinstance(row, dict):
         return {"name": row} if isinstance(row, str) else {}
-    groups = (key for key in row if key in _GROUPS or nouns(key) == source.kind[-1:])
+    groups = filter(source.is_a_group, row)
     return {
         name: v for key in groups if isinstance(row[key], dict) for name, v in _flat(row[key], source).items()
     } | row

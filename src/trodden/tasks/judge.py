@@ -29,7 +29,7 @@ def judge(question: Question, plan: Plan, mentions: Sequence[Mention], data: Jso
     is_whole = plan.is_own and not plan.source.is_page
     if question.wants_whole and not is_whole and not any(term.is_plural for term in question.terms):
         raise Unanswered("a row of a list does not have all that the thing says")
-    table = Table(list(values_at(data, path)), mentions)
+    table = Table(plan.source, list(values_at(data, path)), mentions)
     verdict = table.account_for(question, plan)
     is_one_by_name = len(verdict.rows or ()) == 1 and not any(term.is_plural for term in question.terms)
     is_narrowed = bool(verdict.where) and not is_one_by_name and any((plan.left, question.bounds))
@@ -101,7 +101,7 @@ def _judge_one(question: Question, plan: Plan, data: Json) -> list[Term]:
     members = [(key, value) for key, value in _members(thing) if value is not None or not source.is_page]
     keys = {nouns(key) for key, value in members if not (question.asks_who and _is_nobody(value))}
     # What one row of a list says is not said of the whole.
-    has_parts = plan.is_own and not source.is_page
+    has_parts = plan.is_own and not source.is_page and not (plan.head and plan.head.is_plural)
     own = (leaf for path, leaf in leaves(thing) if leaf is not None and (has_parts or EACH_ITEM not in path))
     values = [nouns(as_text(leaf)) for leaf in own]
     text = {stem(word) for each in values for word in each}

@@ -345,7 +345,8 @@ def _check_it_is_the_only_one(plan: Plan, others: Sequence[Plan]) -> None:
         if other.source is plan.source and named[0] != named[1] and named[0].keys() == named[1].keys():
             raise Unanswered("several things go by that name")
         kinds = plan.source.kind, other.source.kind
-        if kinds[0] != kinds[1] and kinds[0][-1:] == kinds[1][-1:] and min(map(len, kinds)) > 1 and not plan.is_own:
+        are_kin = kinds[0] != kinds[1] and kinds[0][-1:] == kinds[1][-1:] and min(map(len, kinds)) > 1
+        if are_kin and not (plan.is_own or plan.source.route.document):
             raise Unanswered(f"it could mean {' '.join(kinds[0])}s or {' '.join(kinds[1])}s")
 
 

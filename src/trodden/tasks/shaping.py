@@ -6,6 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from trodden.engine.jsonpath import EACH_ITEM, WILDCARDS, Json, JsonPath, spell, values_at, with_value
+from trodden.engine.rows import cells
 from trodden.lookup.words import Words, nouns
 from trodden.model.words import word_set
 from trodden.replay.result import Result
@@ -26,9 +27,10 @@ def shaped(
     """The result as the task wants it, and the flags with which `execute` does the same."""
     data, rows, path = result.data, verdict.rows, verdict.path
     flags = ["--all-pages"] * bool(result.pages) + [word for each in verdict.where for word in ("--where", str(each))]
-    flags += [f"--sort={verdict.sort}"] * bool(verdict.sort) + ["--limit", str(question.limit)] * bool(question.limit)
-    if rows is not None and (verdict.where or verdict.sort or question.limit):
-        rows = rows[: question.limit or None]
+    limit = _tied_for_first(rows, verdict.sort) if rows and verdict.sort and question.limit == 1 else question.limit
+    flags += [f"--sort={verdict.sort}"] * bool(verdict.sort) + ["--limit", str(limit)] * bool(limit)
+    if rows is not None and (verdict.where or verdict.sort or limit):
+        rows = rows[: limit or None]
         if path[-1] == EACH_ITEM and WILDCARDS.isdisjoint(path[:-1]):
             data = with_value(data, path[:-1], rows)
         else:
@@ -43,6 +45,12 @@ def shaped(
             data = list(values_at(data, path))
     warnings = tuple(f"The word {term.text!r} was not used." for term in verdict.unused)
     return replace(result, data=data, warnings=result.warnings + warnings, trimmed=bool(kept)), flags
+
+
+def _tied_for_first(rows: Sequence[Json], sort: str) -> int:
+    """Of two things at one price, neither alone is "the cheapest"."""
+    values = [cells(row, sort.removeprefix("-")) for row in rows]
+    return values.count(values[0])
 
 
 def _path_to_keep(kind: Words, path: JsonPath, data: Json, rows: Sequence[Json] | None, asked: Sequence[str]) -> str:
@@ -64,25 +72,25 @@ def _has_other_rows(data: Json, key: str) -> bool:
 
 def _columns(kind: Words, rows: Sequence[dict[str, Json]], asked: Sequence[str]) -> list[str]:
     keys = [key for key in dict.fromkeys(key for row in rows for key in row) if not set(key) & set(".,{}")]
-    cells = {key: [row.get(key) for row in rows] for key in keys}
+    by_key = {key: [row.get(key) for row in rows] for key in keys}
     wanted = {column.partition(".")[0] for column in asked}
 
     def rank(key: str) -> tuple[int, int]:
         *about, last = nouns(key) or ("",)
         is_own = not about or about[-1] in (*kind, "display")
-        is_plain = not any(isinstance(cell, dict | list) for cell in cells[key])
-        varies = any(cell != cells[key][0] for cell in cells[key])
+        is_plain = not any(isinstance(cell, dict | list) for cell in by_key[key])
+        varies = any(cell != by_key[key][0] for cell in by_key[key])
         if key in wanted or (is_own and (last in _NAMING or last == "id" or (is_plain and last in _TELLING))):
             return 0, 0
         if is_plain and (last in _NAMING or _TELLING.intersection(about)):
-            return 1, _size(cells[key])
-        return 2 + (not is_plain) + (not varies), _size(cells[key])
+            return 1, _size(by_key[key])
+        return 2 + (not is_plain) + (not varies), _size(by_key[key])
 
     kept: list[str] = []
     spent = 0
-    for key in sorted((key for key in keys if any(cell not in (None, "", [], {}) for cell in cells[key])), key=rank):
-        cost = _size(cells[key]) + len(rows) * (len(key) + 5)
-        is_a_copy = key not in wanted and any(cells[key] == cells[other] for other in kept)
+    for key in sorted((key for key in keys if any(cell not in (None, "", [], {}) for cell in by_key[key])), key=rank):
+        cost = _size(by_key[key]) + len(rows) * (len(key) + 5)
+        is_a_copy = key not in wanted and any(by_key[key] == by_key[other] for other in kept)
         if not is_a_copy and (rank(key)[0] == 0 or len(kept) < 4 or spent + cost <= BUDGET):
             kept.append(key)
             spent += cost

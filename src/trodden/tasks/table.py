@@ -14,7 +14,7 @@ from trodden.engine import rows as row_tools
 from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import WILDCARDS, Json, leaves
 from trodden.engine.rows import Condition, as_number, as_time
-from trodden.lookup.sources import TYPE_KEYS
+from trodden.lookup.sources import TYPE_KEYS, Source
 from trodden.lookup.things import NAMING, full_name
 from trodden.lookup.words import Words, is_among, is_an_email, is_done_by, is_form_of, is_participle, nouns, says
 from trodden.model.words import split_words, word_set
@@ -36,8 +36,8 @@ _DEEPEST_COLUMN = 3
 
 
 class Table:
-    def __init__(self, rows: list[Json], mentions: Sequence[Mention]) -> None:
-        self._rows, self._mentions = rows, mentions
+    def __init__(self, source: Source, rows: list[Json], mentions: Sequence[Mention]) -> None:
+        self._source, self._rows, self._mentions = source, rows, mentions
 
     @cached_property
     def _columns(self) -> dict[str, list[Json]]:
@@ -54,8 +54,8 @@ class Table:
 
     @cached_property
     def _times(self) -> list[str]:
-        times = (each for each, cells in self._columns.items() if "." not in each and all(map(as_time, cells)))
-        return [each for each in times if not names_an_id(each)]
+        own = (each for each in self._columns if all(map(self._source.is_a_group, each.split(".")[:-1])))
+        return [each for each in own if all(map(as_time, self._columns[each])) and not names_an_id(each)]
 
     def account_for(self, question: Question, plan: Plan) -> Verdict:
         verdict = Verdict()
