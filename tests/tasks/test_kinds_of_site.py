@@ -343,3 +343,13 @@ def test_a_connections_rows_are_its_nodes_and_all_that_tie_for_first_are_given(s
     site.learn(graphql("HomePageBoats", "query HomePageBoats { boats { edges { cursor node { name } } } }", {}, data))
     site.replies = {"/graphql": {"data": data}}
     assert ask("the newest boat").data["data"]["boats"]["edges"] == edges[1:]
+
+
+def test_the_page_of_the_one_workspace_is_called_what_its_menu_says(site, ask):
+    tabs = {"": "Boats", "history": "History", "moor_boats": "Moor", "charts": "Charts"}
+    menu = "<nav>" + "".join(f'<a href="/4411/{path}">{label}</a>' for path, label in tabs.items()) + "</nav>"
+    pages = [(f"/4411/{path}", menu + boat_table(7101 + n, 7111, 7112)) for n, path in enumerate(tabs)]
+    serve(site, *pages)
+    assert (ask("list the boats").ok, site.requests[-1].path) == (True, "/4411/")
+    site.replies["/4411/"] = Reply({}, 500)
+    assert not ask("how many boats are there").ok

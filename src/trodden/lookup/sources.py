@@ -50,8 +50,8 @@ class Source:
     """For a page, the route that its rows lead to, by each noun for them."""
     is_item: bool = False
     """It is the page of one thing."""
-    is_aside: bool = False
-    """It is a part of an answer about something else, and so holds only some things of its kind."""
+    only_of: Words = ()
+    """If it holds only some things of its kind, the words for which ones."""
     references: Words = ()
     """The columns that are named after another kind of thing, and so may say which one a row is within."""
     alias: str = ""

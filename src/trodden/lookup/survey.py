@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from trodden.content.names import names_an_id
+from trodden.content.names import names_an_id, singular
 from trodden.content.spelling import id_kind
 from trodden.engine.exact import as_text
 from trodden.engine.jsonpath import Json
@@ -51,10 +51,8 @@ def survey(site: SiteMap) -> SiteIndex:
     _name_by_their_subject(index)
     _find_borrowed_names(index)
     _find_references(index)
-    _find_asides(index)
-    _read_pages(
-        index, routes, [(page, call) for id_, page in index.pages.items() for call in calls[id_] if call.answer]
-    )
+    recorded = [(page, call) for id_, page in index.pages.items() for call in calls[id_] if call.answer]
+    shown = _read_pages(index, routes, recorded)
     things = [
         thing
         for source in sources
@@ -65,6 +63,8 @@ def survey(site: SiteMap) -> SiteIndex:
     index.add(things)
     _tie_inputs(index, routes, things)
     _find_the_home(index, routes)
+    _name_the_homes_page(index, shown)
+    _find_partial_lists(index)
     return index
 
 
@@ -128,18 +128,22 @@ def _find_references(index: SiteIndex) -> None:
         source.references = tuple(key for key in source.columns if key in kinds and key not in source.kind)
 
 
-def _find_asides(index: SiteIndex) -> None:
-    """A list within another kind's answer is not all there is, if it has a route too or is one thing's own."""
-    lists = [each for each in index.sources if each.is_list and each.route.seen and each.route.only_reads]
-    listed = {each.kind for each in lists if each.kind == kind_of(each.route) and "{" not in each.route.path}
+def _find_partial_lists(index: SiteIndex) -> None:
+    """Neither `/shared_boats` nor a list within `/roles` is all that `/boats` has, and nor is one thing's own list."""
+    lists = [each for each in index.sources if each.may_list and each.route.seen and each.route.only_reads]
+    unbound = (each for each in lists if all(i.is_home for i in index.inputs[each.route.id] if i.in_path))
+    listed = {each.kind or (*each.other_kinds,) for each in unbound if each.kind == kind_of(each.route)}
     wholes = (each for each in index.sources if not (each.path or is_among("me", each.kinds)))
     of_a_thing = {each.route.id for each in wholes if ("id",) in map(nouns, each.columns)}
-    for source in (each for each in lists if each.kind in listed or each.route.id in of_a_thing):
-        own = () if source.route.document else kind_of(source.route)
-        source.is_aside = bool(own) and set(own).isdisjoint(source.kind)
+    for source in (each for each in lists if not each.route.document):
+        own = kind_of(source.route)
+        if source.is_list and set(own).isdisjoint(source.kind):
+            source.only_of = own if source.kind in listed or source.route.id in of_a_thing else ()
+        elif source.kind[-1:] in listed:
+            source.only_of = source.kind[:-1]
 
 
-def _read_pages(index: SiteIndex, routes: Sequence[Route], recorded: list[tuple[Source, Call]]) -> None:
+def _read_pages(index: SiteIndex, routes: Sequence[Route], recorded: list[tuple[Source, Call]]) -> list[Shown]:
     shown, things = [], list[Thing]()
     reads, any_route = index.router(), Router(routes)
     for page, call in recorded:
@@ -163,6 +167,17 @@ def _read_pages(index: SiteIndex, routes: Sequence[Route], recorded: list[tuple[
         for each in index.inputs[page.route.id]:
             if each.always and picked.intersection(each.takes):
                 each.use, each.narrows = "thing", True
+    return shown
+
+
+def _name_the_homes_page(index: SiteIndex, shown: Sequence[Shown]) -> None:
+    """The page of the one workspace is a list like any other, and is called what the menu calls it."""
+    for page in (each for each in index.pages.values() if each.is_item and not each.kinds):
+        if all(each.is_home for each in index.inputs[page.route.id] if each.in_path):
+            links = (target.link for each in shown for target in each.targets if target.route is page.route)
+            labels = (label_of(link.text).lower() for link in links if link.navigation)
+            page.other_kinds = {singular(each) for each in labels if each.isalpha() and singular(each) != each}
+            page.is_item = not page.other_kinds
 
 
 def _scope(index: SiteIndex, route: Route, value_of: Callable[[Input], Json]) -> dict[str, Json]:
@@ -211,7 +226,9 @@ def _find_the_home(index: SiteIndex, routes: Sequence[Route]) -> None:
             sharing[each.takes[0]].append(each)
     for inputs in (each for each in sharing.values() if len(each) >= _FEWEST_AT_HOME):
         keys = {key for each in inputs for key in each.takes}
-        ids = (thing.ids[key] for things in index.things.values() for thing in things for key in keys & {*thing.ids})
+        # A link of no kind may merely fit the address, as `/help` does `/{name}`.
+        known = (thing for things in index.things.values() for thing in things if thing.kinds)
+        ids = (thing.ids[key] for thing in known for key in keys & {*thing.ids})
         is_alone = len({as_text(value) for value in (*ids, *(v for each in inputs for v in each.values))}) == 1
         for each in inputs:
             each.is_home = is_alone and bool(each.values)

@@ -82,15 +82,14 @@ def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Pla
 
     left = tuple(term for term in plan.left if term is not head and term not in asked and not is_explained(term))
     said = {word for term in question.terms for word in term.words} | set(nouns(question.text))
-    unasked = [
-        w for w in {*source.kind[:-1], *kind_of(source.route)} - kinds - of_things - PLUMBING if not is_among(w, said)
-    ]
+    own = {*source.kind[:-1], *(set(kind_of(source.route)) - kinds)}
+    unasked = [word for word in own - of_things - PLUMBING if not is_among(word, said)]
     finds_one = source.is_list and head and not head.is_plural and any(term.is_name for term in left)
     if not finds_one and any(word in _QUALIFIERS or is_participle(word) for word in set(unasked) - SLIGHT):
         far += costs.ONLY_TO_OFFER  # `/orders/archived` has orders, but not those that "orders" means.
     if head and _DIGESTS.intersection(source.kind[-1:]) - said and not is_among(head.word, source.kind):
         far += costs.ONLY_TO_OFFER  # It shows a few of many kinds of thing.
-    if source.is_aside and not plan.applied and said.isdisjoint(kind_of(source.route)):
+    if source.only_of and not plan.applied and not any(is_among(word, said) for word in source.only_of):
         far += costs.ONLY_TO_OFFER
     if source.is_list and source.size and not source.columns:
         far += costs.OTHER_SHAPE  # Its rows are bare words or ids.

@@ -145,5 +145,6 @@ def _verb_in(text: str) -> str:
     tokens = text.rstrip("?.!").split()
     after = list(dropwhile(lambda word: word.lower() not in ("do", "does", "did"), tokens))[1:]
     clause = list(takewhile(lambda word: word.lower() not in _PREPOSITIONS | _SEEKING | _LINKS, after))
-    is_bare = len(clause) > 1 and singular(clause[-1]) == clause[-1] and not is_participle(clause[-1])
+    has_subject = len(clause) > 1 and clause[-2].lower() not in ("a", "an", "my", "our", "the")
+    is_bare = has_subject and singular(clause[-1]) == clause[-1] and not is_participle(clause[-1])
     return clause[-1] if is_bare and not _LINKS.intersection(after) else ""
