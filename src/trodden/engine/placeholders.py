@@ -108,13 +108,14 @@ def _whole_lists(session: Reader, draft: Draft, wanted: Input) -> Iterator[tuple
 
 def _lacks_its_object(draft: Draft, reply: Reply, ids: Given) -> bool:
     """Whether it has only the id to show for an object. A count of none or an empty list is true of any id."""
-    if draft.recipe.pagination or reply.page:
+    if reply.page:
         return not draft.recipe.pagination
     texts = _texts([*ids.values()])
     _, telling = _tally(reply.data, texts)
     own_ids = (as_text(leaf) for path, leaf in leaves(reply.data) if path[-1:] == ("id",))
     claims_it = any(text in each for each in own_ids for text in texts)
-    return not telling and (claims_it or _lacks_fields(reply.data, draft.recipe.success.shape))
+    is_hollow = not draft.recipe.pagination and _lacks_fields(reply.data, draft.recipe.success.shape)
+    return not telling and (claims_it or is_hollow)
 
 
 def _tally(value: Json, ids: set[str], key: str = "") -> tuple[int, int]:
@@ -122,7 +123,7 @@ def _tally(value: Json, ids: set[str], key: str = "") -> tuple[int, int]:
     if value in BLANKS or value == 0:
         return 1, 0
     if not isinstance(value, dict | list):
-        return 0, key != "__typename" and not any(each in as_text(value) for each in ids)
+        return 0, key not in ("__typename", "cursor") and not any(each in as_text(value) for each in ids)
     children = value.items() if isinstance(value, dict) else ((key, item) for item in value[:_ITEMS_TALLIED])
     tallies = [_tally(child, ids, name) for name, child in children]
     return sum(blank for blank, _ in tallies), sum(telling for _, telling in tallies)
