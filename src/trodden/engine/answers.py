@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from trodden.engine.embedded import as_document, with_called_rows
-from trodden.engine.errors import Problem
+from trodden.engine.errors import Code, Problem
 from trodden.engine.exact import parse_exactly
 from trodden.engine.flight import FLIGHT_MEDIA_TYPE, flight_answer
 from trodden.engine.http import Response, header
@@ -41,6 +41,10 @@ class Reply:
     """The site itself said no, so a write was not made."""
     drift: tuple[str, ...] = ()
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def code(self) -> Code | None:
+        return self.problem.code if self.problem else None
 
     @property
     def response(self) -> Response:

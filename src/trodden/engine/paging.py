@@ -241,7 +241,7 @@ def _lists_in(value: Json, path: JsonPath) -> Iterator[tuple[int, JsonPath]]:
 
 
 def _is_absent(reply: Reply) -> bool:
-    return reply.problem is not None and reply.problem.code == "not_found"
+    return reply.code == "not_found"
 
 
 def _whole_number(value: Json) -> int | None:

@@ -38,7 +38,7 @@ def check_not_made_up(session: Reader, draft: Draft, reply: Reply) -> None:
     varied = {slot: value for slot, value in ids.items() if value not in ("0", "1")} or ids  # `hash=0` is a switch.
     unknown = {slot: _unknown_like(value) for slot, value in varied.items()}
     other = session.read(replace(draft, given=draft.given | unknown))
-    if other.problem and other.problem.code == "not_found":
+    if other.code == "not_found":
         return
     echoes = {*_words([*ids.values(), *unknown.values()])}
     is_same = not other.problem and {*_words(other.data)} - echoes == {*_words(reply.data)} - echoes

@@ -17,21 +17,18 @@ from trodden.engine.cookies import Cookie, cookies_for, cookies_set
 from trodden.engine.credentials import Credentials
 from trodden.engine.encoding import encode
 from trodden.engine.errors import AnswerLost, CallError, InputRequired, NotSent, Problem
-from trodden.engine.filling import fill_from_form, fill_from_row
+from trodden.engine.fetching import Fetcher
 from trodden.engine.http import MAX_REDIRECTS, Request, Response, header, redirected
-from trodden.engine.jsonpath import Json, last_key, leaves, values_at, with_value
+from trodden.engine.jsonpath import last_key, leaves, with_value
 from trodden.engine.judging import judge
-from trodden.engine.paging import Pager
 from trodden.engine.protocols import asks_for_document, with_document
-from trodden.engine.recipe import BY_SCRIPT, Given, Input, Producer, Recipe, SecretRef
+from trodden.engine.recipe import Input, Recipe, SecretRef
 from trodden.engine.strangers import has_lost_way_out, hints_at_a_stranger
 
 LONGEST_PAUSE_SECONDS = 10
 LOGIN_CHECK_SECONDS = 60
 
-_PRODUCERS_TRIED = 3
 _SIGN_IN_ROUNDS = 3
-_PAGES_SEARCHED_FOR_A_ROW = 50
 _TURNED_AWAY = frozenset({"login_required", "forbidden"})
 _TURNED_DOWN = _TURNED_AWAY | {"rejected", "graphql_error", "rpc_error", "schema_mismatch"}
 _MAYBE_STALE = _TURNED_AWAY | {"rejected", "not_found"}
@@ -53,7 +50,8 @@ class Session:
         self.is_stranger = False
         """The caller knows that no login is sent, and so is content with what anybody may see."""
         self._is_login_checked, self._login_checked_at = False, time.time()
-        self._under_way: list[str] = []
+        self.under_way: list[str] = []
+        """The routes that are being called, the outermost first."""
         self._logins_tried: set[str] = set()
         self._is_signing_in = False
 
@@ -64,22 +62,22 @@ class Session:
 
     def read(self, draft: Draft) -> Reply:
         """Send a read. What the credentials hold is tried first, so that one which works costs one request."""
-        is_outermost = not self._under_way
+        is_outermost = not self.under_way
         with self._calling(draft.recipe):
-            self._fetch_inputs(draft, secrets_too=False)
+            Fetcher(self, draft).fetch(secrets_too=False)
             reply = self._send(draft)
             if draft.recipe.document and asks_for_document(reply.data):
                 draft.recipe = with_document(draft.recipe)
                 reply = self._send(draft)
-            signs_in_first = _code(reply) == "login_required" and draft.recipe.logins
-            if _code(reply) in _MAYBE_STALE and not signs_in_first and self._refresh(draft, _code(reply)):
+            signs_in_first = reply.code == "login_required" and draft.recipe.logins
+            if reply.code in _MAYBE_STALE and not signs_in_first and Fetcher(self, draft).refresh(reply.code):
                 reply = self._send(draft)
             if is_outermost and not reply.problem and self._is_in_doubt(draft, reply):
                 reply = self._as_the_user(draft, reply)
             for _ in range(_SIGN_IN_ROUNDS):
                 if not self._may_be_signed_out(draft, reply):
                     break
-                if _code(reply) != "login_required":
+                if reply.code != "login_required":
                     self._rule_out_needless_logins(draft.recipe)
                 if not self.renew(draft.recipe):
                     break
@@ -94,19 +92,15 @@ class Session:
         with self._calling(recipe):
             if self._untried_logins(recipe) and self._login_has_ended(recipe):
                 self.renew(recipe)
-            if not all(self._secret(each) for each in draft.open_inputs("secret") if _is_token(each)):
+            if not all(self.secret_for(each) for each in draft.open_inputs("secret") if _is_token(each)):
                 self.renew(recipe)
-            replies: dict[str, Reply] = {}
-            self._fill_from_row(draft, replies)
-            if (form := draft.form_source()) and form.route in self.recipes:
-                self._fill_from_form(draft, form, replies)
-            self._fetch_inputs(draft, secrets_too=True, replies=replies)
+            Fetcher(self, draft).fetch_for_a_write()
 
     def write(self, draft: Draft, before_sending: Callable[[], None] = lambda: None) -> Reply:
         """Send a prepared write, once."""
         with self._calling(draft.recipe):
             reply = self._send(draft, before_sending)
-        if _code(reply) == "login_required" and reply.refused and draft.recipe.role == "write":
+        if reply.code == "login_required" and reply.refused and draft.recipe.role == "write":
             try:
                 reply.problem = _RENEWED if self.renew(draft.recipe) else reply.problem
             except CallError:  # What became of the write matters more than why signing in failed.
@@ -156,7 +150,7 @@ class Session:
         values = draft.values()
         for each in draft.open_inputs("secret"):
             if each.secret and not each.secret.is_cookie and each.slot not in draft.filled:
-                if (value := (secret or self._secret)(each)) is not None:
+                if (value := (secret or self.secret_for)(each)) is not None:
                     values = with_value(values, each.slot, each.secret.prefix + value)
                 elif each.slot[0] == "path":
                     raise CallError("login_required", "The route's path holds a secret that is not at hand.")
@@ -230,17 +224,17 @@ class Session:
                 break
             if not self.pause(reply.problem.retry_after):
                 break
-        for issued in recipe.issues if _code(reply) in (None, "schema_mismatch") else ():
+        for issued in recipe.issues if reply.code in (None, "schema_mismatch") else ():
             if (value := next(reply.values(issued.place, issued.path), None)) is not None:
-                self._keep(issued.secret, str(value))
+                self.keep(issued.secret, str(value))
         return reply
 
     def _send_again(self, draft: Draft) -> Reply:
         """Send a read with a new login, and the tokens that go with that."""
-        self._fetch_inputs(draft, secrets_too=True)
+        Fetcher(self, draft).fetch(secrets_too=True)
         return self._send(draft)
 
-    def _keep(self, secret: SecretRef, value: str) -> None:
+    def keep(self, secret: SecretRef, value: str) -> None:
         if secret.is_cookie:  # The page's script copies it there.
             known = next((each for each in self.credentials.cookies() if each.name == secret.name), None)
             cookie = known or Cookie(secret.name, value, urlsplit(secret.origin).hostname or "")
@@ -248,7 +242,7 @@ class Session:
         else:
             self.credentials.set_secret(secret, value.removeprefix(secret.prefix))
 
-    def _secret(self, wanted: Input) -> str | None:
+    def secret_for(self, wanted: Input) -> str | None:
         """The secret's value. One that repeats a cookie is taken from the jar."""
         assert wanted.secret
         names = {producer.path[0] for producer in wanted.producers if producer.place == "cookie"}
@@ -257,97 +251,6 @@ class Session:
             self.credentials.note_sent(live[-1:])
             return unquote(live[-1].value)
         return self.credentials.secret(wanted.secret)
-
-    def _fetch_inputs(self, draft: Draft, *, secrets_too: bool, replies: dict[str, Reply] | None = None) -> None:
-        """Ask the producers for the draft's fetched and current values, and for its secrets: all, or those it lacks."""
-        replies = replies or {}
-        for each in draft.open_inputs("current", "fetched", "secret"):
-            if draft.form_page is not None and each.slot in draft.filled:
-                continue
-            if each.source == "current":
-                self._fetch_current(draft, each, replies)
-            elif each.producers and (secrets_too or not each.secret or not self._secret(each)):
-                value = self._fetch_one(draft, each, replies)
-                if value is not None and each.source == "fetched":
-                    draft.filled[each.slot] = value
-                elif each.source == "fetched":
-                    raise InputRequired([each.slot], "The site did not hand out a value. ")
-                elif value is not None and each.secret:  # A page may have a token of that name for each action.
-                    self._keep(each.secret, str(value))
-
-    def _fetch_current(self, draft: Draft, wanted: Input, replies: dict[str, Reply]) -> None:
-        producer = wanted.producers[0]
-        if producer.route not in self.recipes:
-            raise InputRequired([wanted.slot], "The route that reads the object is not at hand. ")
-        reply = replies[producer.route] = replies.get(producer.route) or self._produced(draft, producer)
-        if reply.problem:
-            raise _unread("object", reply)
-        for value in values_at(reply.data, producer.path):  # What the object lacks now is left out.
-            draft.filled[wanted.slot] = value
-
-    def _fetch_one(self, draft: Draft, wanted: Input, replies: dict[str, Reply]) -> Json:
-        usable = (each for each in wanted.producers if each.route in self.recipes and each.route not in self._under_way)
-        for producer in list(usable)[:_PRODUCERS_TRIED]:
-            if self.recipes[producer.route].role != "read":
-                continue
-            try:
-                reply = replies[producer.route] = replies.get(producer.route) or self._produced(draft, producer)
-            except InputRequired:
-                continue
-            # An app's shell has no data by which to know it, and still hands out a token or its build's id.
-            if _code(reply) is None or ((wanted.secret or reply.page) and _code(reply) == "schema_mismatch"):
-                value = next(reply.values(producer.place, producer.path), None)
-                if value is not None or producer.place == "cookie":
-                    return value
-        return None
-
-    def _produced(self, draft: Draft, producer: Producer) -> Reply:
-        return self.read(self._producing(draft, producer))
-
-    def _producing(self, draft: Draft, producer: Producer) -> Draft:
-        given: Given = draft.passed_to(producer)
-        theirs = bind(self.recipes[producer.route], given)
-        if theirs.missing:
-            theirs = bind(theirs.recipe, dict(producer.recorded))
-        if theirs.missing:
-            raise InputRequired([ours for _, ours in producer.passes])
-        return theirs
-
-    def _fill_from_form(self, draft: Draft, form: Producer, replies: dict[str, Reply]) -> None:
-        reply = replies[form.route] = replies.get(form.route) or self._produced(draft, form)
-        is_write = draft.recipe.role == "write"
-        if is_write and (not reply.page or _code(reply) not in (None, "schema_mismatch")):
-            raise _unread("form", reply)
-        try:
-            if reply.page:
-                by_script = form.path == BY_SCRIPT
-                draft.recipe = draft.recipe if by_script else replace(draft.recipe, charset=reply.response.charset)
-                fill_from_form(draft, reply.page, by_script=by_script)
-        except CallError:
-            if is_write:  # A login page shows no form to someone who is half signed in.
-                raise
-
-    def _fill_from_row(self, draft: Draft, replies: dict[str, Reply]) -> None:
-        """Take the values that the object's row holds, on whichever page of its list that is now."""
-        inputs = [each for each in draft.open_inputs("current", "secret") if _is_in_a_row(each)]
-        if not inputs or (producer := inputs[0].producers[0]).route not in self.recipes:
-            return
-        theirs = self._producing(draft, producer)
-        if (first := self.read(theirs)).problem:
-            raise _unread("list", first)
-        for reply, _ in Pager(self, theirs, first, _PAGES_SEARCHED_FOR_A_ROW):
-            if reply.page and fill_from_row(draft, reply.page, inputs):
-                replies[producer.route] = reply
-                return
-        raise CallError("not_found", "The list has no row for that object, so nothing was sent. Check the inputs.")
-
-    def _refresh(self, draft: Draft, code: str | None) -> bool:
-        """Fetch again what may have gone stale, such as a CSRF token or a build's id. Returns whether any changed."""
-        before, replies = self.request(draft), dict[str, Reply]()
-        for each in draft.open_inputs("recorded", *(() if code == "not_found" else ("secret",))):
-            if (value := self._fetch_one(draft, each, replies)) is not None and each.source == "recorded":
-                draft.filled[each.slot] = value
-        return self.request(draft) != before
 
     def _is_in_doubt(self, draft: Draft, reply: Reply) -> bool:
         """Whether a success may be only what a stranger sees, and the login should therefore be checked."""
@@ -386,7 +289,7 @@ class Session:
             reply = self.read(bind(check, {}))
         except InputRequired:
             return None
-        if _code(reply) in _TURNED_AWAY or _is_nobody(reply):
+        if reply.code in _TURNED_AWAY or _is_nobody(reply):
             return not self.renewed
         return has_lost_way_out(check, reply) if check.success.shows_way_out and reply.page else None
 
@@ -398,9 +301,9 @@ class Session:
 
     def _may_be_signed_out(self, draft: Draft, reply: Reply) -> bool:
         """Whether the answer may be what a stranger gets: a refusal, or a 200 that is unlike the successes."""
-        is_unlike = _code(reply) in _TURNED_DOWN | {"redirected"} and reply.response.status < 400
+        is_unlike = reply.code in _TURNED_DOWN | {"redirected"} and reply.response.status < 400
         is_unlike |= _is_nobody(reply) and not draft.given
-        return _code(reply) in _TURNED_AWAY or (is_unlike and not self._logins_tried and not self._is_signing_in)
+        return reply.code in _TURNED_AWAY or (is_unlike and not self._logins_tried and not self._is_signing_in)
 
     def _rule_out_needless_logins(self, recipe: Recipe) -> None:
         """A login's page that asks for no password shows that the session is good. To sign in then may end it."""
@@ -436,34 +339,21 @@ class Session:
 
     @contextmanager
     def _calling(self, recipe: Recipe) -> Iterator[None]:
-        self._under_way.append(recipe.id)
+        self.under_way.append(recipe.id)
         try:
             yield
         finally:
-            self._under_way.pop()
-
-
-def _code(reply: Reply) -> str | None:
-    return reply.problem.code if reply.problem else None
+            self.under_way.pop()
 
 
 def _is_nobody(reply: Reply) -> bool:
     """Whether it is like `{"user": null}`. Ask only of a call that names no object."""
-    return _code(reply) == "not_found" and reply.response.status < 400
+    return reply.code == "not_found" and reply.response.status < 400
 
 
 def _is_token(wanted: Input) -> bool:
     return wanted.secret is not None and wanted.secret.kind == "token" and not wanted.producers
 
 
-def _is_in_a_row(wanted: Input) -> bool:
-    return any(each.place == "cell" for each in wanted.producers)
-
-
 def _plain(name: str) -> str:
     return name.lower().replace("_", "").replace("-", "")
-
-
-def _unread(what: str, reply: Reply) -> CallError:
-    problem = reply.problem or Problem("schema_mismatch", "It is not a page.")
-    return CallError(problem.code, f"The {what} could not be read first, so nothing was sent. {problem.message}")

@@ -175,7 +175,7 @@ class _Execution:
             self._draft = unfiltered
             self._reply = reply = session.read(unfiltered)
         check_not_made_up(session, self._draft, reply)
-        code = reply.problem and reply.problem.code
+        code = reply.code
         is_unknown = code in ("not_found", "rejected", "graphql_error", "redirected")
         if is_unknown and self._takes_names and self.lookup.take_ids_for_names():
             self._draft = self._drafted()

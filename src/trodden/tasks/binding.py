@@ -171,6 +171,7 @@ class Binder:
             if self._is_route_word(term):  # Only an input that says which kind to list takes the kind's own word.
                 free = [each for each in free if each.always and "type" in each.words]
             for each in sorted(free, key=lambda each: len(set(each.words) - set(self._source.kind))):
+                value: bool | str | None
                 if all(isinstance(value, bool) for value in each.values):
                     value = not term.negated if term.words == tuple(w for w in nouns(each.key) if w != "only") else None
                 else:

@@ -21,93 +21,130 @@ _DIGESTS = word_set("dashboard overview summary welcome")
 
 def as_asked(question: Question, plan: Plan, mentions: Sequence[Mention]) -> Plan | None:
     """The plan, if its source is of the kind that is asked for."""
-    source = plan.source
-    spent = {term for each, terms in plan.applied if each.use != "choice" for term in terms}
-    labelled = {term for term in spent if any(t.is_label and term.word in nouns(t.names[0]) for t in plan.things)}
-    plain = [term for term in question.terms if not (term.is_name or term.sought or term in spent - labelled)]
-    # The "page" of "the wiki page Rota" says how a thing is shown, unless the site has things of that kind.
-    forms = [term for term in plain if _is_a_form(term, question, plan)]
-    plain = [term for term in plain if term not in forms]
-    known_names = {term for each in mentions if not each.cost and not each.is_label for term in each.terms}
-    known_names -= {term for term in plain if term in labelled or term.is_plural or term.word in source.kinds}
-    plain = [term for term in plain if term not in known_names]
-    head, subject = (head_of([term for term in plain if term.phrase == phrase]) for phrase in (0, 1))
-    deed = None if question.asks_who else _deed(plain, source)
-    if not deed and _is_told_by_its_rows(question, plan, head):
-        left = tuple(term for term in plan.left if not _is_any(term, source.words - source.kinds))
-        cost = plan.cost + costs.NO_KIND + 0.04 / (1 + source.size / 20) + costs.UNASKED_SEGMENT * len(source.words)
-        return replace(plan, left=left, cost=cost, wants_rows=True)
-    head = head or deed
-    wants_rows = bool(head and (head.is_plural or head is deed)) or question.counts or question.order is not None
-    kinds = source.kinds | (source.row_kinds if wants_rows else set())
-    of_things = {kind for thing in plan.things for kind in thing.kinds}
-    asked: list[Term] = []
-    # A name that is sent on the off chance needs a noun beside it, as in "the total of order 5017".
-    is_known = plan.is_own and (not plan.guessed or any(is_among(term.word, kinds) for term in plain))
-    if head is None:
-        is_searched = any(each.use == "search" and terms for each, terms in plan.applied)
-        is_named = plan.is_own and not source.is_list and not any(term.sought for term in question.terms)
-        far = 0.0 if is_named else costs.GUESS * (1 + bool(source.kinds & set(source.kind))) if is_searched else None
-    elif head in labelled or head is deed:
-        far = 0.0
-    elif (far := distance(head.word, kinds)) is not None:
-        far += costs.LABEL * (head.word in source.kind[-1:]) - costs.LABEL
-    elif plan.is_own and not source.is_list and not wants_rows and _is_any(head, of_things):
-        far = costs.GUESS + costs.UNASKED_WORD * bool(source.kind)
-    elif (is_known and not source.is_list) or _holds(question, source, head, subject, mentions):
-        far, asked = costs.ATTRIBUTE, [term for term in plain if term.phrase == 0 and term in plan.left]
-        asked = [term for term in asked if term is head or term.word not in source.kind]
-        wants_rows = source.is_list or not (is_known or _is_my_profile(question, source))
-    elif head.word in source.kind:
-        far = costs.ONLY_TO_OFFER  # "Blocks" may be block documents, but flows are no flow runs.
-    if far is None or (source.is_count and not question.counts):
-        return None
-    if source.is_list != wants_rows and not (source.is_page or source.is_count or asked):
-        far += costs.OTHER_SHAPE
-    if source.is_item and head and head.is_plural and not (asked or labelled or is_among(head.word, source.row_kinds)):
-        far += costs.OTHER_SHAPE
-    if plan.is_own and not wants_rows and source.row_kinds & source.kinds:
-        far += costs.GUESS  # It lists what is beneath the thing.
-    known = kinds | source.words | set(source.kind) | of_things | {w for each, _ in plan.applied for w in each.words}
-    known -= source.types if source.is_list else set()  # A type has yet to pick its rows.
-    named = {term.phrase + step for _, terms in plan.applied for term in terms for step in (0, -1)}
+    return _Fitting(question, plan, mentions).fitted()
 
-    def is_explained(term: Term) -> bool:
-        if term in forms or _says_what_a_label_is(question, term, plan):
-            return True
-        if term.is_verb and any(is_done_by(term.word, word) for word in known):
-            return True
-        relates = is_participle(term.text) and term.phrase in named and _is_any(term, known - set(source.kind))
-        return not (term.is_name or term.negated or term.sought) and (relates or is_among(term.word, known))
 
-    left = tuple(term for term in plan.left if term is not head and term not in asked and not is_explained(term))
-    said = {word for term in question.terms for word in term.words} | set(nouns(question.text))
-    own = {*source.kind[:-1], *(set(kind_of(source.route)) - kinds)}
-    unasked = [word for word in own - of_things - PLUMBING if not is_among(word, said)]
-    finds_one = source.is_list and head and not head.is_plural and any(term.is_name for term in left)
-    if not finds_one and any(word in _QUALIFIERS or is_participle(word) for word in set(unasked) - SLIGHT):
-        far += costs.ONLY_TO_OFFER  # `/orders/archived` has orders, but not those that "orders" means.
-    if head and _DIGESTS.intersection(source.kind[-1:]) - said and not is_among(head.word, source.kind):
-        far += costs.ONLY_TO_OFFER  # It shows a few of many kinds of thing.
-    if source.only_of and not plan.applied and not any(is_among(word, said) for word in source.only_of):
-        far += costs.ONLY_TO_OFFER
-    if source.is_list and source.size and not source.columns:
-        far += costs.OTHER_SHAPE  # Its rows are bare words or ids.
-    cost = (
-        plan.cost
-        + far
-        + costs.WORD_LEFT * sum(not term.is_slight for term in left)
-        + costs.UNASKED_WORD * len(unasked)
-        + costs.LABEL * (question.is_personal and not _PERSONAL.isdisjoint(source.words))
-        - 0.05 * source.is_count
-    )
-    has_rows = source.is_list or (source.is_page and bool(source.size))
-    if any(term.is_name or term.sought for term in left) and not (has_rows or plan.is_own):
-        cost += 2 * costs.OTHER_SHAPE
-    cost += costs.UNASKED_SEGMENT * len(source.words - said - kinds - set(source.kind))
-    cost += 0.04 / (1 + source.size / 20) + 0.02 / (1 + source.route.seen) + 0.03 / (1 + len(source.columns) / 10)
-    wants_rows = wants_rows or source.is_list
-    return replace(plan, left=left, head=head, asked=tuple(asked), cost=cost, wants_rows=wants_rows)
+class _Fitting:
+    """The roles that a task's words have for one plan."""
+
+    def __init__(self, question: Question, plan: Plan, mentions: Sequence[Mention]) -> None:
+        self._question, self._plan, self._source, self._mentions = question, plan, plan.source, mentions
+        spent = {term for each, terms in plan.applied if each.use != "choice" for term in terms}
+        labels = {word for thing in plan.things if thing.is_label for word in nouns(thing.names[0])}
+        self._labelled = {term for term in spent if term.word in labels}
+        plain = [term for term in question.terms if not (term.is_name or term.sought or term in spent - self._labelled)]
+        # The "page" of "the wiki page Rota" says how a thing is shown, unless the site has things of that kind.
+        self._forms = [term for term in plain if _is_a_form(term, question, plan)]
+        names = {term for each in mentions if not each.cost and not each.is_label for term in each.terms}
+        names -= {term for term in plain if term in self._labelled or term.is_plural or term.word in plan.source.kinds}
+        self._plain = [term for term in plain if term not in self._forms and term not in names]
+        self._deed = None if question.asks_who else _deed(self._plain, plan.source)
+        self._head = head = self._head_of(phrase=0) or self._deed
+        self._wants_rows = bool((head and (head.is_plural or head is self._deed)) or question.counts or question.order)
+        self._kinds = plan.source.kinds | (plan.source.row_kinds if self._wants_rows else set())
+        self._of_things = {kind for thing in plan.things for kind in thing.kinds}
+        self._asked: list[Term] = []
+
+    def fitted(self) -> Plan | None:
+        plan, source = self._plan, self._source
+        if not self._deed and _is_told_by_its_rows(self._question, plan, self._head):
+            left = tuple(term for term in plan.left if not _is_any(term, source.words - source.kinds))
+            cost = costs.NO_KIND + costs.UNASKED_SEGMENT * len(source.words) + 0.04 / (1 + source.size / 20)
+            return replace(plan, left=left, cost=plan.cost + cost, wants_rows=True)
+        of_kind = self._cost_of_kind()
+        if of_kind is None or (source.is_count and not self._question.counts):
+            return None
+        left = self._unexplained()
+        cost = plan.cost + of_kind + self._cost_of_shape(left) + self._cost_of_words(left) + _obscurity(source)
+        wants_rows = self._wants_rows or source.is_list
+        return replace(plan, left=left, head=self._head, asked=tuple(self._asked), cost=cost, wants_rows=wants_rows)
+
+    def _head_of(self, *, phrase: int) -> Term | None:
+        return head_of([term for term in self._plain if term.phrase == phrase])
+
+    def _cost_of_kind(self) -> float | None:
+        """None if the source is not what the head asks for, and has no such field either."""
+        question, plan, source, head = self._question, self._plan, self._source, self._head
+        is_one_thing = plan.is_own and not source.is_list
+        if head is None:
+            if is_one_thing and not any(term.sought for term in question.terms):
+                return 0
+            is_searched = any(each.use == "search" and terms for each, terms in plan.applied)
+            return costs.GUESS * (1 + bool(source.kind)) if is_searched else None
+        if head in self._labelled or head is self._deed:
+            return 0
+        if (far := distance(head.word, self._kinds)) is not None:
+            return far - costs.LABEL * (head.word not in source.kind[-1:])
+        if is_one_thing and not self._wants_rows and _is_any(head, self._of_things):
+            return costs.GUESS + costs.UNASKED_WORD * bool(source.kind)
+        # A name that is sent on the off chance needs a noun beside it, as in "the total of order 5017".
+        is_known = plan.is_own and (not plan.guessed or any(is_among(term.word, self._kinds) for term in self._plain))
+        if (is_known and is_one_thing) or _holds(question, source, head, self._head_of(phrase=1), self._mentions):
+            fields = (term for term in self._plain if term.phrase == 0 and term in plan.left)
+            self._asked = [term for term in fields if term is head or term.word not in source.kind]
+            self._wants_rows = source.is_list or not (is_known or _is_my_profile(question, source))
+            return costs.ATTRIBUTE
+        # "Blocks" may be block documents, but flows are no flow runs.
+        return costs.ONLY_TO_OFFER if head.word in source.kind else None
+
+    def _unexplained(self) -> tuple[Term, ...]:
+        plan, source = self._plan, self._source
+        of_inputs = {word for each, _ in plan.applied for word in each.words}
+        known = {*self._kinds, *source.words, *source.kind, *self._of_things, *of_inputs}
+        known -= source.types if source.is_list else set()  # A type has yet to pick its rows.
+        named = {term.phrase + step for _, terms in plan.applied for term in terms for step in (0, -1)}
+
+        def is_explained(term: Term) -> bool:
+            if term is self._head or term in (*self._asked, *self._forms):
+                return True
+            if _says_what_a_label_is(self._question, term, plan):
+                return True
+            if term.is_verb and any(is_done_by(term.word, word) for word in known):
+                return True
+            relates = is_participle(term.text) and term.phrase in named and _is_any(term, known - set(source.kind))
+            return not (term.is_name or term.negated or term.sought) and (relates or is_among(term.word, known))
+
+        return tuple(term for term in plan.left if not is_explained(term))
+
+    def _cost_of_shape(self, left: Sequence[Term]) -> float:
+        """For one thing where rows are wanted, and the like."""
+        plan, source, head, wants_rows = self._plan, self._source, self._head, self._wants_rows
+        has_rows = source.is_list or (source.is_page and bool(source.size))
+        wants_several = bool(head and head.is_plural and not is_among(head.word, source.row_kinds))
+        misfits = (
+            source.is_list != wants_rows and not (source.is_page or source.is_count or self._asked),
+            source.is_item and wants_several and not (self._asked or self._labelled),
+            source.is_list and source.size > 0 and not source.columns,  # Its rows are bare words or ids.
+            2 * (any(term.is_name or term.sought for term in left) and not (has_rows or plan.is_own)),
+        )
+        lists_what_is_beneath = plan.is_own and not wants_rows and bool(source.row_kinds & source.kinds)
+        return costs.OTHER_SHAPE * sum(misfits) + costs.GUESS * lists_what_is_beneath
+
+    def _cost_of_words(self, left: Sequence[Term]) -> float:
+        """For the task's words that are left over, and for the source's that the task does not say."""
+        question, source, head = self._question, self._source, self._head
+        said = {word for term in question.terms for word in term.words} | set(nouns(question.text))
+        own = {*source.kind[:-1], *(set(kind_of(source.route)) - self._kinds)}
+        unasked = {word for word in own - self._of_things - PLUMBING if not is_among(word, said)}
+        finds_one = source.is_list and head and not head.is_plural and any(term.is_name for term in left)
+        signs_of_a_part = (
+            not finds_one and any(word in _QUALIFIERS or is_participle(word) for word in unasked - SLIGHT),  # Archived
+            head and _DIGESTS.intersection(source.kind[-1:]) - said and not is_among(head.word, source.kind),
+            source.only_of and not self._plan.applied and not any(is_among(word, said) for word in source.only_of),
+        )
+        return (
+            costs.ONLY_TO_OFFER * sum(map(bool, signs_of_a_part))
+            + costs.WORD_LEFT * sum(not term.is_slight for term in left)
+            + costs.UNASKED_WORD * len(unasked)
+            + costs.UNASKED_SEGMENT * len(source.words - said - self._kinds - set(source.kind))
+            + costs.LABEL * (question.is_personal and not _PERSONAL.isdisjoint(source.words))
+        )
+
+
+def _obscurity(source: Source) -> float:
+    """Breaks ties for a source that the site counts with, or that has more rows, calls and columns."""
+    rarity = 0.04 / (1 + source.size / 20) + 0.02 / (1 + source.route.seen) + 0.03 / (1 + len(source.columns) / 10)
+    return rarity - 0.05 * source.is_count
 
 
 def _is_told_by_its_rows(question: Question, plan: Plan, head: Term | None) -> bool:
