@@ -63,6 +63,8 @@ def with_success(answer: Answer, call: Call, exchange: Exchange, data: Json) -> 
         return replace(answer, redirects=frozenset(_redirect(exchange.url, location, sent)))
     if not 200 <= exchange.status < 300 or (isinstance(data, dict) and says_it_failed(data)):
         return answer
+    if answer.missing and data is NOT_JSON:
+        return answer  # A body that the recording lost does not differ from the others.
     page = _page_of(exchange)
     answer = replace(answer, login_signs=frozenset(_login_signs(exchange, page, data)))
     if page:

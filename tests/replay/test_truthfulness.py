@@ -131,6 +131,13 @@ def test_paging_goes_by_the_sites_own_word(site, trodden, extra, change, count, 
     assert (len(result["data"]["items"]), result["complete"]) == (count, complete)
 
 
+def test_a_call_whose_body_was_lost_leaves_the_others_status_fields(site):
+    visit = [call("GET /orders", {"state": "ok", "data": ROWS}) for _ in range(2)]
+    [route] = site.learn(*visit, call("GET /orders", truncated=True)).values()
+    site.replies["/orders"] = {"state": "busy", "data": []}
+    assert not site.run(route).ok
+
+
 def test_an_offset_goes_with_the_size_that_it_was_recorded_with(site, trodden):
     visit = [call(f"GET /items{query}", {"items": items(0, 4)}) for query in ("", "?skip=0&take=1", "?skip=0&take=50")]
     [route] = site.learn(*visit).values()
