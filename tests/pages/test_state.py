@@ -1,4 +1,5 @@
 import json
+from decimal import Decimal
 
 import msgspec
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from trodden.content.pages import jsonp_payload, read_page
+from trodden.content.pages.literals import literal_value
 
 URL = "https://shop.example/"
 TEA = {"name": "Tea", "price": 4.5, "tags": ["hot", "loose"]}
@@ -52,6 +54,22 @@ def test_embedded_state_is_data(markup, state):
     page = read_page(markup, URL)
     assert page.state == state
     assert page.has_data
+
+
+@pytest.mark.parametrize(
+    ("literal", "value"),
+    [
+        (
+            r"{a: 'caf\xe9 \ud83c\udf75\u{1F375}', 'b c': [0x10, .5, -1e3, !0, 1e999]}",
+            {"a": "café 🍵🍵", "b c": [16, 0.5, -1000, True]},
+        ),
+        ("{price: 0.10000000000000000001, [key]: 1, find: /a/, go() {}}", {"price": Decimal("0.10000000000000000001")}),
+        ("(function(a){return {open:a}})(true)", {"open": True}),
+        ("{a: 1,, b}", None),
+    ],
+)
+def test_a_literal_gives_what_needs_no_code_to_run(literal, value):
+    assert literal_value(literal) == value
 
 
 @pytest.mark.parametrize(

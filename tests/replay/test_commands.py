@@ -121,8 +121,7 @@ def test_execute_imports_nothing_heavy(item):
         "networkx",
         "fastapi",
         "starlette",
-        "esprima",
-        "alembic",
         "tree_sitter",
+        "alembic",
     }
     assert imported & heavy == set()

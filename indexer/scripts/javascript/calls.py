@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from trodden.indexer.scripts.javascript.source import arguments_of, callee_of, children, part, size
+from trodden.content.javascript import children
+from trodden.indexer.scripts.javascript.source import arguments_of, callee_of, part, size
 from trodden.indexer.scripts.javascript.values import (
     UNKNOWN,
     Frame,

@@ -5,19 +5,11 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
+from trodden.content.javascript import children, unescape
 from trodden.indexer.scripts.javascript import calls, objects
 from trodden.indexer.scripts.javascript.modules import exports_of
 from trodden.indexer.scripts.javascript.scopes import Binding, Scopes
-from trodden.indexer.scripts.javascript.source import (
-    CALLS,
-    CLASSES,
-    FUNCTIONS,
-    Source,
-    children,
-    part,
-    unescape,
-    unwrapped,
-)
+from trodden.indexer.scripts.javascript.source import CALLS, CLASSES, FUNCTIONS, Source, part, unwrapped
 from trodden.indexer.scripts.javascript.values import (
     UNKNOWN,
     Frame,

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from trodden.indexer.scripts.javascript.source import CALLS, FUNCTIONS, Source, arguments_of, children, part, unwrapped
+from trodden.content.javascript import children
+from trodden.indexer.scripts.javascript.source import CALLS, FUNCTIONS, Source, arguments_of, part, unwrapped
 
 _WEBPACK_EXPORTS = re.compile(rb"\.d\(\s*[\w$]+,\s*[{\"]")
 

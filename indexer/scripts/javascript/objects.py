@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
+from trodden.content.javascript import children
 from trodden.indexer.scripts.javascript.scopes import Binding
-from trodden.indexer.scripts.javascript.source import CALLS, CLASSES, FUNCTIONS, arguments_of, children, part, size
+from trodden.indexer.scripts.javascript.source import CALLS, CLASSES, FUNCTIONS, arguments_of, part, size
 from trodden.indexer.scripts.javascript.values import (
     UNKNOWN,
     Frame,

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from trodden.indexer.scripts.javascript.source import FUNCTIONS, Source, children, contains
+from trodden.content.javascript import children
+from trodden.indexer.scripts.javascript.source import FUNCTIONS, Source, contains
 
 MAX_ASSIGNMENTS = 200
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 
-import tree_sitter_javascript
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
+from trodden.content.javascript import children, parse, unescape
 from trodden.indexer.scripts.patterns import Patterns
 
 MAX_STEPS = 3_000_000
@@ -31,12 +31,9 @@ FUNCTIONS = frozenset(
 CLASSES = frozenset({"class", "class_declaration"})
 CALLS = frozenset({"call_expression", "new_expression"})
 
-_LANGUAGE = Language(tree_sitter_javascript.language())
 # These two read the script backwards, where a match starts at a rare character and not at any letter.
 _ASSIGNED = re.compile(rb"=(?<![=>]=)\+?\s?([\w$]++)")
 _CALLED = re.compile(rb"\(\)?([\w$]++)")
-_ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|(.))", re.DOTALL)
-_ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
 
 class TooComplex(Exception):
@@ -47,7 +44,7 @@ class Source:
     def __init__(self, data: bytes) -> None:
         # The grammar takes `await(a).b()` for a call of a function named await. It has no such doubt about yield.
         self.data = data.replace(b"await(", b"yield(")
-        self.root = Parser(_LANGUAGE).parse(self.data).root_node
+        self.root = parse(self.data)
         self._digest = zlib.crc32(data)
         self._parents: dict[int, Node] = {}
         self._way_down = [self.root]
@@ -157,10 +154,6 @@ def part(node: Node, name: str) -> Node:
     return child
 
 
-def children(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"] if node else []
-
-
 def unwrapped(node: Node) -> Node:
     """The expression inside brackets and sequences: `b` for `(a, b)`."""
     while node.type in ("parenthesized_expression", "sequence_expression") and (inner := children(node)):
@@ -183,14 +176,3 @@ def size(node: Node) -> int:
 
 def contains(outer: Node, inner: Node) -> bool:
     return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
-
-
-def unescape(text: str) -> str:
-    def character(escape: re.Match[str]) -> str:
-        code = escape[1] or escape[2]
-        return chr(int(code, 16)) if code else _ESCAPED.get(escape[3], escape[3])
-
-    if "\\" not in text:
-        return text
-    # Pairs of surrogates join, and lone ones are replaced.
-    return _ESCAPE.sub(character, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

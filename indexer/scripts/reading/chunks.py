@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from trodden.content.javascript import children
 from trodden.indexer.scripts.javascript.calls import entered, return_expressions
 from trodden.indexer.scripts.javascript.evaluator import Evaluator
-from trodden.indexer.scripts.javascript.source import FUNCTIONS, children
+from trodden.indexer.scripts.javascript.source import FUNCTIONS
 from trodden.indexer.scripts.javascript.values import Function, Text, literal, only
 from trodden.indexer.scripts.patterns import Patterns
 

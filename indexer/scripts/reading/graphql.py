@@ -11,10 +11,11 @@ from graphql.language import ast
 from graphql.pyutils import snake_to_camel
 from tree_sitter import Node
 
+from trodden.content.javascript import children
 from trodden.engine.exact import parse_exactly
 from trodden.engine.jsonpath import Json
 from trodden.indexer.scripts.javascript.evaluator import Evaluator
-from trodden.indexer.scripts.javascript.source import CALLS, callee_of, children, size
+from trodden.indexer.scripts.javascript.source import CALLS, callee_of, size
 from trodden.indexer.scripts.javascript.values import UNKNOWN, Hole, Text, only, separated
 from trodden.model.scripts import Definition, Field
 

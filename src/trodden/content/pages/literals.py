@@ -1,10 +1,14 @@
-"""Data written as JavaScript. JSON is tried first, since esprima is slow to import and to run."""
+"""Data written as JavaScript."""
 
 import math
 import re
 from collections.abc import Mapping
-from typing import Any
+from contextlib import suppress
+from decimal import Decimal
 
+from tree_sitter import Node
+
+from trodden.content.javascript import children, parse, unescape
 from trodden.engine.exact import parse_exactly
 from trodden.engine.jsonpath import Json
 from trodden.model.exchange import MAX_NESTING
@@ -51,11 +55,10 @@ def literal_value(literal: str) -> Json:
     """What a bracketed expression stands for, without those members that would need code to run; or None."""
     if (value := json_value(literal)) is not None or len(literal) > MAX_JAVASCRIPT_CHARACTERS:
         return value
-    import esprima
-
+    program = parse(f"({literal})".encode(errors="replace"))
     try:
-        value = _evaluate(esprima.parseScript(f"({literal})").body[0].expression, {})
-    except (esprima.Error, RecursionError, ValueError):
+        value = None if program.has_error else _evaluate(program.children[0], {})
+    except RecursionError:
         return None
     return None if value is _NOT_DATA else value
 
@@ -69,38 +72,58 @@ def jsonp_payload(text: str) -> Json:
     return literal_value(literal)
 
 
-def _evaluate(node: Any, names: Mapping[str, Json]) -> Json:
-    match node.type:
-        case "Literal" if not node.regex:
-            return _scalar(node.value)
-        case "Identifier":
-            return names.get(node.name, _NOT_DATA)
-        case "ArrayExpression":
-            items = (_evaluate(item, names) for item in node.elements if item)
-            return [item for item in items if item is not _NOT_DATA]
-        case "ObjectExpression":
-            plain = (member for member in node.properties if member.type == "Property" and not member.computed)
-            members = {str(_scalar(m.key.name or m.key.value)): _evaluate(m.value, names) for m in plain}
-            return {name: value for name, value in members.items() if value is not _NOT_DATA}
-        case "UnaryExpression" if isinstance(operand := _evaluate(node.argument, names), int | float):
-            return {"-": -operand, "!": not operand, "void": None}.get(node.operator, _NOT_DATA)
-        case "CallExpression" if node.callee.type == "FunctionExpression":
-            return _returned(node.callee, [_evaluate(argument, names) for argument in node.arguments])
+def _evaluate(node: Node | None, names: Mapping[str, Json]) -> Json:
+    match node and node.type, children(node):
+        case "string", _:
+            return unescape(_text(node)[1:-1])
+        case "number", _:
+            return _number(_text(node))
+        case "true" | "false" | "null", _:
+            return parse_exactly(_text(node))
+        case "identifier", _:
+            return names.get(_text(node), _NOT_DATA)
+        case "expression_statement" | "parenthesized_expression", [inner]:
+            return _evaluate(inner, names)
+        case "array", items:
+            return [value for value in (_evaluate(item, names) for item in items) if value is not _NOT_DATA]
+        case "object", members:
+            pairs = (children(each) for each in members if each.type == "pair")
+            plain = (pair for pair in pairs if pair[0].type != "computed_property_name")
+            values = {_key(key): _evaluate(value, names) for key, value in plain}
+            return {name: value for name, value in values.items() if value is not _NOT_DATA}
+        case "unary_expression", [argument] if isinstance(operand := _evaluate(argument, names), int | float | Decimal):
+            operator = _text(node and node.child_by_field_name("operator"))
+            return {"-": -operand, "!": not operand, "void": None}.get(operator, _NOT_DATA)
+        case "call_expression", [callee, arguments]:
+            return _returned(callee, [_evaluate(each, names) for each in children(arguments)])
     return _NOT_DATA
 
 
-def _returned(function: Any, arguments: list[Json]) -> Json:
+def _returned(callee: Node, arguments: list[Json]) -> Json:
     """Nuxt 2 writes each repeated value once: `(function(a){return {open:a,shown:a}}(true))`."""
-    # Only scalars are passed on, or a small script could stand for a huge value.
-    pairs = zip(function.params, arguments, strict=False)
-    names = {parameter.name: value for parameter, value in pairs if not isinstance(value, list | dict)}
-    returns = (line.argument for line in function.body.body if line.type == "ReturnStatement" and line.argument)
-    return next((_evaluate(result, names) for result in returns), _NOT_DATA)
-
-
-def _scalar(value: Json) -> Json:
-    if isinstance(value, str):
-        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # Joins \ud83d\ude00 into one.
-    if isinstance(value, float) and not math.isfinite(value):
+    function = children(callee)[0] if callee.type == "parenthesized_expression" else callee
+    if function.type != "function_expression":
         return _NOT_DATA
-    return value
+    # Only scalars are passed on, or a small script could stand for a huge value.
+    pairs = zip(children(function.child_by_field_name("parameters")), arguments, strict=False)
+    names = {_text(parameter): value for parameter, value in pairs if not isinstance(value, list | dict)}
+    returns = (line for line in children(function.child_by_field_name("body")) if line.type == "return_statement")
+    return next((_evaluate(result, names) for line in returns for result in children(line)), _NOT_DATA)
+
+
+def _number(text: str) -> Json:
+    """JavaScript also has `0xff`, `1_000` and `.5`."""
+    with suppress(ValueError):
+        return int(text, 0)
+    with suppress(ValueError, ArithmeticError):
+        if math.isfinite(float(text)):
+            return parse_exactly(str(Decimal(text)))
+    return _NOT_DATA
+
+
+def _key(node: Node) -> str:
+    return unescape(_text(node)[1:-1]) if node.type == "string" else _text(node)
+
+
+def _text(node: Node | None) -> str:
+    return node.text.decode() if node and node.text else ""

@@ -99,7 +99,7 @@ def _assignments(scripts: Sequence[str]) -> Iterator[tuple[str, Json]]:
         if assignment["parse"]:
             literal = f"[{literal[1:-1]}]"
         value = json_value(literal)
-        # Settings are on every page of a site, and are not worth the second that it takes to import esprima.
+        # Settings are on every page of a site, and are not worth parsing each time.
         if value is None and len(literal) <= javascript_left and _SETTINGS_WORDS.isdisjoint(name.split("_")):
             javascript_left -= len(literal)
             value = literal_value(literal)
