@@ -65,7 +65,7 @@ def test_embedded_state_is_data(markup, state):
         ),
         ("{price: 0.10000000000000000001, [key]: 1, find: /a/, go() {}}", {"price": Decimal("0.10000000000000000001")}),
         ("(function(a){return {open:a}})(true)", {"open": True}),
-        ("{a: 1,, b}", None),
+        ("{a: 1 2}", None),
     ],
 )
 def test_a_literal_gives_what_needs_no_code_to_run(literal, value):
