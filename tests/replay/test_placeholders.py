@@ -96,3 +96,11 @@ def test_an_object_that_is_only_its_id_fails_though_the_recorded_one_was_as_blan
     site.replies["*"] = lambda request: {"tabs": [], "pins": [], "about": {"id": request.query["id"]}}
     result = site.run(route, {"id": "side"})
     assert (result.error and result.error.code, result.requests) == ("not_found", 2)
+
+
+def test_a_time_that_was_never_set_is_a_blank(site):
+    spaces, desk = {"spaces": [{"id": "main-desk"}]}, {"access": "private", "made": "2026-03-01T09:00:00Z", "tags": {}}
+    routes = site.learn(call("GET /spaces", spaces), call("GET /spaces/main-desk", desk | {"id": "main-desk"}))
+    unset = desk | {"made": "0001-01-01T00:00:00Z"}
+    site.replies |= {"/spaces": spaces, "*": lambda request: unset | {"id": request.path.rpartition("/")[2]}}
+    assert site.run(routes["GET /spaces/{}"], {"space_id": "nonsense-7"}).error.code == "not_found"

@@ -21,6 +21,8 @@ from trodden.engine.recipe import Given, Input, Producer, is_within
 _PAGES_SEARCHED = 20
 _ITEMS_TALLIED = 20
 _WORDS_OF_A_NOTICE = 80
+_NO_TIME = ("0001-01-01T00:00:00", "1970-01-01T00:00:00")
+"""What a time that was never set comes out as."""
 _FOR_ANY_ID = Problem(
     "not_found", "The site gives this answer for any id, so it may have no such thing. Check the inputs."
 )
@@ -120,7 +122,7 @@ def _lacks_its_object(draft: Draft, reply: Reply, ids: Given) -> bool:
 
 def _tally(value: Json, ids: set[str], key: str = "") -> tuple[int, int]:
     """How many of an answer's values are blank, and how many say more than the ids that it was asked for."""
-    if value in BLANKS or value == 0:
+    if value in BLANKS or value == 0 or (isinstance(value, str) and value.startswith(_NO_TIME)):
         return 1, 0
     if not isinstance(value, dict | list):
         return 0, key not in ("__typename", "cursor") and not any(each in as_text(value) for each in ids)
