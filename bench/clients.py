@@ -97,7 +97,9 @@ class Trial:
             slot = named[0].slot
             listed = (value for producer in named[0].lists for value in self._listed(producer, slot, route))
             if (value := next((each for each in listed if str(each) not in self.requested), None)) is not None:
-                answer = self._call(self.client, route, with_value(self.recorded[route.id], slot, value))
+                takes_several = isinstance(next(values_at(self.recorded[route.id], slot), None), list)
+                inputs = with_value(self.recorded[route.id], slot, [value] if takes_several else value)
+                answer = self._call(self.client, route, inputs)
                 if isinstance(answer, Exception):
                     print(f"  {route.signature}: {answer}", file=sys.stderr)
                     yield False
