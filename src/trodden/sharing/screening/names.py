@@ -143,7 +143,8 @@ def _resource_names(route: Route, screen: Screen) -> Iterator[str]:
             yield name  # Also if it was a value, as in `"type": "kilns"`.
         if screen.hits_name(name):
             continue
-        if is_api_prefix(before) or "{" in segment or (after is None and _is_command(name, route)):
+        has_procedures = before.lower() in ("service", "services") and after and _is_command(after, route)
+        if is_api_prefix(before) or has_procedures or "{" in segment or (after is None and _is_command(name, route)):
             yield name
         elif not before or before.startswith("{"):
             unknown = [word for word in words if not screen.may_share(word, in_menus=True)]
