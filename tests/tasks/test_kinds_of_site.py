@@ -275,6 +275,12 @@ def test_a_things_own_field_counts_for_it_but_a_flag_is_nobody(site, ask, words,
     assert ask(words).data == (reef if is_answered else None)
 
 
+def test_a_text_to_look_for_is_not_respelled(site, ask):
+    serve(site, ("/api/seamarks?q=reef", BUOYS[:1]), ("/api/seamarks", BUOYS))
+    ask("search sea marks for sea marks")
+    assert site.requests[0].query == {"q": "sea marks"}
+
+
 def boat_table(*numbers):
     rows = "".join(f'<tr><td><a href="/boats/{n}">Boat number {n}</a></td><td>{n} tons</td></tr>' for n in numbers)
     return f"<title>Boats</title><main><table><tr><th>Name</th><th>Weight</th></tr>{rows}</table></main>"

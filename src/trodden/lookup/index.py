@@ -1,5 +1,6 @@
 """One site's sources, inputs and things, which a task's words are looked up in."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
@@ -26,6 +27,9 @@ from trodden.lookup.sources import Source
 from trodden.lookup.things import Thing, things_in
 from trodden.lookup.words import GRAMMAR, Words, nouns, unadorned
 from trodden.model.route import Route
+
+_VERBATIM = re.compile(r"""["\u201c]| '| (?:about|called|containing|for|matching|named) """)
+"""What follows is a name or a text to look for."""
 
 
 @dataclass(eq=False)
@@ -54,8 +58,8 @@ class SiteIndex:
 
     def respelled(self, text: str) -> str:
         """The text with its compounds joined or parted as the site has them: "data sources", "virtual hosts"."""
-        words: list[str] = []
-        for word in text.split(" "):
+        words, own = list[str](), _VERBATIM.split(text)[0]
+        for word in own.split(" "):
             before, noun = words[-1] if words else "", singular(word.rstrip("?.!"))
             is_strange = word.islower() and noun not in self.kinds and before.isalpha() and before not in GRAMMAR
             if start := next((each for each in (before, before[:1]) if is_strange and each + noun in self.kinds), ""):
@@ -64,7 +68,7 @@ class SiteIndex:
                 words += self._compounds[noun], word.removeprefix(self._compounds[noun])
             else:
                 words.append(word)
-        return " ".join(words)
+        return " ".join(words) + text.removeprefix(own)
 
     def router(self) -> Router:
         """Finds the read that a link leads to."""

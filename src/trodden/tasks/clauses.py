@@ -45,7 +45,7 @@ _COMPARISONS = {
     "<": "under|below|(?:less|fewer|lower|smaller|shorter|lighter|faster|cheaper) than|<",
 }
 _MEASURES: dict[str, Words] = {
-    "[$€£]|dollar|euro|pound|cheaper|dearer": _PRICE,
+    "[$€£]|dollar|euro|cheaper|dearer": _PRICE,
     "larger|bigger|smaller": ("size",),
     "longer|shorter|slower|faster": ("duration", "length"),
     "taller|shorter": ("height",),
