@@ -17,7 +17,7 @@ from trodden.content.trpc import Procedure, procedures_in
 from trodden.engine.cookies import cookies_sent
 from trodden.engine.http import header
 from trodden.engine.jsonpath import Json, leaves
-from trodden.engine.rison import rison_as_json
+from trodden.engine.rison import RISON_OPENERS, rison_as_json
 from trodden.engine.templates import PLACEHOLDER, encode_segment, match
 from trodden.engine.xmldata import XmlElement, xml_fields, xml_layout
 from trodden.model.evidence import Message
@@ -241,7 +241,7 @@ def _open_structures(inputs: Inputs, encoding: Encoding | None) -> dict[Slot, No
     notations: dict[Slot, Notation] = {}
     for place in inputs.keys() & ({"query", "body"} if encoding in ("form", "multipart") else {"query"}):
         for name, text in inputs[place].items():
-            if isinstance(text, str) and text.startswith(("{", "[", "(", "!(")):
+            if isinstance(text, str) and text.startswith(("{", "[", *RISON_OPENERS)):
                 is_json = text[0] in "{["
                 if (value := storable_json(text if is_json else rison_as_json(text))) is not NOT_JSON:
                     inputs[place][name], notations[Slot(place, name)] = value, "json" if is_json else "rison"

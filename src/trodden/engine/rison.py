@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from trodden.engine.exact import to_json
 from trodden.engine.jsonpath import Json
 
+RISON_OPENERS = ("(", "!(")
+"""With which an object and a list begin."""
+
 _BARE = r"[^-\d\s'!:(),*@$][^\s'!:(),*@$]*"
 _TOKEN = re.compile(rf"!\(|![tfn]|[(),:]|'(?:[^'!]|![!'])*'|-?\d+(?:\.\d+)?(?:e-?\d+)?|{_BARE}")
 _AS_JSON = {"!t": "true", "!f": "false", "!n": "null", ",": ",", ":": ":"}
@@ -32,7 +35,7 @@ def rison_as_json(text: str) -> str:
 def _translated(tokens: list[str]) -> Iterator[str]:
     closers = []
     for token in tokens:
-        if token in ("(", "!("):
+        if token in RISON_OPENERS:
             closers.append("}" if token == "(" else "]")
             yield "{" if token == "(" else "["
         elif token == ")":

@@ -177,9 +177,9 @@ def _spots(value: Json, slot: JsonPath) -> Iterator[tuple[JsonPath, Json]]:
 
 
 def _before(route: Route, slot: JsonPath) -> Words:
-    if slot[0] != "path" and slot[1:] == ("id",):
-        return kind_of(route)  # The `$id` of the operation `OrderDetail` is an order's.
-    segments = route.path.partition(f"{{{slot[1]}")[0].rstrip("/").split("/") if slot[0] == "path" else [""]
+    if slot[0] != "path":
+        return kind_of(route) if slot[1:] == ("id",) else ()  # The `$id` of the operation `OrderDetail` is an order's.
+    segments = route.path.partition(f"{{{slot[1]}")[0].rstrip("/").split("/")
     return () if "{" in segments[-1] else nouns(segments[-1])
 
 

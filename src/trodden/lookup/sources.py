@@ -24,6 +24,7 @@ PLUMBING = word_set("""
 TYPE_KEYS = ("__typename", "type", "kind")
 _GROUPS = word_set("_source attributes data fields info metadata node properties")
 _ASPECTS = word_set("change details edit results")
+_NO_KIND = ASKING | PLUMBING | _ASPECTS
 _DEEPEST = 7
 _LONGEST_CELL, _MOST_CELLS = 40, 40
 
@@ -172,7 +173,7 @@ def kind_of(route: Route) -> Words:
         words = [
             word
             for before, word in pairwise(("", *split_words(part)))
-            if word not in ASKING | PLUMBING | _ASPECTS or (word in ASKING and is_participle(before))  # `saved_search`
+            if word not in _NO_KIND or (word in ASKING and is_participle(before))  # `saved_search`
         ]
         if kind := tuple(word for word in nouns(" ".join(words)) if not word.isdigit()):
             return kind
@@ -213,9 +214,9 @@ def _places(schema: Schema, path: JsonPath, answers: Sequence[Json]) -> Iterator
             for key, child in held.properties.items():
                 yield from (each for each in _places(child, (*inner, key), answers) if each[0][-1] in WILDCARDS)
         return
-    if "id" not in schema.properties and any(map(_holds_objects, children.values())):
+    if "id" not in schema.properties and any(child.lists_objects for child in children.values()):
         # Bare words beside a list say something of that list, as its columns' names do.
-        children = {key: child for key, child in children.items() if _holds_objects(child) or not _is_filled(child)}
+        children = {key: child for key, child in children.items() if child.lists_objects or not _is_filled(child)}
     is_outermost = len([key for key in path if meant_by(key)]) <= (path[:1] == ("data",))
     if is_outermost and WILDCARDS.isdisjoint(path) and not _is_wrapper(schema, children):
         yield path, schema
@@ -225,10 +226,6 @@ def _places(schema: Schema, path: JsonPath, answers: Sequence[Json]) -> Iterator
 
 def _is_filled(schema: Schema) -> bool:
     return schema.items is not None and bool(schema.items.types)
-
-
-def _holds_objects(schema: Schema) -> bool:
-    return schema.items is not None and bool(schema.items.properties)
 
 
 def _is_wrapper(schema: Schema, children: dict[str, Schema]) -> bool:

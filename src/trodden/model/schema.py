@@ -19,6 +19,10 @@ class Schema(Struct, frozen=True, kw_only=True, omit_defaults=True):
     values: "Schema | None" = None
     """Set for a map, whose keys are data. A record has `properties` instead."""
 
+    @property
+    def lists_objects(self) -> bool:
+        return self.items is not None and bool(self.items.properties)
+
 
 UNKNOWN = Schema()
 STRING = Schema(types=frozenset({"string"}))

@@ -121,7 +121,7 @@ def views_of(route: Route, kinds: Sequence[str]) -> tuple[str, ...]:
 def holds_a_list(route: Route) -> bool:
     """Whether the answer has rows in it, even if it is of one thing: a notebook's cells, or a cart's lines."""
     schema = route.success.schema if route.success else UNKNOWN
-    return any(each.items and each.items.properties for each in islice(_within([schema]), MAX_ANSWER_FIELDS))
+    return any(each.lists_objects for each in islice(_within([schema]), MAX_ANSWER_FIELDS))
 
 
 def holds_a_time(route: Route) -> bool:

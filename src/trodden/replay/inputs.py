@@ -13,7 +13,7 @@ from trodden.engine.encoding import is_upload
 from trodden.engine.exact import as_text, parse_exactly
 from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, last_key, spell
 from trodden.engine.recipe import Input, Recipe
-from trodden.engine.rison import rison_as_json
+from trodden.engine.rison import RISON_OPENERS, rison_as_json
 from trodden.model.encoding import encode_json
 from trodden.model.errors import BadInput
 from trodden.model.route import Param, Route
@@ -105,7 +105,7 @@ def checked(route: Route, wanted: Input, value: Json) -> Json:
         return value
     if wanted.rison_encoded and isinstance(value, str) and not value.startswith(("{", "[")):
         try:
-            value = parse_exactly(rison_as_json(value)) if value.startswith(("(", "!(")) else value
+            value = parse_exactly(rison_as_json(value)) if value.startswith(RISON_OPENERS) else value
         except ValueError:
             raise WrongType(f"{wanted.name} takes JSON or Rison.") from None
         return value

@@ -49,7 +49,7 @@ class _Fitting:
         plan, source = self._plan, self._source
         if not self._deed and _is_told_by_its_rows(self._question, plan, self._head):
             left = tuple(term for term in plan.left if not _is_any(term, source.words - source.kinds))
-            cost = costs.NO_KIND + costs.UNASKED_SEGMENT * len(source.words) + 0.04 / (1 + source.size / 20)
+            cost = costs.NO_KIND + costs.UNASKED_SEGMENT * len(source.words) + _smallness(source)
             return replace(plan, left=left, cost=plan.cost + cost, wants_rows=True)
         of_kind = self._cost_of_kind()
         if of_kind is None or (source.is_count and not self._question.counts):
@@ -141,9 +141,13 @@ class _Fitting:
         )
 
 
+def _smallness(source: Source) -> float:
+    return 0.04 / (1 + source.size / 20)
+
+
 def _obscurity(source: Source) -> float:
     """Breaks ties for a source that the site counts with, or that has more rows, calls and columns."""
-    rarity = 0.04 / (1 + source.size / 20) + 0.02 / (1 + source.route.seen) + 0.03 / (1 + len(source.columns) / 10)
+    rarity = _smallness(source) + 0.02 / (1 + source.route.seen) + 0.03 / (1 + len(source.columns) / 10)
     return rarity - 0.05 * source.is_count
 
 

@@ -49,13 +49,12 @@ def _rows_path(plan: Plan, data: Json) -> JsonPath | None:
     longest = sorted(lists, key=lambda name: -len(lists[name] or ()))[:1]
     is_a_list = len(lists) == 1 and not (data.get("fields") or (data.get("text") and any(lists.values())))
     is_titled = all(set(term.words) <= set(nouns(str(data.get("title")))) for term in plan.guessed) if lists else False
-    if is_a_list and plan.is_own and not plan.wants_rows and data.get("text") and is_titled:
-        return None
-    if is_a_list and plan.is_own and not plan.wants_rows and _as_fields(lists[longest[0]]):
+    may_be_one = is_a_list and plan.is_own and not plan.wants_rows
+    if may_be_one and ((data.get("text") and is_titled) or _as_fields(lists[longest[0]])):
         return None
     if is_a_list and source.is_item and not (plan.wants_rows or source.row_routes or _is_one_record(lists[longest[0]])):
         raise Unanswered("the thing's page could not be read")
-    if is_a_list and plan.is_own and is_titled and not (plan.wants_rows or plan.left or plan.asked):
+    if may_be_one and is_titled and not (plan.left or plan.asked):
         return None  # Its title says whose rows they are.
     if is_a_list or (plan.is_a_collection and not plan.is_own):
         return next((("records", name, EACH_ITEM) for name in longest), None)

@@ -40,6 +40,10 @@ class Table:
         return columns
 
     @cached_property
+    def _narrower(self) -> Narrower:
+        return Narrower(self._rows, self._columns, self._mentions)
+
+    @cached_property
     def _stems(self) -> set[str]:
         return {stem(word) for cells in self._columns.values() for cell in cells for word in nouns(as_text(cell))}
 
@@ -69,7 +73,7 @@ class Table:
             verdict.where.append(Condition(column, bound.operator, bound.value))
             left = [term for term in left if term.word not in bound.near or not names_column(term.word, column)]
             left = [term for term in left if not (bound.near == ("year",) and term.word in _TIMES)]
-        conditions, left = Narrower(self._rows, self._columns, self._mentions).narrow(left)
+        conditions, left = self._narrower.narrow(left)
         verdict.where += conditions
         for term in plan.asked:
             if not (columns := self._columns_for(term)):
@@ -120,7 +124,7 @@ class Table:
 
     def _loosely(self, terms: Sequence[Term], verdict: Verdict) -> list[Condition]:
         """The conditions so far and, if any row is left then, loose ones for the other words."""
-        where = [*verdict.where, *Narrower(self._rows, self._columns, self._mentions).loosely(terms)]
+        where = [*verdict.where, *self._narrower.loosely(terms)]
         return where if row_tools.where(self._rows, where) else verdict.where
 
     def _columns_for(self, term: Term) -> list[str]:
