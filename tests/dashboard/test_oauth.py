@@ -73,12 +73,24 @@ def test_the_sdks_client_connects_once_the_person_allows_it(page, daemon, learne
         visit(page, opened.get(timeout=60))
         expect(page.locator("main")).to_contain_text("My agent asks to use the workspace default")
         press(page, "Allow")
+        page.wait_for_url("**/callback?*")
         client.result(timeout=60)
     assert learned_shop.site in capsys.readouterr().out
 
     expect(visit(page, "/ui/clients").get_by_role("cell", name="My agent")).to_be_visible()
     press(page, "Revoke")
     assert [key.kind for key in list_keys(daemon.store)] == ["bearer"]
+
+
+def test_a_consent_is_busy_until_its_page_has_gone(page, flow):
+    visit(page, flow.authorize().headers["location"])
+    page.route(f"{CALLBACK}?*", lambda route: route.fulfill(status=204))  # Which leaves the browser where it is.
+    with page.expect_request(f"{CALLBACK}?*"):
+        page.get_by_role("button", name="Allow").click()
+    expect(page.locator("form[aria-busy]")).to_contain_text("Allow")
+
+    page.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))")
+    expect(page.locator("[aria-busy]")).to_have_count(0)
 
 
 @pytest.mark.parametrize(

@@ -46,17 +46,23 @@ function clearComplaints() {
   for (const notice of document.querySelectorAll("[data-refusal]")) notice.remove();
 }
 
+// The place stays busy until the answer has had its effect, so that it cannot be sent twice meanwhile.
 async function follow(place, url, options) {
   if (place.ariaBusy) return;
   clearComplaints();
   place.ariaBusy = "true";
   const answer = await ask(url, options).catch(() => null);
-  place.ariaBusy = null;
-  if (!answer) complain(place, { message: "The daemon does not answer. Is it running?" });
-  else if (answer.headers.has("content-disposition")) await save(answer);
-  else if (answer.headers.get("content-type").includes("html")) await show(answer);
-  else if (answer.ok) location.assign((await answer.json()).location);
-  else complain(place, (await answer.json()).error);
+  let next;
+  try {
+    if (!answer) complain(place, { message: "The daemon does not answer. Is it running?" });
+    else if (answer.headers.has("content-disposition")) await save(answer);
+    else if (answer.headers.get("content-type").includes("html")) await show(answer);
+    else if (answer.ok) next = (await answer.json()).location;
+    else complain(place, (await answer.json()).error);
+  } finally {
+    if (next) location.assign(next);
+    else place.ariaBusy = null;
+  }
 }
 
 function filterRows(form) {
@@ -179,5 +185,10 @@ for (const name of ["dragover", "dragleave", "drop"]) {
     if (name === "drop") learn([...event.dataTransfer.files], zone);
   });
 }
+
+// Going back may bring a page up as it was left.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) for (const place of document.querySelectorAll("[aria-busy]")) place.ariaBusy = null;
+});
 
 start();
