@@ -11,7 +11,7 @@ import zstandard
 from trodden.engine.http import Headers, charset_of, header
 from trodden.model.errors import BadInput
 from trodden.model.exchange import MAX_BODY_BYTES
-from trodden.model.urls import origin_of
+from trodden.model.urls import is_web_url
 
 _METHOD = re.compile(r"[A-Z][A-Z_-]{0,31}")
 _TEXT_TYPE = re.compile(r"^text/|[/+](json|xml|javascript)\b", re.IGNORECASE)
@@ -41,14 +41,6 @@ def request_line(method: str, url: str) -> tuple[str, str]:
     if not is_web_url(url):
         raise UnusableEntry("no web address")
     return method, url
-
-
-def is_web_url(text: str) -> bool:
-    try:
-        origin_of(text)
-    except ValueError:
-        return False
-    return True
 
 
 def clean_headers(fields: Iterable[tuple[str, str]]) -> Headers:

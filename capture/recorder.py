@@ -8,11 +8,11 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from trodden.capture.messages import UnusableEntry, is_web_url
+from trodden.capture.messages import UnusableEntry
 from trodden.capture.tabs import with_page_from_headers
 from trodden.content.triage import slimmed
 from trodden.model.exchange import Exchange
-from trodden.model.urls import origin_of, site_of
+from trodden.model.urls import is_web_url, origin_of, site_of
 from trodden.store.captures import CaptureKind, CaptureWriter, Labels
 from trodden.store.workspace import Workspace
 

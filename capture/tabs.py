@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from trodden.capture.messages import is_web_url
 from trodden.engine.http import header
 from trodden.model.exchange import Exchange
+from trodden.model.urls import is_web_url
 
 
 @dataclass

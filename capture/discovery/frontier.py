@@ -9,13 +9,12 @@ from urllib.parse import unquote, urlsplit
 from trodden.capture.discovery.controls import Control
 from trodden.capture.discovery.navigation import Navigation, carries_token
 from trodden.capture.discovery.robots import Robots
-from trodden.capture.messages import is_web_url
 from trodden.content.intents import Intent, read_intent
 from trodden.content.terms import terms_of, words_of
 from trodden.indexer.roles.known import KnownRoutes
 from trodden.indexer.roles.requests import may_change
 from trodden.model.exchange import Exchange
-from trodden.model.urls import site_of
+from trodden.model.urls import is_web_url, site_of
 from trodden.model.words import split_words, word_set
 
 CLICKS_ON_A_PAGE = 8

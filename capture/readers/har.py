@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from trodden.capture.messages import UnusableEntry, is_web_url
+from trodden.capture.messages import UnusableEntry
 from trodden.capture.readers.attachments import Attachments
 from trodden.capture.readers.har_entry import exchange_without_page, timestamp
 from trodden.capture.readers.json_cursor import JsonCursor
@@ -15,6 +15,7 @@ from trodden.capture.readers.loose import number, record, records, text
 from trodden.capture.tabs import Tab, with_page_from_headers
 from trodden.model.errors import BadInput
 from trodden.model.exchange import Exchange
+from trodden.model.urls import is_web_url
 
 _LONGEST_LOAD_MILLISECONDS = 120_000
 _NEXT_STEP = "Save a HAR from the browser's network panel, or flows with `mitmdump -w`."

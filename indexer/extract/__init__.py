@@ -11,7 +11,7 @@ from trodden.indexer.extract.visit import Outcome, Visit
 from trodden.model.evidence import Extraction
 from trodden.model.exchange import Exchange
 from trodden.model.scripts import ScriptFindings
-from trodden.model.urls import origin_of, site_of
+from trodden.model.urls import is_web_url, site_of
 
 
 def extract(exchanges: Iterable[Exchange], read_script: Callable[[bytes], ScriptFindings]) -> Extraction:
@@ -70,12 +70,5 @@ def _signed_in_for_nothing(outcome: Outcome) -> bool:
 
 def _site(exchange: Exchange, *, is_page: bool) -> str:
     """The host of the page that made the call, or else the request's own."""
-    pages = () if is_page else (exchange.page_url, header(exchange.request_headers, "referer"))
-    return site_of(next(filter(_is_web_address, pages), exchange.url))
-
-
-def _is_web_address(url: str) -> bool:
-    try:
-        return bool(origin_of(url))
-    except ValueError:
-        return False
+    pages = () if is_page else (exchange.page_url, exchange.referer)
+    return site_of(next(filter(is_web_url, pages), exchange.url))

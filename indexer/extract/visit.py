@@ -14,7 +14,6 @@ from trodden.content.calls import call_hash, calls_in, split_path
 from trodden.content.operations import persisted_id
 from trodden.content.pages import Page, fragment_in
 from trodden.content.triage import Role
-from trodden.engine.http import header
 from trodden.engine.protocols import asks_for_document
 from trodden.indexer.extract import flows
 from trodden.indexer.extract.cookies import CookieJar, cookies_set_by
@@ -86,7 +85,7 @@ class Visit:
             segments = split_path(urlsplit(exchange.url).path)
             self._dismissed.add(call_hash(exchange.method, origin_of(exchange.url), segments))
             return
-        referer = header(exchange.request_headers, "referer") or exchange.page_url
+        referer = exchange.referer or exchange.page_url
         screen = exchange.url if role == "page" else referer
         self.awaited[number] = [
             ObservedCall(call, role, exchange.status, (exchange.started, number), exchange.page_url, screen, referer)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from trodden.engine.http import header
 from trodden.indexer.roles.requests import SAFE_METHODS
 from trodden.model.exchange import Exchange
 
@@ -27,7 +26,7 @@ class Timing(NamedTuple):
 
 
 def timing_of(number: int, exchange: Exchange, *, is_document: bool, is_call: bool) -> Timing:
-    screen = exchange.url if is_document else header(exchange.request_headers, "referer") if is_call else ""
+    screen = exchange.url if is_document else exchange.referer if is_call else ""
     ended = exchange.started + min(exchange.duration_ms / 1000, _LONGEST_WAIT)
     is_safe, redirects = exchange.method in SAFE_METHODS, exchange.status in (301, 302, 303, 307, 308)
     return Timing(exchange.started, number, ended, screen, is_document, is_safe, redirects)

@@ -200,7 +200,7 @@ class SignCollector:
             kept = dict(parse_qsl(target.query)).keys()
             ids = {name for name, value in parse_qsl(own.query) if name in asked and id_kind(value)}
             return 2 * len(asked & kept) < len(asked) or (kept < asked and not ids <= kept)
-        referer = header(exchange.request_headers, "referer")
+        referer = exchange.referer
         was_there = path in self._pages or (bool(referer) and path == split_path(urlsplit(referer).path))
         is_above = path == call.segments[: len(path)]
         return bool(asked or any(map(id_kind, call.segments))) and (was_there or is_above)

@@ -106,3 +106,9 @@ def test_of_the_shells_that_hold_a_token_one_is_kept():
         )
         visit += [shell, call("POST /api/notes", {}, body={}, headers={"x-csrf-token": TOKEN}, page_url=shell.url)]
     assert signatures(*visit) == {"GET /", "POST /api/notes"}
+
+
+@pytest.mark.parametrize("referer", ["android-app://com.example.mail/", "about:blank", "/boats", "http://["])
+def test_a_referer_that_is_no_web_page_is_passed_over(referer):
+    route = only_route(call("GET /api/boats", [{"id": 1}], headers={"referer": referer}))
+    assert route.page_urls == (f"https://{SITE}/",)

@@ -323,3 +323,24 @@ def test_cards_that_each_hold_another_table_are_no_rows():
     content = panel("Orders that wait for you", "Customer") + panel("Orders that are on their way", "Courier")
     rows = [row for each in reader(content)(content).data["records"].values() for row in each]
     assert any(row.get("customer") == "Ann" for row in rows)
+
+
+@pytest.mark.parametrize("oddity", ["<!-- row -->", "<?php ?>", "<template><td>x</template>"])
+def test_what_is_not_shown_between_a_tables_cells_changes_nothing(oddity):
+    odd = orders(1001, 1002, 1003).replace("<th>", f"</th>{oddity}<th>").replace("<td>", f"</td>{oddity}<td>")
+    expected = rows_of(reader(orders(1001, 1002, 1003))(orders(1001, 1002, 1003)))
+    assert rows_of(reader(odd)(odd)) == expected
+
+
+@pytest.mark.parametrize("tag", ["o:p", "ann@example.org"])
+def test_a_tag_that_no_selector_can_name_is_read_through(tag):
+    def odd(*slugs):
+        return cards(*slugs).replace("<h3>", f"<{tag}><h3>").replace("</h3>", f"</h3></{tag}>")
+
+    rows = rows_of(reader(odd("tea", "jam", "ale"))(odd("rye", "oat")))
+    assert [row["url"] for row in rows] == [f"{ORIGIN}/products/rye", f"{ORIGIN}/products/oat"]
+
+
+def test_a_link_that_is_no_address_is_left_out():
+    rows = rows_of(reader(orders(1001, 1002, 1003))(orders(7, 8).replace("/orders/7", "http://[7")))
+    assert [row["url"] for row in rows] == [None, f"{ORIGIN}/orders/8"]

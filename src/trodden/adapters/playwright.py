@@ -14,7 +14,7 @@ from weakref import WeakSet
 
 from playwright import async_api, sync_api
 
-from trodden.capture.messages import clean_headers, is_web_url, plain_body, request_line
+from trodden.capture.messages import clean_headers, plain_body, request_line
 from trodden.engine.cookies import cookies_sent
 from trodden.engine.exact import to_json
 from trodden.engine.http import header
@@ -22,7 +22,7 @@ from trodden.learn.sessions.indexing import SessionIndexer
 from trodden.learn.sessions.protocol import Checkpoint
 from trodden.model.errors import BadInput, TroddenError
 from trodden.model.exchange import MAX_BODY_BYTES, Exchange
-from trodden.model.urls import site_of
+from trodden.model.urls import is_web_url, site_of
 from trodden.replay.call import CallOptions
 from trodden.replay.masking import MASK
 from trodden.service.web import known

@@ -223,7 +223,7 @@ def _headers(exchange: Exchange) -> dict[str, Json]:
 
 def _is_the_pages_address(value: str, exchange: Exchange) -> bool:
     """A page may turn `Referer` off. A site's root then does not count, since it is as likely a constant."""
-    if referer := header(exchange.request_headers, "referer"):
+    if referer := exchange.referer:
         return value == referer
     return value == exchange.page_url and len(urlsplit(value).path) > 1
 

@@ -131,7 +131,7 @@ def _is_telemetry(exchange: Exchange, url: SplitResult) -> bool:
 
 
 def _is_third_party(exchange: Exchange) -> bool:
-    page = exchange.page_url or header(exchange.request_headers, "referer")
+    page = exchange.page_url or exchange.referer
     is_elsewhere = page.startswith("http") and host_of(page) != host_of(exchange.url)
     return is_elsewhere and domain_of(page) != domain_of(exchange.url)
 

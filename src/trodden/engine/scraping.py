@@ -179,13 +179,13 @@ class _LayoutReader:
         heads = self._root.css(listing.headings)
         keys_by_table: dict[int, list[str]] = {}
         for head in heads:
-            texts = ((self._text(cell) or cell.text().strip(), cell.attrs.get("colspan")) for cell in head.iter())
+            texts = ((self._text(cell) or cell.text().strip(), cell.attrs.get("colspan")) for cell in _cells_of(head))
             keys_by_table[_table_of(head)] = max(keys_by_table.get(_table_of(head), []), heading_keys(texts), key=len)
         self._listed.update(head_ids := {head.mem_id for head in heads})
         kept: list[LexborNode] = []
         spanned: dict[int, int] = {}
         for row in rows:
-            cells = [cell for cell in row.iter() if cell.tag in ("td", "th")]
+            cells = _cells_of(row)
             keys = keys_by_table.get(_table_of(row), [])
             if row.mem_id in head_ids or (len(cells) < 2 and not spanned) or all(cell.tag == "th" for cell in cells):
                 continue
@@ -327,7 +327,7 @@ class _LayoutReader:
         return pieces
 
     def _absolute(self, reference: str) -> str:
-        if reference.startswith(("http://", "https://")):
+        if self._origin and reference.startswith(f"{self._origin}/"):
             return reference
         if self._origin and PLAIN_PATH.fullmatch(reference):
             return self._origin + reference
@@ -351,6 +351,10 @@ def _joined_text(pieces: Iterable[str]) -> str:
     if _KEPT_SPACE in text:
         lines = [line.replace(_KEPT_SPACE, " ").rstrip() for line in lines]
     return "\n".join(lines).strip(_SEPARATORS)
+
+
+def _cells_of(row: "LexborNode") -> "list[LexborNode]":
+    return [cell for cell in row.iter() if cell.tag in ("td", "th")]
 
 
 def _table_of(row: "LexborNode") -> int:

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from trodden.engine.http import Headers, header
+from trodden.model.urls import is_web_url
 
 MAX_BODY_BYTES = 32 * 1024 * 1024
 MAX_NESTING = 100
@@ -40,6 +41,12 @@ class Exchange(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def media_type(self) -> str:
         return header(self.response_headers, "content-type").partition(";")[0].strip().lower()
+
+    @property
+    def referer(self) -> str:
+        """Empty unless it is a web page. An app or an extension may stand there too."""
+        url = header(self.request_headers, "referer")
+        return url if is_web_url(url) else ""
 
     @property
     def text(self) -> str:

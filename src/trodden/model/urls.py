@@ -24,6 +24,14 @@ def origin_of(url: str) -> str:
     return f"{scheme}://{host}{port}"
 
 
+def is_web_url(text: str) -> bool:
+    try:
+        origin_of(text)
+    except ValueError:
+        return False
+    return True
+
+
 def site_of(host_or_url: str) -> str:
     """The site that a host or any URL on it names: `www.` dropped, a non-default port kept."""
     text = host_or_url.strip()

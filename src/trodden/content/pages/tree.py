@@ -25,6 +25,8 @@ _CLOSE_THEMSELVES = word_set("""
     wbr
 """)
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w-]*)")
+_SELECTABLE = re.compile(r"[a-zA-Z][\w-]*")
+"""Not Word's `<o:p>`, or an address that was left unescaped, such as `<ann@example.org>`."""
 _CONTROLS = frozenset({"a", "button", "label", "select", "summary"})
 _LANDMARKS = frozenset({"header", "footer", "aside", "sidebar", "masthead", "banner", "contentinfo", "complementary"})
 _MAIN_ID = re.compile(r"(?:(?:main|page|site)[-_]?)?content|main", re.IGNORECASE)
@@ -203,7 +205,8 @@ def _within_bounds(html: str) -> str:
 
 
 def _copy(node: LexborNode, parent: Element | None, depth: int) -> Element:
-    element = Element(node.tag or "", {name: value or "" for name, value in node.attributes.items()}, parent)
+    tag = node.tag if node.tag and _SELECTABLE.fullmatch(node.tag) else "*"
+    element = Element(tag, {name: value or "" for name, value in node.attributes.items()}, parent)
     element.node_id = node.mem_id
     for child in node.iter(include_text=True) if depth < MAX_DEPTH and element.tag != "svg" else ():
         if (text := child.text_content) is not None:

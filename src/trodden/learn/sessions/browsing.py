@@ -9,12 +9,11 @@ from playwright.sync_api import BrowserContext, Error
 from trodden.capture.browser.driver import Driver, Field
 from trodden.capture.browser.outline import outline
 from trodden.capture.browser.state import restore_state, save_state
-from trodden.capture.messages import is_web_url
 from trodden.capture.recorder import Recorder
 from trodden.learn.sessions.protocol import Click, Fill, Go, PageCommand, PageView, Read, Submit
 from trodden.model.errors import NotAllowed, NotFound
 from trodden.model.secrets import POINTER_SCHEME, Secret
-from trodden.model.urls import origin_of, site_of
+from trodden.model.urls import is_web_url, origin_of, site_of
 from trodden.replay.masking import Mask
 from trodden.store import vault
 from trodden.store.workspace import Workspace

@@ -13,14 +13,13 @@ from itertools import islice
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from trodden.capture.discovery.robots import Robots
-from trodden.capture.messages import is_web_url
 from trodden.content.pages import Link, Page
 from trodden.content.spelling import looks_random
 from trodden.engine.errors import CallError, Problem
 from trodden.engine.http import Request
 from trodden.indexer.roles.requests import may_change
 from trodden.model.exchange import Exchange
-from trodden.model.urls import site_of
+from trodden.model.urls import is_web_url, site_of
 from trodden.replay.session import WorkspaceSession
 from trodden.service.failures import CallFailed
 from trodden.service.web import known

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from urllib.parse import urljoin
 
-from trodden.capture.messages import is_web_url
 from trodden.content.markdown import markdown_of_data
 from trodden.engine.binding import bind
 from trodden.engine.errors import CallError
@@ -17,7 +16,7 @@ from trodden.engine.paging import rows_path
 from trodden.engine.recipe import Input
 from trodden.engine.templates import fill
 from trodden.model.errors import BadInput
-from trodden.model.urls import host_of, site_of
+from trodden.model.urls import host_of, is_web_url, site_of
 from trodden.model.words import split_words, word_set
 from trodden.replay.searxng import search_the_web
 from trodden.service.failures import CallFailed
