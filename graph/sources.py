@@ -18,7 +18,7 @@ from trodden.engine.templates import parameter_names
 from trodden.graph.companions import companions_of
 from trodden.graph.dependencies import recorded_values
 from trodden.graph.objects import IF_MATCH
-from trodden.model.route import FormField, Param, Route
+from trodden.model.route import WHOLE_BODY, FormField, Param, Route
 from trodden.model.schema import UNKNOWN, Schema
 from trodden.model.words import split_words, word_set
 
@@ -59,9 +59,10 @@ class Sources:
 
     def _inputs(self, param: Param, slot: JsonPath, schema: Schema, *, required: bool, within: JsonPath) -> list[Input]:
         is_record = bool(schema.properties)
-        source, value = self._decide(param, slot, schema, required=required)
+        is_boxed = required and self._is_one_argument(slot)
+        source, value = ("constant", [{}]) if is_boxed else self._decide(param, slot, schema, required=required)
         # What is inside an optional object, or a list, is needed only once the caller gives a part of it.
-        scope = within if is_record and source == "constant" and value == {} else slot
+        scope = within if is_boxed or (is_record and source == "constant" and value == {}) else slot
         holder, fields = (slot, schema) if is_record else ((*slot, EACH_ITEM), schema.items or UNKNOWN)
         inner = [
             each
@@ -74,6 +75,12 @@ class Sources:
         if is_record and scope == within and kept == {"filter"}:
             source, value = "optional", None  # Its only fields are filters, which are left out.
         return [Input("", slot, source, value, within), *inner]
+
+    def _is_one_argument(self, slot: JsonPath) -> bool:
+        """Whether a read's whole body is a list round one object, as a procedure's arguments by position are."""
+        recorded = recorded_values(self.route, slot) if slot == ("body", WHOLE_BODY) else []
+        are_boxed = all(isinstance(each, list) and [*map(type, each)] == [dict] for each in recorded)
+        return self.route.role == "read" and bool(recorded) and are_boxed
 
     def _decide(self, param: Param, slot: JsonPath, schema: Schema, *, required: bool) -> Decision:
         route = self.route
@@ -139,6 +146,8 @@ class Sources:
             return "recorded" if narrows or slot in self.fetched else "constant", constant
         if schema.types == {"null"} or (recorded and is_setting):
             return "constant", recorded[-1] if recorded else None
+        if self._counts_calls(slot, recorded):
+            return "constant", min(recorded, key=int)
         if slot[0] != "path":
             if blanks:  # The empty value with which the site's own pages ask for everything.
                 return "constant", blanks[0]
@@ -183,6 +192,14 @@ class Sources:
         is_switch = schema.types == {"boolean"} and self.pagination is None
         is_named_so = not _words(slot) or bool(_words(slot) & _SETTING_WORDS)
         return not self._is_subject(slot) and (is_switch or is_named_so or self._sizes_pages(slot))
+
+    def _counts_calls(self, slot: JsonPath, recorded: list[Json]) -> bool:
+        """Whether the page numbers its calls with it, and the answer says the number back, as with a table's `draw`."""
+        numbers = {str(each) for each in range(self.route.seen + 1)}
+        is_echoed = self.route.success is not None and last_key(slot) in self.route.success.schema.required
+        return (
+            bool(recorded) and is_echoed and numbers.issuperset(map(as_text, recorded)) and not self._is_subject(slot)
+        )
 
     def _sizes_pages(self, slot: JsonPath) -> bool:
         return self.pagination is not None and slot == self.pagination.size

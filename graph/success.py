@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from trodden.engine.body_errors import STATUS_NAME
 from trodden.engine.jsonpath import EACH_VALUE, Json, JsonPath, last_key
+from trodden.engine.protocols import has_an_id
 from trodden.engine.recipe import Pagination, Success
 from trodden.engine.templates import PLACEHOLDER, anonymous, match
 from trodden.graph.dependencies import recorded_values, scalar_slots
@@ -120,9 +121,11 @@ def _list_in(schema: Schema, depth: int) -> JsonPath | None:
     """The one list of a wrapper such as `{"data": {"items": […], "total": 3}}`. A record with an id is no wrapper."""
     if "array" in schema.types:
         return ()
-    if not depth or "id" in schema.properties:
+    if not depth or has_an_id(schema.properties):
         return None
     fields = {key: child for key, child in schema.properties.items() if key not in ("errors", "warnings")}
+    if any(child.lists_objects for child in fields.values()):  # Bare words beside them say something of the rows.
+        fields = {key: child for key, child in fields.items() if not (child.items and child.items.types == {"string"})}
     found = [(key, *path) for key, child in fields.items() if (path := _list_in(child, depth - 1)) is not None]
     return found[0] if len(found) == 1 else None
 

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.learning import call, page
 from tests.support.scripted_site import Reply
+from trodden.engine.page import Page
+from trodden.engine.strangers import shows_way_out
 from trodden.store import vault
 from trodden.store.preferences import change_settings
 
@@ -103,3 +105,8 @@ def test_a_login_form_is_known_by_its_controls_in_any_language(site, workspace):
         else for_the_user(inside, form)(request)
     )
     assert "Draft" in str(site.run(routes["GET /"]).data)
+
+
+def test_a_way_out_may_lead_to_the_logins_own_page():
+    assert shows_way_out(Page("https://harbour.test/", '<a href="/login.php">Log out</a>'))
+    assert not shows_way_out(Page("https://harbour.test/", '<a href="/login.php">Log in</a>'))

@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 import msgspec
 import pytest
 
-from tests.support.learning import ORIGIN, by_signature
+from tests.support.learning import ORIGIN, by_signature, call, page
 from trodden.content.schemas import infer
 from trodden.engine.templates import parameter_names
 from trodden.graph.recipes import with_recipes
@@ -143,6 +143,11 @@ class ScriptedSite:
         learn(self.workspace, [Recording("visit", msgspec.convert(moved, list[Exchange]))])
         stored = find_site(self.workspace, self.url)
         return {signature: Located(stored, route) for signature, route in by_signature(stored.map).items()}
+
+    def serve(self, *answers):
+        """Learn these calls, each a target and its answer, and go on giving the last answer for each path."""
+        self.learn(*(page(to, each) if isinstance(each, str) else call(f"GET {to}", each) for to, each in answers))
+        self.replies = {target.partition("?")[0]: each for target, each in answers}
 
     def run(self, located, inputs=None, **options):
         return execute(self.workspace, located, inputs or {}, CallOptions(**options))

@@ -63,6 +63,14 @@ def with_value(holder: Json, path: JsonPath, value: Json) -> Json:
     return fields | {step: with_value(fields.get(step), rest, value)}
 
 
+def with_map_as_rows(data: Json, path: JsonPath) -> Json:
+    """Where the path leads to a map of objects, they become rows that each have their `key`."""
+    held = next(values_at(data, path), None)
+    if isinstance(held, dict) and all(isinstance(row, dict) for row in held.values()):
+        return with_value(data, path, [{"key": key} | row for key, row in held.items()])
+    return data
+
+
 def last_key(path: JsonPath) -> str:
     """The nearest field name: `id` for both `items[].id` and `id[]`."""
     for step in reversed(path):

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
 from trodden.engine.jsonpath import Json, values_at
@@ -83,3 +84,8 @@ def is_hash_of(message: dict[str, Json], document: str) -> bool:
     """Whether the message names a persisted query by the hash of that text."""
     digest = hashlib.sha256(document.encode()).hexdigest()
     return digest in values_at(message, ("extensions", "persistedQuery", "sha256Hash"))
+
+
+def has_an_id(fields: Collection[str]) -> bool:
+    """Whether an object with these fields is a record. The id in JSON-RPC's envelope is that of the call."""
+    return "id" in fields and not ("result" in fields and {"error", "id", "jsonrpc", "result"}.issuperset(fields))

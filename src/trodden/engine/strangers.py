@@ -28,7 +28,9 @@ def shows_way_out(page: Page) -> bool:
         for node in page.tree.css(", ".join(f'[{name}*="{word}" i]' for name in _TARGETS)):
             if re.search(rf"(?<![a-z]){word}(?![a-z])", " ".join(map(node.attrs.sget, _TARGETS)).lower()):
                 return True
-    return False
+    # The link may lead to the login's own page, which then ends the session.
+    texts = (re.sub(r"[\W_]", "", node.text().lower()) for node in page.tree.css('a[href*="login" i]'))
+    return any(text in SIGN_OUT_WORDS for text in texts)
 
 
 def shows_way_in(page: Page, login_urls: Collection[str]) -> bool:

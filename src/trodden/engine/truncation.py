@@ -19,7 +19,8 @@ _OF_THE_CALL = re.compile(
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?!\d{4}-\d\d-\d\d)[\w=+/|:.-]{6,}", re.ASCII)
 _SHOWN_OF = r"(?<![\d.,:/-])1\D{1,8}%d [^\d.,]{1,12}(\d[\d,.]{0,17})"
 _LEADS_TO = ("href", "data-url", "hx-get")
-_PAGING_HEADER = re.compile(r"total|count|pag(?:e|in)|next|more|cursor|continu")
+_PAGING = re.compile(r"total|count|pag(?:e|in)|next|more|cursor|continu", re.IGNORECASE)
+_MOST_SAID_OF_A_LIST = 12
 
 
 def may_be_cut(reply: Reply, path: JsonPath, rows: list[Json], asked: Collection[str]) -> bool:
@@ -27,7 +28,7 @@ def may_be_cut(reply: Reply, path: JsonPath, rows: list[Json], asked: Collection
     if reply.page:
         return _page_hints(reply.page, rows)
     headers = reply.response.headers
-    in_headers = ((name, value) for name, value in headers if _PAGING_HEADER.search(name) and "limit" not in name)
+    in_headers = ((name, value) for name, value in headers if _PAGING.search(name) and "limit" not in name)
     fields = ((at[-1], value) for at, value in envelope(reply.data, path) if at[-1] not in asked)
     return any(_header_hints(*each, len(rows)) for each in in_headers) or any(
         _field_hints(*each, len(rows), reply.response.url) for each in fields
@@ -50,7 +51,10 @@ def envelope(value: Json, rows: JsonPath, at: JsonPath = ()) -> Iterator[tuple[J
     for key, child in value.items() if isinstance(value, dict) else ():
         path = (*at, key)
         if isinstance(child, dict) and (path == rows[: len(path)] or "id" not in child):
-            yield from envelope(child, rows, path)
+            is_of_its_own = path != rows[: len(path)] and len(child) > _MOST_SAID_OF_A_LIST  # As settings are.
+            yield from (
+                each for each in envelope(child, rows, path) if not is_of_its_own or _PAGING.search(each[0][-1])
+            )
         elif path != rows:
             yield path, child
 

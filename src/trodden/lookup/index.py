@@ -24,7 +24,7 @@ from trodden.lookup.links import (
     things_linked,
 )
 from trodden.lookup.sources import Source
-from trodden.lookup.things import Thing, things_in
+from trodden.lookup.things import Thing, things_in, things_in_rows
 from trodden.lookup.words import GRAMMAR, Words, nouns, unadorned
 from trodden.model.route import Route
 
@@ -51,6 +51,11 @@ class SiteIndex:
     @cached_property
     def kinds(self) -> set[str]:
         return {kind for source in self.sources for kind in source.kinds}
+
+    @cached_property
+    def _labels(self) -> dict[str, set[str]]:
+        """What the menu calls each kind that has a page: `/tags` may be "Groups"."""
+        return {page.kind[-1]: page.row_kinds for page in self.pages.values() if page.row_kinds & {*page.kind[-1:]}}
 
     @cached_property
     def _compounds(self) -> dict[str, str]:
@@ -101,6 +106,7 @@ class SiteIndex:
         for thing in things:
             if (page := self.pages.get(thing.route)) and page.is_item and not thing.is_label:
                 thing = replace(thing, kinds=thing.kinds | page.kinds)
+            thing = replace(thing, kinds=thing.kinds.union(*(self._labels.get(each, ()) for each in thing.kinds)))
             for words in {nouns(each) for name in thing.names for each in (name, unadorned(name))} - {()}:
                 others = [each for each in self.named(words) if not (_is_same(each, thing) or _is_part(each, thing))]
                 self.things[words] = (*others, *[thing] * (not any(_is_part(thing, each) for each in others)))
@@ -121,10 +127,17 @@ class SiteIndex:
         """The things in a live answer."""
         if route.kind == "page":
             links, reads = list(links_in(data)), self.router()
-            return list(self.linked(route, targets_of(links, reads), inputs, row_links(route, links, reads)))
+            rows = row_links(route, links, reads)
+            return [*self.linked(route, targets_of(links, reads), inputs, rows), *self.unlinked(route, data, rows)]
         about = {scope_key(each.key): inputs[each.name] for each in self.inputs[route.id] if inputs.get(each.name)}
         sources = (source for source in self.sources if source.route.id == route.id)
         return [thing for source in sources for thing in things_in(source, data, about)]
+
+    def unlinked(self, route: Route, data: Json, rows: RowLinks) -> Iterator[Thing]:
+        """The things of a list whose rows' titles lead to no known page."""
+        page = self.pages.get(route.id)
+        if page and not (page.is_item or rows.titles):
+            yield from things_in_rows(page, data)
 
     def linked(
         self, route: Route, targets: Sequence[Target], here: Mapping[str, Json], rows: RowLinks

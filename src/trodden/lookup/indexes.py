@@ -17,7 +17,7 @@ from trodden.store.cache import DAY, Cache
 from trodden.store.sites import StoredSite
 from trodden.store.workspace import Workspace
 
-INDEX_VERSION = 3
+INDEX_VERSION = 4
 """Raised when `trodden.lookup` finds something else in the same site, so that kept indexes are not used."""
 
 

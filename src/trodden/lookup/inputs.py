@@ -20,7 +20,7 @@ from trodden.model.words import word_set
 
 type Use = Literal["thing", "choice", "search", "time", "paging", "setting"]
 
-SEARCHES = word_set("contain keyword like pattern q query search term")
+SEARCHES = word_set("contain icontain ilike keyword like pattern q query search term")
 _RUN_TOGETHER = re.compile(r"^search(?=for|key|phrase|query|string|term|text|word)")
 _SETTINGS = word_set("""
     asc callback column desc dir direction expand field format include lang language layout limit locale mode operator
@@ -99,6 +99,12 @@ class Input:
         return bool(words - {"page"}) and words <= _SIZES and all(as_text(value).isdecimal() for value in self.values)
 
     @property
+    def is_counted(self) -> bool:
+        """It numbers pages or calls, so the recipe knows where it starts."""
+        has_a_start = not (self.is_optional or self.is_required or self.only_presents)
+        return self.use == "paging" or (has_a_start and all(as_text(value).isdecimal() for value in self.recorded))
+
+    @property
     def presentation(self) -> Json:
         """Of values that varied, one that says only how to show the answer. An id, as of a saved view, may say more."""
         if self.sizes_a_list and self.values:
@@ -143,7 +149,7 @@ def inputs_of(route: Route, recipe: Recipe, calls: Sequence[Call]) -> list[Input
             is_echoed = any(_is_echoed(value, each, call.answer) for value, call in sent[slot])
             varies = len({as_text(sorted(v, key=str) if isinstance(v, list) else v) for v in each.recorded}) > 1
             is_word = each.use == "choice" and not isinstance(each.values[0], bool)
-            is_filter = is_echoed or (is_word and (varies or not _FILTERS.isdisjoint(words)))
+            is_filter = is_echoed or "isnull" in words or (is_word and (varies or not _FILTERS.isdisjoint(words)))
             each.narrows = each.use in ("search", "time") or (each.use == "choice" and is_filter)
             each.takes.append(path_key(route, slot[1]) if each.in_path else query_key(route, each.key))
             inputs.append(each)

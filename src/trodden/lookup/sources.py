@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from trodden.content.names import names_an_id
+from trodden.content.names import names_an_id, singular
 from trodden.content.spelling import is_api_prefix
 from trodden.content.verbs import ASKING
 from trodden.engine.jsonpath import EACH_ITEM, EACH_VALUE, WILDCARDS, Json, JsonPath, values_at
+from trodden.engine.protocols import has_an_id
 from trodden.engine.templates import parameter_names
 from trodden.lookup.words import Words, is_among, is_participle, nouns
 from trodden.model.route import Route
@@ -16,14 +17,15 @@ from trodden.model.schema import UNKNOWN, Schema
 from trodden.model.words import split_words, word_set
 
 PLUMBING = word_set("""
-    admin ajax all api aspx by data detail edge entry feed graphql htm html index info item json jsp node or paginated
-    php record response rest result root row single ui value
+    admin ajax all api aspx by data datagrid datatable detail edge entry feed graphql htm html index info item json jsp
+    node or paginated php record response rest result root row single ui value
 """)
 """Words with which programmers name routes and wrappers, whatever those hold."""
 
 TYPE_KEYS = ("__typename", "type", "kind")
 _GROUPS = word_set("_source attributes data fields info metadata node properties")
 _ASPECTS = word_set("change details edit results")
+_LISTING = word_set("filter list query search")
 _NO_KIND = ASKING | PLUMBING | _ASPECTS
 _DEEPEST = 7
 _LONGEST_CELL, _MOST_CELLS = 40, 40
@@ -63,6 +65,12 @@ class Source:
         return bool(self.path) and self.path[-1] in WILDCARDS
 
     @property
+    def rows_path(self) -> JsonPath:
+        """Where its rows are in a live answer, in which a map has become a list."""
+        is_a_map = self.path[-1:] == (EACH_VALUE,) and WILDCARDS.isdisjoint(self.path[:-1])
+        return (*self.path[:-1], EACH_ITEM) if is_a_map else self.path
+
+    @property
     def is_page(self) -> bool:
         return self.route.kind == "page"
 
@@ -80,7 +88,8 @@ class Source:
 
     def is_a_group(self, key: str) -> bool:
         """Whether the object under that key only groups a row's own fields, as `attributes` and `node` do."""
-        return key in _GROUPS or nouns(key) == self.kind[-1:]
+        about = meant_by(key)
+        return key in _GROUPS or (bool(about) and {*self.kind, *self.other_kinds}.issuperset(about))
 
     def is_own(self, key: str) -> bool:
         """Of a run, `id`, `run_id` and `display_name` are its own, and `flow_id` is another thing's."""
@@ -118,6 +127,7 @@ def sources_of(route: Route, answers: Sequence[Json]) -> list[Source]:
         is_renamed = named[:-1] == own != () and (own[-1], "id") in ids and ids.isdisjoint([("id",), (named[-1], "id")])
         # An operation is named after the screen that sends it, and its fields after what they hold.
         is_own = not named or (own[-len(named) :] == named and not route.document) or is_renamed
+        is_own |= path[-1:] == (EACH_ITEM,) and _lists_its_kind(route, own) and _is_the_only_list(schema, path)
         source = Source(route, path, typed or (own if is_own else named))
         source.other_kinds = {each[-1] for each in (named, *types) if each}
         source.types = {word for row in rows for word in types_of(row)} - {*source.kind, *source.other_kinds}
@@ -131,6 +141,24 @@ def sources_of(route: Route, answers: Sequence[Json]) -> list[Source]:
     if schema.properties and not (route.operation or is_said):
         sources.append(Source(route, (), own, words=words, columns=tuple(schema.properties)))  # A cart, with its lines.
     return sources
+
+
+def _lists_its_kind(route: Route, kind: Words) -> bool:
+    """Whether its address says that it gives several of them, as `/orders` and `/order/list` do."""
+    last = split_words(route.operation or route.path.rstrip("/").rpartition("/")[2])
+    is_said = any(word in _LISTING or (singular(word) != word and nouns(word) == kind[-1:]) for word in last)
+    is_markup = route.success is not None and "html" in route.success.media_type
+    return bool(kind) and is_said and not (route.document or is_markup or is_item(route))
+
+
+def _is_the_only_list(schema: Schema, path: JsonPath) -> bool:
+    """Whether the answer is just a wrapper round that list, which may call it `content` or `hits`."""
+    for key in path[:-1]:
+        lists = [name for name, child in schema.properties.items() if child.lists_objects and name != key]
+        if lists or has_an_id(schema.properties) or key not in schema.properties:
+            return False
+        schema = schema.properties[key]
+    return schema.lists_objects
 
 
 def is_cut_short(route: Route, key: str) -> bool:
@@ -168,7 +196,9 @@ def _cells(rows: Iterable[dict[str, Json]]) -> dict[str, set[str]]:
 
 def kind_of(route: Route) -> Words:
     """What the route's address says that it is about: `("flow", "run")` for `/api/flow_runs/filter`."""
-    for part in reversed([*_literals(route), *reversed(re.split(r"[.:/]", route.operation or ""))]):
+    subject, *members = re.split(r"[.:/]", route.operation or "")
+    held = [each for each in members if singular(each) != each]  # `post.byId` gives a post, but `post.tags` does not.
+    for part in (*held, subject, *members, *reversed(_literals(route))):
         # A plural is a noun: `/exports` and `/items` say what they hold, where `/export` and `/item` do not.
         words = [
             word
@@ -214,7 +244,7 @@ def _places(schema: Schema, path: JsonPath, answers: Sequence[Json]) -> Iterator
             for key, child in held.properties.items():
                 yield from (each for each in _places(child, (*inner, key), answers) if each[0][-1] in WILDCARDS)
         return
-    if "id" not in schema.properties and any(child.lists_objects for child in children.values()):
+    if not has_an_id(schema.properties) and any(child.lists_objects for child in children.values()):
         # Bare words beside a list say something of that list, as its columns' names do.
         children = {key: child for key, child in children.items() if child.lists_objects or not _is_filled(child)}
     is_outermost = len([key for key in path if meant_by(key)]) <= (path[:1] == ("data",))
@@ -230,7 +260,9 @@ def _is_filled(schema: Schema) -> bool:
 
 def _is_wrapper(schema: Schema, children: dict[str, Schema]) -> bool:
     """Whether an object only holds a list and what is said of it, or one other object."""
-    if any(key in schema.properties for key in ("id", "name", "title", "path")):
+    if has_an_id(schema.properties) or any(key in schema.properties for key in ("name", "title", "path")):
         return False
+    if "id" in schema.properties:
+        return "result" in children
     lists = [child for child in children.values() if "array" in child.types]
     return (len(lists) == 1 and len(schema.properties) <= 8) or ("data" in children and len(schema.properties) <= 4)

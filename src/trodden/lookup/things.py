@@ -1,12 +1,12 @@
 """The things that an answer shows: rows and objects, with their names and ids."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
 from trodden.content.names import names_an_id, secret_kind
 from trodden.content.spelling import id_kind
-from trodden.engine.jsonpath import EACH_VALUE, Json, values_at
+from trodden.engine.jsonpath import EACH_VALUE, Json, values_at, with_map_as_rows
 from trodden.lookup.inputs import scope_key
 from trodden.lookup.sources import Source, types_of
 from trodden.lookup.words import Words, nouns
@@ -27,6 +27,8 @@ class Thing(Struct, frozen=True):
     """The route that its link leads to."""
     is_label: bool = False
     """It is a tab or a filter of that route."""
+    is_unlinked: bool = False
+    """It is a row of a page, which may only mention a thing that is found elsewhere."""
 
     @property
     def is_in_query(self) -> bool:
@@ -36,10 +38,9 @@ class Thing(Struct, frozen=True):
 
 def things_in(source: Source, answer: Json, scope: dict[str, Json]) -> Iterator[Thing]:
     """The source's rows, or its object. `scope` is what the call was about."""
-    rows = values_at(answer, source.path)
-    if source.path[-1:] == (EACH_VALUE,):
-        maps = (each for each in values_at(answer, source.path[:-1]) if isinstance(each, dict))
-        rows = ({"key": key} | row for each in maps for key, row in each.items() if isinstance(row, dict))
+    if source.rows_path != source.path:
+        answer = with_map_as_rows(answer, source.path[:-1])
+    rows = values_at(answer, source.rows_path)
     return filter(None, (thing_of(source, row, scope) for row in rows))
 
 
@@ -54,6 +55,21 @@ def thing_of(source: Source, row: Json, scope: dict[str, Json]) -> Thing | None:
     others = {scope_key(key): value for key, value in fields.items() if key not in own}
     others |= {scope_key(key): flat[key] for key in source.references if type(flat.get(key)) in (str, int)}
     return Thing(names, frozenset(kinds), ids, scope | others) if ids else None
+
+
+def things_in_rows(page: Source, data: Json) -> Iterator[Thing]:
+    """The rows of a page's main list, named by the first column in which each has a text of its own."""
+    rows = max((each or () for each in values_at(data, ("records", EACH_VALUE))), key=len, default=())
+    kind = " ".join(page.kind or sorted(page.other_kinds)[:1])
+    keys = [key for key in sorted(rows[0], key=lambda key: key not in NAMING) if _names_rows(key, rows)] if rows else []
+    for row in rows if keys and kind else ():
+        key = "id" if row.get("id") else keys[0]
+        yield Thing((row[keys[0]],), frozenset(page.kinds), {f"{kind}.{key}": row[key]}, is_unlinked=True)
+
+
+def _names_rows(key: str, rows: Sequence[dict[str, Json]]) -> bool:
+    texts = {cell for row in rows if isinstance(cell := row.get(key), str) and cell[:1].isalpha() and "://" not in cell}
+    return len(texts) == len(rows) > 1 - (key in NAMING) and not any(map(id_kind, texts))
 
 
 def kind_in(key: str) -> str:

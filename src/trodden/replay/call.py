@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from trodden.engine.errors import InvalidInput
-from trodden.engine.jsonpath import Json
+from trodden.engine.jsonpath import Json, JsonPath
 from trodden.engine.query import RowQuery, read_query
 from trodden.model.errors import BadInput
 from trodden.model.urls import site_of
@@ -32,6 +32,8 @@ class CallOptions:
     """Told after each page of a list how many pages and rows have come."""
     select: tuple[str, ...] = ()
     """Paths to keep in the data: dots for keys, `[]` over a list, a closing `{a,b}` for several keys."""
+    other_list: JsonPath | None = None
+    """The list or map that the call is about, if that is not the answer's main list and `select` does not name it."""
     timeout: float = DEFAULT_TIMEOUT
     """Seconds for the whole call: look-ups, sign-in, redirects and pages. A stream of rows has them for each page."""
     public_only: bool = False

@@ -12,7 +12,7 @@ from trodden.engine.answers import Reply
 from trodden.engine.binding import Draft
 from trodden.engine.errors import CallError, InputRequired, InvalidInput, NotSent, Problem
 from trodden.engine.exact import as_text
-from trodden.engine.jsonpath import Json, JsonPath, with_value
+from trodden.engine.jsonpath import Json, JsonPath, with_map_as_rows, with_value
 from trodden.engine.paging import Pager, rows_path
 from trodden.engine.placeholders import check_not_made_up
 from trodden.engine.query import RowQuery
@@ -27,6 +27,7 @@ from trodden.replay.inputs import described, name_at, param_at
 from trodden.replay.listing import MAX_LIST_BYTES, Listing, RowStream, incomplete
 from trodden.replay.lookup import Lookup
 from trodden.replay.masking import shown_of
+from trodden.replay.other_lists import about, selected_list
 from trodden.replay.preview import preview_of
 from trodden.replay.pushdown import Pushdown
 from trodden.replay.result import Choice, Missing, Pages, Preview, Result
@@ -85,6 +86,9 @@ class _Execution:
         self._started, self._selected = time.perf_counter(), read_paths(options.select)
         self._workspace, self._site, self._route, self._options = workspace, site, route, options
         self._recipe, self._takes_names = site.map.recipes[route.id], takes_names
+        self._other_list = options.other_list
+        if self._other_list is None:
+            self._other_list = selected_list(route, self._recipe, self._selected)
         self._session = WorkspaceSession(workspace, route.site, site.map.recipes, options, trusted=site.trusted)
         self.lookup = Lookup(self._session, route, self._recipe, offline=options.dry_run)
         self._draft = Draft(self._recipe, {})
@@ -100,9 +104,9 @@ class _Execution:
 
     def run_for_rows(self, *, is_streamed: bool) -> Generator[Json, None, Result]:
         result = self._attempt()
-        if not (result.ok and self._reply and self._pushdown):
+        if not (result.ok and self._reply):
             return self._recorded(result)
-        options = dataclasses.replace(self._options, rows=self._pushdown.query)
+        options = dataclasses.replace(self._options, rows=self._pushdown.query) if self._pushdown else self._options
         listing = Listing(self._session, self._draft, self._reply, options, is_streamed=is_streamed)
         try:
             yield from listing
@@ -150,7 +154,7 @@ class _Execution:
 
     def _drafted(self) -> Draft:
         draft = self.lookup.draft()
-        if self._options.rows is None:
+        if self._options.rows is None or self._other_list is not None:
             return draft
         self._pushdown = Pushdown(self._route, draft, self._options.rows)
         return self._pushdown.filtered()
@@ -184,12 +188,17 @@ class _Execution:
             filters := [*self._draft.open_inputs("filter")]
         ):
             raise InputRequired([each.slot for each in filters], "The site rejected the call without its filters. ")
+        if self._other_list is not None and not reply.problem:
+            self._draft, reply.data = (
+                about(self._draft, self._other_list),
+                with_map_as_rows(reply.data, self._other_list),
+            )
         if reply.problem or self._options.rows:
             return reply.problem
         pager = Pager(session, self._draft, reply, self._options.page_bound)
         if self._options.all_pages:
             return self._follow(pager, reply)
-        self._complete = pager.is_whole() if self._recipe.pagination else None
+        self._complete = pager.is_whole() if self._draft.recipe.pagination else None
         return None
 
     def _follow(self, pager: Pager, first: Reply) -> Problem | None:
@@ -200,7 +209,7 @@ class _Execution:
             self._options.on_page(pager.fetched, len(rows))
             if (size := size + len(reply.response.body)) > MAX_LIST_BYTES:
                 pager.max_pages = 0
-        if (path := rows_path(self._recipe, first.data)) is not None:
+        if (path := rows_path(self._draft.recipe, first.data)) is not None:
             first.data = with_value(first.data, path, rows)
         self._pages, self._complete = Pages(pager.fetched, pager.stopped), pager.stopped == "end"
         return None if self._complete else incomplete(pager, len(rows))

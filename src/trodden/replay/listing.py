@@ -9,6 +9,7 @@ from trodden.engine.binding import Draft
 from trodden.engine.errors import InvalidInput, Problem
 from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, values_at
 from trodden.engine.paging import Pager, rows_path
+from trodden.engine.protocols import has_an_id
 from trodden.engine.query import RowQuery, Selection
 from trodden.engine.recipe import Recipe
 from trodden.model.encoding import encode_json
@@ -134,12 +135,14 @@ class Listing:
 
 def list_path(recipe: Recipe, data: Json) -> JsonPath | None:
     """Where an answer's main list is. None for an answer that is one object, which then is the only row."""
+    if isinstance(data, list):
+        return ()
     path = rows_path(recipe, data)
     if recipe.pagination:
         return (recipe.pagination.rows or ()) if path is None else path
-    is_an_object = isinstance(data, dict) and "id" in data
+    is_an_object = isinstance(data, dict) and has_an_id(data)
     holds_objects = path is not None and all(isinstance(row, dict) for row in values_at(data, (*path, EACH_ITEM)))
-    return path if isinstance(data, list) or (holds_objects and not is_an_object) else None
+    return path if holds_objects and not is_an_object else None
 
 
 def incomplete(pager: Pager, rows: int) -> Problem:

@@ -236,7 +236,7 @@ class Binder:
             elif each.narrows:
                 inputs[each.name] = "" if "" in each.recorded else None
                 cost += costs.GUESS * ("" not in each.recorded)
-            elif each.use != "paging" and any(value != each.recorded[0] for value in each.recorded):
+            elif not each.is_counted and any(value != each.recorded[0] for value in each.recorded):
                 inputs[each.name] = each.presentation
         return replace(plan, inputs=inputs, missing=tuple(missing), cost=cost, assumed=assumed)
 

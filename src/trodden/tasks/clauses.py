@@ -24,7 +24,7 @@ _MONTHS = [name.lower() for name in month_name[1:]]
 COUNT = rf"(?:\d{{1,3}}|{'|'.join(_NUMBERS)})"
 _MONTH = "|".join(_MONTHS)
 _DAY = rf"\d{{4}}-\d\d-\d\d|(?:\d\d? )?(?:{_MONTH})(?: \d\d?\b)?,?(?: \d{{4}})?|(?:19|20)\d\d"
-_AMOUNT = r"[$€£]?(-?\d[\d,]*(?:\.\d+)?)(?: (?:dollar|euro|pound)s?\b)?"
+_AMOUNT = r"[$€£]?(-?\d[\d,]*(?:\.\d+)?)(?: (?:byte|dollar|euro|pound)s?\b)?"
 _PRICE = ("price", "total", "amount")
 _SUPERLATIVES: dict[str, tuple[Words, bool]] = {
     **dict.fromkeys(("newest", "latest", "most recent", "recent", "last"), (TIME, True)),
@@ -46,7 +46,7 @@ _COMPARISONS = {
 }
 _MEASURES: dict[str, Words] = {
     "[$€£]|dollar|euro|cheaper|dearer": _PRICE,
-    "larger|bigger|smaller": ("size",),
+    "byte|larger|bigger|smaller": ("size",),
     "longer|shorter|slower|faster": ("duration", "length"),
     "taller|shorter": ("height",),
     "heavier|lighter": ("weight",),

@@ -20,6 +20,7 @@ from trodden.engine.http import Response
 from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, leaves, values_at
 from trodden.engine.page import Page
 from trodden.engine.paging import rows_path
+from trodden.engine.protocols import has_an_id
 from trodden.engine.recipe import Recipe
 from trodden.engine.templates import match
 from trodden.indexer.roles.known import KnownRoutes
@@ -133,7 +134,7 @@ def judged(call: Call, url: str, result: Result) -> Result:
     head = head_of([term for term in question.terms if not term.phrase and not term.is_name])
     spelled = {f"{name}={value}" for name, value in question.given.items()}
     is_one = head is not None and not head.is_plural and not question.shapes_rows
-    is_a_thing = isinstance(data, dict) and "id" in data and not (head and head.is_plural)
+    is_a_thing = isinstance(data, dict) and has_an_id(data) and not (head and head.is_plural)
     path = None if is_a_thing else rows_path(Recipe(id="", origin="", path=""), data)
     route = Route(id="", site=call.site, method="GET", origin=origin_of(url), path="/")
     # That it is the kind of thing asked for is settled: the caller chose the URL, or it was found to fit.
@@ -151,7 +152,7 @@ def judged(call: Call, url: str, result: Result) -> Result:
         except Unanswered as error:
             why = str(error)
         else:
-            result, flags = shaped(question, (), verdict, result, trim=call.options.trim)
+            result, flags = shaped(question, plan.source, verdict, result, call.options, is_aside=False)
             return replace(result, command=result.command and " ".join([result.command, *map(shlex.quote, flags)]))
     return Result.of(rung=result.rung, problem=Problem("no_capability", f"That is not what the task asks for: {why}."))
 

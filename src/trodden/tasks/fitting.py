@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from trodden.content.verbs import ASKING
 from trodden.lookup.sources import PLUMBING, Source, kind_of
 from trodden.lookup.things import Thing
 from trodden.lookup.words import SLIGHT, distance, is_a_doer, is_among, is_done_by, is_form_of, is_participle, nouns
@@ -13,6 +14,8 @@ from trodden.tasks.plans import Plan
 from trodden.tasks.question import Question, Term
 
 _FORMS = word_set("article list overview page profile screen section tab table view")
+_FOUND = word_set("article entry item page result")
+"""What people call the things that a site's general search finds."""
 _SORTS = word_set("category class genre kind role tracker type")
 _QUALIFIERS = word_set("active current favorite favourite last latest my new next open top")
 _PERSONAL = word_set("account me mine my profile")
@@ -43,6 +46,7 @@ class _Fitting:
         self._wants_rows = bool((head and (head.is_plural or head is self._deed)) or question.counts or question.order)
         self._kinds = plan.source.kinds | (plan.source.row_kinds if self._wants_rows else set())
         self._of_things = {kind for thing in plan.things for kind in thing.kinds}
+        self._is_searched = any(each.use == "search" and terms for each, terms in plan.applied)
         self._asked: list[Term] = []
 
     def fitted(self) -> Plan | None:
@@ -69,13 +73,14 @@ class _Fitting:
         if head is None:
             if is_one_thing and not any(term.sought for term in question.terms):
                 return 0
-            is_searched = any(each.use == "search" and terms for each, terms in plan.applied)
-            return costs.GUESS * (1 + bool(source.kind)) if is_searched else None
+            return costs.GUESS * (1 + bool(source.kind)) if self._is_searched else None
         if head in self._labelled or head is self._deed:
             return 0
+        if head.word in _FOUND and head.is_plural and source.kind in ((), ("search",)) and self._is_searched:
+            return costs.NO_KIND
         if (far := distance(head.word, self._kinds)) is not None:
             return far - costs.LABEL * (head.word not in source.kind[-1:])
-        if is_one_thing and not self._wants_rows and _is_any(head, self._of_things):
+        if is_one_thing and not self._wants_rows and _is_any(head, self._of_things | (source.words & ASKING)):
             return costs.GUESS + costs.UNASKED_WORD * bool(source.kind)
         # A name that is sent on the off chance needs a noun beside it, as in "the total of order 5017".
         is_known = plan.is_own and (not plan.guessed or any(is_among(term.word, self._kinds) for term in self._plain))
@@ -83,7 +88,11 @@ class _Fitting:
             fields = (term for term in self._plain if term.phrase == 0 and term in plan.left)
             self._asked = [term for term in fields if term is head or term.word not in source.kind]
             self._wants_rows = source.is_list or not (is_known or _is_my_profile(question, source))
-            return costs.ATTRIBUTE
+            # A name that many of its rows share, as a log's do, is that of something else.
+            sharing = (
+                sum(not thing.kinds.isdisjoint(source.kinds) for thing in each.things) for each in self._mentions
+            )
+            return costs.ATTRIBUTE + costs.PART_OF_A_NAME * (source.is_list and max(sharing, default=0) > 2)
         # "Blocks" may be block documents, but flows are no flow runs.
         return costs.ONLY_TO_OFFER if head.word in source.kind else None
 
@@ -172,6 +181,7 @@ def _deed(plain: Sequence[Term], source: Source) -> Term | None:
 def _is_a_form(term: Term, question: Question, plan: Plan) -> bool:
     follows = any((each.at + 1, each.phrase) == (term.at, term.phrase) for each in question.terms)
     is_of_a_thing = plan.is_own and any(each.at == term.at + 1 and each.lead == "of" for each in question.terms)
+    is_of_a_thing |= plan.is_own and any(each.at == term.at + 1 and each not in plan.left for each in question.terms)
     return (
         (follows or is_of_a_thing) and term.text in _FORMS and not term.negated and term.word not in plan.source.kinds
     )

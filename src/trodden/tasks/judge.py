@@ -44,7 +44,7 @@ def _rows_path(plan: Plan, data: Json) -> JsonPath | None:
     """None if the answer is one thing. Of the lists within a thing's page, only one that the task names counts."""
     source, head = plan.source, plan.head
     if not source.is_page:
-        return source.path if source.is_list else None
+        return source.rows_path if source.is_list else None
     lists = data.get("records") or {} if isinstance(data, dict) else {}
     longest = sorted(lists, key=lambda name: -len(lists[name] or ()))[:1]
     is_a_list = len(lists) == 1 and not (data.get("fields") or (data.get("text") and any(lists.values())))
@@ -54,6 +54,8 @@ def _rows_path(plan: Plan, data: Json) -> JsonPath | None:
         return None
     if is_a_list and source.is_item and not (plan.wants_rows or source.row_routes or _is_one_record(lists[longest[0]])):
         raise Unanswered("the thing's page could not be read")
+    if is_a_list and data.get("text") and head and not (plan.wants_rows or source.size):
+        return None  # A "history" that has only ever been text.
     if may_be_one and is_titled and not (plan.left or plan.asked):
         return None  # Its title says whose rows they are.
     if is_a_list or (plan.is_a_collection and not plan.is_own):
@@ -162,7 +164,8 @@ def _has_several(source: Source, plural: Term, key: str, value: Json) -> bool:
 
 def _is_one_object(plan: Plan, head: Term) -> bool:
     """Whether the site itself calls one object by that plural, as it may its settings."""
-    return not plan.left and head.text.lower() in split_words(plan.source.route.signature)
+    plurals = (singular(word) for word in split_words(plan.source.route.signature) if singular(word) != word)
+    return not plan.left and is_among(head.word, plurals)
 
 
 def _members(value: Json) -> Iterator[tuple[str, Json]]:

@@ -38,7 +38,7 @@ def mentions_in(question: Question, index: SiteIndex) -> list[Mention]:
                 beside = [term.word for term in terms if abs(term.at - span[0].at) == 1]
                 things = tuple(each for each in things if len(words[0]) > 3 or each.kinds.intersection(beside))
             if things:
-                mentions.append(Mention(span, things))
+                mentions.append(Mention(span, things, costs.GUESS * all(each.is_unlinked for each in things)))
             elif (wants_one and len(words) > 1) or (span[0].is_name and span[0].text.istitle() and length == 1):
                 things = tuple(index.partly_named(words))
                 if len({nouns(each.names[0]) for each in things}) == 1:

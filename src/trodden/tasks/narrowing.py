@@ -76,11 +76,15 @@ class Narrower:
         things = [thing for each in self._mentions if each.terms == tuple(span) for thing in each.things]
         for column, cells in self._columns.items() if things else ():
             *about, last = nouns(column) or ("",)
-            for thing in things:
-                for key, value in thing.ids.items():
-                    is_named = about[-1:] and about[-1] in thing.kinds and nouns(key)[-1:] == (last,)
-                    if is_named or (id_kind(as_text(value)) in ("uuid", "hash") and value in cells):
-                        yield [Condition(column, "!=" if span[0].negated else "=", as_text(value))]
+            ids = {
+                as_text(value)
+                for thing in things
+                for key, value in thing.ids.items()
+                if (thing.kinds.intersection(about[-1:]) and nouns(key)[-1:] == (last,))
+                or (id_kind(as_text(value)) in ("uuid", "hash") and value in cells)
+            }
+            if about or len(ids) == 1:  # Rows that share the name are found by it.
+                yield from ([Condition(column, "!=" if span[0].negated else "=", each)] for each in sorted(ids))
 
     def _by_value(self, span: Sequence[Term], left: Sequence[Term]) -> Iterator[list[Condition]]:
         words, negated = tuple(word for term in span for word in term.words), span[0].negated
@@ -164,7 +168,7 @@ def _having(column: str, cells: Sequence[Json], span: Sequence[Term]) -> Conditi
     words = tuple(word for term in span for word in term.words)
     texts = {text for text in map(as_text, cells) if len(text) < 200}
     parts = {text: text.split(", ") for text in texts}
-    same = [each for text in texts for each in (text, *parts[text]) if says(words, nouns(each))]
+    same = [each for text in texts for each in (text, *parts[text]) if says(words, _meant(each, column))]
     exact = [each for each in same if nouns(each) == words]
     if not same or (span[-1].is_plural and not exact):  # A name has no synonyms.
         return None
@@ -174,6 +178,13 @@ def _having(column: str, cells: Sequence[Json], span: Sequence[Term]) -> Conditi
     if any(value.casefold() in text.casefold() and value not in parts[text] for text in texts):
         raise Unanswered(f"no condition tells {' '.join(words)!r} from the longer words that hold it")
     return Condition(column, "~", value)
+
+
+def _meant(cell: str, column: str) -> Words:
+    """A cell's words. An enumeration may begin each value with its own name, as in `ORDER_STATUS_OPEN`."""
+    words, name = nouns(cell), nouns(column)[-1:]
+    is_prefixed = cell.isupper() and "_" in cell and set(name) & set(words[:-1])
+    return words[words.index(name[0]) + 1 :] if is_prefixed else words
 
 
 def _objects_in(row: Json) -> Iterator[tuple[str, dict[str, Json]]]:

@@ -14,7 +14,7 @@ from trodden.content.intents import read_intent
 from trodden.content.spelling import id_kind
 from trodden.engine.errors import Problem
 from trodden.engine.exact import as_text
-from trodden.engine.jsonpath import Json
+from trodden.engine.jsonpath import EACH_ITEM, WILDCARDS, Json, JsonPath
 from trodden.engine.rows import Condition
 from trodden.lookup.index import SiteIndex
 from trodden.lookup.indexes import index_of
@@ -27,6 +27,7 @@ from trodden.model.words import split_words
 from trodden.ranking.routes import rank_routes
 from trodden.replay.call import Call
 from trodden.replay.execute import execute
+from trodden.replay.other_lists import is_main
 from trodden.replay.result import Result
 from trodden.sites.catalog import Located
 from trodden.store import route_stats
@@ -119,7 +120,8 @@ class Planner:
             result = replace(result, status="succeeded", error=None)  # The caller did not ask for all of the list.
         narrowed = (f"Only {each.name}={as_text(plan.inputs[each.name])} was looked in." for each in plan.assumed)
         result = replace(result, warnings=(*result.warnings, *narrowed))
-        result, flags = shaped(question, plan.source.kind, verdict, result, trim=call.options.trim)
+        is_aside = self._other_list(plan, verdict.path) is not None
+        result, flags = shaped(question, plan.source, verdict, result, call.options, is_aside=is_aside)
         return self._with_plan(result, plan, flags)
 
     def _with_plan(self, result: Result, plan: Plan, flags: Sequence[str] = ()) -> Result:
@@ -163,11 +165,17 @@ class Planner:
 
     def _execute(self, plan: Plan, pages: int = 0) -> Result:
         """Call the plan's route, and follow its list over that many pages."""
-        options = self._call.options
+        options = dataclasses.replace(self._call.options, other_list=self._other_list(plan, plan.source.rows_path))
         if pages and not options.all_pages:
             options = dataclasses.replace(options, all_pages=True, max_pages=pages)
         route, inputs = self._index.as_called(plan.source.route, plan.inputs)
         return execute(self._workspace, Located(self._site, route), inputs, options)
+
+    def _other_list(self, plan: Plan, rows: JsonPath) -> JsonPath | None:
+        """The list that has those rows, unless it is the answer's main one or lies within another's rows."""
+        recipe, path = self._site.map.recipes[self._index.id_called(plan.source.route.id)], rows[:-1]
+        is_a_list = rows[-1:] == (EACH_ITEM,) and WILDCARDS.isdisjoint(path)
+        return path if is_a_list and not is_main(recipe, path) else None
 
     @property
     def _task_key(self) -> str:
@@ -246,7 +254,7 @@ class Planner:
 
     def _fetch(self, plan: Plan, pages: int) -> Result:
         """Call the plan's route, once."""
-        key = f"{plan.call} {pages}"
+        key = f"{plan.call} {pages} {self._other_list(plan, plan.source.rows_path)}"
         if key not in self._fetched:
             try:
                 result = self._execute(plan, pages)
@@ -342,12 +350,22 @@ def _check_it_is_the_only_one(plan: Plan, others: Sequence[Plan]) -> None:
     """Raises Unanswered if the words fit another thing of the same name, or another kind of thing, as well."""
     for other in (each for each in others if abs(each.cost - plan.cost) <= _TIED):
         named = [{each.name: split_words(as_text(p.inputs[each.name])) for each, _ in p.applied} for p in (plan, other)]
-        if other.source is plan.source and named[0] != named[1] and named[0].keys() == named[1].keys():
+        is_an_alias = _is_numbered(plan) != _is_numbered(other)  # `/12/` and `/opening-hours/`
+        if (
+            other.source is plan.source
+            and named[0] != named[1]
+            and named[0].keys() == named[1].keys()
+            and not is_an_alias
+        ):
             raise Unanswered("several things go by that name")
         kinds = plan.source.kind, other.source.kind
         are_kin = kinds[0] != kinds[1] and kinds[0][-1:] == kinds[1][-1:] and min(map(len, kinds)) > 1
         if are_kin and not (plan.is_own or plan.source.route.document):
             raise Unanswered(f"it could mean {' '.join(kinds[0])}s or {' '.join(kinds[1])}s")
+
+
+def _is_numbered(plan: Plan) -> list[bool]:
+    return [as_text(plan.inputs[each.name]).isdecimal() for each, _ in plan.applied]
 
 
 def _lacks_only_an_input(plan: Plan) -> bool:

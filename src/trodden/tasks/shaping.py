@@ -1,14 +1,16 @@
 """Giving an answer its final form: the rows that were asked for, in order, and no more columns than are of use."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import msgspec
 from msgspec.structs import replace
 
 from trodden.engine.jsonpath import EACH_ITEM, WILDCARDS, Json, JsonPath, spell, values_at, with_value
 from trodden.engine.rows import cells
-from trodden.lookup.words import Words, nouns
+from trodden.lookup.sources import Source
+from trodden.lookup.words import nouns
 from trodden.model.words import word_set
+from trodden.replay.call import CallOptions
 from trodden.replay.result import Result
 from trodden.replay.select import read_paths, select
 from trodden.tasks.question import Question
@@ -18,13 +20,16 @@ BUDGET = 2000
 """Characters. The columns that name a row and say what it says are kept whatever they cost."""
 
 _NAMING = word_set("key name path slug subject title")
-_TELLING = word_set("body content message state status text type url value")
+_TELLING = word_set("body content message result state status text type url value")
 
 
 def shaped(
-    question: Question, kind: Words, verdict: Verdict, result: Result, *, trim: bool
+    question: Question, source: Source, verdict: Verdict, result: Result, options: CallOptions, *, is_aside: bool
 ) -> tuple[Result, list[str]]:
-    """The result as the task wants it, and the flags with which `execute` does the same."""
+    """The result as the task wants it, and the flags with which `execute` does the same.
+
+    `is_aside` says that its rows are not those of the answer's main list.
+    """
     data, rows, path = result.data, verdict.rows, verdict.path
     flags = ["--all-pages"] * bool(result.pages) + [word for each in verdict.where for word in ("--where", str(each))]
     limit = _tied_for_first(rows, verdict.sort) if rows and verdict.sort and question.limit == 1 else question.limit
@@ -35,13 +40,14 @@ def shaped(
             data = with_value(data, path[:-1], rows)
         else:
             data, path = rows, (EACH_ITEM,)
+    whole_list = spell(path) if is_aside and (flags or options.trim or question.counts) else ""
     if rows is not None and question.counts:
-        return replace(result, data=len(rows)), [*flags, "--count"]
+        return replace(result, data=len(rows)), [*flags, "--count", *["--select", whole_list] * is_aside]
     asked = [*verdict.asked, *(each.column for each in verdict.where)]
-    kept = _path_to_keep(kind, path, data, rows, asked) if trim else ""
+    kept = (_path_to_keep(source, path, data, rows, asked) if options.trim else "") or whole_list
     if kept:
         data, flags = select(data, read_paths([kept]))[0], [*flags, "--select", kept]
-        if rows is not None and len(path) > 2:
+        if rows is not None and (len(path) > 2 or is_aside):
             data = list(values_at(data, path))
     warnings = tuple(f"The word {term.text!r} was not used." for term in verdict.unused)
     return replace(result, data=data, warnings=result.warnings + warnings, trimmed=bool(kept)), flags
@@ -53,7 +59,7 @@ def _tied_for_first(rows: Sequence[Json], sort: str) -> int:
     return values.count(values[0])
 
 
-def _path_to_keep(kind: Words, path: JsonPath, data: Json, rows: Sequence[Json] | None, asked: Sequence[str]) -> str:
+def _path_to_keep(source: Source, path: JsonPath, data: Json, rows: Sequence[Json] | None, asked: Sequence[str]) -> str:
     """As `--select` takes it. Empty if the answer is small as it is, or has nothing to spare. Rows never go."""
     keys = [step for step in path if step != EACH_ITEM]
     is_alone = len(keys) < 2 and not (rows is not None and keys and _has_other_rows(data, keys[0]))
@@ -61,7 +67,7 @@ def _path_to_keep(kind: Words, path: JsonPath, data: Json, rows: Sequence[Json] 
         return ""
     if not rows or not all(isinstance(row, dict) for row in rows) or _size(rows) <= BUDGET:
         return spell(path) if keys else ""
-    return f"{spell(path)}.{{{','.join(_columns(kind, rows, asked))}}}"
+    return f"{spell(path)}.{{{','.join(_columns(source, rows, asked))}}}"
 
 
 def _has_other_rows(data: Json, key: str) -> bool:
@@ -70,21 +76,31 @@ def _has_other_rows(data: Json, key: str) -> bool:
     return any(isinstance(each, list) and any(isinstance(row, dict) for row in each) for each in others)
 
 
-def _columns(kind: Words, rows: Sequence[dict[str, Json]], asked: Sequence[str]) -> list[str]:
-    keys = [key for key in dict.fromkeys(key for row in rows for key in row) if not set(key) & set(".,{}")]
+def _cells_of(source: Source, row: dict[str, Json], prefix: str = "") -> Iterator[tuple[str, Json]]:
+    """A group's fields are the row's own, so each is kept or left out by itself."""
+    for key, cell in ((key, cell) for key, cell in row.items() if not set(key) & set(".,{}")):
+        if isinstance(cell, dict) and cell and source.is_a_group(key):
+            yield from _cells_of(source, cell, f"{prefix}{key}.")
+        else:
+            yield prefix + key, cell
+
+
+def _columns(source: Source, rows: Sequence[dict[str, Json]], asked: Sequence[str]) -> list[str]:
+    rows = [dict(_cells_of(source, row)) for row in rows]
+    keys = list(dict.fromkeys(key for row in rows for key in row))
     by_key = {key: [row.get(key) for row in rows] for key in keys}
-    wanted = {column.partition(".")[0] for column in asked}
+    wanted = {key for key in keys if any(f"{column}.".startswith(f"{key}.") for column in asked)}
 
     def rank(key: str) -> tuple[int, int]:
-        *about, last = nouns(key) or ("",)
-        is_own = not about or about[-1] in (*kind, "display")
+        name = key.rpartition(".")[2]
+        (*about, last), is_own = nouns(name) or ("",), source.is_own(name)
         is_plain = not any(isinstance(cell, dict | list) for cell in by_key[key])
         varies = any(cell != by_key[key][0] for cell in by_key[key])
-        if key in wanted or (is_own and (last in _NAMING or last == "id" or (is_plain and last in _TELLING))):
+        if key in wanted or (is_own and (last in _NAMING or last in ("id", "uuid") or (is_plain and last in _TELLING))):
             return 0, 0
         if is_plain and (last in _NAMING or _TELLING.intersection(about)):
             return 1, _size(by_key[key])
-        return 2 + (not is_plain) + (not varies), _size(by_key[key])
+        return 2 + (not is_plain) + 2 * (not varies), _size(by_key[key])
 
     kept: list[str] = []
     spent = 0

@@ -62,8 +62,8 @@ class Table:
                 raise Unanswered("it is not clear what kind of thing is meant")
             if plan.assumed:
                 raise Unanswered(f"it depends on {plan.assumed[0].name}")
-            if plan.source.is_page and plan.applied and not plan.source.size:
-                raise Unanswered("the page has never been seen with rows")
+            if plan.source.is_page and not plan.source.size:
+                raise Unanswered("the page has never been seen with rows, which a script may put in")
             return Verdict([])
         if plan.left and plan.head and plan.head.lead in ("in", "inside") and not plan.head.is_plural:
             raise Unanswered("a thing's row does not say what is in it")
@@ -145,7 +145,8 @@ class Table:
     def _is_about_another(self, question: Question, plan: Plan, verdict: Verdict) -> bool:
         """Whether "the phone of Ann" found rows that have her as their owner, say, and none that is called so."""
         names = [term for term in plan.left if term.is_name]
-        is_called = any(NAMING.intersection(nouns(each.column)) or names_an_id(each.column) for each in verdict.where)
+        own = (each.column for each in verdict.where if plan.source.is_own(each.column.rpartition(".")[2]))
+        is_called = any(NAMING.intersection(nouns(each)) or names_an_id(each) for each in own)
         things = (thing for each in self._mentions if set(names) & set(each.terms) for thing in each.things)
         is_of_kind = any(thing.kinds & plan.source.kinds for thing in things)
         says_kind = any(not term.is_name and is_among(term.word, plan.source.kinds) for term in question.terms)
@@ -166,7 +167,9 @@ class Table:
             filter(None, ([each for each in numeric if names_column(word, each)] for word in bound.near)), numeric
         )
         exact = [each for each in fitting if len(nouns(each)) == 1 and fitting is not numeric]
-        if len(exact or fitting) != 1:
+        conditions = ([Condition(each, bound.operator, bound.value)] for each in exact or fitting)
+        picked = {tuple(map(id, row_tools.where(self._rows, each))) for each in conditions}
+        if len(picked) != 1 or (len(fitting) > 1 and fitting is numeric):
             raise Unanswered(f"it is not clear which column {bound.value} is to be compared with")
         return (exact or fitting)[0]
 

@@ -1,0 +1,99 @@
+"""Tasks whose rows lie where the sample shop's never do: in wrappers, maps, groups and procedures' results."""
+
+import json
+import shlex
+
+import pytest
+
+from tests.support.learning import call
+from tests.support.scripted_site import Reply
+
+BOATS = [{"id": 7101, "name": "Marten", "moored": True}, {"id": 7102, "name": "Plover", "moored": False}]
+PIERS = [{"id": n, "name": f"Pier {n}", "tidal": n == 32} for n in (31, 32, 33)]
+
+
+@pytest.fixture
+def answer(ask, site, trodden):
+    """The data that a task gives, once its command has given the same. None if it is declined."""
+
+    def answering(words):
+        result = ask(words, site.url, may_browse=False, trim=True)
+        if result.ok and "--select" in result.command and "--all-pages" in result.command:
+            assert trodden.json(*shlex.split(result.command)[1:])["data"] == result.data
+        return result.data if result.ok else None
+
+    return answering
+
+
+@pytest.mark.parametrize(("path", "key"), [("/api/boats", "content"), ("/api/boat/list", "hits")])
+def test_the_one_list_of_a_plural_address_is_of_its_kind(site, answer, path, key):
+    site.serve((path, {key: BOATS, "took": 1}))
+    assert answer("moored boats")[key] == BOATS[:1]
+
+
+def test_each_of_several_lists_is_filtered_and_counted_by_itself(site, answer, trodden):
+    site.serve(("/config", {"piers": PIERS, "boats": BOATS, "options": {f"wait{n}": 60 for n in range(20)}}))
+    assert (answer("moored boats"), answer("how many boats"), answer("how many piers")) == (BOATS[:1], 2, 3)
+    assert trodden.json("get", "list the boats", "--url", site.url, "--count", "--no-browser")["data"] == 2
+
+
+def test_a_list_that_is_cut_is_not_counted_because_the_one_beside_it_is_whole(site, answer):
+    boats = {"nodes": BOATS, "pageInfo": {"hasNextPage": True}}
+    site.serve(("/api/harbour", {"piers": PIERS, "boats": boats}))
+    assert answer("how many boats") is None
+
+
+def test_the_rows_of_a_map_keep_their_keys(site, answer):
+    boats = {"9f86d081884c7d65": BOATS[0], "2c26b46b68ffc68f": BOATS[1], "fcde2b2edba56bf4": BOATS[1] | {"id": 7}}
+    site.serve(("/api/state", {"boats": boats, "revision": 1}))
+    assert answer("moored boats") == [{"key": "9f86d081884c7d65"} | BOATS[0]]
+
+
+def test_a_long_answer_keeps_the_name_within_a_group_and_a_state_has_its_prefix(site, answer):
+    rows = [
+        {"boatInfo": {"name": f"Boat {n}", "log": "x" * 200}, "status": f"BOAT_STATUS_{'ADRIFT' if n else 'AT_SEA'}"}
+        | {"a": n, "b": -n, "c": n * n}
+        for n in range(14)
+    ]
+    site.serve(("/api/boats", rows))
+    found = answer("adrift boats")
+    assert [row["boatInfo"] for row in found] == [{"name": f"Boat {n}"} for n in range(1, 14)]
+
+
+def test_a_procedure_takes_one_object_by_position_and_its_plural_says_what_it_gives(site, answer):
+    def rpc(method, filters, result):
+        message = {"jsonrpc": "2.0", "id": 1}
+        return call("POST /rpc", message | {"result": result}, body=message | {"method": method, "params": [filters]})
+
+    twice = [rpc("Boat.filter", each, BOATS) for each in ({}, {}, {"name__icontains": "r"})]
+    site.learn(*twice, *(rpc("Boat.repairs", {"boat": 7101}, [{"id": 5, "what": "Keel"}]) for _ in range(2)))
+    site.replies["/rpc"] = {"jsonrpc": "2.0", "id": 1, "result": BOATS}
+    assert answer("how many boats") == 2
+    assert answer("show the boat Plover")["result"] == BOATS[1:]
+    assert {json.loads(each.body)["method"] for each in site.requests} == {"Boat.filter"}
+
+
+def test_a_table_that_a_script_fills_is_not_taken_for_empty(site, answer):
+    shell = "<main><h1>Boats</h1><table><thead><tr><th>Name<th>Berth</thead><tbody></table><p>{}</p></main>"
+    site.serve(("/boats", shell.format("All the boats that have a berth in the harbour, with their names. " * 2)))
+    assert answer("list the boats") is None
+
+
+def test_a_tables_count_of_its_calls_is_sent(site, answer):
+    def table(draw):
+        return {"draw": draw, "recordsTotal": 2, "data": BOATS}
+
+    def reply(request):
+        rows = {"data": BOATS[int(request.query["start"]) :]}
+        return table(int(request.query["draw"])) | rows if "draw" in request.query else Reply({}, 400)
+
+    site.serve(*((f"/boats/datatable?draw={n}&start=0", table(n)) for n in (1, 2)))
+    site.replies["/boats/datatable"] = reply
+    assert answer("how many boats") == 2
+
+
+def test_a_row_with_no_link_to_its_page_is_still_found_by_name(site, answer):
+    ids = {"Grey heron": "9f86d081884c7d65", "Little tern": "2c26b46b68ffc68f", "Sand piper": "fcde2b2edba56bf4"}
+    rows = "".join(f'<tr id="{id_}" data-id="{id_}"><td>{name}<td>{len(name)} tons' for name, id_ in ids.items())
+    site.serve(("/boats", f"<main><h1>Boats</h1><table><tr><th>Vessel<th>Weight{rows}</table></main>"))
+    assert [row["vessel"] for row in answer("find the boat Little tern")] == ["Little tern"]
