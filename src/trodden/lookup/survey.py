@@ -56,8 +56,8 @@ def survey(site: SiteMap) -> SiteIndex:
         for call in calls[source.route.id]
         for thing in things_in(source, call.answer, _scope(index, source.route, call.value_of))
     ]
-    for (page, call), each in zip(recorded, shown, strict=True):
-        things += index.unlinked(page.route, call.answer, each.rows)
+    for (page, call), seen in zip(recorded, shown, strict=True):
+        things += index.unlinked(page.route, call.answer, seen.rows)
     index.add(things)
     tie_inputs(index, routes, things)
     find_the_home(index, routes)

@@ -8,7 +8,7 @@ from trodden.model.edges import Graph
 from trodden.model.excerpt import Excerpt
 from trodden.model.route import Effect, Route
 
-INDEXER_VERSION = 4
+INDEXER_VERSION = 5
 """Raised when evidence, roles or recipes change. A site stored under a lower one is learned again before it is used."""
 
 
