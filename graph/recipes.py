@@ -17,7 +17,7 @@ from trodden.graph.dependencies import Dependencies, may_be_an_id, producer_for,
 from trodden.graph.input_names import named_inputs
 from trodden.graph.objects import IF_MATCH, current_values, version_tag
 from trodden.graph.sources import Sources
-from trodden.graph.success import pagination_of, success_of
+from trodden.graph.success import fills_the_table_of, pagination_of, success_of
 from trodden.model.edges import Binding
 from trodden.model.route import Credential, Route
 from trodden.model.site import SiteMap
@@ -220,6 +220,8 @@ class _Compiler:
         if pagination and later and later.only_reads:
             subjects = [slot for slot in self._subjects_of(later) if slot != pagination.slot]
             return replace(pagination, continues_at=producer_for(later, subjects, route, "body", ()))
+        if pagination and route.wrapper and any(fills_the_table_of(route, each) for each in self._reads):
+            return replace(pagination, is_scripted=True)
         return pagination
 
     def _logins(self, route: Route) -> tuple[str, ...]:

@@ -90,6 +90,16 @@ def pagination_of(route: Route, paging: Paging | None) -> Pagination | None:
     return _unturned(route, beside, slots, known)
 
 
+def fills_the_table_of(page: Route, read: Route) -> bool:
+    """Whether the page made that call, and its rows have most of what the page's table has headings for."""
+    if read.kind != "api" or read is page or read.success is None or set(page.page_urls).isdisjoint(read.page_urls):
+        return False
+    layouts, schema = page.wrapper.layouts if page.wrapper else (), read.success.schema
+    headings = {plain_name(column.heading) for each in layouts if each.rows for column in each.rows.columns} - {""}
+    rows = (each.items for each in (schema, *(child for _, child in fields_in(schema))) if each.items)
+    return any(2 * len(headings & {*map(plain_name, each.properties)}) > max(len(headings) - 1, 2) for each in rows)
+
+
 def _unturned(route: Route, beside: dict[JsonPath, Schema], slots: dict[str, JsonPath], known: Json) -> Pagination:
     """Paging that the visit never used. A cursor is tried under its own name, and counts only if new rows come."""
     for path, schema in beside.items():

@@ -42,6 +42,7 @@ class ObservedCall:
     answer: Answer = field(default_factory=Answer)
     skeleton: frozenset[int] = frozenset()
     holds_data: bool = True
+    has_empty_table: bool = False
     is_completed: bool = False
     """A page that the site redirected to itself with more in its query, such as the id of a new draft."""
     clues: set[Clue] = field(default_factory=set)

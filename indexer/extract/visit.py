@@ -146,7 +146,7 @@ class Visit:
 
         token_producers = {output.producer for _, (output, _) in sealer.flows}
         build_producers = {output.producer for _, (output, _) in consumed if output.names_a_build}
-        routes = self._keep_routes(calls, token_producers | build_producers, left_out)
+        routes = self._keep_routes(_without_shells(calls), token_producers | build_producers, left_out)
         if not routes:
             if self._script_count:
                 left_out["scripts of pages that called no API"] += self._script_count
@@ -252,6 +252,7 @@ class Visit:
     def _note_page(self, observed: ObservedCall, page: Page, exchange: Exchange) -> None:
         url = exchange.url
         observed.holds_data, observed.skeleton = page.has_data, page.skeleton
+        observed.has_empty_table = not all(page.records.values())
         self._words.add_site(map(word_hash, page.site_words))
         for script in page.inline_scripts:
             if script not in self._inline_scripts and len(self._inline_scripts) < MAX_INLINE_SCRIPTS:
@@ -266,6 +267,16 @@ class Visit:
         observed.pager_params = pager_params(page, url)
         observed.clues.update(flows.title_echoes(observed, page))
         self._forms.read(observed, page, exchange.text)
+
+
+def _without_shells(calls: list[ObservedCall]) -> list[ObservedCall]:
+    """A page may come with an empty table, and ask its own address for the rows. The route is then that second call."""
+    asked_again = {
+        each.key
+        for each in calls
+        if each.kind == "api" and each.succeeded and split_path(urlsplit(each.referer).path) == each.call.segments
+    }
+    return [each for each in calls if not (each.kind == "page" and each.has_empty_table and each.key in asked_again)]
 
 
 def _adds_to_the_query(url: str, location: str) -> bool:

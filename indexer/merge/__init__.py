@@ -124,7 +124,7 @@ def _excerpts(evidence: Evidence, group: list[Placed]) -> tuple[Excerpt, ...]:
     """A route's excerpts, each with the values of its path among its inputs."""
 
     def placed(excerpt: Excerpt, template: Template) -> Excerpt:
-        path = {each.name: "/".join(excerpt.segments[each.start : each.end]) for each in template.parameters}
+        path = {each.name: each.value_in(excerpt.segments) for each in template.parameters}
         return replace(excerpt, segments=(), inputs=excerpt.inputs | {"path": path})
 
     found = ((one, each.template) for each in group for one in evidence.excerpts.get(each.key, ()))

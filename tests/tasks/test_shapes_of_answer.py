@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from tests.support.learning import call
+from tests.support.learning import ORIGIN, call, page
 from tests.support.scripted_site import Reply
 
 BOATS = [{"id": 7101, "name": "Marten", "moored": True}, {"id": 7102, "name": "Plover", "moored": False}]
@@ -97,3 +97,31 @@ def test_a_row_with_no_link_to_its_page_is_still_found_by_name(site, answer):
     rows = "".join(f'<tr id="{id_}" data-id="{id_}"><td>{name}<td>{len(name)} tons' for name, id_ in ids.items())
     site.serve(("/boats", f"<main><h1>Boats</h1><table><tr><th>Vessel<th>Weight{rows}</table></main>"))
     assert [row["vessel"] for row in answer("find the boat Little tern")] == ["Little tern"]
+
+
+def test_an_id_before_a_suffix_is_that_of_a_row(site, answer):
+    site.serve(("/boats.json", BOATS), ("/boats/7101.json", BOATS[0] | {"berth": 4}))
+    site.replies["/boats/7102.json"] = BOATS[1] | {"berth": 9}
+    assert answer("what is the berth of Plover")["berth"] == 9
+
+
+TABLE = "<main><h1>Boats</h1><table><thead><tr><th>Name<th>Moored<th>Berth</thead><tbody>{}</table></main>"
+NO_ROWS = TABLE.format('<tr><td colspan="3">No boats found')
+
+
+def test_a_page_that_asks_its_own_address_for_its_rows_is_called_as_its_script_does(site, answer):
+    rows = TABLE.format("".join(f"<tr><td>{each['name']}<td>yes<td>B{each['id']}" for each in BOATS))
+    by_script = {"hx-request": "true", "referer": f"{ORIGIN}/boats"}
+    site.learn(
+        page("/boats", NO_ROWS),
+        call("GET /boats", rows, media_type="text/html", resource_type="xhr", headers=by_script),
+    )
+    site.replies["/boats"] = lambda request: rows if "hx-request" in request.headers else NO_ROWS
+    assert answer("how many boats") == 2
+
+
+def test_the_empty_table_of_a_page_whose_script_fetches_the_rows_is_not_the_whole_list(site):
+    rows = call("GET /api/fleet", [each | {"berth": 4} for each in BOATS], headers={"referer": f"{ORIGIN}/boats"})
+    routes = site.learn(page("/boats", NO_ROWS), rows)
+    site.replies["/boats"] = NO_ROWS
+    assert site.run(routes["GET /boats"]).complete is False

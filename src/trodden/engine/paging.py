@@ -148,6 +148,8 @@ class Pager:
 
     def _is_in_doubt(self, rows: list[Json], more: bool | None) -> bool:
         """Whether a list that cannot be paged shows signs of having been cut."""
+        if self._pagination.is_scripted and not self._count:
+            return True
         is_said = more is not None and not self._reply.page  # A page says it only by lacking a link that we know.
         if is_said or self._pagination.style != "link" or self._pagination.slot or self.fetched > 1:
             return False

@@ -131,6 +131,8 @@ class Pagination:
     page_count: JsonPath = ()
     more: JsonPath = ()
     """A flag that is true while there is more."""
+    is_scripted: bool = False
+    """The page's script fetches such rows, so an empty table shows nothing."""
 
 
 @dataclass(frozen=True)

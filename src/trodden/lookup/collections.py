@@ -12,7 +12,7 @@ from trodden.content.spelling import id_kind
 from trodden.engine.jsonpath import Json, leaves
 from trodden.engine.templates import parameter_names
 from trodden.lookup.inputs import Call
-from trodden.lookup.sources import kind_of
+from trodden.lookup.sources import is_item, kind_of
 from trodden.lookup.words import Words, nouns
 from trodden.model.route import Route
 from trodden.model.words import word_set
@@ -41,7 +41,8 @@ def collections_of(route: Route, calls: Sequence[Call]) -> Iterator[Collection]:
         are_words = all(value[:1].isalpha() and not id_kind(value) for value in by_value)
         are_kinds = _CONTAINERS.issuperset(kind_of(route)) or all(singular(value) != value for value in by_value)
         is_whole_segment = f"{{{name}}}" in route.path
-        if are_words and are_kinds and is_whole_segment and len(by_value) > 1 and _differ(route, name, by_value):
+        are_several = _differ(route, name, by_value) if len(by_value) > 1 else _is_a_section(route)
+        if are_words and are_kinds and is_whole_segment and by_value and are_several:
             for value, own in by_value.items():
                 path = route.path.replace(f"{{{name}}}", value)
                 named = replace(route, id=f"{route.id} {value}", path=path)
@@ -55,6 +56,14 @@ def _differ(route: Route, name: str, by_value: dict[str, list[Call]]) -> bool:
         return following.isalpha()
     fields = [{path for call in calls for path, _ in leaves(call.answer)} for calls in by_value.values()]
     return any(a and b and len(a & b) <= _MOST_IN_COMMON * min(len(a), len(b)) for a, b in combinations(fields, 2))
+
+
+def _is_a_section(route: Route) -> bool:
+    """Whether it is a table below a word that is no plural, as `/ipam/vlans` is and `/tags/recipes` is not."""
+    before = route.path.partition("/{")[0].rpartition("/")[2]
+    layouts = route.wrapper.layouts if route.wrapper else ()
+    is_a_table = any(listing and listing.headings for each in layouts for listing in (each.rows, *each.lists))
+    return is_a_table and is_item(route) and singular(before) == before
 
 
 def _kind(route: Route, value: str, calls: Sequence[Call]) -> Words:

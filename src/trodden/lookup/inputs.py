@@ -20,7 +20,7 @@ from trodden.model.words import word_set
 
 type Use = Literal["thing", "choice", "search", "time", "paging", "setting"]
 
-SEARCHES = word_set("contain icontain ilike keyword like pattern q query search term")
+SEARCHES = word_set("contain icontain ilike keyword like pattern q query search searchable term")
 _RUN_TOGETHER = re.compile(r"^search(?=for|key|phrase|query|string|term|text|word)")
 _SETTINGS = word_set("""
     asc callback column desc dir direction expand field format include lang language layout limit locale mode operator
@@ -192,7 +192,7 @@ def _before(route: Route, slot: JsonPath) -> Words:
 def _use(each: Input) -> Use:
     own, values = set(nouns(_RUN_TOGETHER.sub("search ", each.key))), each.values
     if each.in_path:
-        return "thing"
+        return "search" if each.words[:1] == ("search",) and not names_an_id(each.key) else "thing"
     if each.pattern:
         return "search"
     if own & _SETTINGS or each.sizes_a_list:

@@ -139,7 +139,8 @@ def things_linked(page: Route, targets: Sequence[Target], here: Mapping[str, Jso
         new = {name: v for name, v in query.items() if as_text(here.get(name)) != v and v not in about}
         own = {name: v for name, v in new.items() if 2 * usual[route.id][name, v] <= counts[route.id]}
         own = own or (new if counts[route.id] <= 2 else {})
-        if not _BLANK_FORMS.isdisjoint(path.values()):
+        first_words = (word for value in path.values() for word in split_words(value)[: link.navigation])
+        if _BLANK_FORMS.intersection((*path.values(), *first_words)):
             continue
         if path and (is_item(route) if own else link.listing or is_item(route)) and not (query and route is page):
             # A route such as `/{user}` also matches the menu's "Notifications".

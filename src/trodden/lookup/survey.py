@@ -1,5 +1,6 @@
 """Working a site's index out from its routes and the excerpts of their answers."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from trodden.content.names import singular
@@ -17,14 +18,15 @@ from trodden.lookup.links import (
 )
 from trodden.lookup.pages import Shown, name_pages
 from trodden.lookup.sources import Source, kind_of, sources_of
-from trodden.lookup.things import Thing, things_in
+from trodden.lookup.things import Thing, kind_in, things_in
 from trodden.lookup.ties import find_the_home, tie_inputs
 from trodden.lookup.words import is_a_doer, is_among, nouns
 from trodden.model.route import Route
 from trodden.model.site import SiteMap
 from trodden.model.words import split_words, word_set
 
-_EMPTY_NOUNS = word_set("definition document entry event instance item object record")
+_EMPTY_NOUNS = word_set("definition document entry event instance item object page record")
+_GLANCES = word_set("brief overview status stub summary")
 
 
 def survey(site: SiteMap) -> SiteIndex:
@@ -59,6 +61,7 @@ def survey(site: SiteMap) -> SiteIndex:
     for (page, call), seen in zip(recorded, shown, strict=True):
         things += index.unlinked(page.route, call.answer, seen.rows)
     index.add(things)
+    _name_by_their_ids(index, things)
     tie_inputs(index, routes, things)
     find_the_home(index, routes)
     _name_the_homes_page(index, shown)
@@ -104,6 +107,16 @@ def _name_by_their_subject(index: SiteIndex) -> None:
     for source in index.sources:
         if len(source.kind) > 1 and source.kind[-1] in _EMPTY_NOUNS and source.kind[-2:-1] not in kinds:
             source.other_kinds.add(source.kind[-2])
+
+
+def _name_by_their_ids(index: SiteIndex, things: Sequence[Thing]) -> None:
+    """The rows of `/jobs/statuses` are jobs, if they have the ids of jobs."""
+    ids: dict[str, set[str]] = defaultdict(set)
+    for key, value in (pair for thing in things for pair in thing.ids.items() if isinstance(pair[1], str)):
+        ids[kind_in(key)].add(value)
+    for source in (each for each in index.sources if each.is_list and _GLANCES.intersection(each.kind[-1:])):
+        if "{" not in source.route.path:
+            source.other_kinds |= {word for word in source.words if ids[word] & ids[source.kind[-1]]}
 
 
 def _find_borrowed_names(index: SiteIndex) -> None:

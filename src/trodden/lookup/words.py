@@ -28,8 +28,8 @@ SYNONYM, ABBREVIATION = 0.3, 0.6
 _SYNONYMS = [
     word_set(group)
     for group in (
-        "message mail email",
-        "folder directory mailbox",
+        "message mail email msg",
+        "folder directory dir mailbox",
         "post article story",
         "issue ticket",
         "discussion thread topic",
@@ -38,7 +38,12 @@ _SYNONYMS = [
         "user account member person people",
         "me profile whoami",
         "author write written wrote",
-        "company organisation organization",
+        "company organisation organization org",
+        "application app",
+        "database db",
+        "document doc",
+        "environment env",
+        "variable var",
         "phone telephone",
         "picture image photo",
         "setting preference configuration",

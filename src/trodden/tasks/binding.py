@@ -167,7 +167,7 @@ class Binder:
     def _with_choices(self, plan: Plan) -> Plan:
         """The "open" of "open orders", where an input was seen to take that word, or is a switch of that name."""
         for term in (each for each in plan.left if not each.sought):
-            free = [each for each in self._inputs if each.use == "choice" and each.name not in plan.inputs]
+            free = [each for each in self._inputs if self._is_a_choice(each) and each.name not in plan.inputs]
             if self._is_route_word(term):  # Only an input that says which kind to list takes the kind's own word.
                 free = [each for each in free if each.always and "type" in each.words]
             for each in sorted(free, key=lambda each: len(set(each.words) - set(self._source.kind))):
@@ -239,6 +239,11 @@ class Binder:
             elif not each.is_counted and any(value != each.recorded[0] for value in each.recorded):
                 inputs[each.name] = each.presentation
         return replace(plan, inputs=inputs, missing=tuple(missing), cost=cost, assumed=assumed)
+
+    def _is_a_choice(self, each: Input) -> bool:
+        """A list's path may have one too, as `/orders/{state}` does."""
+        is_a_state = each.in_path and len(each.takes) == 1 and len(each.values) > 1 and self._source.is_list
+        return each.use == "choice" or is_a_state
 
     def _says_which(self, each: Input) -> bool:
         """Whether it takes the thing that the answer is about, and is no filter of a list."""
