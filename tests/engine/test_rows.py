@@ -25,6 +25,9 @@ ROWS = [
         ("tags.name!=old", [1, 2]),
         ("tags.name~OL", [3]),
         ("paid=true", [1]),
+        ("id in 1, 3", [1, 3]),
+        ("tags.name in old,used", [3]),
+        ("tags.name=not in stock", []),
         ("absent=1", []),
     ],
 )

@@ -125,3 +125,41 @@ def test_the_empty_table_of_a_page_whose_script_fetches_the_rows_is_not_the_whol
     routes = site.learn(page("/boats", NO_ROWS), rows)
     site.replies["/boats"] = NO_ROWS
     assert site.run(routes["GET /boats"]).complete is False
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("is Plover moored", BOATS[1:]),
+        ("is Plover haunted", None),
+        ("tell me everything about Plover", BOATS[1:]),
+        ("list the boat names", BOATS),
+        ("what is the uptime", {"uptime": 90, "status": "fine"}),
+        ("what is the status", None),
+        ("list the DAGs", PIERS),
+    ],
+)
+def test_a_row_or_a_field_is_found_without_its_kind(site, answer, words, expected):
+    site.serve(("/api/boats", BOATS), ("/api/dags", PIERS), ("/api/system", {"uptime": 90, "status": "fine"}))
+    assert answer(words) == expected
+
+
+def test_no_rows_are_an_empty_list_whatever_wraps_them(site, answer):
+    site.serve(("/api/boats?q=Mar", {"total": 1, "boats": BOATS[:1]}))
+    site.replies["/api/boats"] = {"total": 0, "boats": []}
+    assert answer("search boats for Albatross") == []
+
+
+def test_rows_are_not_given_for_a_filter_whose_id_the_site_no_longer_knows(site, answer):
+    def listing(*boats):
+        cells = '<tr><td><a href="/boats/{0}">Boat number {0}</a><td><a href="/boats?pier={2}">{1}</a>'
+        return (
+            f"<main><h1>Boats</h1><table><tr><th>Name<th>Pier{''.join(cells.format(*each) for each in boats)}</table>"
+        )
+
+    north, south = ("North Wall", "9f86d081884c7d65"), ("Long Mole", "2c26b46b68ffc68f")
+    site.serve(
+        (f"/boats?pier={north[1]}", listing((1, *north), (2, *north))),
+        ("/boats", listing((1, *north), (2, *north), (3, *south), (4, *south))),
+    )
+    assert [row["name"] for row in answer("boats at Long Mole")] == ["Boat number 3", "Boat number 4"]

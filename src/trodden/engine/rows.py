@@ -11,6 +11,7 @@ from typing import Any
 from trodden.engine.exact import as_text
 
 _CONDITION = re.compile(r"(?P<column>[^=!<>~]+?)\s*(?P<operator>!=|!~|<=|>=|==|[=<>~])\s*(?P<value>.*)", re.DOTALL)
+_ANY_OF = re.compile(r"(?P<column>[^\s=!<>~]+) in (?P<value>\S.*)", re.DOTALL)
 _QUOTED = re.compile(r"""(["'])(.*)\1""", re.DOTALL)
 _NUMBER = re.compile(
     r"(?P<sign>[-+\u2212]?)[#$€£¥]?\s?(?P<late_sign>-?)"
@@ -33,14 +34,17 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 
 @dataclass(frozen=True)
 class Condition:
-    """A test of one column, such as `hours>8`. `~` means "contains". Dots in the column lead into nested objects."""
+    """A test of one column, such as `hours>8`. Dots in the column lead into nested objects.
+
+    `~` means "contains", and `in` takes several values with commas between them.
+    """
 
     column: str
     operator: str
     value: str
 
     def __str__(self) -> str:
-        return f"{self.column}{self.operator}{self.value}"
+        return (" " if self.operator == "in" else "").join((self.column, self.operator, self.value))
 
     def holds(self, row: Any) -> bool:
         """Where the column holds a list, one item that fits is enough; for `!=` and `!~`, none may be equal."""
@@ -57,9 +61,11 @@ class Condition:
 
 def read_condition(text: str) -> Condition:
     """Raises ValueError for text that is no condition."""
+    if found := _ANY_OF.fullmatch(text.strip()):
+        return Condition(found["column"], "in", found["value"])
     found = _CONDITION.fullmatch(text.strip())
     if not found:
-        raise ValueError("A condition looks like status=open, hours>8 or title~invoice.")
+        raise ValueError("A condition looks like status=open, hours>8, title~invoice or status in open,paid.")
     quoted = _QUOTED.fullmatch(found["value"])
     return Condition(found["column"], found["operator"].replace("==", "="), quoted[2] if quoted else found["value"])
 
@@ -102,9 +108,10 @@ def as_number(cell: Any) -> Decimal | None:
 
 
 def as_time(cell: Any) -> datetime | None:
-    """The time that a cell is: ISO 8601, a date in words, or seconds or milliseconds since 1970. UTC unless it says."""
+    """The time that a cell is: ISO 8601, a date in words, or Unix time down to nanoseconds. UTC unless it says."""
     if (number := as_number(cell)) is not None:
-        seconds = next((each for each in (number, number / 1000) if int(each) in _EPOCH_SECONDS), None)
+        scaled = (number / 1000**unit for unit in range(4))
+        seconds = next((each for each in scaled if int(each) in _EPOCH_SECONDS), None)
         return None if seconds is None else datetime.fromtimestamp(float(seconds), UTC)
     if not isinstance(cell, str):
         return None
@@ -124,6 +131,8 @@ def as_time(cell: Any) -> datetime | None:
 
 
 def _fits(cell: Any, test: str, value: str) -> bool:
+    if test == "in":
+        return any(_fits(cell, "=", each.strip()) for each in value.split(","))
     text, wanted = as_text(cell).casefold(), value.casefold()
     if test == "~":
         return cell is not None and wanted in text

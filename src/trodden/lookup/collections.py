@@ -60,10 +60,12 @@ def _differ(route: Route, name: str, by_value: dict[str, list[Call]]) -> bool:
 
 def _is_a_section(route: Route) -> bool:
     """Whether it is a table below a word that is no plural, as `/ipam/vlans` is and `/tags/recipes` is not."""
-    before = route.path.partition("/{")[0].rpartition("/")[2]
+    before = route.path.rstrip("/").rpartition("/")[0].rpartition("/")[2]
     layouts = route.wrapper.layouts if route.wrapper else ()
     is_a_table = any(listing and listing.headings for each in layouts for listing in (each.rows, *each.lists))
-    return is_a_table and is_item(route) and singular(before) == before
+    return (
+        is_a_table and route.path.count("{") == 1 and is_item(route) and before.isalpha() and singular(before) == before
+    )
 
 
 def _kind(route: Route, value: str, calls: Sequence[Call]) -> Words:

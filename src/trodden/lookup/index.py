@@ -65,6 +65,7 @@ class SiteIndex:
         """The text with its compounds joined or parted as the site has them: "data sources", "virtual hosts"."""
         words, own = list[str](), _VERBATIM.split(text)[0]
         for word in own.split(" "):
+            word = self._as_a_noun(word, words[-1] if words else "")
             before, noun = words[-1] if words else "", singular(word.rstrip("?.!"))
             is_strange = word.islower() and noun not in self.kinds and before.isalpha() and before not in GRAMMAR
             if start := next((each for each in (before, before[:1]) if is_strange and each + noun in self.kinds), ""):
@@ -74,6 +75,14 @@ class SiteIndex:
             else:
                 words.append(word)
         return " ".join(words) + text.removeprefix(own)
+
+    def _as_a_noun(self, word: str, before: str) -> str:
+        """A kind is no name, though it is written "DAGs" or "the Devices"."""
+        bare = word.rstrip("?.!")
+        is_a_kind = bare.isalpha() and singular(bare.lower()) in self.kinds
+        is_asked_for = before.lower() in ("all", "list", "many", "show", "the") or not self.named(nouns(bare))
+        is_plural = singular(bare.lower()) != bare.lower() and is_asked_for
+        return word.lower() if is_a_kind and (bare.removesuffix("s").isupper() or is_plural) else word
 
     def router(self) -> Router:
         """Finds the read that a link leads to."""

@@ -1,7 +1,7 @@
 """Working a site's index out from its routes and the excerpts of their answers."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from trodden.content.names import singular
 from trodden.engine.jsonpath import Json
@@ -51,17 +51,12 @@ def survey(site: SiteMap) -> SiteIndex:
     _find_references(index)
     recorded = [(page, call) for id_, page in index.pages.items() for call in calls[id_] if call.answer]
     shown = _read_pages(index, routes, recorded)
-    things = [
-        thing
-        for source in sources
-        if source.route.only_reads and not source.is_page
-        for call in calls[source.route.id]
-        for thing in things_in(source, call.answer, _scope(index, source.route, call.value_of))
-    ]
+    things = _things_in_data(index, calls)
+    if _name_by_their_ids(index, things):
+        things = _things_in_data(index, calls)
     for (page, call), seen in zip(recorded, shown, strict=True):
         things += index.unlinked(page.route, call.answer, seen.rows)
     index.add(things)
-    _name_by_their_ids(index, things)
     tie_inputs(index, routes, things)
     find_the_home(index, routes)
     _name_the_homes_page(index, shown)
@@ -75,6 +70,16 @@ def _sources_of(route: Route, calls: Sequence[Call], collection: Collection | No
         for source in (each for each in sources if each.kind == kind_of(route) or each.is_page):
             source.kind = collection.kind
     return sources
+
+
+def _things_in_data(index: SiteIndex, calls: Mapping[str, Sequence[Call]]) -> list[Thing]:
+    return [
+        thing
+        for source in index.sources
+        if source.route.only_reads and not source.is_page
+        for call in calls[source.route.id]
+        for thing in things_in(source, call.answer, _scope(index, source.route, call.value_of))
+    ]
 
 
 def _untie_column_choices(index: SiteIndex) -> None:
@@ -109,14 +114,22 @@ def _name_by_their_subject(index: SiteIndex) -> None:
             source.other_kinds.add(source.kind[-2])
 
 
-def _name_by_their_ids(index: SiteIndex, things: Sequence[Thing]) -> None:
-    """The rows of `/jobs/statuses` are jobs, if they have the ids of jobs."""
+def _name_by_their_ids(index: SiteIndex, things: Sequence[Thing]) -> bool:
+    """The rows of `/jobs/statuses` are jobs, if they have the ids of jobs. Returns whether any source was renamed."""
     ids: dict[str, set[str]] = defaultdict(set)
     for key, value in (pair for thing in things for pair in thing.ids.items() if isinstance(pair[1], str)):
         ids[kind_in(key)].add(value)
-    for source in (each for each in index.sources if each.is_list and _GLANCES.intersection(each.kind[-1:])):
-        if "{" not in source.route.path:
-            source.other_kinds |= {word for word in source.words if ids[word] & ids[source.kind[-1]]}
+    glances = (each for each in index.sources if each.is_list and _GLANCES.intersection(each.kind[-1:]))
+    renamed = [
+        (source, word)
+        for source in glances
+        for word in sorted(source.words - _GLANCES)
+        if "{" not in source.route.path and ids[word] & ids[source.kind[-1]]
+    ]
+    for source, word in renamed:
+        source.other_kinds.add(source.kind[-1])
+        source.kind = (word,)
+    return bool(renamed)
 
 
 def _find_borrowed_names(index: SiteIndex) -> None:
@@ -142,7 +155,8 @@ def _find_references(index: SiteIndex) -> None:
 def _find_partial_lists(index: SiteIndex) -> None:
     """Neither `/shared_boats` nor a list within `/roles` is all that `/boats` has, and nor is one thing's own list."""
     lists = [each for each in index.sources if each.may_list and each.route.seen and each.route.only_reads]
-    unbound = (each for each in lists if all(i.is_home for i in index.inputs[each.route.id] if i.in_path))
+    filled = (each for each in lists if each.size or not each.is_page)
+    unbound = (each for each in filled if all(i.is_home for i in index.inputs[each.route.id] if i.in_path))
     listed = {each.kind or (*each.other_kinds,) for each in unbound if each.kind == kind_of(each.route)}
     wholes = (each for each in index.sources if not (each.path or is_among("me", each.kinds)))
     of_a_thing = {each.route.id for each in wholes if ("id",) in map(nouns, each.columns)}

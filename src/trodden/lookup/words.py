@@ -64,7 +64,7 @@ _DOERS = [
             "author created creator customer reporter sender submitter user",
         ),
         ("send sent write written wrote", "from"),
-        ("execute handle process run", "agent executor runner worker"),
+        ("execute handle process ran run", "agent executor runner worker"),
         ("assign handle own responsible work", "assigned assignedto assignee owner"),
     )
 ]

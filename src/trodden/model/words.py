@@ -4,7 +4,7 @@ import re
 import zlib
 from functools import lru_cache
 
-_IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_a-zA-Z]+|\d+")
+_IDENTIFIER_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_a-zA-Z]+|\d+")
 _LONGEST_NAME = 80
 
 
@@ -13,7 +13,7 @@ def word_hash(word: str) -> int:
 
 
 def split_words(identifier: str) -> list[str]:
-    """`dagRunId`, `dag_run_id` and `DAG-run id` all give dag, run and id."""
+    """`dagRunId`, `dag_run_id` and `DAG-run id` all give dag, run and id. `URLs` is one word."""
     return list(_words_of_name(identifier) if len(identifier) <= _LONGEST_NAME else _words(identifier))
 
 

@@ -166,7 +166,8 @@ class Binder:
 
     def _with_choices(self, plan: Plan) -> Plan:
         """The "open" of "open orders", where an input was seen to take that word, or is a switch of that name."""
-        for term in (each for each in plan.left if not each.sought):
+        alternatives = {each.at + step for each in plan.left if each.text == "or" for step in (-1, 1)}
+        for term in (each for each in plan.left if not each.sought and each.at not in alternatives):
             free = [each for each in self._inputs if self._is_a_choice(each) and each.name not in plan.inputs]
             if self._is_route_word(term):  # Only an input that says which kind to list takes the kind's own word.
                 free = [each for each in free if each.always and "type" in each.words]

@@ -35,8 +35,8 @@ _SUPERLATIVES: dict[str, tuple[Words, bool]] = {
     "heaviest": (("weight",), True),
     "lightest": (("weight",), False),
     "smallest": (("size", "total", "amount"), False),
-    **dict.fromkeys(("longest", "slowest"), (("duration", "length"), True)),
-    **dict.fromkeys(("shortest", "fastest"), (("duration", "length"), False)),
+    **dict.fromkeys(("longest", "slowest"), (("duration", "runtime", "length"), True)),
+    **dict.fromkeys(("shortest", "fastest"), (("duration", "runtime", "length"), False)),
 }
 _COMPARISONS = {
     ">=": "at least|no less than|>=",
@@ -47,7 +47,7 @@ _COMPARISONS = {
 _MEASURES: dict[str, Words] = {
     "[$€£]|dollar|euro|cheaper|dearer": _PRICE,
     "byte|larger|bigger|smaller": ("size",),
-    "longer|shorter|slower|faster": ("duration", "length"),
+    "longer|shorter|slower|faster": ("duration", "runtime", "length"),
     "taller|shorter": ("height",),
     "heavier|lighter": ("weight",),
 }
@@ -108,6 +108,17 @@ def clauses(question: Question, now: datetime) -> Iterator[tuple[str, Callable[[
         question.order = Order((*TIME, verb.lower()), descending=True)
         return ""
 
+    def with_fields(found: re.Match[str]) -> str:
+        question.fields += map(nouns, found[1].split(" and "))
+        return ""
+
+    def claimed(found: re.Match[str]) -> str:
+        question.claim = nouns(found[2])
+        return found[1]
+
+    yield r"(?:(?:along |together )?with|and|including) their ([a-z]+(?: and [a-z]+| [a-z]+)?)$", with_fields
+    if re.match(r"(?i)(?:is|was) (?!there\b)", question.text):
+        yield r"^(?:is|was) (.+?) (?:still )?((?-i:[a-z]+))$", claimed
     yield r"([\w.]+)=(\S+)", given
     yield r"(page) (\d+)", given
     yield r"how many|^(?:is )?(?:the )?(?:total )?(?:number|count) of|^count", counted

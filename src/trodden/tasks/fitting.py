@@ -13,9 +13,10 @@ from trodden.tasks.mentions import Mention
 from trodden.tasks.plans import Plan
 from trodden.tasks.question import Question, Term
 
-_FORMS = word_set("article list overview page profile screen section tab table view")
+_FORMS = word_set("article definition list overview page profile screen section tab table value view")
 _FOUND = word_set("article entry item page result")
 """What people call the things that a site's general search finds."""
+_OF_ANY_ANSWER = word_set("code count data error id message name result state status success title total type")
 _SORTS = word_set("category class genre kind role tracker type")
 _QUALIFIERS = word_set("active current favorite favourite last latest my new next open top")
 _PERSONAL = word_set("account me mine my profile")
@@ -38,12 +39,13 @@ class _Fitting:
         plain = [term for term in question.terms if not (term.is_name or term.sought or term in spent - self._labelled)]
         # The "page" of "the wiki page Rota" says how a thing is shown, unless the site has things of that kind.
         self._forms = [term for term in plain if _is_a_form(term, question, plan)]
-        names = {term for each in mentions if not each.cost and not each.is_label for term in each.terms}
+        names = {term for each in mentions if not (each.cost or each.is_label or each.is_a_kind) for term in each.terms}
         names -= {term for term in plain if term in self._labelled or term.is_plural or term.word in plan.source.kinds}
         self._plain = [term for term in plain if term not in self._forms and term not in names]
         self._deed = None if question.asks_who else _deed(self._plain, plan.source)
         self._head = head = self._head_of(phrase=0) or self._deed
         self._wants_rows = bool((head and (head.is_plural or head is self._deed)) or question.counts or question.order)
+        self._wants_rows |= question.asks_which and plan.source.may_list and not plan.is_own
         self._kinds = plan.source.kinds | (plan.source.row_kinds if self._wants_rows else set())
         self._of_things = {kind for thing in plan.things for kind in thing.kinds}
         self._is_searched = any(each.use == "search" and terms for each, terms in plan.applied)
@@ -73,6 +75,9 @@ class _Fitting:
         if head is None:
             if is_one_thing and not any(term.sought for term in question.terms):
                 return 0
+            if source.may_list and not source.is_item and any(map(self._is_a_row, self._mentions)):
+                self._wants_rows = True
+                return costs.ATTRIBUTE
             return costs.GUESS * (1 + bool(source.kind)) if self._is_searched else None
         if head in self._labelled or head is self._deed:
             return 0
@@ -87,7 +92,8 @@ class _Fitting:
         if (is_known and is_one_thing) or _holds(question, source, head, self._head_of(phrase=1), self._mentions):
             fields = (term for term in self._plain if term.phrase == 0 and term in plan.left)
             self._asked = [term for term in fields if term is head or term.word not in source.kind]
-            self._wants_rows = source.is_list or not (is_known or _is_my_profile(question, source))
+            is_alone = not head.is_plural and len(self._asked) == len(question.terms)
+            self._wants_rows = source.is_list or not (is_known or is_alone or _is_my_profile(question, source))
             # A name that many of its rows share, as a log's do, is that of something else.
             sharing = (
                 sum(not thing.kinds.isdisjoint(source.kinds) for thing in each.things) for each in self._mentions
@@ -95,6 +101,12 @@ class _Fitting:
             return costs.ATTRIBUTE + costs.PART_OF_A_NAME * (source.is_list and max(sharing, default=0) > 2)
         # "Blocks" may be block documents, but flows are no flow runs.
         return costs.ONLY_TO_OFFER if head.word in source.kind else None
+
+    def _is_a_row(self, mention: Mention) -> bool:
+        """Whether all that the task names is one thing of this list's kind."""
+        own = [thing for thing in mention.things if thing.kinds.intersection(self._source.kind[-1:])]
+        rest = (term for term in self._question.terms if term not in mention.terms)
+        return len(own) == 1 and not (mention.cost or mention.is_label) and all(term.is_verb for term in rest)
 
     def _unexplained(self) -> tuple[Term, ...]:
         plan, source = self._plan, self._source
@@ -181,6 +193,8 @@ def _deed(plain: Sequence[Term], source: Source) -> Term | None:
 def _is_a_form(term: Term, question: Question, plan: Plan) -> bool:
     follows = any((each.at + 1, each.phrase) == (term.at, term.phrase) for each in question.terms)
     is_of_a_thing = plan.is_own and any(each.at == term.at + 1 and each.lead == "of" for each in question.terms)
+    if follows and term.text == "history" and plan.source.is_list:  # An order history is the list of orders.
+        return "history" not in plan.source.kinds | plan.source.words
     is_of_a_thing |= plan.is_own and any(each.at == term.at + 1 and each not in plan.left for each in question.terms)
     return (
         (follows or is_of_a_thing) and term.text in _FORMS and not term.negated and term.word not in plan.source.kinds
@@ -197,6 +211,11 @@ def _holds(question: Question, source: Source, head: Term, subject: Term | None,
     is_unknown = any(term.is_name and term not in known for term in question.terms)
     is_a_row = source.may_list and not head.is_plural and (is_unknown or any(_may_list(source, t) for t in named))
     is_a_column = any(map(head.is_field, source.columns))
+    words = tuple(word for term in question.terms for word in term.words)
+    if source.is_list and len(words) == 2 and words[0] in source.kind[-1:]:  # "The folder labels"
+        return head.is_plural and any(nouns(column) == words[1:] for column in source.cells)
+    if not (source.may_list or source.is_page) and words in map(nouns, source.columns):  # "The server version"
+        return not _OF_ANY_ANSWER.issuperset(words) and not (head.is_plural or "{" in source.route.path)
     return is_a_column and (is_of_kind or is_a_row or _is_my_profile(question, source))
 
 

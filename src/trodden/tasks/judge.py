@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from trodden.content.names import singular
 from trodden.content.terms import stem
 from trodden.engine.exact import as_text
-from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, leaves, values_at
+from trodden.engine.jsonpath import EACH_ITEM, Json, JsonPath, leaves, spell, values_at
 from trodden.engine.rows import as_time
 from trodden.lookup.links import Link, Router
 from trodden.lookup.sources import Source, is_cut_short
 from trodden.lookup.words import is_among, is_an_email, is_done_by, is_form_of, nouns, says
 from trodden.model.words import split_words, word_set
 from trodden.tasks.mentions import Mention
+from trodden.tasks.narrowing import STATES, is_a_state, names_column
 from trodden.tasks.plans import Plan
 from trodden.tasks.question import LATEST_FIRST, Question, Term
 from trodden.tasks.table import Table
@@ -25,7 +26,9 @@ def judge(question: Question, plan: Plan, mentions: Sequence[Mention], data: Jso
     """Raises Unanswered."""
     path = _rows_path(plan, data)
     if path is None:
-        return Verdict(unused=_judge_one(question, plan, data), path=plan.source.path)
+        unused = _judge_one(question, plan, data)
+        _check_it_tells(question, next(values_at(data, plan.source.path), None))
+        return Verdict(unused=unused, path=plan.source.path)
     is_whole = plan.is_own and not plan.source.is_page
     if question.wants_whole and not is_whole and not any(term.is_plural for term in question.terms):
         raise Unanswered("a row of a list does not have all that the thing says")
@@ -36,8 +39,26 @@ def judge(question: Question, plan: Plan, mentions: Sequence[Mention], data: Jso
     is_short = question.limit and len(verdict.rows or ()) < question.limit
     if not complete and (is_narrowed or verdict.sort or question.counts or is_short):
         raise Partial("the list is too long to go through")
+    if verdict.rows:
+        verdict.asked += _check_it_tells(question, verdict.rows)
     verdict.path = path
     return verdict
+
+
+def _check_it_tells(question: Question, answer: Json) -> list[str]:
+    """The columns with the fields that were asked for, and with what settles the claim: its flag, or else a state."""
+    wanted = [*question.fields, *[question.claim] * bool(question.claim)]
+    cells = [(spell(path).replace(EACH_ITEM, "").strip("."), leaf) for path, leaf in leaves(answer)] if wanted else []
+    columns = []
+    for words in wanted:
+        found = [column for column, _ in cells if all(names_column(word, column) for word in words)]
+        if words is question.claim:
+            found += (column for column, leaf in cells if says(words, nouns(as_text(leaf))[-1:]))
+            found += (column for column, _ in cells if is_a_state(words[0]) and STATES.intersection(nouns(column)))
+        if not found:
+            raise Unanswered(f"the answer says nothing of {' '.join(words)!r}")
+        columns += found
+    return list(dict.fromkeys(columns))
 
 
 def _rows_path(plan: Plan, data: Json) -> JsonPath | None:

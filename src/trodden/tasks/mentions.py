@@ -18,6 +18,8 @@ class Mention(NamedTuple):
     terms: tuple[Term, ...]
     things: Sequence[Thing]
     cost: float = 0
+    is_a_kind: bool = False
+    """The word is also the site's for a kind of thing, and more likely meant so."""
 
     @property
     def is_label(self) -> bool:
@@ -38,7 +40,8 @@ def mentions_in(question: Question, index: SiteIndex) -> list[Mention]:
                 beside = [term.word for term in terms if abs(term.at - span[0].at) == 1]
                 things = tuple(each for each in things if len(words[0]) > 3 or each.kinds.intersection(beside))
             if things:
-                mentions.append(Mention(span, things, costs.GUESS * all(each.is_unlinked for each in things)))
+                is_a_kind = length == 1 and not span[0].is_name and span[0].word in index.kinds
+                mentions.append(Mention(span, things, costs.GUESS * all(t.is_unlinked for t in things), is_a_kind))
             elif (wants_one and len(words) > 1) or (span[0].is_name and span[0].text.istitle() and length == 1):
                 things = tuple(index.partly_named(words))
                 if len({nouns(each.names[0]) for each in things}) == 1:

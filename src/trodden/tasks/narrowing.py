@@ -1,6 +1,7 @@
 """Turning words into conditions on a list's rows: which column they are about, and which rows they pick."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
@@ -20,6 +21,7 @@ from trodden.tasks.verdict import Unanswered
 
 STATES = word_set("state status")
 _ENDED = word_set("cancelled canceled closed complete completed done duplicate fixed rejected resolved solved")
+_GOING = word_set("active delivered failed finished offline online open pending running shipped stopped")
 _FLAGS = (("true", "false"), ("yes", "no"), ("1", "0"))
 _NOT_SO_NOW = word_set("allowed default next old possible prev previous")
 """A column that is called so does not say what is true of its row."""
@@ -38,7 +40,10 @@ class Narrower:
             span, conditions = found
             where += conditions
             left = [term for term in left if term not in span and not _describes(term, conditions[0].column, span)]
-        return where, left
+        alternatives = [term for term in left if term.text == "or"]
+        holds_several = any(len(row_tools.cells(row, each.column)) > 1 for row in self._rows for each in where)
+        joined = where if holds_several and not alternatives else _with_alternatives_joined(where)
+        return joined, [term for term in left if term not in alternatives[: len(where) - len(joined)]]
 
     def loosely(self, terms: Sequence[Term]) -> list[Condition]:
         """A condition for each word that some rows' text has, which may be by chance."""
@@ -76,15 +81,12 @@ class Narrower:
         things = [thing for each in self._mentions if each.terms == tuple(span) for thing in each.things]
         for column, cells in self._columns.items() if things else ():
             *about, last = nouns(column) or ("",)
-            ids = {
-                as_text(value)
-                for thing in things
-                for key, value in thing.ids.items()
-                if (thing.kinds.intersection(about[-1:]) and nouns(key)[-1:] == (last,))
-                or (id_kind(as_text(value)) in ("uuid", "hash") and value in cells)
-            }
-            if about or len(ids) == 1:  # Rows that share the name are found by it.
-                yield from ([Condition(column, "!=" if span[0].negated else "=", each)] for each in sorted(ids))
+            of_kind = (pair for thing in things if thing.kinds.intersection(about[-1:]) for pair in thing.ids.items())
+            named = {as_text(value) for key, value in of_kind if nouns(key)[-1:] == (last,)}
+            ids = {as_text(value) for thing in things for value in thing.ids.values() if value in cells}
+            unique = {each for each in ids if id_kind(each) in ("uuid", "hash")}
+            for each in sorted(named | (unique if len(unique) == 1 else set())):  # Several are found by their name.
+                yield [Condition(column, "!=" if span[0].negated else "=", each)]
 
     def _by_value(self, span: Sequence[Term], left: Sequence[Term]) -> Iterator[list[Condition]]:
         words, negated = tuple(word for term in span for word in term.words), span[0].negated
@@ -150,6 +152,16 @@ class Narrower:
                 yield [Condition(column, "=", "null")]
 
 
+def _with_alternatives_joined(where: Sequence[Condition]) -> list[Condition]:
+    """No row is both open and paid, so "open and paid orders" means either, as "open or paid" does."""
+    values: dict[str, list[str]] = defaultdict(list)
+    for each in (each for each in where if each.operator == "=" and "," not in each.value):
+        values[each.column].append(each.value)
+    several = {column: own for column, own in values.items() if len(own) > 1}
+    others = [each for each in where if not (each.operator == "=" and each.value in several.get(each.column, ()))]
+    return [*others, *(Condition(column, "in", ",".join(own)) for column, own in several.items())]
+
+
 def _spans(terms: Sequence[Term]) -> Iterator[Sequence[Term]]:
     """Runs of terms that stand together, the longest first."""
     for length in range(len(terms), 0, -1):
@@ -208,13 +220,19 @@ def _spelling_of_true(cells: Sequence[Json]) -> str:
     return next((texts.get(true, true) for true, false in _FLAGS if texts.keys() <= {true, false}), "")
 
 
+def is_a_state(word: str) -> bool:
+    """Whether a thing's status would say so, if it were that."""
+    return word in _ENDED | _GOING
+
+
 def names_column(word: str, column: str) -> bool:
     return any(is_among(word, [each]) or is_form_of(word, each) for each in nouns(column))
 
 
 def _describes(term: Term, column: str, span: Sequence[Term]) -> bool:
     """Whether a word beside a value says which column it is in: "status open", "assigned to Ann"."""
-    is_beside = not term.is_name and term.at in (span[0].at - 1, span[-1].at + 1)
+    reach = 2 if len(nouns(column.rpartition(".")[2])) > 1 and term.phrase == span[0].phrase else 1
+    is_beside = not term.is_name and span[0].at - reach <= term.at <= span[-1].at + reach
     is_deed = term.is_verb or span[0].lead in ("by", "to") or (is_participle(term.text) and term.at > span[-1].at)
     is_doer = is_deed and any(is_done_by(term.word, each) for each in nouns(column))
     is_addressed = term.word in _POSTED and split_words(column)[:1] == [span[0].lead]

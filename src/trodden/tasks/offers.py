@@ -34,7 +34,7 @@ def nearest_calls(
         picking = {term: found for term in plan.left if (found := _recorded_condition(plan, term))}
         unused = [term for term in plan.left if term not in picking and not _is_in(term, where)]
         where = where or list({each.column: each for each in picking.values()}.values())
-        if "or" in split_words(question.text):  # Conditions are joined only with "and".
+        if "or" in split_words(question.text):  # They would be joined with "and".
             where = []
         cost = plan.cost - costs.WORD_LEFT * len(plan.left) + costs.ONLY_TO_OFFER * bool(plan.missing)
         cost += sum(_DROPPED * (1 + term.is_name) for term in unused) + costs.GUESS * len(picking)

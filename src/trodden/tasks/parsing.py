@@ -15,8 +15,9 @@ _OPENING = re.compile(
     r"(?:(?:please|kindly|now|(?:can|could|would|will) you|(?:can|could|may) i|i(?:'d| would) like(?: to)?"
     r"|let(?: me|'s)|i (?:want|need)(?: to)?|(?:make|send|give|bring)(?: me| us)?(?= an? list)"
     r"|(?:send|give|tell) (?:me|us)|show|list|get|fetch|display|view|see|know|browse|check|find|look (?:up|at|for)"
-    r"|(?<=me )about|(?<=us )about|(?:info(?:rmation)?|details) (?:about|on)|(?:are|is) there(?: any)?|do (?:we|i) have"
-    r"|(?:pull|bring) up|describe|retrieve|read|print|open(?= (?:the|my|a|an)\b)"
+    r"|(?<=me )about|(?<=us )about|(?:info(?:rmation)?|details|everything|all) (?:about|on)"
+    r"|(?:are|is) there(?: any)?|do (?:we|i) have|(?:pull|bring) up|describe|summari[sz]e|an overview of"
+    r"|retrieve|read|print|open(?= (?:the|my|a|an)\b)"
     r"|(?:an? |the )?(?:up-to-date |full |complete )?list of"
     r"|what(?:'s)?|which|who|me|all)\s+)*",
     re.IGNORECASE,
@@ -30,7 +31,7 @@ _FILLERS = word_set("""
     anything everything available called currently detail details exist existing exists got her here him how info
     information named now number numbered one ones please right say says site still them us website what when yet
 """)
-_WHOLE = re.compile(r"\b(?:read|says?|(?:contents?|text|body) of|details?)\b", re.IGNORECASE)
+_WHOLE = re.compile(r"\b(?:read|summari[sz]e|says?|(?:contents?|text|body) of|details?)\b", re.IGNORECASE)
 _THE_LATEST = r"(?:the|my) (?:latest|last|newest|most recent|oldest|first) (\w+)"
 _PLAINER = {
     r"\bwho ?am ?i(?: (?:logged|signed) in as)?": "profile",

@@ -1,5 +1,6 @@
 """A task as data: its terms, conditions, order and count."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -78,6 +79,10 @@ class Question:
     bounds: list[Bound] = field(default_factory=list)
     given: dict[str, str] = field(default_factory=dict)
     """What it spells out, as in `status=open`."""
+    fields: list[Words] = field(default_factory=list)
+    """What the rows are to come with: "orders and their totals"."""
+    claim: Words = ()
+    """What a thing may or may not be: "is order 5012 *paid*"."""
     order: Order | None = None
     limit: int | None = None
     counts: bool = False
@@ -93,6 +98,11 @@ class Question:
     @property
     def asks_who(self) -> bool:
         return split_words(self.text)[:1] == ["who"]
+
+    @property
+    def asks_which(self) -> bool:
+        """It picks one of several, as "which rack is in Porto" does."""
+        return re.match(r"(?i)which (?:\w+ ){1,2}(?:has|is|was) ", self.text) is not None
 
     @property
     def shapes_rows(self) -> bool:

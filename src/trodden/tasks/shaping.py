@@ -45,6 +45,8 @@ def shaped(
         return replace(result, data=len(rows)), [*flags, "--count", *["--select", whole_list] * is_aside]
     asked = [*verdict.asked, *(each.column for each in verdict.where)]
     kept = (_path_to_keep(source, path, data, rows, asked) if options.trim else "") or whole_list
+    if rows == [] and options.trim and len(path) > 1:  # A wrapper round nothing looks like something.
+        return replace(result, data=[], trimmed=True), [*flags, "--select", spell(path)]
     if kept:
         data, flags = select(data, read_paths([kept]))[0], [*flags, "--select", kept]
         if rows is not None and (len(path) > 2 or is_aside):

@@ -76,7 +76,8 @@ class Table:
         conditions, left = self._narrower.narrow(left)
         verdict.where += conditions
         for term in plan.asked:
-            if not (columns := self._columns_for(term)):
+            columns = self._columns_for(term)
+            if not (columns := [c for c in columns if not (question.asks_who and type(self._columns[c][0]) is bool)]):
                 left.append(term)
             verdict.asked += columns
         for term in [each for each in left if each.is_verb and question.asks_who and verdict.where]:
@@ -109,6 +110,8 @@ class Table:
             is_literal = len(terms) == 1 and not terms[0].is_plural  # "About invoices" does not find one invoice.
             if each.use == "search" and terms and not (is_told or (each.values and (self._rows or is_literal))):
                 raise Unanswered("the site's search finds nothing of the kind")
+            if each.use in ("thing", "setting") and not each.in_path and terms and self._is_ignored(each.key, terms):
+                raise Unanswered(f"the site did not keep to {terms[0].text!r}")
             value = as_text(plan.inputs[each.name])
             for column in (column for column in self._columns if nouns(column) == nouns(each.key)):
                 if each.use == "choice" and len({as_text(cell) for cell in self._columns[column]} | {value}) > 1:
@@ -121,6 +124,15 @@ class Table:
                 verdict.where += [Condition(column, "!=", cell) for cell in folders]
             else:
                 verdict.where += [Condition(column, "=", cell) for cell in cells if len(cells) == 1]
+
+    def _is_ignored(self, key: str, terms: Sequence[Term]) -> bool:
+        """Whether only some rows have the name in the filter's own column, as when its id is no longer known."""
+        words = {word for term in terms for word in term.words}
+        for column in (each for each in self._columns if nouns(each)[-1:] == nouns(key)):
+            having = [words <= set(nouns(as_text(row_tools.cells(row, column)))) for row in self._rows]
+            if any(having) and not all(having):
+                return True
+        return False
 
     def _loosely(self, terms: Sequence[Term], verdict: Verdict) -> list[Condition]:
         """The conditions so far and, if any row is left then, loose ones for the other words."""
