@@ -344,3 +344,15 @@ def test_a_tag_that_no_selector_can_name_is_read_through(tag):
 def test_a_link_that_is_no_address_is_left_out():
     rows = rows_of(reader(orders(1001, 1002, 1003))(orders(7, 8).replace("/orders/7", "http://[7")))
     assert [row["url"] for row in rows] == [None, f"{ORIGIN}/orders/8"]
+
+
+def test_a_value_that_can_be_clicked_is_a_column_and_its_colours_are_one():
+    def hosts(*states):
+        cells = """<tr><td><a role="button" href="javascript:menu()">host-{0}</a><td><span class="{1}">{1}</span>
+            <td><a href="/hosts/{0}/toggle?csrf=a{0}">{2}</a><td><a href="/hosts/{0}/edit">Edit</a>"""
+        rows = "".join(cells.format(n, state, "Yes" if n % 2 else "No") for n, state in enumerate(states))
+        return f"<table><thead><tr><th>Name<th>State<th>Watched<th>Change</thead>{rows}</table>"
+
+    first, second = rows_of(reader(hosts("up", "down", "up", "down"))(hosts("down", "up")))
+    assert (first["name"], first["state"], first["watched"], second["state"]) == ("host-0", "down", "No", "up")
+    assert first.keys().isdisjoint(("change", "state_2"))

@@ -163,3 +163,30 @@ def test_rows_are_not_given_for_a_filter_whose_id_the_site_no_longer_knows(site,
         ("/boats", listing((1, *north), (2, *north), (3, *south), (4, *south))),
     )
     assert [row["name"] for row in answer("boats at Long Mole")] == ["Boat number 3", "Boat number 4"]
+
+
+def test_a_count_in_a_row_answers_how_many_and_is_not_the_list(site, answer):
+    site.serve(("/api/boats", [each | {"trips": 12} for each in BOATS]))
+    assert (answer("how many trips does Plover have"), answer("trips of the boat Plover")) == (
+        [BOATS[1] | {"trips": 12}],
+        None,
+    )
+
+
+def test_an_input_whose_text_was_part_of_each_name_searches(site, answer):
+    site.serve(("/api/boats?nom=lov", BOATS[1:]), ("/api/boats?nom=", BOATS))
+    site.replies["/api/boats"] = BOATS[:1]
+    assert answer("search boats for art") == BOATS[:1]
+    assert site.requests[-1].query == {"nom": "art"}
+
+
+def test_a_page_that_takes_an_id_in_its_query_is_that_of_one_thing(site, answer):
+    def article(name):
+        links = " and ".join(f'<a href="/wiki.php?id={each}">{each}</a>' for each in ("knots", "tides", "buoys"))
+        return (
+            f"<title>{name}</title><main><h1>{name}</h1><p>All that the club knows of {name}. See also {links}.</main>"
+        )
+
+    site.serve(*((f"/wiki.php?id={each}", article(each)) for each in ("knots", "tides")))
+    site.replies["/wiki.php"] = lambda request: article(request.query["id"])
+    assert "knows of buoys" in answer("read the buoys page")["text"]

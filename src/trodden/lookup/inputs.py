@@ -146,6 +146,7 @@ def inputs_of(route: Route, recipe: Recipe, calls: Sequence[Call]) -> list[Input
             each.is_optional = known.source in ("optional", "filter") or bool(known.within)
             each.is_required = known.source == "caller" and not known.within
             each.use = _use(each)
+            each.use = "search" if _finds_parts(each, sent[slot]) else each.use
             is_echoed = any(_is_echoed(value, each, call.answer) for value, call in sent[slot])
             varies = len({as_text(sorted(v, key=str) if isinstance(v, list) else v) for v in each.recorded}) > 1
             is_word = each.use == "choice" and not isinstance(each.values[0], bool)
@@ -205,7 +206,7 @@ def _use(each: Input) -> Use:
         return "paging"
     if values and all(isinstance(value, bool) or (isinstance(value, str) and _is_word(value)) for value in values):
         return "choice"
-    return "thing" if names_an_id(each.key) else "setting"
+    return "thing" if names_an_id(re.sub(r"\[\d*\]$", "", each.key)) else "setting"
 
 
 def _is_a_switch(value: Json) -> bool:
@@ -214,6 +215,19 @@ def _is_a_switch(value: Json) -> bool:
 
 def _is_word(text: str) -> bool:
     return len(text) <= 30 and text.replace("_", "").replace("-", "").isalpha()
+
+
+def _finds_parts(each: Input, sent: Sequence[tuple[Json, Call]]) -> bool:
+    """Whether it was also sent blank, and what was typed into it is just a part of a name in each row that came."""
+    typed = [(value.casefold(), call.answer) for value, call in sent if isinstance(value, str) and len(value) > 1]
+    if each.use not in ("choice", "thing") or each.in_path or "" not in each.recorded or not typed:
+        return False
+    for text, answer in typed:
+        cells = ((path, leaf) for path, leaf in leaves(answer) if EACH_ITEM in path and isinstance(leaf, str))
+        names = [leaf.casefold() for path, leaf in cells if path[-1] in ("name", "title") and len(path) <= 3]
+        if not all(text in name for name in names) or set(names) <= {text}:
+            return False
+    return True
 
 
 def _is_echoed(value: Json, each: Input, answer: Json) -> bool:

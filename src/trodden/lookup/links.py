@@ -188,7 +188,7 @@ def _item(target: Target) -> Thing:
 
 def _filter(target: Target, fields: dict[str, str]) -> Thing:
     link, route, path, _ = target
-    is_label = link.navigation or not link.listing
+    is_label = (link.navigation or not link.listing) and list(fields) != ["id"]
     # A number means something only on the page that showed it; a word means the same on its like.
     is_local = any(value.lstrip("-").isdecimal() for value in fields.values())
     scope: dict[str, Json] = {path_key(route, name): value for name, value in path.items() if is_local}

@@ -180,6 +180,7 @@ def _page(route: Route, kind: Words, words: set[str], answers: Sequence[Json]) -
     page.cells = _cells(row for rows in lists for row in rows) if route.wrapper and route.wrapper.rows_path else {}
     if page.is_item and not kind:
         page.other_kinds = {word for word in meant_by(parameter_names(route.path)[-1]) if not names_an_id(word)}
+    page.is_item |= not route.selectors and any(each.name == "id" and each.required for each in route.params)
     if page.is_item and route.path.rstrip("/").endswith("+}"):
         page.other_kinds |= {"file", "folder"}
     return page

@@ -1,7 +1,9 @@
 """Working a site's index out from its routes and the excerpts of their answers."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+
+from msgspec.structs import replace
 
 from trodden.content.names import singular
 from trodden.engine.jsonpath import Json
@@ -26,6 +28,7 @@ from trodden.model.site import SiteMap
 from trodden.model.words import split_words, word_set
 
 _EMPTY_NOUNS = word_set("definition document entry event instance item object page record")
+_FEWEST_ACTIONS = 4
 _GLANCES = word_set("brief overview status stub summary")
 
 
@@ -57,7 +60,8 @@ def survey(site: SiteMap) -> SiteIndex:
     for (page, call), seen in zip(recorded, shown, strict=True):
         things += index.unlinked(page.route, call.answer, seen.rows)
     index.add(things)
-    tie_inputs(index, routes, things)
+    linked = {id(each): each for named in index.things.values() for each in named if each.route and not each.is_label}
+    tie_inputs(index, routes, [*things, *linked.values()])
     find_the_home(index, routes)
     _name_the_homes_page(index, shown)
     _find_partial_lists(index)
@@ -93,11 +97,15 @@ def _untie_column_choices(index: SiteIndex) -> None:
 
 
 def _unname_the_mount(index: SiteIndex, routes: Sequence[Route]) -> None:
-    """The folder that a whole application is served from, such as `/tracker`, is no kind of thing."""
+    """The folder that a whole application is served from, such as `/tracker`, is no kind. Nor is its one script."""
     paths = [route.path.split("/")[1:3] for route in routes if route.seen]
     if len({path[0] for path in paths}) == 1 and len({path[-1] for path in paths if "{" not in path[-1]}) > 2:
         mount = tuple(split_words(paths[0][0]))
         for source in (each for each in index.sources if each.kind == mount):
+            source.kind = ()
+    actions = Counter(route.path for route in routes if route.seen and route.selectors and route.only_reads)
+    for source in (each for each in index.sources if actions[each.route.path] >= _FEWEST_ACTIONS):
+        if source.kind == kind_of(replace(source.route, operation=None)):
             source.kind = ()
 
 

@@ -145,9 +145,8 @@ class Binder:
                 ]
                 values = {each: term.text for each in suiting[:1] if term.is_name or not self._is_route_word(term)}
             for each, value in values.items():
-                is_own = self._is_last(each) or (
-                    not self._source.is_list and self._source.kind[-1:] == each.words[-2:-1]
-                )
+                has_rows = self._source.is_list or bool(self._source.cells)
+                is_own = self._is_last(each) or (not has_rows and self._source.kind[-1:] == each.words[-2:-1])
                 plan = replace(plan.giving(each, value, [term]), is_own=plan.is_own or is_own)
             if values:
                 plan = replace(
@@ -212,6 +211,7 @@ class Binder:
         """Fill what every recorded call had, so that no recorded filter narrows the answer."""
         inputs, missing, cost, assumed = dict(plan.inputs), [], plan.cost, plan.assumed
         is_given = [each.name in inputs for each in self._all_inputs if each.in_path]
+        is_searched = any(each.use == "search" and terms for each, terms in plan.applied)
         for position, each in enumerate(self._all_inputs):
             if each.name in inputs or not (each.always or each.name in self._at_hand):
                 continue
@@ -226,7 +226,7 @@ class Binder:
                 inputs[each.name], cost = each.values[0], cost + costs.GUESS
             elif each.use == "thing" and not each.in_path and is_given and all(is_given):
                 inputs[each.name], cost = None, cost + costs.GUESS  # The path says which thing, and this only where.
-            elif each.in_path or self._says_which(each):
+            elif each.in_path or (self._says_which(each) and not is_searched):
                 missing.append(each.name)
             elif each.is_optional:
                 continue
@@ -255,7 +255,9 @@ class Binder:
 
     def _is_last(self, each: Input) -> bool:
         route = self._source.route
-        return each.in_path and is_item(route) and parameter_names(route.path)[-1] == each.key
+        if each.in_path:
+            return is_item(route) and parameter_names(route.path)[-1] == each.key
+        return self._source.is_item and each.key == "id"
 
     def _spans(self, each: Input) -> bool:
         return f"{{{each.key}+}}" in self._source.route.path

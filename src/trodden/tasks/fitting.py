@@ -195,7 +195,9 @@ def _is_a_form(term: Term, question: Question, plan: Plan) -> bool:
     is_of_a_thing = plan.is_own and any(each.at == term.at + 1 and each.lead == "of" for each in question.terms)
     if follows and term.text == "history" and plan.source.is_list:  # An order history is the list of orders.
         return "history" not in plan.source.kinds | plan.source.words
-    is_of_a_thing |= plan.is_own and any(each.at == term.at + 1 and each not in plan.left for each in question.terms)
+    is_of_a_thing |= (plan.is_own or term.text == "page") and any(
+        each.at == term.at + 1 and each not in plan.left for each in question.terms
+    )
     return (
         (follows or is_of_a_thing) and term.text in _FORMS and not term.negated and term.word not in plan.source.kinds
     )
@@ -209,7 +211,11 @@ def _holds(question: Question, source: Source, head: Term, subject: Term | None,
     named = (thing for each in mentions if _follows(question, each, head) for thing in each.things)
     known = {term for each in mentions for term in each.terms}
     is_unknown = any(term.is_name and term not in known for term in question.terms)
-    is_a_row = source.may_list and not head.is_plural and (is_unknown or any(_may_list(source, t) for t in named))
+    is_a_row = (
+        source.may_list
+        and (question.counts or not head.is_plural)
+        and (is_unknown or any(_may_list(source, t) for t in named))
+    )
     is_a_column = any(map(head.is_field, source.columns))
     words = tuple(word for term in question.terms for word in term.words)
     if source.is_list and len(words) == 2 and words[0] in source.kind[-1:]:  # "The folder labels"

@@ -11,15 +11,13 @@ from trodden.engine.rows import as_time
 from trodden.lookup.links import Link, Router
 from trodden.lookup.sources import Source, is_cut_short
 from trodden.lookup.words import is_among, is_an_email, is_done_by, is_form_of, nouns, says
-from trodden.model.words import split_words, word_set
+from trodden.model.words import split_words
 from trodden.tasks.mentions import Mention
 from trodden.tasks.narrowing import STATES, is_a_state, names_column
 from trodden.tasks.plans import Plan
 from trodden.tasks.question import LATEST_FIRST, Question, Term
-from trodden.tasks.table import Table
+from trodden.tasks.table import COUNTING, Table
 from trodden.tasks.verdict import Partial, Unanswered, Verdict
-
-_COUNTING = word_set("count num number total")
 
 
 def judge(question: Question, plan: Plan, mentions: Sequence[Mention], data: Json, *, complete: bool) -> Verdict:
@@ -41,7 +39,7 @@ def judge(question: Question, plan: Plan, mentions: Sequence[Mention], data: Jso
         raise Partial("the list is too long to go through")
     if verdict.rows:
         verdict.asked += _check_it_tells(question, verdict.rows)
-    verdict.path = path
+    verdict.path, verdict.is_counted = path, question.counts and not plan.asked
     return verdict
 
 
@@ -161,7 +159,7 @@ def _judge_one(question: Question, plan: Plan, data: Json) -> list[Term]:
 def _counts(thing: Json, plural: Term) -> bool:
     """Whether the thing itself says how many of those it has."""
     numbers = (key for key, value in thing.items() if type(value) is int) if isinstance(thing, dict) else ()
-    return any(tuple(word for word in nouns(key) if word not in _COUNTING) == plural.words for key in numbers)
+    return any(tuple(word for word in nouns(key) if word not in COUNTING) == plural.words for key in numbers)
 
 
 def _is_nobody(value: Json) -> bool:

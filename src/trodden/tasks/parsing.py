@@ -112,7 +112,7 @@ def _terms(text: str, names: list[str], task: str) -> Iterator[Term]:
         word = token.lower()
         is_capital = token[0].isupper() and token != "I" and (position > 0 or _opens_with_a_name(tokens, task))
         is_a_field = len(token) <= 4 and token.isupper() and tokens[position + 1 : position + 2] == ["of"]  # "URL of"
-        is_name = (is_capital and not is_a_field) or re.search(rf"[\d_@/.{_HIDDEN}-]", token) is not None
+        is_name = (is_capital and not is_a_field) or re.search(rf"[\d_@/.:{_HIDDEN}-]", token) is not None
         follows_noun = bool(terms) and terms[-1].phrase == phrase and terms[-1].is_plural and is_participle(word)
         if not is_name and (word in _PREPOSITIONS | _LINKS | _SEEKING or (follows_noun and not sought)):
             if terms and terms[-1].phrase == phrase and not is_participle(terms[-1].text):

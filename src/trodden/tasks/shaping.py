@@ -41,7 +41,7 @@ def shaped(
         else:
             data, path = rows, (EACH_ITEM,)
     whole_list = spell(path) if is_aside and (flags or options.trim or question.counts) else ""
-    if rows is not None and question.counts:
+    if rows is not None and verdict.is_counted:
         return replace(result, data=len(rows)), [*flags, "--count", *["--select", whole_list] * is_aside]
     asked = [*verdict.asked, *(each.column for each in verdict.where)]
     kept = (_path_to_keep(source, path, data, rows, asked) if options.trim else "") or whole_list

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from trodden.content.names import names_an_id
+from trodden.content.names import names_an_id, singular
 from trodden.content.terms import stem
 from trodden.engine import rows as row_tools
 from trodden.engine.exact import as_text
@@ -14,7 +14,7 @@ from trodden.engine.rows import Condition, as_number, as_time
 from trodden.lookup.sources import TYPE_KEYS, Source
 from trodden.lookup.things import NAMING
 from trodden.lookup.words import Words, is_among, is_an_email, is_done_by, is_participle, nouns
-from trodden.model.words import word_set
+from trodden.model.words import split_words, word_set
 from trodden.tasks.mentions import Mention
 from trodden.tasks.narrowing import STATES, Narrower, names_column
 from trodden.tasks.plans import Plan
@@ -23,6 +23,7 @@ from trodden.tasks.verdict import Unanswered, Verdict
 
 _TIMES = ("created", "creation", "placed", "published", "date", "start", "timestamp", "time")
 _BEGINNINGS = word_set("added created opened placed posted published received submitted uploaded")
+COUNTING = word_set("count num number total")
 _DEEPEST_COLUMN = 3
 
 
@@ -79,6 +80,8 @@ class Table:
             columns = self._columns_for(term)
             if not (columns := [c for c in columns if not (question.asks_who and type(self._columns[c][0]) is bool)]):
                 left.append(term)
+            elif term.is_plural and all(map(self._is_a_counter, columns)) != question.counts:
+                raise Unanswered(f"the rows {'do not' if question.counts else 'only'} count their {term.text}")
             verdict.asked += columns
         for term in [each for each in left if each.is_verb and question.asks_who and verdict.where]:
             if doers := [each for each in self._columns if any(is_done_by(term.word, word) for word in nouns(each))]:
@@ -116,6 +119,8 @@ class Table:
             for column in (column for column in self._columns if nouns(column) == nouns(each.key)):
                 if each.use == "choice" and len({as_text(cell) for cell in self._columns[column]} | {value}) > 1:
                     verdict.where.append(Condition(column, "=", value))
+                    if names_an_id(column) and not row_tools.where(self._rows, verdict.where[-1:]):
+                        verdict.where.pop()  # The rows' own ids are another thing's than the input's.
         kind = plan.head if plan.head and plan.head.word not in plan.source.kind else None
         for column in (key for key in TYPE_KEYS[1:] if kind and key in self._columns):
             cells = {cell for cell in self._columns[column] if kind and is_among(kind.word, nouns(as_text(cell)))}
@@ -138,6 +143,12 @@ class Table:
         """The conditions so far and, if any row is left then, loose ones for the other words."""
         where = [*verdict.where, *self._narrower.loosely(terms)]
         return where if row_tools.where(self._rows, where) else verdict.where
+
+    def _is_a_counter(self, column: str) -> bool:
+        """Whether it says how many, as `orders` and `order_count` do and `price` does not."""
+        words = split_words(column)
+        is_named_so = singular(words[-1]) != words[-1] or (len(words) > 1 and not COUNTING.isdisjoint(words))
+        return is_named_so and all(as_text(cell).isdecimal() for cell in self._columns[column])
 
     def _columns_for(self, term: Term) -> list[str]:
         if term.word == "email" and (found := [k for k, cells in self._columns.items() if is_an_email(str(cells[0]))]):

@@ -32,5 +32,7 @@ class Verdict:
     asked: list[str] = field(default_factory=list)
     """The columns that the task speaks of."""
     unused: list[Term] = field(default_factory=list)
+    is_counted: bool = False
+    """The answer is the number of the rows, and not one that they have."""
     path: JsonPath = ()
     """Where the rows are, or the thing."""

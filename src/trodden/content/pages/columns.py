@@ -13,6 +13,7 @@ from trodden.content.pages.labels import CONTROLS, label_of
 from trodden.content.pages.snapshots import is_data, stable_classes
 from trodden.content.pages.tree import HEADINGS, Element
 from trodden.content.spelling import id_kind
+from trodden.content.verbs import ASKING, CHANGING
 from trodden.engine.wrapper import COUNT, INLINE_TAGS, PageColumn, label_key, part_of_url, unused_name
 from trodden.model.words import word_set
 
@@ -407,6 +408,10 @@ def _with_heading(values: list[_Value], heading: str, rows: Rows, *, is_titled: 
     own = [value for value in values if value.column.heading == heading]
     data = [value for value in own if value.is_data and value.column.name != "image"]
     whole = PageColumn(heading, heading=heading)
+    if not data and is_titled and _is_a_clickable_value(heading, rows.scopes[heading].members):
+        scope, at = rows.scopes[heading], values.index(own[0]) if own else len(values)
+        value = _Value(scope, rows.cells((each, each.text(is_data)) for each in scope.members), whole)
+        return [*values[:at], value, *(each for each in values[at:] if each not in own)]
     if not data:
         is_blank = is_titled and not any(each.size for each in rows.scopes[heading].members) and not own
         before = sum(
@@ -421,9 +426,19 @@ def _with_heading(values: list[_Value], heading: str, rows: Rows, *, is_titled: 
     for value in data:
         if value is not main and not heading.startswith("column"):
             value.column = replace(value.column, name=f"{heading}_{value.column.name}".rstrip("_"))
-            if not value.column.selector:  # The cell's loose words, which the main value now takes in.
+            # The main value takes in the cell's loose words, and what other rows have in its place.
+            stands_in = not (is_exact or value.column.attribute) and value.cells.keys().isdisjoint(main.cells)
+            if stands_in or not value.column.selector:
                 values = [each for each in values if each is not value]
     return values
+
+
+def _is_a_clickable_value(heading: str, cells: list[Element]) -> bool:
+    """Whether each cell is one link that says something of its row, as "Enabled" does under "Status"."""
+    texts = {label_key(each.text(is_data)) for each in cells} - {""}
+    has_one_link = all(sum(part.tag == "a" for part in shown(each)) <= 1 for each in cells)
+    is_a_command = heading in texts or heading in _BUTTON_WORDS or not (CHANGING | ASKING).isdisjoint(texts)
+    return bool(texts) and has_one_link and not is_a_command
 
 
 def _addresses(rows: Rows, own: _Value | None, links: list[_Value], values: list[_Value]) -> Iterator[_Value]:
