@@ -12,6 +12,8 @@ from urllib.request import getproxies
 from mitmproxy import ctx, http, options
 from mitmproxy.addons import core, disable_h2c, next_layer, proxyserver, tlsconfig
 from mitmproxy.master import Master
+from mitmproxy.tls import TlsData
+from OpenSSL import SSL
 
 from trodden.capture.proxy.access import PrivateAddressFilter
 from trodden.capture.proxy.authority import CertificateAuthority
@@ -37,6 +39,27 @@ class _KeepNothing:
     def websocket_message(self, flow: http.HTTPFlow) -> None:
         if flow.websocket:
             del flow.websocket.messages[:-1]
+
+
+class _EndsAtAnAlert(SSL.Connection):
+    def recv(self, bufsiz: int, flags: int | None = None) -> bytes:
+        try:
+            return super().recv(bufsiz, flags)
+        except SSL.WantReadError:
+            raise
+        except SSL.Error:
+            raise SSL.ZeroReturnError from None
+
+
+class _TlsConfig(tlsconfig.TlsConfig):
+    """TLS 1.3 refuses a client only after the handshake. mitmproxy would log that alert, and go on waiting."""
+
+    name = "tlsconfig"
+
+    def tls_start_server(self, tls_start: TlsData) -> None:
+        super().tls_start_server(tls_start)
+        if tls_start.ssl_conn is not None:
+            tls_start.ssl_conn.__class__ = _EndsAtAnAlert
 
 
 class _Started:
@@ -91,7 +114,7 @@ async def _serve(settings: options.Options, addons: Sequence[object], started: _
     try:
         master = Master(settings)
         master.addons.add(core.Core(), disable_h2c.DisableH2C(), proxyserver.Proxyserver(), next_layer.NextLayer())
-        master.addons.add(tlsconfig.TlsConfig(), *addons, _KeepNothing(), started)
+        master.addons.add(_TlsConfig(), *addons, _KeepNothing(), started)
         if any(isinstance(addon, UpstreamProxy) for addon in addons):
             settings.update(connection_strategy="lazy")
         await master.run()

@@ -55,8 +55,6 @@ def serve(certificate):
             context.load_cert_chain(certificate)
             context.set_alpn_protocols([protocol])
             context.verify_mode = ssl.CERT_REQUIRED if wants_a_certificate else ssl.CERT_NONE
-            if wants_a_certificate:  # TLS 1.3 refuses only after the handshake, in a race with the request.
-                context.maximum_version = ssl.TLSVersion.TLSv1_2
             server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         running.callback(server.shutdown)

@@ -44,6 +44,12 @@ def test_a_socks_proxy_is_named_and_not_passed_by(serve, home, monkeypatch):
             assert "cannot record through a SOCKS proxy" in client.get("http://shop.example/").text
 
 
+def test_a_site_that_refuses_after_the_handshake_leaves_no_request_waiting(serve, home):
+    port = serve("https", wants_a_certificate=True).server_port
+    with browser(home) as client:
+        assert {client.get(f"https://localhost:{port}/").status_code for _ in range(20)} == {502}
+
+
 def test_a_host_gets_its_own_client_certificate(serve, certificate, home, tmp_path, monkeypatch):
     port = serve("https", wants_a_certificate=True).server_port
     shutil.copy(certificate, tmp_path / "localhost.pem")

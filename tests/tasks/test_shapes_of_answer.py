@@ -188,5 +188,5 @@ def test_a_page_that_takes_an_id_in_its_query_is_that_of_one_thing(site, answer)
         )
 
     site.serve(*((f"/wiki.php?id={each}", article(each)) for each in ("knots", "tides")))
-    site.replies["/wiki.php"] = lambda request: article(request.query["id"])
+    site.replies["/wiki.php"] = lambda request: article("buoys") if request.query["id"] == "buoys" else Reply("", 404)
     assert "knows of buoys" in answer("read the buoys page")["text"]
