@@ -144,3 +144,16 @@ def test_the_formats_hold_the_same_rows(trodden, site):
 def test_a_task_has_rows(trodden, learned_shop):
     answer = trodden.json("get", "list products", "--url", learned_shop.url, "--no-browser", "--count")
     assert answer["data"] == len(learned_shop.data.products)
+
+
+@pytest.mark.parametrize(("total", "exits"), [(45, 0), (40, 1)])
+def test_a_refusal_ends_a_list_only_after_a_short_page(trodden, site, total, exits):
+    def reply(request):
+        rows = page_of(SHIFTS[:total], request)["items"]
+        return {"items": rows} if rows else Reply({}, 400)
+
+    site.replies["/shifts"] = reply
+    route = site.route("GET /shifts", param("query", "page", 1), like={"items": SHIFTS})
+    site.pages(route, "page", "page", first=1, items=("items",))
+    site.save()
+    assert trodden.json("execute", route.id, "--all-pages", exits=exits)["complete"] is (exits == 0)

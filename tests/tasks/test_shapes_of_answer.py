@@ -190,3 +190,37 @@ def test_a_page_that_takes_an_id_in_its_query_is_that_of_one_thing(site, answer)
     site.serve(*((f"/wiki.php?id={each}", article(each)) for each in ("knots", "tides")))
     site.replies["/wiki.php"] = lambda request: article("buoys") if request.query["id"] == "buoys" else Reply("", 404)
     assert "knows of buoys" in answer("read the buoys page")["text"]
+
+
+def test_a_list_whose_address_says_unread_is_not_all_of_them(site, answer):
+    site.serve(("/api/unread/letters", [{"id": 1, "subject": "Dues"}]))
+    assert (answer("list the letters"), answer("unread letters")) == (None, [{"id": 1, "subject": "Dues"}])
+
+
+@pytest.mark.parametrize(("heading", "is_answered"), [("Lost boats", True), ("Possible request forgery", False)])
+def test_a_page_that_the_menu_names_must_be_about_that(site, answer, heading, is_answered):
+    site.serve(
+        ("/boats", '<nav><a href="/lost">Lost boats</a></nav>' + TABLE.format("<tr><td>Marten<td>yes<td>B1" * 2))
+    )
+    site.replies["/lost"] = f"<title>Harbour</title><main><h1>{heading}</h1><p>Nothing more is known.</main>"
+    assert (answer("lost boats") is not None) is is_answered
+
+
+def test_a_home_page_that_lacks_boats_which_another_list_has_is_not_the_list(site, answer):
+    def listing(*numbers):
+        return TABLE.format(
+            "".join(f'<tr><td><a href="/boats/{n}">Boat number {n}</a><td>yes<td>B{n}' for n in numbers)
+        )
+
+    boat = "<main><h1>Boat number 7101</h1><p>She is a sloop of nine tons, built in Oban.</main>"
+    site.serve(("/", listing(7101, 7102)), ("/search?q=b", listing(7101, 7102, 7103)), ("/boats/7101", boat))
+    assert answer("how many boats") != 2
+
+
+def test_a_pages_complaints_of_its_inputs_do_not_keep_tasks_from_it(site, answer):
+    rows = TABLE.format("<tr><td>Marten<td>yes<td>B1<tr><td>Plover<td>no<td>B2")
+    complaint = "<main><h1>Error</h1><p>That is no query. Ask your administrator to look into the log.</main>"
+    route = site.learn(page("/boats?q=r", rows), page("/boats", rows))["GET /boats"]
+    site.replies["/boats"] = lambda request: complaint if request.query else rows
+    assert not any(site.run(route, {"q": "("}).ok for _ in range(3))
+    assert answer("how many boats") == 2

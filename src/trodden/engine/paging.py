@@ -66,7 +66,8 @@ class Pager:
                 self.stopped = "bound"
                 return
             previous, is_last = rows, more is None and len(rows) < self._longest
-            if not self._fetch(following, may_be_past_the_end=more is None):
+            is_short = len(rows) < (self._size() or self._longest)
+            if not self._fetch(following, () if more else ("not_found", "rejected") if is_short else ("not_found",)):
                 return
             rows = self._rows()
             if (rows or not more) and self._digest(rows) in digests:
@@ -127,16 +128,16 @@ class Pager:
             given[pagination.size] = pagination.usual_size
         return replace(draft, given=given, url=None)
 
-    def _fetch(self, draft: Draft, *, may_be_past_the_end: bool) -> bool:
+    def _fetch(self, draft: Draft, past_the_end: tuple[str, ...]) -> bool:
+        """`past_the_end` are the problems with which a site may answer the page after its last."""
         try:
             if draft.url and not same_origin(draft.url, draft.recipe.origin):
                 raise CallError(_OFF_THE_ORIGIN.code, _OFF_THE_ORIGIN.message)
             self._draft, self._reply = draft, self._session.read(draft)
             self.problem = self._reply.problem
-            # Some sites answer the page after the last with a 404. A page that is merely lost has others after it.
-            if may_be_past_the_end and _is_absent(self._reply) and self._pagination.style in ("offset", "page"):
-                beyond = self._following([])
-                self.problem = None if beyond is None or _is_absent(self._session.read(beyond)) else self.problem
+            if self._reply.code in past_the_end and self._pagination.style in ("offset", "page"):
+                beyond = self._following([])  # A page that is merely lost has others after it.
+                self.problem = self.problem if beyond and self._session.read(beyond).code != self._reply.code else None
         except CallError as error:
             self.problem = error.problem
         self.stopped = "error" if self.problem else "end"
@@ -153,7 +154,7 @@ class Pager:
         is_said = more is not None and not self._reply.page  # A page says it only by lacking a link that we know.
         if is_said or self._pagination.style != "link" or self._pagination.slot or self.fetched > 1:
             return False
-        size = _whole_number(next(values_at(self._draft.values(), self._pagination.size or ("",)), None))
+        size = self._size()
         asked = {last_key(slot) for slot, _ in leaves(self._draft.values())}
         path = rows_path(self._draft.recipe, self._reply.data) or ()
         return (size is not None and 0 < size <= len(rows)) or may_be_cut(self._reply, path, rows, asked)
@@ -175,6 +176,9 @@ class Pager:
         in_headers = (value for name, value in headers if _TOTAL_HEADER.fullmatch(name))
         stated = (self._at(self._pagination.total), *in_headers, header(headers, "content-range").rpartition("/")[2])
         return next((number for number in map(_whole_number, stated) if number is not None), None)
+
+    def _size(self) -> int | None:
+        return _whole_number(next(values_at(self._draft.values(), self._pagination.size or ("",)), None))
 
     def _position(self) -> str:
         slot = self._pagination.slot
@@ -240,10 +244,6 @@ def _lists_in(value: Json, path: JsonPath) -> Iterator[tuple[int, JsonPath]]:
     elif isinstance(value, dict):
         for key, child in value.items():
             yield from _lists_in(child, (*path, key))
-
-
-def _is_absent(reply: Reply) -> bool:
-    return reply.code == "not_found"
 
 
 def _whole_number(value: Json) -> int | None:

@@ -248,6 +248,8 @@ class _LayoutReader:
         for column, by_row in zip(columns, found, strict=True):
             for row, record in enumerate(records if column.name else ()):
                 nodes = by_row.get(row, [])
+                if nodes and nodes[0].tag == "input" and nodes[0].attrs.sget("type") in ("", "text"):
+                    nodes = nodes[:1]  # Other forms on the page may have a field of that name.
                 if not column.label:
                     values = filter(None, [self._value(column, node, taken) for node in nodes])
                     record[column.name] = ("\n" if nodes and nodes[0].tag == "p" else ", ").join(values) or None

@@ -24,7 +24,8 @@ PLUMBING = word_set("""
 
 TYPE_KEYS = ("__typename", "type", "kind")
 _GROUPS = word_set("_source attributes data fields info metadata node properties")
-_ASPECTS = word_set("change details edit results")
+_ASPECTS = word_set("change details display edit results")
+_OF_ITS_OWN = word_set("display entry full nick real short")
 _LISTING = word_set("filter list query search")
 _NO_KIND = ASKING | PLUMBING | _ASPECTS
 _DEEPEST = 7
@@ -93,7 +94,7 @@ class Source:
 
     def is_own(self, key: str) -> bool:
         """Of a run, `id`, `run_id` and `display_name` are its own, and `flow_id` is another thing's."""
-        about = [word for word in nouns(key)[:-1] if word not in ("display", "full", "entry")]
+        about = [word for word in nouns(key)[:-1] if word not in _OF_ITS_OWN]
         return not about or about[-1] in (*self.kind[-1:], self.alias)
 
     def columns_with(self, words: Words) -> dict[str, str]:

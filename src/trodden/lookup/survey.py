@@ -65,6 +65,7 @@ def survey(site: SiteMap) -> SiteIndex:
     find_the_home(index, routes)
     _name_the_homes_page(index, shown)
     _find_partial_lists(index)
+    _find_dashboards(index, shown)
     return index
 
 
@@ -174,6 +175,19 @@ def _find_partial_lists(index: SiteIndex) -> None:
             source.only_of = own if source.kind in listed or source.route.id in of_a_thing else ()
         elif source.kind[-1:] in listed:
             source.only_of = source.kind[:-1]
+
+
+def _find_dashboards(index: SiteIndex, shown: Sequence[Shown]) -> None:
+    """A home page with no pager has only some things of a kind, if other lists showed ones that it lacks."""
+    listed: dict[Source, set[tuple[str, str]]] = defaultdict(set)
+    for each in shown:
+        listed[each.page].update((target.route.id, target.link.url) for target in each.targets if target.link.listing)
+    for page in (each for each in listed if each.route.path == "/" and not each.route.selectors):
+        routes = {route.id for route in page.row_routes.values()}
+        elsewhere = {link for other in listed if other.row_kinds & page.row_kinds for link in listed[other]}
+        is_paged = any(each.use == "paging" for each in index.inputs[page.route.id])
+        if not is_paged and any(route in routes for route, _ in elsewhere - listed[page]):
+            page.only_of = ("home",)
 
 
 def _read_pages(index: SiteIndex, routes: Sequence[Route], recorded: list[tuple[Source, Call]]) -> list[Shown]:

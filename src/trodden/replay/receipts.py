@@ -87,7 +87,9 @@ def _after(old: RouteStats, route: Route, result: Result, *, had_inputs: bool) -
         return replace(new, reliability=reliability, failures_in_a_row=0, drift=result.drift)
     if problem.retry_after:
         new = replace(new, retry_at=now + problem.retry_after)
-    if problem.code in _ROUTES_FAULT or (problem.code in _ROUTES_OR_INPUTS_FAULT and not had_inputs):
+    # A page may complain of an input with status 200.
+    may_be_the_inputs = problem.code in _ROUTES_OR_INPUTS_FAULT or (route.wrapper and problem.code == "schema_mismatch")
+    if not had_inputs if may_be_the_inputs else problem.code in _ROUTES_FAULT:
         reliability = _averaged(old.reliability, 0, WEIGHT_OF_A_CALL)
         return replace(new, reliability=reliability, failures_in_a_row=old.failures_in_a_row + 1, drift=result.drift)
     return new

@@ -29,7 +29,7 @@ from trodden.learn.sessions import client
 from trodden.learn.sessions.address import SessionAddress
 from trodden.lookup.indexes import index_of
 from trodden.lookup.sources import Source
-from trodden.lookup.words import nouns
+from trodden.lookup.words import GRAMMAR, nouns
 from trodden.model.errors import TroddenError
 from trodden.model.exchange import Exchange
 from trodden.model.route import Route
@@ -86,6 +86,9 @@ def from_menu(workspace: Workspace, call: Call, site: StoredSite) -> Result | No
     fetched, page = fetch(workspace, url, call.options)
     if not (fetched.ok and page and (content := read_page(page.html, page.url)).has_data):
         return None
+    opening = nouns(" ".join((content.title, *content.headings, content.text[:200])))
+    if {*map(stem, opening)}.isdisjoint(map(stem, set(nouns(call.task)) - GRAMMAR)):
+        return None  # It is a warning or an error, and not what the menu promised.
     return Result.of(
         markdown_of(page.html, page.url, content),
         rung="menu",

@@ -19,6 +19,7 @@ _FOUND = word_set("article entry item page result")
 _OF_ANY_ANSWER = word_set("code count data error id message name result state status success title total type")
 _SORTS = word_set("category class genre kind role tracker type")
 _QUALIFIERS = word_set("active current favorite favourite last latest my new next open top")
+_SUBSETS = word_set("archived deleted overdue starred trash unassigned unpaid unread unresolved")
 _PERSONAL = word_set("account me mine my profile")
 _DIGESTS = word_set("dashboard overview summary welcome")
 
@@ -122,6 +123,8 @@ class _Fitting:
                 return True
             if term.is_verb and any(is_done_by(term.word, word) for word in known):
                 return True
+            if term.text.isupper() and term.word in source.words and not term.negated:  # "The HTTP services"
+                return True
             relates = is_participle(term.text) and term.phrase in named and _is_any(term, known - set(source.kind))
             return not (term.is_name or term.negated or term.sought) and (relates or is_among(term.word, known))
 
@@ -150,6 +153,7 @@ class _Fitting:
         finds_one = source.is_list and head and not head.is_plural and any(term.is_name for term in left)
         signs_of_a_part = (
             not finds_one and any(word in _QUALIFIERS or is_participle(word) for word in unasked - SLIGHT),  # Archived
+            not finds_one and any(not is_among(word, said) for word in _SUBSETS & source.words - self._kinds),
             head and _DIGESTS.intersection(source.kind[-1:]) - said and not is_among(head.word, source.kind),
             source.only_of and not self._plan.applied and not any(is_among(word, said) for word in source.only_of),
         )
