@@ -195,11 +195,10 @@ class Sources:
 
     def _counts_calls(self, slot: JsonPath, recorded: list[Json]) -> bool:
         """Whether the page numbers its calls with it, and the answer says the number back, as with a table's `draw`."""
-        numbers = {str(each) for each in range(self.route.seen + 1)}
-        is_echoed = self.route.success is not None and last_key(slot) in self.route.success.schema.required
-        return (
-            bool(recorded) and is_echoed and numbers.issuperset(map(as_text, recorded)) and not self._is_subject(slot)
-        )
+        echo = (self.route.success.schema if self.route.success else UNKNOWN).properties.get(last_key(slot), UNKNOWN)
+        sent = set(map(as_text, recorded))
+        are_counts = sent <= set(map(str, range(self.route.seen + 1))) and not sent <= {"0", "1"}
+        return are_counts and echo.types == {"integer"} and not self._is_subject(slot)
 
     def _sizes_pages(self, slot: JsonPath) -> bool:
         return self.pagination is not None and slot == self.pagination.size

@@ -224,3 +224,12 @@ def test_a_pages_complaints_of_its_inputs_do_not_keep_tasks_from_it(site, answer
     site.replies["/boats"] = lambda request: complaint if request.query else rows
     assert not any(site.run(route, {"q": "("}).ok for _ in range(3))
     assert answer("how many boats") == 2
+
+
+def test_a_switch_that_the_answer_has_a_field_for_is_no_count_of_calls(site, answer):
+    bare = BOATS[0] | {"log": None}
+    site.serve(
+        ("/api/boats", BOATS), ("/api/boats/7101?log=1", bare | {"log": "Calm"}), ("/api/boats/7101?log=0", bare)
+    )
+    assert answer("show the boat Marten")
+    assert site.requests[-1].query.get("log") != "0"

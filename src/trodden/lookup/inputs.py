@@ -102,7 +102,8 @@ class Input:
     def is_counted(self) -> bool:
         """It numbers pages or calls, so the recipe knows where it starts."""
         has_a_start = not (self.is_optional or self.is_required or self.only_presents)
-        return self.use == "paging" or (has_a_start and all(as_text(value).isdecimal() for value in self.recorded))
+        sent = set(map(as_text, self.recorded))
+        return self.use == "paging" or (has_a_start and all(map(str.isdecimal, sent)) and not sent <= {"0", "1"})
 
     @property
     def presentation(self) -> Json:

@@ -90,7 +90,8 @@ class Source:
     def is_a_group(self, key: str) -> bool:
         """Whether the object under that key only groups a row's own fields, as `attributes` and `node` do."""
         about = meant_by(key)
-        return key in _GROUPS or (bool(about) and {*self.kind, *self.other_kinds}.issuperset(about))
+        own = {*self.kind[-1:], *self.other_kinds}  # A flow run's `flow` is another thing.
+        return key in _GROUPS or (bool(own.intersection(about[-1:])) and own.union(self.kind).issuperset(about))
 
     def is_own(self, key: str) -> bool:
         """Of a run, `id`, `run_id` and `display_name` are its own, and `flow_id` is another thing's."""

@@ -102,7 +102,7 @@ def _columns(source: Source, rows: Sequence[dict[str, Json]], asked: Sequence[st
             return 0, 0
         if is_plain and (last in _NAMING or _TELLING.intersection(about)):
             return 1, _size(by_key[key])
-        return 2 + (not is_plain) + 2 * (not varies), _size(by_key[key])
+        return 2 + (not is_plain) + (not varies), _size(by_key[key])
 
     kept: list[str] = []
     spent = 0
