@@ -66,8 +66,7 @@ class Pager:
                 self.stopped = "bound"
                 return
             previous, is_last = rows, more is None and len(rows) < self._longest
-            is_short = len(rows) < (self._size() or self._longest)
-            if not self._fetch(following, () if more else ("not_found", "rejected") if is_short else ("not_found",)):
+            if not self._fetch(following, () if more else self._signs_of_the_end(rows)):
                 return
             rows = self._rows()
             if (rows or not more) and self._digest(rows) in digests:
@@ -128,8 +127,12 @@ class Pager:
             given[pagination.size] = pagination.usual_size
         return replace(draft, given=given, url=None)
 
+    def _signs_of_the_end(self, rows: list[Json]) -> tuple[str, ...]:
+        """The problems with which a site may answer the page after these rows, if they were its last."""
+        is_short = len(rows) < (self._size() or self._longest)
+        return ("not_found", "rejected") if is_short else ("not_found",)
+
     def _fetch(self, draft: Draft, past_the_end: tuple[str, ...]) -> bool:
-        """`past_the_end` are the problems with which a site may answer the page after its last."""
         try:
             if draft.url and not same_origin(draft.url, draft.recipe.origin):
                 raise CallError(_OFF_THE_ORIGIN.code, _OFF_THE_ORIGIN.message)

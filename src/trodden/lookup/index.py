@@ -129,7 +129,8 @@ class SiteIndex:
         """A copy to add live things to."""
         twin = copy(self)
         twin.things = dict(self.things)
-        twin.kinds, twin._compounds = self.kinds, self._compounds  # Worked out once for the site, not for each task.
+        # Worked out once for the site, not for each task.
+        twin.kinds, twin._compounds, twin._labels = self.kinds, self._compounds, self._labels
         return twin
 
     def things_of(self, route: Route, data: Json, inputs: Mapping[str, Json]) -> list[Thing]:

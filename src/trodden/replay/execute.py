@@ -189,10 +189,8 @@ class _Execution:
         ):
             raise InputRequired([each.slot for each in filters], "The site rejected the call without its filters. ")
         if self._other_list is not None and not reply.problem:
-            self._draft, reply.data = (
-                about(self._draft, self._other_list),
-                with_map_as_rows(reply.data, self._other_list),
-            )
+            self._draft = about(self._draft, self._other_list)
+            reply.data = with_map_as_rows(reply.data, self._other_list)
         if reply.problem or self._options.rows:
             return reply.problem
         pager = Pager(session, self._draft, reply, self._options.page_bound)

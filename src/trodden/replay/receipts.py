@@ -87,12 +87,17 @@ def _after(old: RouteStats, route: Route, result: Result, *, had_inputs: bool) -
         return replace(new, reliability=reliability, failures_in_a_row=0, drift=result.drift)
     if problem.retry_after:
         new = replace(new, retry_at=now + problem.retry_after)
-    # A page may complain of an input with status 200.
-    may_be_the_inputs = problem.code in _ROUTES_OR_INPUTS_FAULT or (route.wrapper and problem.code == "schema_mismatch")
-    if not had_inputs if may_be_the_inputs else problem.code in _ROUTES_FAULT:
+    if _is_the_routes_fault(route, problem.code, had_inputs=had_inputs):
         reliability = _averaged(old.reliability, 0, WEIGHT_OF_A_CALL)
         return replace(new, reliability=reliability, failures_in_a_row=old.failures_in_a_row + 1, drift=result.drift)
     return new
+
+
+def _is_the_routes_fault(route: Route, code: str, *, had_inputs: bool) -> bool:
+    is_a_pages_complaint = route.wrapper is not None and code == "schema_mismatch"  # It may come with status 200.
+    if code in _ROUTES_OR_INPUTS_FAULT or is_a_pages_complaint:
+        return not had_inputs
+    return code in _ROUTES_FAULT
 
 
 def _averaged(average: float, score: float, weight: float) -> float:

@@ -211,7 +211,6 @@ class Binder:
         """Fill what every recorded call had, so that no recorded filter narrows the answer."""
         inputs, missing, cost, assumed = dict(plan.inputs), [], plan.cost, plan.assumed
         is_given = [each.name in inputs for each in self._all_inputs if each.in_path]
-        is_searched = any(each.use == "search" and terms for each, terms in plan.applied)
         for position, each in enumerate(self._all_inputs):
             if each.name in inputs or not (each.always or each.name in self._at_hand):
                 continue
@@ -226,7 +225,7 @@ class Binder:
                 inputs[each.name], cost = each.values[0], cost + costs.GUESS
             elif each.use == "thing" and not each.in_path and is_given and all(is_given):
                 inputs[each.name], cost = None, cost + costs.GUESS  # The path says which thing, and this only where.
-            elif each.in_path or (self._says_which(each) and not is_searched):
+            elif each.in_path or (self._says_which(each) and not plan.is_searched):
                 missing.append(each.name)
             elif each.is_optional:
                 continue

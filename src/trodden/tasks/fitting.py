@@ -49,7 +49,6 @@ class _Fitting:
         self._wants_rows |= question.asks_which and plan.source.may_list and not plan.is_own
         self._kinds = plan.source.kinds | (plan.source.row_kinds if self._wants_rows else set())
         self._of_things = {kind for thing in plan.things for kind in thing.kinds}
-        self._is_searched = any(each.use == "search" and terms for each, terms in plan.applied)
         self._asked: list[Term] = []
 
     def fitted(self) -> Plan | None:
@@ -79,10 +78,10 @@ class _Fitting:
             if source.may_list and not source.is_item and any(map(self._is_a_row, self._mentions)):
                 self._wants_rows = True
                 return costs.ATTRIBUTE
-            return costs.GUESS * (1 + bool(source.kind)) if self._is_searched else None
+            return costs.GUESS * (1 + bool(source.kind)) if plan.is_searched else None
         if head in self._labelled or head is self._deed:
             return 0
-        if head.word in _FOUND and head.is_plural and source.kind in ((), ("search",)) and self._is_searched:
+        if head.word in _FOUND and head.is_plural and source.kind in ((), ("search",)) and plan.is_searched:
             return costs.NO_KIND
         if (far := distance(head.word, self._kinds)) is not None:
             return far - costs.LABEL * (head.word not in source.kind[-1:])

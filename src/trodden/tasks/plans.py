@@ -41,6 +41,11 @@ class Plan:
         """The same for plans that send the same request."""
         return f"{self.source.route.id} {as_text(self.inputs)}"
 
+    @property
+    def is_searched(self) -> bool:
+        """Some of the task's words went to the site's search."""
+        return any(each.use == "search" and terms for each, terms in self.applied)
+
     def giving(self, each: Input, value: Json, terms: Sequence[Term], cost: float = 0) -> "Plan":
         """The plan with one more input, which accounts for those terms."""
         left = tuple(term for term in self.left if term not in terms)
